@@ -12,5 +12,5 @@ parse:
       pargs: 1
       flags: [BATCH]
       kwargs:
-        {SOURCES: '*', LIBRARIES: '*', DEFINITIONS: '*', SEEDS: '*', ENGINE_ARGS: '*', CORPUS: 1,
+        {SOURCES: '*', LIBRARIES: '*', DEFINITIONS: '*', SEEDS: '*', DATA: '*', ENGINE_ARGS: '*', CORPUS: 1,
          DICTIONARY: 1, TIME: 1, TIMEOUT: 1, MAX_LEN: 1, PROPERTY: 1, MAX_COUNT: 1}

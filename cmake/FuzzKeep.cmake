@@ -6,7 +6,7 @@ FuzzKeep: fuzz targets whose corpus files are CTest cases. docs/reference.md des
       [COMPILE_OPTIONS ...] [COMPILE_FEATURES ...] [LINK_OPTIONS ...]
       [CORPUS <dir>] [SEEDS <file-or-dir>...] [DICTIONARY <file>]
       [TIME <budget>] [TIMEOUT <duration>] [MAX_LEN <bytes>] [RSS_LIMIT_MB <n>] [ENGINE_ARGS ...]
-      [ENVIRONMENT ...] [WORKING_DIRECTORY <dir>] [LABELS ...] [BATCH]
+      [ENVIRONMENT ...] [WORKING_DIRECTORY <dir>] [DATA <file-or-dir>...] [LABELS ...] [BATCH]
       [PROPERTY <property>] [MAX_COUNT <n>])
 
 It makes the executable <name>_fuzz_harness, the target fuzz-<name>, and the tests <name>/...
@@ -41,17 +41,21 @@ unset(_fuzzkeep_root)
 
 include("${CMAKE_CURRENT_LIST_DIR}/modules/Arguments.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/modules/Clang.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/modules/Data.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/modules/Harness.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/modules/Instrument.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/modules/Keywords.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/modules/Libraries.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/modules/Manifest.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/modules/Project.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/modules/Runtime.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/modules/Settings.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/modules/Targets.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/modules/Text.cmake")
 
 # A macro, so that both public names parse their own arguments and no ';' in one is lost.
 macro(_fuzzkeep_add_target)
-  _fuzzkeep_keywords(flags singles lists)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "${flags}" "${singles}" "${lists}")
+  _fuzzkeep_parse_arguments()
   _fuzzkeep_check_arguments()
   _fuzzkeep_add_harness()
   if(FUZZKEEP_ENABLE)

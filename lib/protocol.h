@@ -40,6 +40,10 @@
 #define FK_MARK_EDGES "fuzzkeep: edges: " /* then a number; for an engine that prints none */
 #define FK_MARK_RETURNED "fuzzkeep: the harness returned"
 
+/* In the options of a bundled harness: it runs in the bundle, whose files it opens. */
+#define FK_BUNDLE_SECTION "[fuzzkeep]"
+#define FK_BUNDLE_HAS_FILES "run_in_bundle = 1"
+
 enum {
   /* High, so that a harness which closes "its" descriptors misses it. AFL++ has 198 and 199. */
   FK_CHANNEL_FD = 200,

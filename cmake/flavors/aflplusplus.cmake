@@ -2,5 +2,5 @@
 # coverage hooks, so it needs none of afl-cc's plugins, which fit only one version of LLVM.
 include("${CMAKE_CURRENT_LIST_DIR}/sanitizers.cmake")
 list(APPEND compile -fsanitize-coverage=trace-pc-guard,trace-cmp -fno-builtin-memcmp
-     -fno-builtin-bcmp -fno-builtin-strcmp -fno-builtin-strncmp)
-set(harness_link "${_FUZZKEEP_AFL_RUNTIME}" LINKER:--wrap=waitpid)
+     -fno-builtin-bcmp -fno-builtin-strcmp -fno-builtin-strncmp ${unguided})
+list(APPEND harness_link "\"${_FUZZKEEP_AFL_RUNTIME}\"" -Wl,--wrap=waitpid)

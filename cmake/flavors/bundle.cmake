@@ -2,7 +2,7 @@
 include("${CMAKE_CURRENT_LIST_DIR}/libfuzzer.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/../modules/Movable.cmake")
 list(APPEND link ${movable_link})
-set(harness_link -fsanitize=fuzzer)
+set(harness_link ${plain_harness_link})
 
 function(_fuzzkeep_adapt_target target)
   _fuzzkeep_make_movable(${target})

@@ -5,7 +5,7 @@ set(keep_sanitizers TRUE)
 set(compile "")
 set(link ${movable_link})
 # The engine comes last, so nothing has asked for this yet when the linker reads the libraries.
-set(harness_link LINKER:--undefined=LLVMFuzzerTestOneInput)
+set(harness_link -Wl,--undefined=LLVMFuzzerTestOneInput)
 
 # Engines are C++, and a C project has no C++ link rule. So a launcher drops the compiler's words,
 # whose number is its first argument, and links with $CXX.

@@ -1,85 +1,7 @@
 # Checks the arguments of add_fuzz_target(). These functions read `name` and `arg_*` from it.
 
-function(_fuzzkeep_keywords flags singles lists)
-  set(${flags} BATCH PARENT_SCOPE)
-  set(${singles} CORPUS DICTIONARY TIME TIMEOUT MAX_LEN RSS_LIMIT_MB WORKING_DIRECTORY PROPERTY
-                 MAX_COUNT PARENT_SCOPE)
-  set(${lists} SOURCES LIBRARIES DEFINITIONS INCLUDE_DIRECTORIES COMPILE_OPTIONS COMPILE_FEATURES
-               LINK_OPTIONS SEEDS ENGINE_ARGS ENVIRONMENT LABELS PARENT_SCOPE)
-endfunction()
-
 function(_fuzzkeep_refuse text)
   message(FATAL_ERROR "add_fuzz_target(${name}): ${text}")
-endfunction()
-
-# Sets `out` to the keyword that `word` was probably meant to be, or to "".
-function(_fuzzkeep_near_keyword out word)
-  set(${out} "" PARENT_SCOPE)
-  set(synonyms
-      "LIBRARIES:LIBRARY|LIBS|LINK_LIBRARIES|DEPENDS" "DEFINITIONS:DEFINES|COMPILE_DEFINITIONS"
-      "INCLUDE_DIRECTORIES:INCLUDES|INCLUDE_DIRS?|INCLUDE_DIRECTORY"
-      "COMPILE_OPTIONS:COMPILE_FLAGS|CFLAGS" "LINK_OPTIONS:LINK_FLAGS|LDFLAGS"
-      "CORPUS:CORPUS_DIR|CORPORA|SEED_CORPUS" "SOURCES:SRCS" "DICTIONARY:DICT"
-      "TIME:FUZZ_TIME|DURATION|MAX_TOTAL_TIME" "MAX_LEN:MAX_LENGTH|MAX_SIZE"
-      "RSS_LIMIT_MB:RSS_LIMIT" "ENGINE_ARGS:ENGINE_FLAGS|FUZZER_ARGS|ARGS" "ENVIRONMENT:ENV"
-      "WORKING_DIRECTORY:WORKING_DIR|WORKDIR")
-  foreach(entry IN LISTS synonyms)
-    string(REGEX MATCH "^([A-Z_]+):(.*)$" entry "${entry}")
-    set(keyword "${CMAKE_MATCH_1}")
-    if(word MATCHES "^(${CMAKE_MATCH_2})$")
-      set(${out} "${keyword}" PARENT_SCOPE)
-      return()
-    endif()
-  endforeach()
-  # One pattern for every spelling that is a single slip away from the word.
-  string(LENGTH "${word}" length)
-  math(EXPR last "${length} - 1")
-  set(pattern "${word}.?")
-  foreach(at RANGE ${last})
-    string(SUBSTRING "${word}" 0 ${at} before)
-    string(SUBSTRING "${word}" ${at} -1 rest)
-    string(REGEX MATCH "^(.)(.?)(.*)$" rest "${rest}")
-    string(APPEND pattern "|${before}.?${CMAKE_MATCH_2}${CMAKE_MATCH_3}|${before}.${rest}"
-           "|${before}${CMAKE_MATCH_2}${CMAKE_MATCH_1}${CMAKE_MATCH_3}")
-  endforeach()
-  set(keywords ${flags} ${singles} ${lists})
-  list(FILTER keywords INCLUDE REGEX "^(${pattern})$")
-  if(keywords)
-    list(GET keywords 0 keyword)
-    set(${out} "${keyword}" PARENT_SCOPE)
-  endif()
-endfunction()
-
-# A misspelt keyword would pass for one more value of the list before it.
-function(_fuzzkeep_check_for_near_keywords list)
-  foreach(word IN LISTS arg_${list})
-    if(NOT word MATCHES "^[A-Za-z][A-Za-z_-][A-Za-z_-]+$" OR word MATCHES
-                                                             "^.......................")
-      continue()
-    endif()
-    if(TARGET "${word}" OR EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${word}")
-      continue()
-    endif()
-    string(MAKE_C_IDENTIFIER "${word}" upper)
-    string(TOUPPER "${upper}" upper)
-    if(word MATCHES "^[A-Z_-]+$" OR list STREQUAL "UNPARSED_ARGUMENTS")
-      _fuzzkeep_near_keyword(keyword "${upper}")
-    elseif(list MATCHES "^(SOURCES|ENVIRONMENT|ENGINE_ARGS)$" AND upper MATCHES "^(${all})$")
-      set(keyword "${upper}")
-    elseif(NOT list STREQUAL "LABELS" AND upper MATCHES "^(TIME|TIMEOUT|MAX_LEN|RSS_LIMIT_MB)$")
-      set(keyword "${upper}")
-    else()
-      continue()
-    endif()
-    if(keyword AND list STREQUAL "DEFINITIONS")
-      _fuzzkeep_refuse(
-        "${word} is no keyword; did you mean ${keyword}? To define it, write ${word}=1")
-    elseif(keyword)
-      _fuzzkeep_refuse("${word} is no keyword; did you mean ${keyword}?")
-    elseif(list STREQUAL "SOURCES")
-      _fuzzkeep_refuse("${word} is neither a keyword nor a source file")
-    endif()
-  endforeach()
 endfunction()
 
 # Sets `out` to the milliseconds in a duration such as 1m30s, or to 0 if it is none.
@@ -181,7 +103,8 @@ function(_fuzzkeep_check_languages)
     if(NOT CMAKE_${language}_COMPILER_LOADED)
       get_source_file_property(chosen "${source}" LANGUAGE)
       if(NOT CMAKE_${chosen}_COMPILER_LOADED)
-        _fuzzkeep_refuse("${source} would not be compiled; call enable_language(${language}) first")
+        _fuzzkeep_refuse("${source} would not be compiled, as the project has not enabled its \
+language. Add this line before the call, outside any function:\n  enable_language(${language})")
       endif()
     endif()
   endforeach()
@@ -192,7 +115,7 @@ endfunction()
 
 function(_fuzzkeep_check_name)
   get_property(names GLOBAL PROPERTY _FUZZKEEP_TARGETS)
-  if(name MATCHES "^(${all})$")
+  if(name MATCHES "^(${all})$" AND NOT name STREQUAL "DATA")
     _fuzzkeep_refuse("the first argument is the target's name, and ${name} is a keyword")
   elseif(NOT name MATCHES "^[A-Za-z0-9_][A-Za-z0-9_.+-]*$")
     _fuzzkeep_refuse("a name is made of letters, digits and _ . + -")
@@ -220,7 +143,7 @@ function(_fuzzkeep_check_arguments)
       _fuzzkeep_refuse("${keyword} needs a value")
     endif()
   endforeach()
-  foreach(keyword IN LISTS singles ITEMS SEEDS ENGINE_ARGS ENVIRONMENT LABELS)
+  foreach(keyword IN LISTS singles ITEMS SEEDS DATA ENGINE_ARGS ENVIRONMENT LABELS)
     if(arg_${keyword} MATCHES "[\r\n]")
       _fuzzkeep_refuse("${keyword} must not hold a line break")
     endif()

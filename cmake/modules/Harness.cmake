@@ -1,24 +1,5 @@
 # Makes the executable <name>_fuzz_harness. These functions read `name` and `arg_*`.
 
-# Records what the first add_fuzz_target() call sees of the toolchain, and adds FuzzKeep's runtime.
-function(_fuzzkeep_add_runtime)
-  set(language C)
-  if(NOT CMAKE_C_COMPILER_LOADED)
-    set(language CXX) # enabling C could change what the project's own targets compile
-  endif()
-  set(foreign FALSE)
-  if(CMAKE_CROSSCOMPILING_EMULATOR OR NOT CMAKE_SYSTEM_NAME STREQUAL CMAKE_HOST_SYSTEM_NAME
-     OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL CMAKE_HOST_SYSTEM_PROCESSOR)
-    set(foreign TRUE)
-  endif()
-  _fuzzkeep_choose_flavor(flavor ${language})
-  set_property(GLOBAL PROPERTY _FUZZKEEP_LANGUAGE ${language})
-  set_property(GLOBAL PROPERTY _FUZZKEEP_FOREIGN ${foreign})
-  set_property(GLOBAL PROPERTY _FUZZKEEP_FLAVOR "${flavor}")
-  get_property(root GLOBAL PROPERTY _FUZZKEEP_ROOT)
-  add_subdirectory("${root}/lib" "${CMAKE_BINARY_DIR}/_fuzzkeep/runtime" EXCLUDE_FROM_ALL)
-endfunction()
-
 # Lets g++ find <fuzzer/FuzzedDataProvider.h>, and none of clang's other headers.
 function(_fuzzkeep_offer_data_provider harness)
   set(folder "${CMAKE_BINARY_DIR}/_fuzzkeep/include")
@@ -49,12 +30,9 @@ function(_fuzzkeep_add_harness)
     return()
   endif()
   if(NOT TARGET fuzzkeep_runtime)
-    _fuzzkeep_add_runtime()
+    _fuzzkeep_declare_runtime()
   endif()
   add_executable(${harness} ${arg_SOURCES})
-  if(TARGET fuzzkeep_case)
-    add_dependencies(${harness} fuzzkeep_case)
-  endif()
 
   # As a property, the libraries leave both signatures of target_link_libraries() to the project.
   get_property(inherited TARGET ${harness} PROPERTY LINK_LIBRARIES)
@@ -67,12 +45,11 @@ function(_fuzzkeep_add_harness)
   target_compile_definitions(${harness} PRIVATE ${arg_DEFINITIONS})
   target_include_directories(${harness} PRIVATE ${arg_INCLUDE_DIRECTORIES})
   get_property(root GLOBAL PROPERTY _FUZZKEEP_ROOT)
-  target_include_directories(${harness} PRIVATE "${root}/lib/include")
+  target_include_directories(${harness} SYSTEM PRIVATE "${root}/lib/include")
   if(DEFINED arg_PROPERTY)
     target_compile_definitions(${harness} PRIVATE "FUZZKEEP_PROPERTY=\"${arg_PROPERTY}\"")
   endif()
-  target_compile_options(${harness} PRIVATE ${arg_COMPILE_OPTIONS}
-                                            "$<$<COMPILE_LANGUAGE:C,CXX>:-UNDEBUG>")
+  target_compile_options(${harness} PRIVATE ${arg_COMPILE_OPTIONS})
   target_link_options(${harness} PRIVATE ${arg_LINK_OPTIONS})
   if(DEFINED arg_COMPILE_FEATURES)
     target_compile_features(${harness} PRIVATE ${arg_COMPILE_FEATURES})
@@ -80,4 +57,53 @@ function(_fuzzkeep_add_harness)
   if(CMAKE_CXX_COMPILER_LOADED AND CMAKE_CXX_COMPILER_ID MATCHES "^(GNU|Clang)$" AND NOT MSVC)
     _fuzzkeep_offer_data_provider(${harness})
   endif()
+endfunction()
+
+# A source that is no harness and names NDEBUG is library code, whose assertions may use what exists
+# only without NDEBUG. So they stay as the project has them.
+function(_fuzzkeep_leave_library_sources harness)
+  get_target_property(folder ${harness} SOURCE_DIR)
+  get_target_property(sources ${harness} SOURCES)
+  list(FILTER sources EXCLUDE REGEX "[<>]")
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${folder}")
+    if(EXISTS "${source}")
+      file(STRINGS "${source}" lines REGEX "NDEBUG|LLVMFuzzerTestOneInput|FK_PROPERTY")
+      if(lines MATCHES "NDEBUG" AND NOT lines MATCHES "LLVMFuzzerTestOneInput|FK_PROPERTY")
+        set_property(TARGET ${harness} PROPERTY _FUZZKEEP_HARNESS 1)
+        set_property(
+          SOURCE "${source}" TARGET_DIRECTORY ${harness} APPEND
+          PROPERTY COMPILE_DEFINITIONS
+                   "$<$<BOOL:$<TARGET_PROPERTY:_FUZZKEEP_HARNESS>>:FUZZKEEP_LEAVE_ASSERT>")
+      endif()
+    endif()
+  endforeach()
+endfunction()
+
+# Keeps assert() on in the harness's own sources; lib/harness/assert/assert.h says how. It is done
+# last, when the project has said all that it will about the harness.
+function(_fuzzkeep_finish_harness harness)
+  get_property(root GLOBAL PROPERTY _FUZZKEEP_ROOT)
+  get_property(language GLOBAL PROPERTY _FUZZKEEP_LANGUAGE)
+  get_target_property(folder ${harness} SOURCE_DIR)
+  get_directory_property(compiler DIRECTORY "${folder}" DEFINITION CMAKE_${language}_COMPILER_ID)
+  get_directory_property(msvc DIRECTORY "${folder}" DEFINITION MSVC)
+  if(msvc OR NOT compiler MATCHES "GNU|Clang")
+    target_compile_options(${harness} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:-UNDEBUG>")
+    return()
+  endif()
+  target_include_directories(${harness} SYSTEM PRIVATE "${root}/lib/harness/assert")
+  set_property(TARGET ${harness} PROPERTY UNITY_BUILD OFF) # which would include those sources
+  _fuzzkeep_leave_library_sources(${harness})
+  get_property(precompiled TARGET ${harness} PROPERTY PRECOMPILE_HEADERS_REUSE_FROM)
+  if(precompiled)
+    target_compile_options(
+      ${harness} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:-Wp,-include,fuzzkeep_precompiled.h>")
+  endif()
+  # By convention, no header declares a harness's entry points.
+  target_compile_options(
+    ${harness}
+    PRIVATE "$<$<COMPILE_LANGUAGE:C>:-Wno-missing-prototypes>"
+            "$<$<COMPILE_LANGUAGE:C,CXX>:-Wno-missing-declarations>"
+            "$<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>:-Wno-missing-prototypes>")
 endfunction()

@@ -1,14 +1,6 @@
 # Writes the manifests that discovery, the case launcher and the program read.
 # lib/case/manifest.h describes the format.
 
-# Sets `out` to `path` made absolute from `base`, unless a generator expression starts it.
-function(_fuzzkeep_absolute out path base)
-  if(NOT path MATCHES "^\\$<")
-    get_filename_component(path "${path}" ABSOLUTE BASE_DIR "${base}")
-  endif()
-  set(${out} "${path}" PARENT_SCOPE)
-endfunction()
-
 # Sets `out` to the manifest lines for SEEDS. A label is the path within the project, or else the
 # last part of it, and no two labels overlap.
 function(_fuzzkeep_seed_lines out)
@@ -70,6 +62,7 @@ function(_fuzzkeep_write_target_manifest)
   _fuzzkeep_milliseconds(timeout "${arg_TIMEOUT}")
   _fuzzkeep_sanitized_replay(mode)
   _fuzzkeep_seed_lines(seeds)
+  _fuzzkeep_data_lines(data directory)
   string(
     CONCAT
       content
@@ -78,14 +71,12 @@ function(_fuzzkeep_write_target_manifest)
       "time ${arg_TIME}\ntimeout_ms ${timeout}\nmax_len ${arg_MAX_LEN}\n"
       "rss_limit_mb ${arg_RSS_LIMIT_MB}\nsanitized_replay ${mode}\nbatch ${arg_BATCH}\n${seeds}"
       "property ${arg_PROPERTY}\nmax_count ${arg_MAX_COUNT}\nsource ${CMAKE_CURRENT_SOURCE_DIR}\n"
-      "plugins $<TARGET_PROPERTY:${name}_fuzz_harness,_FUZZKEEP_PLUGINS>\n"
+      "${data}$<GENEX_EVAL:$<TARGET_PROPERTY:${name}_fuzz_harness,_FUZZKEEP_LIBRARY_LINES>>"
       "label $<JOIN:$<1:${arg_LABELS}>,\nlabel >\n"
       "emulator $<JOIN:$<TARGET_PROPERTY:${name}_fuzz_harness,CROSSCOMPILING_EMULATOR>,\nemulator >\n"
-      "uninstrumented $<JOIN:$<TARGET_PROPERTY:${name}_fuzz_harness,_FUZZKEEP_PREBUILT>,"
-      "\nuninstrumented >\n")
-  if(TARGET fuzzkeep_case)
-    string(APPEND content "launcher $<TARGET_FILE:fuzzkeep_case>\n")
-  endif()
+  )
+  get_property(launcher GLOBAL PROPERTY _FUZZKEEP_LAUNCHER)
+  string(APPEND content "launcher ${launcher}\n")
   get_property(multi GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
   if(multi)
     string(APPEND content "ctest_config $<CONFIG>\n")
@@ -128,6 +119,7 @@ function(_fuzzkeep_write_project_manifest)
   set(make_program "${CMAKE_MAKE_PROGRAM}")
   set(toolchain "${CMAKE_TOOLCHAIN_FILE}")
   set(clang "${FUZZKEEP_CLANG}")
+  set(extra_flags "${FUZZKEEP_EXTRA_FLAGS}")
   string(TOLOWER "${FUZZKEEP_ENGINE}" engine)
   if(NOT engine MATCHES "^(libfuzzer|aflplusplus)$")
     message(FATAL_ERROR "FUZZKEEP_ENGINE is '${FUZZKEEP_ENGINE}'; write libfuzzer or aflplusplus")
@@ -139,8 +131,25 @@ function(_fuzzkeep_write_project_manifest)
 
   set(code "")
   set(lines "format 1\n")
-  foreach(key root source build cmake ctest generator make_program toolchain clang cache flavor
-              engine foreign multi configs targets)
+  foreach(
+    key
+    root
+    source
+    build
+    cmake
+    ctest
+    generator
+    make_program
+    toolchain
+    clang
+    cache
+    flavor
+    extra_flags
+    engine
+    foreign
+    multi
+    configs
+    targets)
     _fuzzkeep_append_set(code fuzzkeep_${key} "${${key}}")
     foreach(value IN LISTS ${key})
       string(APPEND lines "${key} ${value}\n")

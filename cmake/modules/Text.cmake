@@ -1,4 +1,4 @@
-# Quoting, for text that goes into generated CMake code, globs and shell scripts.
+# Paths and quoting, for text that goes into generated CMake code, globs and shell scripts.
 
 # Sets `out` to `text` as one quoted CMake argument.
 function(_fuzzkeep_quote out text)
@@ -22,6 +22,14 @@ endfunction()
 function(_fuzzkeep_shell_word out text)
   string(REPLACE "'" "'\\''" text "${text}")
   set(${out} "'${text}'" PARENT_SCOPE)
+endfunction()
+
+# Sets `out` to `path` made absolute from `base`, unless a generator expression starts it.
+function(_fuzzkeep_absolute out path base)
+  if(NOT path MATCHES "^\\$<")
+    get_filename_component(path "${path}" ABSOLUTE BASE_DIR "${base}")
+  endif()
+  set(${out} "${path}" PARENT_SCOPE)
 endfunction()
 
 # Writes a file so that no reader sees part of it.

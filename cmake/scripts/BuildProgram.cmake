@@ -19,7 +19,10 @@ foreach(variable MAKEFLAGS MFLAGS MAKELEVEL CC CFLAGS LDFLAGS CMAKE_TOOLCHAIN_FI
   unset(ENV{${variable}})
 endforeach()
 if(NOT fuzzkeep_foreign AND DEFINED fuzzkeep_C_COMPILER)
-  set(compiler "-DCMAKE_C_COMPILER=${fuzzkeep_C_COMPILER}")
+  # The system's compiler finds the system's Jansson, as one for another C library would not.
+  list(GET fuzzkeep_C_COMPILER -1 own)
+  find_program(compiler NAMES /usr/bin/cc "${own}" NO_CACHE)
+  set(ENV{CC} "${compiler}")
 endif()
 string(REPLACE " Multi-Config" "" generator "${fuzzkeep_generator}")
 cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
@@ -27,8 +30,7 @@ file(REMOVE_RECURSE "${TREE}")
 execute_process(
   COMMAND "${CMAKE_COMMAND}" -S "${fuzzkeep_root}/tools/fuzzkeep" -B "${TREE}/build" -G
           "${generator}" "-DCMAKE_MAKE_PROGRAM=${fuzzkeep_make_program}" -DCMAKE_C_FLAGS=-O1
-          ${compiler} RESULT_VARIABLE result OUTPUT_VARIABLE output ERROR_VARIABLE output
-  TIMEOUT 600)
+  RESULT_VARIABLE result OUTPUT_VARIABLE output ERROR_VARIABLE output TIMEOUT 600)
 if(result STREQUAL "0")
   execute_process(
     COMMAND "${CMAKE_COMMAND}" --build "${TREE}/build" --target fuzzkeep_program --parallel ${cores}

@@ -1,65 +1,86 @@
-# Included by a companion's toolchain file. Gives the project the environment that the normal build
-# was configured in, and keeps its common ways of writing outside its build tree from the files
-# there, which belong to the normal build.
-get_property(_fuzzkeep_in_try_compile GLOBAL PROPERTY IN_TRY_COMPILE)
-if(_fuzzkeep_in_try_compile OR COMMAND _configure_file)
-  return()
-endif()
+# Keeps the steps of a companion from changing the files of the normal build and of the source tree.
+# lib/instrument/guard.c does it. Call begin_guard() before the steps, and end_guard() after. Both
+# read `tree`.
 
-include("${CMAKE_BINARY_DIR}/../environment.cmake" OPTIONAL)
-
-# The names of its variables are odd because the template sees them.
-function(configure_file _fuzzkeep_input _fuzzkeep_output)
-  get_filename_component(_fuzzkeep_output "${_fuzzkeep_output}" ABSOLUTE BASE_DIR
-                         "${CMAKE_CURRENT_BINARY_DIR}")
-  if(IS_DIRECTORY "${_fuzzkeep_output}")
-    get_filename_component(_fuzzkeep_name "${_fuzzkeep_input}" NAME)
-    string(APPEND _fuzzkeep_output "/${_fuzzkeep_name}")
+# Sets `guard` to the entries of the environment that switch it on. Reads `host_compiler`.
+function(begin_guard)
+  _fuzzkeep_build_tool(library "${BUILD}/_fuzzkeep/tools" libfuzzkeep-guard.so "${host_compiler}"
+                       instrument/guard.c -shared -fPIC -ldl)
+  file(REMOVE_RECURSE "${tree}/stand-ins")
+  file(MAKE_DIRECTORY "${tree}/stand-ins")
+  file(TOUCH "${tree}/watched")
+  file(REAL_PATH "${BUILD}/_fuzzkeep" own)
+  file(REAL_PATH "${fuzzkeep_source}" source)
+  set(guard "FUZZKEEP_GUARD=${tree}/stand-ins" "FUZZKEEP_GUARD_OWN=${own}"
+            "FUZZKEEP_GUARD_SOURCE=${source}/")
+  if(library MATCHES " ") # which separates the entries of LD_PRELOAD
+    cmake_path(GET library PARENT_PATH folder)
+    cmake_path(GET library FILENAME library)
+    string(JOIN ":" folders "${folder}" $ENV{LD_LIBRARY_PATH})
+    list(APPEND guard "LD_LIBRARY_PATH=${folders}")
   endif()
-  cmake_path(IS_PREFIX CMAKE_BINARY_DIR "${_fuzzkeep_output}" _fuzzkeep_inside)
-  if(_fuzzkeep_inside OR NOT EXISTS "${_fuzzkeep_output}")
-    _configure_file("${_fuzzkeep_input}" "${_fuzzkeep_output}" ${ARGN})
-    return()
-  endif()
-  string(MD5 _fuzzkeep_name "${_fuzzkeep_output}")
-  set(_fuzzkeep_own "${CMAKE_BINARY_DIR}/redirected/${_fuzzkeep_name}")
-  _configure_file("${_fuzzkeep_input}" "${_fuzzkeep_own}" ${ARGN})
-  file(SHA1 "${_fuzzkeep_own}" _fuzzkeep_wanted)
-  file(SHA1 "${_fuzzkeep_output}" _fuzzkeep_present)
-  if(NOT _fuzzkeep_wanted STREQUAL _fuzzkeep_present)
-    file(
-      APPEND "${CMAKE_BINARY_DIR}/notes.txt"
-      "configure_file() writes ${_fuzzkeep_output} outside the build tree. The instrumented build "
-      "would change it, and uses the normal build's version instead; write it to the build tree.\n")
-  endif()
+  string(JOIN ":" libraries "${library}" $ENV{LD_PRELOAD})
+  set(guard ${guard} "LD_PRELOAD=${libraries}" PARENT_SCOPE)
 endfunction()
 
-# Redirects a plain `COMMAND ... copy <file> <destination>` after a target's build, unless a later
-# command needs the copy. Each argument is passed on by reference, so none is split or lost.
-function(add_custom_command)
-  set(_fuzzkeep_call "")
-  set(_fuzzkeep_later "") # the arguments after the current one
-  set(_fuzzkeep_destination "") # the index of the last argument of the current command
-  set(_fuzzkeep_ends "COMMAND|COMMENT|VERBATIM|WORKING_DIRECTORY|BYPRODUCTS|USES_TERMINAL")
-  set(_fuzzkeep_previous COMMAND)
-  math(EXPR _fuzzkeep_last "${ARGC} - 1")
-  foreach(_fuzzkeep_at RANGE ${_fuzzkeep_last} 0 -1)
-    set(_fuzzkeep_word "${ARGV${_fuzzkeep_at}}")
-    if(_fuzzkeep_previous MATCHES "^(${_fuzzkeep_ends}|COMMAND_EXPAND_LISTS|[&|>]+)$")
-      string(FIND "${_fuzzkeep_later}" "${_fuzzkeep_word}" _fuzzkeep_reused)
-      cmake_path(IS_PREFIX CMAKE_BINARY_DIR "${_fuzzkeep_word}" NORMALIZE _fuzzkeep_inside)
-      set(_fuzzkeep_destination "")
-      if(IS_ABSOLUTE "${_fuzzkeep_word}" AND NOT _fuzzkeep_inside AND _fuzzkeep_reused EQUAL -1)
-        set(_fuzzkeep_destination ${_fuzzkeep_at})
-      endif()
-    elseif(_fuzzkeep_destination AND ARGV0 MATCHES "^TARGET$" AND _fuzzkeep_word MATCHES
-                                                                  "^(cp|copy|copy_if_different)$")
-      set(ARGV${_fuzzkeep_destination} "${CMAKE_BINARY_DIR}/redirected/copies")
-      file(MAKE_DIRECTORY "${CMAKE_BINARY_DIR}/redirected/copies")
+# Adds to guarded.txt the files that the steps would have given other text.
+function(note_stand_ins)
+  file(REAL_PATH "${fuzzkeep_source}" source)
+  _fuzzkeep_glob_literal(literal "${tree}/stand-ins")
+  file(GLOB links "${literal}/*.original")
+  foreach(link IN LISTS links)
+    string(REGEX REPLACE "\\.original$" "" stand_in "${link}")
+    file(READ_SYMLINK "${link}" original)
+    if(NOT EXISTS "${stand_in}" OR NOT EXISTS "${original}" OR IS_DIRECTORY "${original}")
+      continue()
     endif()
-    set(_fuzzkeep_previous "${_fuzzkeep_word}")
-    string(APPEND _fuzzkeep_later " ${_fuzzkeep_word}")
-    string(PREPEND _fuzzkeep_call " \"\${ARGV${_fuzzkeep_at}}\"")
+    file(READ "${stand_in}" start LIMIT 4 HEX)
+    file(SHA1 "${stand_in}" wanted)
+    file(SHA1 "${original}" present)
+    # A copy of an instrumented program or library is bound to differ.
+    if(NOT wanted STREQUAL present AND NOT start MATCHES "^(7f454c46|213c6172)?$")
+      string(REPLACE "\n${source}/" "\n./" line "\n${original}")
+      file(APPEND "${tree}/guarded.txt" "${line}")
+    endif()
   endforeach()
-  cmake_language(EVAL CODE "_add_custom_command(${_fuzzkeep_call})")
+endfunction()
+
+# The guard lets new files be, and does not reach a program that is linked statically.
+function(note_changed_sources)
+  set(skipped -name ".?*" -o -name _fuzzkeep -o -name Testing -o -name corpus -o -samefile
+              "${BUILD}")
+  execute_process(
+    COMMAND find . "(" ${skipped} ")" ! -name . -prune -o "(" -type f -o -lname "*_fuzzkeep/*" ")"
+            -newer "${tree}/watched" -print WORKING_DIRECTORY "${fuzzkeep_source}"
+    OUTPUT_FILE "${tree}/changed.txt" ERROR_QUIET TIMEOUT 60)
+endfunction()
+
+function(end_guard)
+  note_stand_ins()
+  note_changed_sources()
+endfunction()
+
+# Sets `out` to the warnings about `tree`, one to a line.
+function(guard_warnings out)
+  set(guarded "the project writes these files outside the build tree: @. The instrumented build \
+would change them, and uses the normal build's version instead; write them to the build tree.")
+  set(changed
+      "these files of the source tree changed while the instrumented build was made: @. If \
+the project generates them, the normal build now sees the instrumented build's version; generate \
+them into the build tree instead.")
+  set(warnings "")
+  foreach(kind guarded changed)
+    set(files "")
+    if(EXISTS "${tree}/${kind}.txt")
+      file(STRINGS "${tree}/${kind}.txt" files REGEX . ENCODING UTF-8)
+    endif()
+    if(files)
+      list(REMOVE_DUPLICATES files)
+      list(JOIN files ", " files)
+      string(SUBSTRING "${files}" 0 500 files)
+      string(REPLACE @ "${files}" warning "${${kind}}")
+      string(APPEND warnings "${warning}\n")
+    endif()
+  endforeach()
+  set(${out} "${warnings}" PARENT_SCOPE)
 endfunction()

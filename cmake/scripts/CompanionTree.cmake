@@ -1,7 +1,10 @@
 # Configures and builds one companion tree, for Companion.cmake. These functions read `flavor`,
-# `compiler`, `C_compiler`, `CXX_compiler`, `tree`, and `flavor_cache`: more code for its cache.
+# `compiler`, `C_compiler`, `CXX_compiler`, `host_compiler`, `tree`, and `flavor_cache`: more code for
+# its cache.
 
-include("${CMAKE_CURRENT_LIST_DIR}/CompanionSources.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/../modules/Tools.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/CompanionErrors.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/CompanionGuard.cmake")
 
 # Appends to `flavor_cache`.
 function(cache_entry entry value)
@@ -18,20 +21,12 @@ function(companion_cache out)
   set(values
       "CMAKE_BUILD_TYPE=${CONFIG}" "CMAKE_MAKE_PROGRAM=${fuzzkeep_make_program}"
       "CMAKE_TOOLCHAIN_FILE=${tree}/toolchain.cmake" FUZZKEEP_INSTRUMENT=ON
-      _FUZZKEEP_COMPANION_FLAVOR=${flavor})
+      _FUZZKEEP_COMPANION_FLAVOR=${flavor} "_FUZZKEEP_COMPILER_LAUNCHER=${launcher}")
   foreach(entry IN LISTS values)
     string(REGEX MATCH "^([A-Z_]+)=(.*)$" entry "${entry}")
     _fuzzkeep_quote(value "${CMAKE_MATCH_2}")
     string(APPEND code "set(${CMAKE_MATCH_1} ${value} CACHE STRING \"\" FORCE)\n")
   endforeach()
-  # A project may rely on its compiler's default standard, and clang 14's is older than gcc 12's.
-  if(fuzzkeep_CXX_STANDARD_DEFAULT MATCHES "^(17|20)$")
-    string(
-      APPEND
-      code
-      "set(CMAKE_CXX_FLAGS \"-std=gnu++${CMAKE_MATCH_1} \${CMAKE_CXX_FLAGS}\" CACHE STRING \"\" FORCE)\n"
-    )
-  endif()
   set(${out} "${code}${flavor_cache}" PARENT_SCOPE)
 endfunction()
 
@@ -53,22 +48,34 @@ function(companion_toolchain out)
       string(APPEND code "endif()\n")
     endif()
   endforeach()
-  _fuzzkeep_quote(guard "${fuzzkeep_root}/cmake/scripts/CompanionGuard.cmake")
-  set(${out} "${code}include(${guard})\n# ${compiler}\n" PARENT_SCOPE)
+  set(settings "")
+  foreach(variable flavor launcher tree)
+    _fuzzkeep_append_set(settings ${variable} "${${variable}}")
+  endforeach()
+  _fuzzkeep_append_set(settings FUZZKEEP_EXTRA_FLAGS "${fuzzkeep_extra_flags}")
+  _fuzzkeep_quote(settings "${settings}")
+  _fuzzkeep_quote(script "${fuzzkeep_root}/cmake/scripts/External.cmake")
+  string(APPEND code "include(${script})\n_fuzzkeep_instrument_external(${settings})\n")
+  set(${out} "${code}# ${compiler}\n" PARENT_SCOPE)
 endfunction()
 
 # Clang edits its own command line as CCC_OVERRIDE_OPTIONS says, so this reaches a flag wherever the
-# project put it. The tree remembers the flags that clang has refused.
+# project put it, in its checks too. The tree remembers the flags that clang has refused.
 function(drop_flags)
-  set(flags -s -Wl,-s -Wl,--strip-all -static -Wl,--no-undefined -Wl,-z,defs -DNDEBUG -g0 -flto
-            -flto=auto -flto=thin)
+  set(flags -flto -flto=auto -flto=thin)
   if(EXISTS "${tree}/refused-flags.txt")
     file(STRINGS "${tree}/refused-flags.txt" refused)
     list(APPEND flags ${refused})
   endif()
   list(JOIN flags " x" edits)
   set(quiet "+-Qunused-arguments +-Wno-unknown-warning-option +-Wno-ignored-optimization-argument")
-  set(ENV{CCC_OVERRIDE_OPTIONS} "# x${edits} ${quiet}")
+  # Older clangs know these standards only by the names of their drafts.
+  set(drafts "")
+  foreach(dialect c gnu)
+    string(APPEND drafts " s/^-std=${dialect}23$/-std=${dialect}2x/"
+           " s/^-std=${dialect}[+][+]23$/-std=${dialect}++2b/")
+  endforeach()
+  set(ENV{CCC_OVERRIDE_OPTIONS} "#${drafts} x${edits} ${quiet}")
 endfunction()
 
 # Sets `out` to whether the log names flags that clang has not refused before.
@@ -76,7 +83,7 @@ function(learn_refused_flags out log)
   set(${out} FALSE PARENT_SCOPE)
   file(STRINGS "${log}" lines REGEX "error: (unknown|unsupported|invalid) .*'" LIMIT_COUNT 200)
   foreach(line IN LISTS lines)
-    if(line MATCHES "unsupported argument '([^' ]+)' to option '-?([^' ]+=)'")
+    if(line MATCHES "unsupported argument '([^' ]+)' to option '-?([^' ]+[=,])'")
       set(flag "-${CMAKE_MATCH_2}${CMAKE_MATCH_1}")
     elseif(
       line MATCHES
@@ -94,39 +101,69 @@ function(learn_refused_flags out log)
   endforeach()
 endfunction()
 
-# Runs a command into <step>.log, again while that teaches which flags to drop. Sets `failure` and
-# `detail` if it fails.
+# Runs a command under the guard into <step>.log, again while that teaches which flags to drop. Sets
+# `failure` and `detail` if it fails.
 function(run_step step)
   set(log "${tree}/${step}.log")
+  file(CREATE_LINK "${log}" "${READY}.log" RESULT ignored SYMBOLIC) # the program shows its progress
+  set(env env)
+  if(step STREQUAL "configure")
+    string(MD5 key "${fuzzkeep_build}")
+    set(env /bin/sh "${fuzzkeep_root}/cmake/scripts/environment.sh" run ${key})
+  endif()
+  foreach(variable MAKEFLAGS MFLAGS MAKELEVEL CC CXX CMAKE_CONFIGURATION_TYPES CLICOLOR_FORCE
+                   LSAN_OPTIONS UBSAN_OPTIONS)
+    list(APPEND env -u ${variable})
+  endforeach()
+  # A code generator may leak. The toolchain file is for the projects that the build configures.
+  list(APPEND env ${guard} ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0)
+  if(step STREQUAL "build")
+    list(APPEND env "CMAKE_TOOLCHAIN_FILE=${tree}/toolchain.cmake")
+  endif()
   set(again TRUE)
   while(again)
-    if(step STREQUAL "configure") # a variable that is gone outside must not live on inside
-      file(REMOVE_RECURSE "${tree}/CMakeCache.txt" "${tree}/CMakeFiles/${CMAKE_VERSION}"
-           "${tree}/notes.txt")
+    if(fresh) # a variable that is gone outside must not live on inside
+      file(REMOVE_RECURSE "${tree}/CMakeCache.txt" "${tree}/CMakeFiles/${CMAKE_VERSION}")
     endif()
-    execute_process(COMMAND ${ARGN} RESULT_VARIABLE result OUTPUT_FILE "${log}" ERROR_FILE "${log}")
+    execute_process(COMMAND ${env} "CCC_OVERRIDE_OPTIONS=$ENV{CCC_OVERRIDE_OPTIONS}" ${ARGN}
+                    RESULT_VARIABLE result OUTPUT_FILE "${log}" ERROR_FILE "${log}")
     if(result STREQUAL "0")
       return()
     endif()
     learn_refused_flags(again "${log}")
   endwhile()
-  file(SIZE "${log}" size)
-  set(offset 0)
-  if(size GREATER 3000)
-    math(EXPR offset "${size} - 3000")
-  endif()
-  file(READ "${log}" detail OFFSET ${offset})
+  explain_failure(${step} "${log}")
   set(detail "${detail}" PARENT_SCOPE)
-  set(failure "${compiler} cannot ${step} the project with instrumentation (see ${log})"
-      PARENT_SCOPE)
+  set(failure "${failure}" PARENT_SCOPE)
 endfunction()
 
-function(clean_environment)
-  foreach(variable MAKEFLAGS MFLAGS MAKELEVEL CC CXX CFLAGS CXXFLAGS LDFLAGS CMAKE_TOOLCHAIN_FILE
-                   CMAKE_CONFIGURATION_TYPES CLICOLOR_FORCE LSAN_OPTIONS UBSAN_OPTIONS)
-    unset(ENV{${variable}})
-  endforeach()
-  set(ENV{ASAN_OPTIONS} detect_leaks=0) # a code generator may leak
+# Configures `tree` if the normal tree was configured since, and sets `configuring` to whether it did.
+function(configure_companion key)
+  set(configured "")
+  if(EXISTS "${tree}/configured.txt")
+    file(READ "${tree}/configured.txt" configured)
+  endif()
+  set(fresh TRUE)
+  if(configured STREQUAL key)
+    set(fresh FALSE)
+  endif()
+  set(configuring FALSE PARENT_SCOPE)
+  if(fresh OR "${BUILD}/_fuzzkeep/settings.cmake" IS_NEWER_THAN "${tree}/configured.txt")
+    set(configuring TRUE PARENT_SCOPE)
+    file(REMOVE "${tree}/configured.txt" "${tree}/guarded.txt")
+    file(WRITE "${tree}/cache.cmake" "${cache}")
+    string(REPLACE " Multi-Config" "" generator "${fuzzkeep_generator}")
+    run_step(configure "${CMAKE_COMMAND}" -S "${fuzzkeep_source}" -B "${tree}" -G "${generator}" -C
+             "${tree}/cache.cmake")
+    if(NOT failure)
+      file(WRITE "${tree}/configured.txt" "${key}")
+    endif()
+  endif()
+  set(detail "${detail}" PARENT_SCOPE)
+  set(failure "${failure}" PARENT_SCOPE)
+endfunction()
+
+function(use_all_cores)
   if(NOT DEFINED ENV{CMAKE_BUILD_PARALLEL_LEVEL} AND NOT fuzzkeep_generator MATCHES "Ninja")
     cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
     set(ENV{CMAKE_BUILD_PARALLEL_LEVEL} ${cores})
@@ -140,7 +177,8 @@ function(update_companion)
     string(APPEND tree "-${CONFIG}")
   endif()
   file(LOCK "${tree}.lock" GUARD FUNCTION)
-  clean_environment()
+  use_all_cores()
+  _fuzzkeep_build_compiler_launcher(launcher "${BUILD}/_fuzzkeep/tools" "${host_compiler}")
   companion_cache(cache)
   companion_toolchain(toolchain)
   string(SHA1 toolchain_key "${toolchain}${fuzzkeep_generator}${flavor_cache}")
@@ -152,28 +190,15 @@ function(update_companion)
   endif()
   drop_flags()
 
-  set(configured "")
-  if(EXISTS "${tree}/configured.txt")
-    file(READ "${tree}/configured.txt" configured)
-  endif()
-  watch_sources()
-  if(NOT configured STREQUAL key)
-    file(REMOVE "${tree}/configured.txt")
-    file(WRITE "${tree}/cache.cmake" "${cache}")
-    string(REPLACE " Multi-Config" "" generator "${fuzzkeep_generator}")
-    run_step(configure "${CMAKE_COMMAND}" -S "${fuzzkeep_source}" -B "${tree}" -G "${generator}" -C
-             "${tree}/cache.cmake")
-    if(NOT failure)
-      file(WRITE "${tree}/configured.txt" "${key}")
-    endif()
-  endif()
+  begin_guard()
+  configure_companion(${key})
   if(NOT failure)
     list(TRANSFORM TARGETS APPEND _fuzz_harness OUTPUT_VARIABLE harnesses)
     run_step(build "${CMAKE_COMMAND}" --build "${tree}" --target ${harnesses})
   endif()
   file(STRINGS "${tree}/build.log" idle REGEX "^ninja: no work to do" LIMIT_COUNT 1)
-  if(NOT configured STREQUAL key OR NOT idle)
-    review_sources()
+  if(configuring OR NOT idle)
+    end_guard()
   endif()
   if(failure)
     set(tree "")

@@ -35,7 +35,8 @@ endforeach()
 file(WRITE "${TREE}/gate-left-out" "${left_out}")
 foreach(language C CXX)
   if(fuzzkeep_${language}_COMPILER)
-    force(CMAKE_${language}_COMPILER "${fuzzkeep_${language}_COMPILER}")
+    set(words ${fuzzkeep_${language}_COMPILER} ${fuzzkeep_${language}_COMPILER_FLAGS})
+    force(CMAKE_${language}_COMPILER "${words}")
   endif()
 endforeach()
 if(fuzzkeep_toolchain)
@@ -82,5 +83,8 @@ _fuzzkeep_append_set(places fuzzkeep_checkout "${CHECKOUT}")
 _fuzzkeep_append_set(places fuzzkeep_new_source "${SOURCE}")
 file(WRITE "${TREE}/gate-settings.cmake" "${places}${code}")
 string(REPLACE " Multi-Config" "" generator "${fuzzkeep_generator}")
-execute_process(COMMAND "${CMAKE_COMMAND}" -S "${SOURCE}" -B "${TREE}" -G "${generator}" -C
-                        "${TREE}/gate-settings.cmake" COMMAND_ERROR_IS_FATAL ANY)
+string(MD5 key "${fuzzkeep_build}")
+execute_process(
+  COMMAND /bin/sh "${CMAKE_CURRENT_LIST_DIR}/environment.sh" run ${key} -u GIT_DIR -u GIT_WORK_TREE
+          -u GIT_INDEX_FILE "${CMAKE_COMMAND}" -S "${SOURCE}" -B "${TREE}" -G "${generator}" -C
+          "${TREE}/gate-settings.cmake" COMMAND_ERROR_IS_FATAL ANY)

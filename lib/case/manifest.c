@@ -13,7 +13,7 @@ const fk_field fk_target_fields[] = {
     {"name", FK_FIELD_TEXT, offsetof(fk_target, name)},
     {"executable", FK_FIELD_TEXT, offsetof(fk_target, executable)},
     {"image", FK_FIELD_TEXT, offsetof(fk_target, image)},
-    {"plugins", FK_FIELD_NUMBER, offsetof(fk_target, plugins)},
+    {"plugin", FK_FIELD_LIST, offsetof(fk_target, plugins)},
     {"launcher", FK_FIELD_TEXT, offsetof(fk_target, launcher)},
     {"build", FK_FIELD_TEXT, offsetof(fk_target, build)},
     {"source", FK_FIELD_TEXT, offsetof(fk_target, source)},
@@ -33,7 +33,10 @@ const fk_field fk_target_fields[] = {
     {"seed_label", FK_FIELD_LIST, offsetof(fk_target, seed_labels)},
     {"environment", FK_FIELD_LIST, offsetof(fk_target, environment)},
     {"engine_arg", FK_FIELD_LIST, offsetof(fk_target, engine_args)},
-    {"uninstrumented", FK_FIELD_LIST, offsetof(fk_target, uninstrumented)},
+    {"data_name", FK_FIELD_LIST, offsetof(fk_target, data_names)},
+    {"data_path", FK_FIELD_LIST, offsetof(fk_target, data_paths)},
+    {"linked_target", FK_FIELD_LIST, offsetof(fk_target, linked_targets)},
+    {"outside_library", FK_FIELD_LIST, offsetof(fk_target, outside_libraries)},
     {NULL, FK_FIELD_TEXT, 0}};
 
 const fk_field fk_instrumented_fields[] = {
@@ -127,7 +130,8 @@ bool fk_target_load_twin(const fk_target *target, const char *build, fk_target *
                          fk_error *error) {
   FK_AUTO char *path = fk_target_manifest_path(build, target->config, target->name);
   bool loaded = fk_manifest_load(path, fk_target_fields, twin, error);
-  if (twin->plugins == 0) { /* only the normal build is sure to have the harness's data files */
+  /* Only the normal build is sure to have the files that the harness opens. */
+  if (twin->plugins.count == 0) {
     free(twin->directory);
     twin->directory = fk_copy(target->directory);
   }

@@ -44,13 +44,18 @@ typedef struct fk_target {
   uint64_t max_len; /* 0: not set */
   uint64_t max_count;
   uint64_t rss_limit_mb; /* 0: no limit */
-  uint64_t plugins;      /* 1 if it may load libraries of its own tree by a relative path */
   fk_strings seed_paths;
   fk_strings seed_labels; /* for each seed path, its name below "@seeds/" */
   fk_strings environment;
   fk_strings engine_args;
-  fk_strings uninstrumented; /* libraries that it links and that give an engine no guidance */
-  char *source;              /* the folder that declares it */
+  fk_strings data_names; /* the relative paths by which it opens its DATA */
+  fk_strings data_paths; /* and where each is */
+  char *source;          /* the folder that declares it */
+
+  /* Only in an instrumented tree. */
+  fk_strings plugins;           /* libraries of its tree that it may open as it runs */
+  fk_strings linked_targets;    /* the CMake targets that it is made of, itself included */
+  fk_strings outside_libraries; /* each is a name and the files that it may be, between tabs */
 } fk_target;
 
 extern const fk_field fk_target_fields[];

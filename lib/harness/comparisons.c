@@ -147,9 +147,6 @@ __attribute__((always_inline)) static inline bool passes(uint64_t a, uint64_t b,
 
 #pragma clang diagnostic ignored "-Wpedantic" /* ISO C returns no expression from a void function  \
                                                */
-#ifdef __cplusplus
-extern "C" {
-#endif
 WRAP(cmp1, uint8_t, false)
 WRAP(cmp2, uint16_t, false)
 WRAP(cmp4, uint32_t, false)
@@ -158,8 +155,5 @@ WRAP(const_cmp1, uint8_t, true)
 WRAP(const_cmp2, uint16_t, true)
 WRAP(const_cmp4, uint32_t, true)
 WRAP(const_cmp8, uint64_t, true)
-#ifdef __cplusplus
-}
-#endif
 
 #pragma clang attribute pop

@@ -17,9 +17,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
 /* Of AFL++'s runtime. */
 extern int __afl_sharedmem_fuzzing;
 extern uint8_t *__afl_fuzz_ptr;
@@ -37,9 +34,6 @@ pid_t __wrap_waitpid(pid_t process, int *status, int options);
 void __sanitizer_weak_hook_memcmp(void *caller, const void *a, const void *b, size_t size,
                                   int order);
 void __sanitizer_weak_hook_strcmp(void *caller, const char *a, const char *b, int order);
-#ifdef __cplusplus
-}
-#endif
 
 enum {
   LOGGED_OPERAND = 31,

@@ -6,14 +6,8 @@
 
 #include <stdlib.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
 int LLVMFuzzerRunDriver(int *argc, char ***argv, int (*callback)(const uint8_t *, size_t));
 int __wrap_main(int argc, char **argv);
-#ifdef __cplusplus
-}
-#endif
 
 static fk_worker_page *page;
 

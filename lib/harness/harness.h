@@ -5,15 +5,9 @@
 #include "protocol.h"
 #include "support/bytes.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
-#ifdef __cplusplus
-}
-#endif
 
 /* main.c */
 

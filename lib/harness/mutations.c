@@ -11,9 +11,6 @@ enum {
   PROPERTY_ODDS = 6 /* beside a custom mutator, the hook gets half of all mutations */
 };
 
-#ifdef __cplusplus
-extern "C" {
-#endif
 typedef size_t cross_over(const uint8_t *data, size_t size, const uint8_t *other, size_t other_size,
                           uint8_t *out, size_t max_size, unsigned seed);
 cross_over __wrap_LLVMFuzzerCustomCrossOver;
@@ -21,9 +18,6 @@ cross_over __wrap_LLVMFuzzerCustomCrossOver;
 __attribute__((weak)) cross_over __real_LLVMFuzzerCustomCrossOver;
 __attribute__((weak)) size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size,
                                                      unsigned seed);
-#ifdef __cplusplus
-}
-#endif
 
 static uint32_t mutations;
 

@@ -4,9 +4,6 @@
 
 #include <stddef.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
 #if defined(__ELF__)
 #define FK_SANITIZER(result, name, parameters) __attribute__((weak)) result name parameters
 #else
@@ -17,8 +14,5 @@ FK_SANITIZER(void, __sanitizer_print_stack_trace, (void));
 FK_SANITIZER(int, __lsan_do_recoverable_leak_check, (void));
 FK_SANITIZER(const char *, __lsan_default_suppressions, (void));
 FK_SANITIZER(size_t, __sanitizer_get_current_allocated_bytes, (void));
-#ifdef __cplusplus
-}
-#endif
 
 #endif

@@ -15,11 +15,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 }
 
 #if defined(__GNUC__) && defined(__ELF__)
-#ifdef __cplusplus
-extern "C"
-#endif
-    __attribute__((weak)) size_t
-    LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
+__attribute__((weak)) size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size,
+                                                     unsigned seed);
 
 /* libFuzzer cuts off the zeros that the last draws read anyway, and then cannot find those draws'
  * values in the input to replace them. So half of the mutations get some zeros back first. */

@@ -1,6 +1,5 @@
 /* The general types: bytes, a list of strings, and an error.
  *
- * Everything under lib/ is also valid C++, because a C++-only project compiles it as such.
  * Allocation never fails: running out of memory aborts. */
 #ifndef FUZZKEEP_SUPPORT_BYTES_H
 #define FUZZKEEP_SUPPORT_BYTES_H

@@ -65,14 +65,49 @@ test_the_seeds_in_a_propertys_code_are_bundled() {
   expect_output 'fuzzkeep: ERROR: assertion'
 }
 
-test_a_plugin_that_stays_behind_gets_a_warning() {
-  harness t.c ''
-  put plugin.c 'int version = 1;'
-  project <<<'add_library(plugin MODULE plugin.c)
-    add_fuzz_target(t SOURCES t.c)
-    add_dependencies(t_fuzz_harness plugin)'
+test_a_bundle_carries_data_plugins_and_sanitizer_options() {
+  put plugin.c 'int version = 7;' && put tables/deep/a.txt A && put one.txt 1 && put leaks.supp 'leak:lose\n'
+  chmod +x one.txt
+  project <<'END'
+add_library(plugin MODULE plugin.c)
+set_target_properties(plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY plugins)
+add_fuzz_target(t SOURCES t.c LIBRARIES dl DATA tables one.txt DEFINITIONS "BUILT=\"$<TARGET_FILE:plugin>\""
+  ENVIRONMENT ASAN_OPTIONS=malloc_fill_byte=1:malloc_fill_byte=85 "LSAN_OPTIONS=suppressions='${CMAKE_SOURCE_DIR}/leaks.supp'")
+add_dependencies(t_fuzz_harness plugin)
+END
+  harness t.c 'assert(first("tables/deep/a.txt") == 65 && first("one.txt") == 49);
+    assert(version("./plugins/libplugin.so") == 7 && version("libplugin.so") == 7 && version(BUILT) == 7);
+    assert(lose() == 85);
+    assert(!STARTS("bad"));' '#include <dlfcn.h>
+    static int first(const char *path) { FILE *f = fopen(path, "r"); assert(f); int c = getc(f); fclose(f); return c; }
+    static int version(const char *path) { void *p = dlopen(path, RTLD_NOW); assert(p); return *(int *)dlsym(p, "version"); }
+    __attribute__((noinline)) static int lose(void) { int c = *(char *)(kept = malloc(9)); kept = 0; return c; }'
   configure
   fuzzkeep bundle out
   expect_status 0
-  expect_output 't: warning: .*dlopen'
+  refute_output warning
+  expect_equal "$(find out -type f -executable)" out/t
+  expect grep -qx 'malloc_fill_byte = 85' out/t.options
+  mv out "$SCRATCH/moved bundle" && rm -r "$BUILD" tables one.txt leaks.supp
+
+  put inputs/good good && put words '"bad"'
+  ok "$SCRATCH/moved bundle/t" -runs=0 inputs
+  expect_output '1 files found'
+  ASAN_OPTIONS=malloc_fill_byte=2 run "$SCRATCH/moved bundle/t" inputs/good
+  expect_output 'lose\(\) == 85'
+  run "$SCRATCH/moved bundle/t" -seed=1 -detect_leaks=0 -dict=words inputs
+  expect_output 'STARTS'
+  expect grep -aq bad crash-*
+}
+
+test_data_that_would_collide_in_a_bundle_is_refused() {
+  harness t.c ''
+  put a/x 1 && put b/x 2 && put a/CMakeLists.txt 'add_fuzz_target(a SOURCES ../t.c DATA x)'
+  put b/CMakeLists.txt 'add_fuzz_target(b SOURCES ../t.c DATA x)'
+  project <<<'add_subdirectory(a)
+    add_subdirectory(b)'
+  configure
+  fuzzkeep bundle out
+  expect_status 3
+  expect_output 'would both be x'
 }

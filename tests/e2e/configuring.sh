@@ -18,6 +18,11 @@ t SOURCES t.c LABELS a TIME_OUT 5s|did you mean TIMEOUT
 t SOURCES t.c DEFINITIONS A DICT d|did you mean DICTIONARY
 t SOURCES t.c time 5s|did you mean TIME
 t SOURCES t.c SEEDS s MAXLEN 5|did you mean MAX_LEN
+t SOURCES t.c LABELS a SEED t.c|did you mean SEEDS
+t SOURCES t.c DATA_FILES t.c|did you mean DATA
+t SOURCES t.c DATA none|none does not exist
+t SOURCES t.c DATA ../project/../output|Give it as an absolute path
+t SOURCES t.c DATA .|name what is in it
 t SOURCES t.c WHATEVER|neither a keyword nor a source
 t SOURCES t.c TIME 5s 6s|unknown arguments: 6s
 t SOURCES t.c TIME 0|TIME '0' is no budget
@@ -46,6 +51,16 @@ test_good_arguments_that_look_like_keywords_are_taken() {
     LIBRARIES TIME 1m30s TIMEOUT 0.25)'
   configure
   expect grep -qx 'timeout_ms 250' build/_fuzzkeep/manifest/config-/t
+
+  project <<<'add_fuzz_target(t SOURCES t.c LABELS PATCH DATA TIMER SOURCE fast SEED
+      DEFINITIONS MATCH DICT TIMES SEED=1 ENV A=1 DATA LIBRARIES LIBS m)
+    add_fuzz_target(DATA SOURCES t.c LABELS slow DATA t.c)
+    add_fuzz_target(u SOURCES t.c PROPERTY DATA)'
+  configure
+  expect_equal "$(sed -n 's/^label //p' build/_fuzzkeep/manifest/config-/t | xargs)" 'PATCH DATA TIMER SOURCE fast SEED'
+  expect grep -q -- '-DDATA -DDICT -DENV -DMATCH' build/compile_commands.json
+  expect grep -qx 'data_name t.c' build/_fuzzkeep/manifest/config-/DATA
+  expect grep -qx 'property DATA' build/_fuzzkeep/manifest/config-/u
 }
 
 test_a_root_without_testing_gets_the_line_to_add() {

@@ -6,7 +6,8 @@ source "$FK_ROOT/tests/support/loop.sh"
 test_an_installed_prefix_and_its_package_run_the_loop_with_the_checkout_gone() {
   local checkout=$SCRATCH/checkout
   copy_checkout "$checkout"
-  ok cmake -S "$checkout" -B "$checkout/build" -G Ninja -DFUZZKEEP_BUILD_TESTS=OFF
+  ok cmake -S "$checkout" -B "$checkout/build" -G Ninja -DBUILD_TESTING=OFF # the copy has no tests/
+  ok cmake -S "$checkout" -B "$checkout/other" -G Ninja -DFUZZKEEP_BUILD_TESTS=OFF
   ok cmake --build "$checkout/build" --target package
   ok cmake --install "$checkout/build" --prefix "$SCRATCH/installed"
   mv "$SCRATCH/installed" "$SCRATCH/moved prefix"

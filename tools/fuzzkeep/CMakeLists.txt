@@ -31,7 +31,7 @@ endforeach()
 foreach(part draw encoding parse record scalar values)
   list(APPEND sources "${root}/lib/property/${part}.c")
 endforeach()
-add_library(fuzzkeep_internals STATIC ${sources})
+add_library(fuzzkeep_internals STATIC ${sources} "${root}/lib/instrument/flags.c")
 target_link_libraries(fuzzkeep_internals PUBLIC fuzzkeep_options fuzzkeep_jansson)
 
 # Each file in cli/verbs defines the fk_verb of its name.

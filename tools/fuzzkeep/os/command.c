@@ -28,6 +28,7 @@ void fk_command_add(fk_command *command, ...) {
 static bool follow(fk_command *command, fk_process *process, fk_capture *capture, uint64_t deadline,
                    int interrupts) {
   char chunk[65536];
+  uint64_t began_ms = fk_now_ms();
   for (;;) {
     bool ended = fk_process_ended(process);
     size_t size = 0;
@@ -43,6 +44,9 @@ static bool follow(fk_command *command, fk_process *process, fk_capture *capture
     }
     if (ended || fk_now_ms() > deadline || fk_interrupts() > interrupts) {
       return ended;
+    }
+    if (command->meanwhile != NULL) {
+      command->meanwhile(command->log, &capture->kept, fk_now_ms() - began_ms);
     }
     struct pollfd fds[2] = {{process->output, POLLIN, 0}};
     fk_wait(fds, 1, 100);

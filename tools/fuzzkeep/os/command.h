@@ -12,6 +12,9 @@ typedef struct fk_command {
   uint64_t timeout_ms; /* 0 means one minute */
   int interrupts;      /* it is ended once there are more interrupts than this */
   bool parsed;         /* keep standard output whole, up to 256 MiB, and drop standard error */
+  /* Unless NULL, this is called now and then with `log` and the output so far. */
+  void (*meanwhile)(const char *log, const fk_bytes *output, uint64_t elapsed_ms);
+  const char *log;
 
   bool finished;   /* it started, and ended by itself */
   int status;      /* its wait status */

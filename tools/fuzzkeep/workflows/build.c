@@ -3,18 +3,47 @@
 #include "case/signals.h"
 #include "os/scan.h"
 #include "output/console.h"
+#include "workflows/differences.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum {
-  SHOWN_OUTPUT = 4000
+  SHOWN_OUTPUT = 4000,
+  SHOWN_PROGRESS = 100,
+  QUIET_MS = 1000 /* a build that is over by then shows no progress */
 };
 
+/* Shows the last line of a build's output: of the file `log` if there is one. */
+static void show_progress(const char *log, const fk_bytes *output, uint64_t elapsed_ms) {
+  char tail[SHOWN_OUTPUT];
+  size_t size = FK_MIN(output->size, sizeof tail);
+  memcpy(tail, fk_bytes_text(output) + output->size - size, size);
+  int file = log != NULL ? open(log, O_RDONLY | O_CLOEXEC) : -1;
+  if (file >= 0) {
+    ssize_t got =
+        pread(file, tail, sizeof tail, FK_MAX(lseek(file, 0, SEEK_END) - SHOWN_OUTPUT, 0));
+    size = got > 0 ? (size_t)got : 0;
+    close(file);
+  }
+  while (size > 0 && tail[size - 1] == '\n') {
+    size--;
+  }
+  const char *newline = memrchr(tail, '\n', size);
+  const char *line = newline != NULL ? newline + 1 : tail;
+  int shown = (int)FK_MIN(tail + size - line, SHOWN_PROGRESS);
+  if (elapsed_ms >= QUIET_MS) {
+    fk_show_progress("building, %u s%s%.*s", (unsigned)(elapsed_ms / 1000), shown > 0 ? ": " : "",
+                     shown, line);
+  }
+}
+
 bool fk_session_run_build(fk_session *session, fk_command *command, fk_error *error) {
+  command->meanwhile = show_progress;
   command->timeout_ms = session->settings.build_time_ms;
   fk_strings_add(&command->environment, "MAKEFLAGS");
   fk_session_progress(session, "building", command->timeout_ms);
@@ -34,7 +63,9 @@ bool fk_session_run_build(fk_session *session, fk_command *command, fk_error *er
 bool fk_session_instrument(fk_session *session, const char *flavors, const char *names,
                            const char *manifest, fk_instrumented *tree, fk_error *error) {
   const fk_project *project = &session->project;
+  FK_AUTO char *log = fk_format("%s.log", manifest);
   FK_COMMAND(cmake);
+  cmake.log = log;
   fk_command_add(&cmake, project->cmake, NULL);
   fk_strings_printf(&cmake.arguments, "-DBUILD=%s", project->build);
   fk_strings_printf(&cmake.arguments, "-DCONFIG=%s", project->config);
@@ -45,6 +76,18 @@ bool fk_session_instrument(fk_session *session, const char *flavors, const char 
   fk_strings_printf(&cmake.arguments, "%s/cmake/scripts/Companion.cmake", project->root);
   return fk_session_run_build(session, &cmake, error) &&
          fk_manifest_load(manifest, fk_instrumented_fields, tree, error);
+}
+
+bool fk_was_built(const fk_instrumented *tree, bool show, fk_error *error) {
+  FK_BYTES(detail);
+  if (tree->build[0] != '\0') {
+    return true;
+  }
+  for (size_t i = 0; show && i < tree->detail.count; i++) {
+    fk_bytes_printf(&detail, "%s\n", tree->detail.items[i]);
+  }
+  fk_say_quoted(&detail, SHOWN_OUTPUT);
+  return fk_fail(error, "%s", tree->problem);
 }
 
 bool fk_build_plain(fk_session *session, const fk_strings *names, fk_error *error) {
@@ -66,19 +109,13 @@ bool fk_build_plain(fk_session *session, const fk_strings *names, fk_error *erro
 static bool build_instrumented(fk_session *session, const char *flavor, const fk_strings *names,
                                const char *manifest, fk_error *error) {
   FK_BYTES(list);
-  FK_BYTES(detail);
   fk_instrumented tree = {0};
   for (size_t i = 0; i < names->count; i++) {
     fk_bytes_printf(&list, "%s%s", i > 0 ? "," : "", names->items[i]);
   }
-  bool ok = fk_session_instrument(session, flavor, list.data, manifest, &tree, error);
-  if (ok && tree.build[0] == '\0') {
-    for (size_t i = 0; names->count == 1 && i < tree.detail.count; i++) {
-      fk_bytes_printf(&detail, "%s\n", tree.detail.items[i]);
-    }
-    fk_say_quoted(&detail, SHOWN_OUTPUT);
-    ok = fk_fail(error, "%s", tree.problem);
-  } else if (ok && tree.symbolizer[0] == '\0') {
+  bool ok = fk_session_instrument(session, flavor, list.data, manifest, &tree, error) &&
+            fk_was_built(&tree, names->count == 1, error);
+  if (ok && tree.symbolizer[0] == '\0') {
     ok = fk_fail(error,
                  "%s has no llvm-symbolizer, so failures could not be told apart; install "
                  "the package llvm",
@@ -92,13 +129,7 @@ static void warn_about_build(fk_subject *subject) {
   for (size_t i = 0; i < subject->tree.notes.count; i++) {
     fk_subject_warn(subject, "%s", subject->tree.notes.items[i]);
   }
-  for (size_t i = 0; i < subject->instrumented.uninstrumented.count; i++) {
-    fk_subject_warn(subject,
-                    "%s is prebuilt and not instrumented, so the engine gets no guidance there and "
-                    "most bugs in it go unseen. To fuzz it, build it from source in this project "
-                    "(add_subdirectory or FetchContent).",
-                    subject->instrumented.uninstrumented.items[i]);
-  }
+  fk_warn_about_differences(subject, &subject->instrumented);
 }
 
 /* A build during the run replaces the harness, so the run keeps a link to the one that it began

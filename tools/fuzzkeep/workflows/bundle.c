@@ -7,13 +7,8 @@
 #include "workflows/build.h"
 #include "workflows/property.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum {
-  SHOWN_OUTPUT = 4000
-};
 
 /* ClusterFuzz takes only letters, digits, '_' and '-'. The caller frees it. */
 static char *bundled_name(const char *name) {
@@ -40,30 +35,51 @@ static bool choose_names(const fk_session *session, fk_strings *names, fk_error 
   return true;
 }
 
+/* All targets have their DATA at the top of the bundle, so one path must mean one file. */
+static bool check_data(const fk_session *session, const fk_strings *names, fk_error *error) {
+  FK_STRINGS(data_names);
+  FK_STRINGS(paths);
+  for (size_t i = 0; i < session->subject_count; i++) {
+    fk_strings_add_all(&data_names, &session->subjects[i].target.data_names);
+    fk_strings_add_all(&paths, &session->subjects[i].target.data_paths);
+  }
+  for (size_t i = 0; i < data_names.count; i++) {
+    const char *name = data_names.items[i];
+    FK_AUTO char *top = fk_copy_n(name, strcspn(name, "/"));
+    if (fk_strings_has(names, top)) {
+      return fk_fail(error, "in a bundle, DATA %s would be where the target %s is; rename one",
+                     name, top);
+    }
+    for (size_t k = 0; k < data_names.count; k++) {
+      if (fk_path_within(data_names.items[k], name)) {
+        FK_AUTO char *other = fk_format("%s%s", paths.items[k], name + strlen(data_names.items[k]));
+        if (!fk_equal(other, paths.items[i]) && fk_exists(other)) {
+          return fk_fail(error, "in a bundle, %s and %s would both be %s; rename one", other,
+                         paths.items[i], name);
+        }
+      }
+    }
+  }
+  return true;
+}
+
 static bool build(fk_session *session, fk_instrumented *tree, fk_error *error) {
   const char *engine = getenv("LIB_FUZZING_ENGINE");
   FK_AUTO char *manifest = fk_format("%s/bundle.instrumented", session->run.folder);
   FK_BYTES(names);
-  FK_BYTES(detail);
   for (size_t i = 0; i < session->subject_count; i++) {
     fk_bytes_printf(&names, "%s%s", i > 0 ? "," : "", session->subjects[i].target.name);
   }
   const char *flavor = engine != NULL && engine[0] != '\0' ? "ossfuzz" : "bundle";
-  if (!fk_session_instrument(session, flavor, names.data, manifest, tree, error)) {
-    return false;
-  }
-  for (size_t i = 0; i < tree->detail.count; i++) {
-    fk_bytes_printf(&detail, "%s\n", tree->detail.items[i]);
-  }
-  fk_say_quoted(&detail, SHOWN_OUTPUT);
-  return tree->build[0] != '\0' || fk_fail(error, "%s", tree->problem);
+  return fk_session_instrument(session, flavor, names.data, manifest, tree, error) &&
+         fk_was_built(tree, true, error);
 }
 
-static bool write_executable(fk_session *session, const fk_target *built, const char *stem,
+static bool write_executable(fk_session *session, const char *manifest, const char *stem,
                              fk_error *error) {
   FK_COMMAND(cmake);
   fk_command_add(&cmake, session->project.cmake, NULL);
-  fk_strings_printf(&cmake.arguments, "-DFROM=%s", built->executable);
+  fk_strings_printf(&cmake.arguments, "-DMANIFEST=%s", manifest);
   fk_strings_printf(&cmake.arguments, "-DTO=%s", stem);
   fk_command_add(&cmake, "-P", NULL);
   fk_strings_printf(&cmake.arguments, "%s/cmake/scripts/BundleExecutable.cmake",
@@ -167,47 +183,14 @@ static bool write_dictionary(const fk_target *target, const char *stem, fk_error
   return ok;
 }
 
-/* ClusterFuzz refuses a file that repeats a key, so only the last of each flag is written. */
-static bool write_options(fk_subject *subject, const char *stem, fk_error *error) {
-  const fk_target *target = &subject->target;
-  FK_AUTO char *path = fk_format("%s.options", stem);
-  FK_STRINGS(flags);
-  FK_BYTES(text);
-  fk_strings_printf(&flags, "-timeout=%" PRIu64, (target->timeout_ms + 999) / 1000);
-  fk_strings_printf(&flags, "-rss_limit_mb=%" PRIu64, target->rss_limit_mb);
-  if (target->max_len != 0) {
-    fk_strings_printf(&flags, "-max_len=%" PRIu64, target->max_len);
-  }
-  fk_strings_add_all(&flags, &target->engine_args);
-  fk_bytes_add_text(&text, "[libfuzzer]\n");
-  for (size_t i = 0; i < flags.count; i++) {
-    const char *flag = flags.items[i];
-    size_t length = strcspn(flag, "=");
-    FK_AUTO char *key = fk_copy_n(flag, length + (flag[length] != '\0'));
-    if (fk_starts_with(flag, "--")) {
-      fk_subject_warn(subject, "a bundle has no place for the harness's own argument %s", flag);
-    } else if (!fk_equal(key, "-dict=") && fk_strings_value(&flags, key) == flag + length + 1) {
-      fk_bytes_printf(&text, "%.*s = %s\n", (int)length - 1, flag + 1, flag + length + 1);
-    }
-  }
-  if (target->environment.count > 0) {
-    fk_subject_warn(subject, "a bundle has no place for ENVIRONMENT, so it runs without");
-  }
-  return fk_write_file(path, &text, FK_SCRATCH, error);
-}
-
 static bool write_subject(fk_subject *subject, const fk_instrumented *tree, const char *stem,
                           fk_error *error) {
   const fk_target *target = &subject->target;
   FK_AUTO char *manifest = fk_target_manifest_path(tree->build, target->config, target->name);
   bool ok = fk_manifest_load(manifest, fk_target_fields, &subject->instrumented, error) &&
             write_seeds(subject, stem, error) && write_dictionary(target, stem, error) &&
-            write_options(subject, stem, error) &&
-            write_executable(subject->session, &subject->instrumented, stem, error);
-  if (ok && subject->instrumented.plugins != 0) {
-    fk_subject_warn(subject, "a bundle holds only the libraries that the harness links; one that "
-                             "it opens with dlopen will be missing on another machine");
-  }
+            fk_write_bundle_options(subject, stem, error) &&
+            write_executable(subject->session, manifest, stem, error);
   if (ok) {
     fk_say("%s: wrote %s", target->name, fk_shown_path(stem));
   }
@@ -218,8 +201,8 @@ bool fk_bundle(fk_session *session, const char *folder, fk_error *error) {
   FK_AUTO char *absolute = fk_absolute_path(folder);
   FK_STRINGS(names);
   fk_instrumented tree = {0};
-  bool ok = choose_names(session, &names, error) && fk_make_folder(absolute, error) &&
-            build(session, &tree, error);
+  bool ok = choose_names(session, &names, error) && check_data(session, &names, error) &&
+            fk_make_folder(absolute, error) && build(session, &tree, error);
   session->symbolizer.path = tree.symbolizer;
   for (size_t i = 0; ok && i < names.count; i++) {
     FK_AUTO char *stem = fk_format("%s/%s", absolute, names.items[i]);

@@ -8,4 +8,7 @@
  * writes them to `folder`. It replaces each subject's own files there and removes no others. */
 bool fk_bundle(fk_session *session, const char *folder, fk_error *error);
 
+/* bundle_options.c: writes <stem>.options, and the files of suppressions that it names. */
+bool fk_write_bundle_options(fk_subject *subject, const char *stem, fk_error *error);
+
 #endif

@@ -5,29 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-  SHOWN_OUTPUT = 3000
-};
-
 static bool build(fk_probe *probe, fk_error *error) {
   fk_subject *subject = probe->subject;
   const fk_target *normal = &subject->target;
   FK_AUTO char *ready = fk_format("%s/coverage.instrumented", subject->work);
-  FK_BYTES(detail);
   fk_show_progress("%s: building for coverage", normal->name);
   if (!fk_make_folder(probe->folder, error) ||
       !fk_session_instrument(subject->session, "coverage", normal->name, ready, &probe->tree,
                              error)) {
     return false;
   }
-  if (probe->tree.build[0] == '\0') {
-    for (char **line = probe->tree.detail.items; line != NULL && *line != NULL; line++) {
-      fk_bytes_printf(&detail, "%s\n", *line);
-    }
-    fk_say_quoted(&detail, SHOWN_OUTPUT);
-    return fk_fail(error, "%s", probe->tree.problem);
-  }
-  return fk_target_load_twin(normal, probe->tree.build, &probe->target, error);
+  return fk_was_built(&probe->tree, true, error) &&
+         fk_target_load_twin(normal, probe->tree.build, &probe->target, error);
 }
 
 bool fk_probe_open(fk_probe *probe, fk_subject *subject, fk_measure measure) {

@@ -97,6 +97,9 @@ bool fk_session_run_build(fk_session *session, fk_command *command, fk_error *er
  * the zeroed `tree`. A build that failed is no error here: see tree->build and tree->problem. */
 bool fk_session_instrument(fk_session *session, const char *flavors, const char *names,
                            const char *manifest, fk_instrumented *tree, fk_error *error);
+/* Whether the tree was built. If not, the error says why, and `show` prints the build's own words.
+ */
+bool fk_was_built(const fk_instrumented *tree, bool show, fk_error *error);
 /* Brings the normal and the instrumented harness of each subject up to date. One that cannot be
  * built is BLOCKED and not `ready`. */
 void fk_session_build(fk_session *session);

@@ -1,0 +1,50 @@
+# Fills the folder in which a target with DATA runs; modules/Data.cmake describes it. Any number of
+# processes may do so at once, and nothing is written through a link.
+include("${CMAKE_CURRENT_LIST_DIR}/../modules/Text.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/ReadManifest.cmake")
+
+# Links `link` to `target`, unless something has that name.
+function(_fuzzkeep_link target link)
+  if(NOT IS_SYMLINK "${link}" AND NOT EXISTS "${link}")
+    file(CREATE_LINK "${target}" "${link}" RESULT ignored COPY_ON_ERROR SYMBOLIC)
+  endif()
+endfunction()
+
+# Links into `folder` what `base` holds and it lacks. Where both have a folder, these are merged.
+function(_fuzzkeep_merge_folder base folder)
+  _fuzzkeep_glob_literal(literal "${base}")
+  file(GLOB entries RELATIVE "${base}" "${literal}/*")
+  foreach(entry IN LISTS entries)
+    if(IS_DIRECTORY "${folder}/${entry}" AND NOT IS_SYMLINK "${folder}/${entry}")
+      _fuzzkeep_merge_folder("${base}/${entry}" "${folder}/${entry}")
+    elseif(NOT entry MATCHES "^(_fuzzkeep|CMakeFiles)$")
+      _fuzzkeep_link("${base}/${entry}" "${folder}/${entry}")
+    endif()
+  endforeach()
+endfunction()
+
+# Sets `problem` to why the target of `manifest` cannot have its data, or to "".
+function(_fuzzkeep_stage_data problem manifest)
+  set(${problem} "" PARENT_SCOPE)
+  _fuzzkeep_read_manifest(its "${manifest}" directory data_base data_name data_path)
+  foreach(name path IN ZIP_LISTS its_data_name its_data_path)
+    if(NOT EXISTS "${path}")
+      set(${problem} "DATA ${path} does not exist" PARENT_SCOPE)
+    endif()
+    set(covered FALSE) # by a folder of DATA
+    foreach(other IN LISTS its_data_name)
+      cmake_path(IS_PREFIX other "${name}" below)
+      if(below AND NOT other STREQUAL name)
+        set(covered TRUE)
+      endif()
+    endforeach()
+    if(NOT covered)
+      get_filename_component(parent "${its_directory}/${name}" DIRECTORY)
+      file(MAKE_DIRECTORY "${parent}")
+      _fuzzkeep_link("${path}" "${its_directory}/${name}")
+    endif()
+  endforeach()
+  if(NOT its_data_base STREQUAL "")
+    _fuzzkeep_merge_folder("${its_data_base}" "${its_directory}")
+  endif()
+endfunction()

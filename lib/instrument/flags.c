@@ -1,0 +1,38 @@
+#include "instrument/flags.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+/* FuzzKeep has chosen what these mean. */
+static const char *const supplied[] = {"address", "undefined", "leak", "fuzzer*", NULL};
+/* These cannot run beside ASan, or without LTO. */
+static const char *const rivals[] = {"thread",     "memory",   "*hwaddress", "kernel-*",
+                                     "safe-stack", "dataflow", "scudo",      "shadow-call-stack",
+                                     "*cfi*",      "type",     "realtime",   "numerical",
+                                     NULL};
+/* Without these there is nothing to fuzz with. */
+static const char *const essential[] = {"all", "address", "fuzzer*", NULL};
+
+bool fk_matches_any(const char *word, const char *const *globs) {
+  while (*globs != NULL && fnmatch(*globs, word, 0) != 0) {
+    globs++;
+  }
+  return *globs != NULL;
+}
+
+bool fk_sort_checks(const char *flag, fk_strings *obeyed, fk_strings *overruled) {
+  bool more = fk_starts_with(flag, "-fsanitize=");
+  if (!more && !fk_starts_with(flag, "-fno-sanitize=")) {
+    return false;
+  }
+  FK_AUTO char *copy = fk_copy(flag);
+  char *rest = copy;
+  const char *name = strsep(&rest, "=");
+  for (const char *item = NULL; (item = strsep(&rest, ",")) != NULL;) {
+    fk_strings *list = fk_matches_any(item, more ? rivals : essential) ? overruled : obeyed;
+    if (list != NULL && !fk_matches_any(item, more ? supplied : rivals)) {
+      fk_strings_printf(list, "%s=%s", name, item);
+    }
+  }
+  return true;
+}

@@ -1,0 +1,21 @@
+/* Which of a project's sanitizer flags an instrumented build obeys. */
+#ifndef FUZZKEEP_INSTRUMENT_FLAGS_H
+#define FUZZKEEP_INSTRUMENT_FLAGS_H
+
+#include "support/bytes.h"
+
+/* cmake/modules/Instrument.cmake puts FuzzKeep's flags between the first two. The third is among
+ * them unless the environment chooses the sanitizers. A compiler that sees them does nothing. */
+#define FK_FLAGS_BEGIN "-UFUZZKEEP_FLAGS_BEGIN"
+#define FK_FLAGS_END "-UFUZZKEEP_FLAGS_END"
+#define FK_CHOOSES_CHECKS "-UFUZZKEEP_CHOOSES_CHECKS"
+
+/* Whether `word` matches one of the globs, which end with NULL. */
+bool fk_matches_any(const char *word, const char *const *globs);
+
+/* Whether `flag` is -fsanitize=<list> or -fno-sanitize=<list>. If so, appends a flag for each item
+ * that is obeyed to `obeyed`. Appends one for each that asks in vain for less, or for another
+ * sanitizer, to `overruled`, unless that is NULL. */
+bool fk_sort_checks(const char *flag, fk_strings *obeyed, fk_strings *overruled);
+
+#endif

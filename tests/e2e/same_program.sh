@@ -1,0 +1,144 @@
+# shellcheck shell=bash disable=SC2016,SC2119 # CMake's variables are in single quotes
+# The program that is fuzzed is the program that the user builds, and that build stays as it is.
+# shellcheck source=tests/support/loop.sh
+source "$FK_ROOT/tests/support/loop.sh"
+
+test_cmakes_own_commands_generate_what_they_do_in_the_normal_build() {
+  put limit.h.in '#define LIMIT @ARGV0@\n#define NAME "@CMAKE_CURRENT_FUNCTION@"\n'
+  project <<'EOF'
+function(generate)
+  configure_file(limit.h.in limit.h)
+endfunction()
+generate(3)
+add_fuzz_target(t SOURCES t.c INCLUDE_DIRECTORIES "${CMAKE_BINARY_DIR}" TIME 2m)
+EOF
+  harness t.c 'if (size == LIMIT && strcmp(NAME, "generate") == 0) sink = data[size];' '#include "limit.h"'
+  configure
+  fuzz
+  expect_verdict FAIL
+  expect_json '.targets[0].warnings == []'
+}
+
+test_the_environment_of_configuring_counts_and_stays_out_of_the_build_tree() {
+  put deep/down/read.cmake 'set(name BUG)\nset(size "$ENV{WITH_${name}}")\n'
+  project <<'EOF'
+# This does not read $ENV{API_TOKEN}.
+include(deep/down/read.cmake)
+string(LENGTH "${size}" size)
+add_fuzz_target(t SOURCES t.c DEFINITIONS SIZE=${size} TIME 2m)
+EOF
+  harness t.c 'if (SIZE > 0 && size == SIZE) sink = data[size];'
+  API_TOKEN=canary-4711 WITH_BUG=$'a\'"\n$b' configure
+  fuzz
+  expect_verdict FAIL
+  expect_json '.targets[0] | .warnings == [] and .findings[0].size == 6'
+  refute grep -rq canary-4711 .
+
+  # Configuring again in another environment changes both trees.
+  configure
+  fuzz --time 2000x
+  expect_verdict PASS
+}
+
+test_a_difference_between_the_trees_is_in_the_report() {
+  put config.h.in '/* made by @CMAKE_C_COMPILER@ */\n#define TREE "@CMAKE_BINARY_DIR@"\n#cmakedefine FAST\n'
+  put same.h.in '/* made by @CMAKE_C_COMPILER@ */\n#define TREE "@CMAKE_BINARY_DIR@"\n'
+  put fast.c 'int fast;' && put slow.c 'int slow;' && put both.c 'int both;'
+  harness t.c 'sink = size > 3;'
+  project <<'EOF'
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  set(FAST ON)
+  add_library(l both.c fast.c)
+  target_compile_options(l PRIVATE -Wlogical-op -funsigned-char)
+else()
+  add_library(l both.c slow.c)
+endif()
+target_compile_definitions(l PRIVATE $<$<C_COMPILER_ID:Clang>:CAREFUL> "HERE=\"${CMAKE_BINARY_DIR}\"")
+configure_file(config.h.in gen/config.h)
+configure_file(same.h.in gen/same.h)
+target_include_directories(l PRIVATE "${CMAKE_BINARY_DIR}/gen")
+add_fuzz_target(t SOURCES t.c LIBRARIES l TIME 2000x)
+add_fuzz_target(apart SOURCES t.c TIME 2000x)
+EOF
+  # shellcheck disable=SC2034 # configure reads it
+  for FK_GENERATOR in 'Unix Makefiles' 'Ninja Multi-Config'; do
+    rm -rf "$BUILD"
+    configure
+    fuzz
+    expect_verdict PASS
+    expect_json '[.targets[].warnings | map(split(". So ")[0])] == [[
+      "only the instrumented build compiles slow.c (l)", "only your build compiles fast.c (l)",
+      "only the instrumented build has -DCAREFUL (l)", "only your build has -funsigned-char (l)",
+      "the instrumented build generates other code in gen/config.h (only yours has `#define FAST`)"], []]'
+  done
+}
+
+test_no_step_of_the_instrumented_build_changes_a_file_of_the_users() {
+  magic_sources
+  put id.in '@CMAKE_C_COMPILER_ID@'
+  project <<'EOF'
+set(out "${CMAKE_SOURCE_DIR}/out")
+configure_file(id.in "${CMAKE_SOURCE_DIR}/../beside/configured")
+file(REMOVE_RECURSE "${out}/made")
+file(WRITE "${out}/made/written" "${CMAKE_C_COMPILER_ID}")
+file(APPEND "${out}/made/written" " and more")
+file(GENERATE OUTPUT "${out}/generated" CONTENT "${CMAKE_C_COMPILER_ID}")
+add_library(magic lib/magic.c)
+add_custom_command(TARGET magic POST_BUILD WORKING_DIRECTORY "${out}" VERBATIM
+  COMMAND install $<TARGET_FILE:magic> installed.a
+  COMMAND cp $<TARGET_FILE:magic> new.a COMMAND mv new.a moved.a
+  COMMAND ln -sf $<TARGET_FILE:magic> link.a
+  COMMAND sh -c "echo ${CMAKE_C_COMPILER_ID} >echoed")
+add_fuzz_target(t SOURCES t.c LIBRARIES magic TIME 5m)
+EOF
+  BUILD='my build'
+  configure
+  build
+  local before
+  before=$(find out ../beside ! -type d -printf '%p %i %T@ %l ' -exec sha1sum {} \;)
+  fuzz
+  expect_verdict FAIL
+  expect_equal "$(find out ../beside ! -type d -printf '%p %i %T@ %l ' -exec sha1sum {} \;)" "$before"
+  expect_json '.targets[0].warnings | length == 1 and (.[0] |
+    contains("beside/configured") and contains("./out/made/written") and contains("./out/echoed"))'
+}
+
+# external_project <keywords of ExternalProject_Add> <the archive>
+external_project() {
+  magic_sources
+  put lib/CMakeLists.txt 'cmake_minimum_required(VERSION 3.10)\nproject(magic C)
+    add_library(magic STATIC magic.c)\ninstall(TARGETS magic DESTINATION lib)'
+  project <<EOF
+include(ExternalProject)
+ExternalProject_Add(outer SOURCE_DIR "\${CMAKE_SOURCE_DIR}/lib" BUILD_BYPRODUCTS "$2" $1)
+add_subdirectory(fuzz)
+EOF
+  put fuzz/CMakeLists.txt "add_library(magic STATIC IMPORTED)\nadd_dependencies(magic outer)
+    set_target_properties(magic PROPERTIES IMPORTED_LOCATION \"$2\")
+    add_fuzz_target(t SOURCES ../t.c LIBRARIES magic TIME 5m)"
+}
+
+test_an_external_cmake_project_is_instrumented() {
+  external_project 'BUILD_ALWAYS ON CMAKE_ARGS -DCMAKE_C_COMPILER=gcc -DCMAKE_BUILD_TYPE=Release
+    "-DCMAKE_INSTALL_PREFIX=${CMAKE_BINARY_DIR}/prefix"' '${CMAKE_BINARY_DIR}/prefix/lib/libmagic.a'
+  FK_GENERATOR='Unix Makefiles' configure
+  whole_loop
+  expect_json '.targets[0].warnings == []' "$BUILD/_fuzzkeep/last-run.json"
+
+  echo 'set_target_properties(outer PROPERTIES FUZZKEEP_INSTRUMENT OFF)' >>CMakeLists.txt
+  rm -r "$BUILD/_fuzzkeep/libfuzzer"
+  fuzz --time 100x
+  expect_output 'warning: magic is prebuilt'
+}
+
+test_an_external_project_that_installs_into_the_source_tree_stays_the_users() {
+  external_project 'CMAKE_ARGS "-DCMAKE_INSTALL_PREFIX=${CMAKE_SOURCE_DIR}/prefix"' \
+    '${CMAKE_SOURCE_DIR}/prefix/lib/libmagic.a'
+  configure
+  build
+  local before
+  before=$(sha1sum prefix/lib/libmagic.a)
+  fuzz --time 100x
+  expect_output 'warning: magic is prebuilt'
+  expect_equal "$(sha1sum prefix/lib/libmagic.a)" "$before"
+}

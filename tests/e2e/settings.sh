@@ -1,0 +1,133 @@
+# shellcheck shell=bash
+# The project's settings stop at FuzzKeep's own code, and reach the harness.
+
+# The commands that build FuzzKeep's own code in a tree, with the tree's name left out.
+own_commands() {
+  ninja -C "$1" -t commands fuzzkeep_case | sed "s|$PWD/$1||g"
+}
+
+test_own_code_is_built_the_same_whatever_the_project_sets() {
+  put shadow/poll.h '#error' && put poison.h '#pragma GCC poison fk_bytes\n'
+  put everywhere.c 'int everywhere = 1;\n'
+  put t.c '#include <stdlib.h>\nextern int everywhere;\nenum e { A }; struct s { char c; long l; };
+int LLVMFuzzerTestOneInput(const unsigned char *d, size_t n) {
+  if (sizeof(enum e) != 1 || sizeof(struct s) != 1 + sizeof(long)) exit(1);
+  if (n > 1 && d[0] == 71 && d[1] == 111 && everywhere) abort();\n  return 0;\n}\n'
+  project <<<'add_fuzz_target(t SOURCES t.c)'
+  BUILD=plain configure
+
+  # Some settings come before FuzzKeep, and some reach every target after it.
+  cat >before.cmake <<'EOF'
+set(CMAKE_C_STANDARD 90)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
+string(APPEND CMAKE_C_FLAGS " -fshort-enums -fpack-struct -Werror -Wmissing-prototypes")
+add_compile_options(-Wdeclaration-after-statement -Wmissing-declarations)
+add_compile_definitions(error=+ data=+)
+include_directories(shadow)
+link_libraries(everywhere)
+EOF
+  project <<'EOF'
+add_fuzz_target(t SOURCES t.c TIME 2m)
+function(visit folder)
+  get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(type ${target} TYPE)
+    if(NOT type STREQUAL "UTILITY")
+      target_precompile_headers(${target} PRIVATE "${CMAKE_SOURCE_DIR}/poison.h")
+    endif()
+  endforeach()
+  get_directory_property(children DIRECTORY "${folder}" SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    visit("${child}")
+  endforeach()
+endfunction()
+visit("${CMAKE_SOURCE_DIR}")
+EOF
+  sed -i '3a add_library(everywhere everywhere.c)\ninclude(before.cmake)' CMakeLists.txt
+  configure -DCMAKE_BUILD_TYPE=Release
+  expect grep -q fuzzkeep-case <(own_commands build)
+  expect_equal "$(own_commands build)" "$(own_commands plain)"
+  build
+  cases
+  expect_status 0
+  fuzz
+  expect_verdict FAIL
+  expect_equal "$(cat "$(regressions)")" Go
+}
+
+test_a_cxx98_project_without_c_fuzzes() {
+  project CXX <<<'add_fuzz_target(t SOURCES t.cc TIME 2m)'
+  sed -i '3a set(CMAKE_CXX_STANDARD 98)\nadd_compile_options(-pedantic-errors -Wall -Werror)' CMakeLists.txt
+  put t.cc '#include <cassert>\n#include <cstddef>
+extern "C" int LLVMFuzzerTestOneInput(const unsigned char *d, std::size_t n) {
+  assert(n == 0 || d[0] != 71);\n  return 0;\n}\n'
+  put corpus/t/seed G
+  configure -DCMAKE_BUILD_TYPE=Release
+  build
+  cases
+  expect_case t/seed Failed
+  expect_case t/@empty Passed
+  rm corpus/t/seed
+  fuzz
+  expect_verdict FAIL
+}
+
+test_flags_that_choose_the_machine_reach_own_code() {
+  project <<<'add_fuzz_target(t SOURCES t.c)
+    string(APPEND CMAKE_C_FLAGS " -march=native -DOTHER")'
+  harness t.c ''
+  configure
+  expect_equal "$(own_commands build | grep -c -- -march=native)" 4
+  refute grep -q OTHER <(own_commands build)
+}
+
+test_a_release_harness_has_the_layout_of_its_library_and_its_own_asserts() {
+  cat >box.h <<'EOF'
+#include <assert.h>
+struct box {
+#ifndef NDEBUG
+  unsigned long writes;
+#endif
+  unsigned long value;
+};
+void box_set(struct box *b, unsigned long value);
+static inline unsigned long box_get(const struct box *b) { assert(b->writes > 0); return b->value; }
+EOF
+  put box.c '#include "box.h"\nvoid box_set(struct box *b, unsigned long value) {
+#ifndef NDEBUG\n  b->writes++;\n#endif\n  assert(b->writes > 0);\n  b->value = value;\n}\n'
+  put helper.c '#include <assert.h>\nvoid help(unsigned long n) { assert(n != 2); }\n'
+  # It has assert() only through a header.
+  put t.c '#include "box.h"\nvoid help(unsigned long n);
+int LLVMFuzzerTestOneInput(const unsigned char *d, unsigned long n) {
+  struct box b = {0};\n  box_set(&b, n + 1);\n  assert(box_get(&b) == n + 1);
+  assert(n != 1);\n  help(n);\n  return 0;\n}\n'
+  put p.c 'int LLVMFuzzerTestOneInput(const unsigned char *d, unsigned long n) { assert(n != 1); return 0; }'
+  project <<'EOF'
+set(CMAKE_UNITY_BUILD ON)
+add_compile_options(-Wall -Werror -Winvalid-pch)
+add_library(box box.c)
+target_precompile_headers(box PRIVATE <assert.h>)
+add_fuzz_target(t SOURCES t.c helper.c LIBRARIES box)
+add_fuzz_target(inlined SOURCES t.c helper.c box.c CORPUS corpus/t)
+add_fuzz_target(p SOURCES p.c CORPUS corpus/t)
+target_precompile_headers(p_fuzz_harness REUSE_FROM box)
+EOF
+  put corpus/t/one 1 && put corpus/t/two 22 && put corpus/t/three 333
+  local compiler name
+  for compiler in gcc clang; do
+    BUILD=$compiler
+    configure -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_COMPILER=$compiler
+    build
+    cases
+    for name in {t,inlined,p}/one {t,inlined}/two; do expect_case "$name" Failed; done
+    for name in {t,inlined,p}/{three,@empty}; do expect_case "$name" Passed; done
+    expect_output "Assertion .n != 1' failed"
+  done
+  rm corpus/t/one corpus/t/two
+  BUILD=gcc fuzz p
+  expect_verdict FAIL
+  expect_json '.targets[0].findings[0].signature | contains("n != 1")'
+}
