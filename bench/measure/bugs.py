@@ -1,6 +1,5 @@
 """Time to a bug over the suite in bench/subjects, and zlib 1.2.12."""
 
-import glob
 import gzip
 import os
 import shutil
@@ -10,7 +9,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from .lab import ROOT, Lab, Project, remove, report, run
+from .lab import ROOT, Lab, Project, remove, report
 
 JOBS = min(len(os.sched_getaffinity(0)), 8)
 
@@ -51,9 +50,7 @@ def bare(lab: Lab, project: Project, name: str) -> float:
 
 
 def time_to_bug(lab: Lab) -> None:
-    run(["tar", "-xf", glob.glob("/usr/src/binutils/binutils-*.tar.xz")[0], "--strip-components=1",
-         "--wildcards", "*/zlib/*.[ch]"], cwd=lab.folder)
-    shutil.copy(ROOT / "harnesses" / "zlib" / "inflate_fuzz.c", lab.folder / "zlib")
+    shutil.copy(ROOT / "harnesses" / "zlib" / "inflate_fuzz.c", lab.zlib())
     parts = ("inflate_fuzz", "adler32", "crc32", "inffast", "inflate", "inftrees", "zutil")
     subjects = {file.stem: f'"{file}"' for file in sorted(lab.subjects.glob("*.c"))}
     subjects["zlib_1_2_12"] = " ".join(f"../zlib/{part}.c" for part in parts)

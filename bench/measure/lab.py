@@ -1,5 +1,6 @@
 """Scratch projects, clocks and result lines, for all measurements."""
 
+import glob
 import json
 import shutil
 import statistics
@@ -106,6 +107,12 @@ class Lab:
         project = self.project(name, body)
         run([project.build / "bin" / "fuzzkeep", "bundle", project.source / "bundle"])
         return self.fuzzing_project(name, body)
+
+    def zlib(self) -> Path:
+        """The sources of zlib 1.2.12."""
+        run(["tar", "-xf", glob.glob("/usr/src/binutils/binutils-*.tar.xz")[0], "--strip-components=1",
+             "--wildcards", "*/zlib/*.[ch]"], cwd=self.folder)
+        return self.folder / "zlib"
 
     def medians(self, *measurements: Callable[[], float], factor: int = 1) -> list[float]:
         """Takes the measurements in turn, so that a change in the machine's load meets them all."""
