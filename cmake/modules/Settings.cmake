@@ -68,6 +68,9 @@ function(_fuzzkeep_save_environment out)
     string(MD5 key "${CMAKE_BINARY_DIR}")
     execute_process(COMMAND /bin/sh "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../scripts/environment.sh"
                             save ${key} "${CMAKE_BINARY_DIR}" OUTPUT_QUIET ERROR_QUIET)
+    # The project's execute_process() calls start there.
+    file(REAL_PATH /proc/self/cwd current)
+    _fuzzkeep_write("${CMAKE_BINARY_DIR}/_fuzzkeep/configured-in" "${current}")
   endif()
   set(code "")
   foreach(variable PKG_CONFIG_PATH CMAKE_PREFIX_PATH)

@@ -107,9 +107,15 @@ function(run_step step)
   set(log "${tree}/${step}.log")
   file(CREATE_LINK "${log}" "${READY}.log" RESULT ignored SYMBOLIC) # the program shows its progress
   set(env env)
+  set(folder "${tree}")
   if(step STREQUAL "configure")
     string(MD5 key "${fuzzkeep_build}")
     set(env /bin/sh "${fuzzkeep_root}/cmake/scripts/environment.sh" run ${key})
+    file(READ "${BUILD}/_fuzzkeep/configured-in" configured_in)
+    file(REAL_PATH "${BUILD}" real_build)
+    if(IS_DIRECTORY "${configured_in}" AND NOT configured_in STREQUAL real_build)
+      set(folder "${configured_in}")
+    endif()
   endif()
   foreach(variable MAKEFLAGS MFLAGS MAKELEVEL CC CXX CMAKE_CONFIGURATION_TYPES CLICOLOR_FORCE
                    LSAN_OPTIONS UBSAN_OPTIONS)
@@ -125,8 +131,9 @@ function(run_step step)
     if(fresh) # a variable that is gone outside must not live on inside
       file(REMOVE_RECURSE "${tree}/CMakeCache.txt" "${tree}/CMakeFiles/${CMAKE_VERSION}")
     endif()
-    execute_process(COMMAND ${env} "CCC_OVERRIDE_OPTIONS=$ENV{CCC_OVERRIDE_OPTIONS}" ${ARGN}
-                    RESULT_VARIABLE result OUTPUT_FILE "${log}" ERROR_FILE "${log}")
+    execute_process(
+      COMMAND ${env} "CCC_OVERRIDE_OPTIONS=$ENV{CCC_OVERRIDE_OPTIONS}" ${ARGN}
+      WORKING_DIRECTORY "${folder}" RESULT_VARIABLE result OUTPUT_FILE "${log}" ERROR_FILE "${log}")
     if(result STREQUAL "0")
       return()
     endif()

@@ -66,7 +66,7 @@ static bool set_field(const fk_field *field, void *object, const char *value, fk
   } else {
     errno = 0;
     *(uint64_t *)member(object, field) = strtoull(value, NULL, 10);
-    if (errno != 0 || value[strspn(value, "0123456789")] != '\0') {
+    if (errno == ERANGE || value[strspn(value, "0123456789")] != '\0') {
       return fk_fail(error, "%s is '%s', not a number", field->key, value);
     }
   }

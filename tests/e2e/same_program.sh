@@ -24,17 +24,20 @@ test_the_environment_of_configuring_counts_and_stays_out_of_the_build_tree() {
   project <<'EOF'
 # This does not read $ENV{API_TOKEN}.
 include(deep/down/read.cmake)
-string(LENGTH "${size}" size)
+execute_process(COMMAND cat more OUTPUT_VARIABLE more)
+string(LENGTH "${size}${more}" size)
 add_fuzz_target(t SOURCES t.c DEFINITIONS SIZE=${size} TIME 2m)
 EOF
   harness t.c 'if (SIZE > 0 && size == SIZE) sink = data[size];'
-  API_TOKEN=canary-4711 WITH_BUG=$'a\'"\n$b' configure
-  fuzz
+  put more x
+  API_TOKEN=canary-4711 WITH_BUG=$'\'"\n$b' configure
+  run env -C deep ../build/bin/fuzzkeep run --json ../report.json
   expect_verdict FAIL
   expect_json '.targets[0] | .warnings == [] and .findings[0].size == 6'
   refute grep -rq canary-4711 .
 
   # Configuring again in another environment changes both trees.
+  rm more
   configure
   fuzz --time 2000x
   expect_verdict PASS

@@ -29,21 +29,47 @@ expect_job() {
   expect_output 'VERDICT: PASS'
 }
 
+# Commands that install run as they are written, but apt-get only works out what it would do.
+simulate_apt() {
+  # shellcheck disable=SC2016 # for the script
+  put "$SCRATCH/bin/apt-get" '#!/bin/sh\n[ "$1" = update ] || exec /usr/bin/apt-get --simulate "$@"\n'
+  put "$SCRATCH/bin/sudo" '#!/bin/sh\nexec "$@"\n'
+  chmod +x "$SCRATCH"/bin/*
+  PATH=$SCRATCH/bin:$PATH
+}
+
 test_the_github_workflow_passes_actionlint_and_its_steps_work() {
   ok "$FK_ROOT/build/wide/actionlint/bin/actionlint" "$FK_ROOT/recipes/github-actions.yml"
   adopter
-  export GITHUB_STEP_SUMMARY=$SCRATCH/summary
+  simulate_apt
+  export FUZZ_KEEP_GOING=false GITHUB_STEP_SUMMARY=$SCRATCH/summary
   local steps='recipe["jobs"]["fuzz"]["steps"]'
-  expect_job "$(recipe github-actions.yml "[s['run'] for s in $steps if s.get('name') in ('Replay', 'Fuzz')]")" \
+  expect_job "$(recipe github-actions.yml "[s['run'] for s in $steps if 'run' in s]")" \
     "$(recipe github-actions.yml "[s['with']['path'].strip() for s in $steps if 'with' in s]")"
   expect grep -q heap-buffer-overflow "$GITHUB_STEP_SUMMARY"
 }
 
 test_the_script_of_the_gitlab_job_works() {
   adopter
+  simulate_apt
   local job='recipe[".fuzzkeep"]'
-  expect_job "$(recipe gitlab-ci.yml "${job}['script']")" "$(recipe gitlab-ci.yml \
+  expect_job "$(recipe gitlab-ci.yml "${job}['before_script'] + ${job}['script']")" "$(recipe gitlab-ci.yml \
     "${job}['cache']['paths'] + ${job}['artifacts']['paths'] + ${job}['artifacts']['reports']['junit']")"
+}
+
+test_the_steps_of_the_dockerfile_end_in_a_bundle() {
+  adopter
+  simulate_apt
+  cp -r "$FK_ROOT/recipes/.clusterfuzzlite" .
+  expect_equal "$(recipe .clusterfuzzlite/project.yaml '[recipe["language"]]')" c++
+  mkdir "$SCRATCH"/{src,work,out}
+  # shellcheck disable=SC2016 # for the script
+  ok env "SRC=$SCRATCH/src" "WORK=$SCRATCH/work" "OUT=$SCRATCH/out" CC=clang CXX=clang++ \
+    {C,CXX}FLAGS=-fsanitize=address,fuzzer-no-link LIB_FUZZING_ENGINE=-fsanitize=fuzzer bash -euc \
+    "$(sed '/^FROM /d; s/^RUN //; s/^COPY/cp -r/; s/^WORKDIR/cd/' .clusterfuzzlite/Dockerfile)"'
+    "$SRC/build.sh"'
+  run "$SCRATCH/out/t" -seed=1
+  expect_output heap-buffer-overflow
 }
 
 test_the_presets_replay_and_fuzz() {
