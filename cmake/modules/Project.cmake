@@ -131,10 +131,17 @@ function(_fuzzkeep_write_launcher)
     WORLD_EXECUTE)
 endfunction()
 
-# The program compares the compile commands of this tree with those of an instrumented one.
+# The program compares the compile commands of this tree with those of an instrumented one. A project
+# that exports some itself has chosen which, for its own tools.
 function(_fuzzkeep_export_compile_commands)
-  if(CMAKE_HOST_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_EXPORT_COMPILE_COMMANDS)
-    _fuzzkeep_compiled_targets(targets)
+  _fuzzkeep_compiled_targets(targets)
+  foreach(target IN LISTS targets)
+    get_target_property(exported ${target} EXPORT_COMPILE_COMMANDS)
+    if(exported AND NOT _FUZZKEEP_COMPANION_FLAVOR)
+      return()
+    endif()
+  endforeach()
+  if(CMAKE_HOST_SYSTEM_NAME STREQUAL "Linux")
     set_property(TARGET ${targets} PROPERTY EXPORT_COMPILE_COMMANDS ON)
   endif()
 endfunction()

@@ -7,11 +7,13 @@ function(begin_guard)
   _fuzzkeep_build_tool(library "${BUILD}/_fuzzkeep/tools" libfuzzkeep-guard.so "${host_compiler}"
                        instrument/guard.c -shared -fPIC -ldl)
   file(REMOVE_RECURSE "${tree}/stand-ins")
-  file(MAKE_DIRECTORY "${tree}/stand-ins")
+  # A server that a step starts, such as a compiler cache's, is guarded only while this folder exists.
+  string(RANDOM LENGTH 12 unique)
+  file(MAKE_DIRECTORY "${tree}/stand-ins/${unique}")
   file(TOUCH "${tree}/watched")
   file(REAL_PATH "${BUILD}/_fuzzkeep" own)
   file(REAL_PATH "${fuzzkeep_source}" source)
-  set(guard "FUZZKEEP_GUARD=${tree}/stand-ins" "FUZZKEEP_GUARD_OWN=${own}"
+  set(guard "FUZZKEEP_GUARD=${tree}/stand-ins/${unique}" "FUZZKEEP_GUARD_OWN=${own}"
             "FUZZKEEP_GUARD_SOURCE=${source}/")
   if(library MATCHES " ") # which separates the entries of LD_PRELOAD
     cmake_path(GET library PARENT_PATH folder)
@@ -27,7 +29,7 @@ endfunction()
 function(note_stand_ins)
   file(REAL_PATH "${fuzzkeep_source}" source)
   _fuzzkeep_glob_literal(literal "${tree}/stand-ins")
-  file(GLOB links "${literal}/*.original")
+  file(GLOB links "${literal}/*/*.original")
   foreach(link IN LISTS links)
     string(REGEX REPLACE "\\.original$" "" stand_in "${link}")
     file(READ_SYMLINK "${link}" original)
@@ -55,9 +57,13 @@ function(note_changed_sources)
     OUTPUT_FILE "${tree}/changed.txt" ERROR_QUIET TIMEOUT 60)
 endfunction()
 
-function(end_guard)
-  note_stand_ins()
-  note_changed_sources()
+# `idle` is true if no step has run.
+function(end_guard idle)
+  if(NOT idle)
+    note_stand_ins()
+    note_changed_sources()
+  endif()
+  file(REMOVE_RECURSE "${tree}/stand-ins")
 endfunction()
 
 # Sets `out` to the warnings about `tree`, one to a line.

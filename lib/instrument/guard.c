@@ -10,7 +10,7 @@
  *   FUZZKEEP_GUARD         a folder in FuzzKeep's, made just before the step, for the stand-ins.
  *                          Beside each lies <stand-in>.original, a link to the file.
  *   FUZZKEEP_GUARD_OWN     FuzzKeep's folder
- *   FUZZKEEP_GUARD_SOURCE  the source tree, which may itself lie in a hidden folder
+ *   FUZZKEEP_GUARD_SOURCE  the source tree; it and the build tree may lie in a hidden folder
  *
  * The last two are real paths. These functions may run between fork() and exec(), and in programs
  * with their own allocator, so they allocate nothing. */
@@ -24,6 +24,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -54,11 +55,16 @@ static long long birth(const struct statx *file) {
   return time.tv_sec * 1000000000LL + time.tv_nsec;
 }
 
-static bool belongs_to_the_user(const char *real, const char *own, const char *source) {
-  size_t shared = 0;
-  while (real[shared] != '\0' && real[shared] == source[shared]) {
-    shared++;
+static size_t shared_start(const char *a, const char *b) {
+  size_t size = 0;
+  while (a[size] != '\0' && a[size] == b[size]) {
+    size++;
   }
+  return size;
+}
+
+static bool belongs_to_the_user(const char *real, const char *own, const char *source) {
+  size_t shared = MAX(shared_start(real, own), shared_start(real, source));
   const char *hidden = strstr(real + shared - (shared > 0), "/.");
   return !(strncmp(real, own, strlen(own)) == 0 && real[strlen(own)] == '/') &&
          (hidden == NULL || strchr(hidden + 1, '/') == NULL) && strncmp(real, "/proc/", 6) != 0;

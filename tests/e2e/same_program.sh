@@ -74,6 +74,11 @@ EOF
       "only the instrumented build has -DCAREFUL (l)", "only your build has -funsigned-char (l)",
       "the instrumented build generates other code in gen/config.h (only yours has `#define FAST`)"], []]'
   done
+
+  echo 'set_target_properties(t_fuzz_harness PROPERTIES EXPORT_COMPILE_COMMANDS ON)' >>CMakeLists.txt
+  fuzz t
+  expect_output 'warning: the two builds could not be compared for l: '
+  refute grep -q both.c "$BUILD/compile_commands.json"
 }
 
 test_no_step_of_the_instrumented_build_changes_a_file_of_the_users() {
@@ -122,9 +127,9 @@ EOF
 }
 
 test_an_external_cmake_project_is_instrumented() {
-  external_project 'BUILD_ALWAYS ON CMAKE_ARGS -DCMAKE_C_COMPILER=gcc -DCMAKE_BUILD_TYPE=Release
+  external_project 'CMAKE_ARGS -DCMAKE_C_COMPILER=gcc -DCMAKE_BUILD_TYPE=Release
     "-DCMAKE_INSTALL_PREFIX=${CMAKE_BINARY_DIR}/prefix"' '${CMAKE_BINARY_DIR}/prefix/lib/libmagic.a'
-  FK_GENERATOR='Unix Makefiles' configure
+  configure
   whole_loop
   expect_json '.targets[0].warnings == []' "$BUILD/_fuzzkeep/last-run.json"
 

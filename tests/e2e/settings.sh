@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # the driver reads BUILD
 # The project's settings stop at FuzzKeep's own code, and reach the harness.
 
 # The commands that build FuzzKeep's own code in a tree, with the tree's name left out.

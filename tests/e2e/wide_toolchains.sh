@@ -46,6 +46,16 @@ test_code_that_needs_the_default_standard_of_the_newest_gcc_fuzzes_with_clang_19
   expect_verdict PASS
 }
 
+test_cxx20_with_a_cmake_that_scans_for_modules_fuzzes() {
+  project CXX <<<'add_fuzz_target(t SOURCES t.cc COMPILE_FEATURES cxx_std_20 TIME 2000x)'
+  sed -i 's/VERSION 3.22/VERSION 3.28/' CMakeLists.txt
+  harness t.cc 'sink = size > 3;'
+  PATH=$FK_ROOT/build/wide/cmake-4/bin:$PATH
+  FK_CLANG=clang-19 configure
+  fuzz
+  expect_verdict PASS
+}
+
 test_a_musl_build_replays_and_fuzzes() {
   magic_project "add_subdirectory(\"$FK_ROOT\" fuzzkeep)"
   FK_PROGRAM='' configure -DCMAKE_C_COMPILER=musl-gcc -DCMAKE_EXE_LINKER_FLAGS=-static -DCMAKE_BUILD_TYPE=Release

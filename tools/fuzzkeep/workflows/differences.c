@@ -23,8 +23,10 @@ typedef struct comparison {
   fk_strings removed_sources;
   fk_strings checks_off;
   fk_strings overruled;
-  fk_strings generated; /* include folders and sources that lie in the instrumented tree */
-  fk_strings changed;   /* the files among and below those that the normal tree has otherwise */
+  fk_strings generated;  /* include folders and sources that lie in the instrumented tree */
+  fk_strings changed;    /* the files among and below those that the normal tree has otherwise */
+  fk_strings known;      /* the targets that the normal tree lists */
+  fk_strings uncompared; /* and the others */
   bool lacks_rtti;
 } comparison;
 
@@ -47,8 +49,9 @@ static void warn(const comparison *self, const char *before, const fk_strings *i
   }
 }
 
-/* Returns an object with the flags for each "<source> (<target>)" that the harness is made of. */
-static json_t *load_commands(const comparison *self, const char *tree) {
+/* Returns an object with the flags for each "<source> (<target>)" that the harness is made of,
+ * and appends those targets. */
+static json_t *load_commands(const comparison *self, const char *tree, fk_strings *targets) {
   FK_AUTO char *path = fk_format("%s/compile_commands.json", tree);
   FK_AUTO char *in_config = fk_format(".dir/%s/", self->subject->target.ctest_config);
   bool multi = self->subject->target.ctest_config[0] != '\0' && tree == self->subject->target.build;
@@ -64,6 +67,9 @@ static json_t *load_commands(const comparison *self, const char *tree) {
         (!multi || strstr(command, in_config) != NULL) && strstr(source, "cmake_pch.") == NULL) {
       FK_AUTO char *key = fk_format("%s (%s)", source, compilation.target);
       json_object_set_new(commands, key, fk_json_texts(&compilation.flags));
+      if (!fk_strings_has(targets, compilation.target)) {
+        fk_strings_add(targets, compilation.target);
+      }
     }
     fk_compilation_free(&compilation);
   }
@@ -136,8 +142,11 @@ static void compare_source(comparison *self, const char *key, const json_t *inst
   read_checks(self, key, &ours);
   note_generated(self, source);
   if (normal == NULL) {
-    fk_strings_add(&self->added_sources,
-                   fk_path_below(self->subject->session->project.source, key));
+    FK_AUTO char *target = fk_copy_n(strrchr(key, '(') + 1, strlen(strrchr(key, '(')) - 2);
+    if (fk_strings_has(&self->known, target)) {
+      fk_strings_add(&self->added_sources,
+                     fk_path_below(self->subject->session->project.source, key));
+    }
     return;
   }
   fk_add_missing(&added, &ours, &theirs);
@@ -147,8 +156,11 @@ static void compare_source(comparison *self, const char *key, const json_t *inst
 }
 
 static void compare_commands(comparison *self) {
-  json_t *instrumented = load_commands(self, self->built->build);
-  json_t *normal = load_commands(self, self->subject->target.build);
+  FK_STRINGS(targets);
+  json_t *instrumented = load_commands(self, self->built->build, &targets);
+  json_t *normal = load_commands(self, self->subject->target.build, &self->known);
+  fk_strings_printf(&targets, "%s_fuzz_harness", self->built->name);
+  fk_add_missing(&self->uncompared, &targets, &self->known);
   const char *key = NULL;
   json_t *flags = NULL;
   json_object_foreach(instrumented, key, flags) {
@@ -259,6 +271,8 @@ void fk_warn_about_differences(fk_subject *subject, const fk_target *built) {
   warn(&self, "only the instrumented build has", &self.added, why);
   warn(&self, "only your build has", &self.removed, why);
   warn(&self, "the instrumented build generates other code in", &self.changed, why);
+  warn(&self, "the two builds could not be compared for", &self.uncompared,
+       ": your build lacks that target, or leaves it out of compile_commands.json.");
   warn(&self, "the project switches checks off with", &self.checks_off,
        ", so bugs of those kinds go unseen there.");
   warn(&self, "the instrumented build ignores", &self.overruled,
@@ -269,7 +283,8 @@ void fk_warn_about_differences(fk_subject *subject, const fk_target *built) {
   }
   fk_strings *lists[] = {&self.added,           &self.removed,    &self.added_sources,
                          &self.removed_sources, &self.checks_off, &self.overruled,
-                         &self.generated,       &self.changed};
+                         &self.generated,       &self.changed,    &self.known,
+                         &self.uncompared};
   for (size_t i = 0; i < FK_COUNT(lists); i++) {
     fk_strings_free(lists[i]);
   }
