@@ -65,6 +65,9 @@ function(advise out step detail)
     set(advice
         "A program that the build runs fails under sanitizers. Fix that, or leave its target \
 uninstrumented: set_target_properties(<target> PROPERTIES FUZZKEEP_INSTRUMENT OFF)")
+  elseif(detail MATCHES "multiple definition of .main'|duplicate symbol: main")
+    set(advice "FuzzKeep supplies main(). Leave the harness's own out of SOURCES, or switch it off \
+with DEFINITIONS")
   elseif(detail MATCHES "omp\\.h|-lomp|libomp|OpenMP")
     set(advice "Install clang's OpenMP, the package libomp-dev")
   elseif(detail MATCHES

@@ -22,6 +22,7 @@ test_a_failed_instrumented_build_gives_its_first_error_and_a_remedy() {
   project <<'EOF'
 add_fuzz_target(nested SOURCES nested.c)
 add_fuzz_target(unlinked SOURCES t.c LINK_OPTIONS $<$<C_COMPILER_ID:Clang>:-Wl,--no-such-option>)
+add_fuzz_target(driven SOURCES t.c main.c)
 add_executable(generate generate.c)
 add_custom_command(OUTPUT generated.c COMMAND generate >generated.c)
 add_fuzz_target(generated SOURCES t.c generated.c)
@@ -30,7 +31,7 @@ if(PICKY AND NOT CMAKE_C_COMPILER_ID STREQUAL "GNU")
 endif()
 EOF
   put generate.c '#include <stdio.h>\nint main(int n) { printf("int x = %d;", n + 2147483647); }'
-  harness t.c ''
+  harness t.c '' && put main.c 'int main(void) { return 0; }'
   harness nested.c "$(seq -f 'int inner%g(void) { return 0; }' 100)"
   configure
   fuzz nested
@@ -38,6 +39,8 @@ EOF
   expect_json '.reason | test("nested.c:17:[0-9]+: error: function definition is not allowed here. Make the .*build.log$")'
   fuzz unlinked
   expect_json '.reason | test("instrumentation: [^ ]*ld: ")'
+  fuzz driven
+  expect_json '.reason | contains("FuzzKeep supplies main()")'
   fuzz generated
   expect_json '.reason | test("generate.c:.* runtime error: signed .*FUZZKEEP_INSTRUMENT OFF")'
   configure -DPICKY=ON
