@@ -59,25 +59,49 @@ function(_fuzzkeep_add_harness)
   endif()
 endfunction()
 
-# A source that is no harness and names NDEBUG is library code, whose assertions may use what exists
-# only without NDEBUG. So they stay as the project has them.
-function(_fuzzkeep_leave_library_sources harness)
-  get_target_property(folder ${harness} SOURCE_DIR)
-  get_target_property(sources ${harness} SOURCES)
-  list(FILTER sources EXCLUDE REGEX "[<>]")
-  foreach(source IN LISTS sources)
-    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${folder}")
-    if(EXISTS "${source}")
-      file(STRINGS "${source}" lines REGEX "NDEBUG|LLVMFuzzerTestOneInput|FK_PROPERTY")
-      if(lines MATCHES "NDEBUG" AND NOT lines MATCHES "LLVMFuzzerTestOneInput|FK_PROPERTY")
-        set_property(TARGET ${harness} PROPERTY _FUZZKEEP_HARNESS 1)
-        set_property(
-          SOURCE "${source}" TARGET_DIRECTORY ${harness} APPEND
-          PROPERTY COMPILE_DEFINITIONS
-                   "$<$<BOOL:$<TARGET_PROPERTY:_FUZZKEEP_HARNESS>>:FUZZKEEP_LEAVE_ASSERT>")
-      endif()
+# Compiles `source` through a file that includes it, where assert() follows NDEBUG. A property of the
+# source itself would reach the other targets that have it. Sets `out` to that file.
+function(_fuzzkeep_include_source out harness source)
+  string(MD5 key "${source}")
+  cmake_path(GET source FILENAME name)
+  set(wrapper "${CMAKE_BINARY_DIR}/_fuzzkeep/included/${key}/${name}")
+  file(CONFIGURE OUTPUT "${wrapper}" CONTENT "#include \"@source@\"\n" @ONLY)
+  foreach(property COMPILE_DEFINITIONS COMPILE_FLAGS COMPILE_OPTIONS INCLUDE_DIRECTORIES LANGUAGE
+                   OBJECT_DEPENDS HEADER_FILE_ONLY SKIP_PRECOMPILE_HEADERS)
+    get_property(value SOURCE "${source}" TARGET_DIRECTORY ${harness} PROPERTY ${property})
+    if(NOT "${value}" STREQUAL "")
+      set_property(SOURCE "${wrapper}" TARGET_DIRECTORY ${harness} PROPERTY ${property} "${value}")
     endif()
   endforeach()
+  set(${out} "${wrapper}" PARENT_SCOPE)
+endfunction()
+
+# Some sources test NDEBUG themselves. One that refuses to compile with it gets its wish. One that is
+# no harness is library code, whose assertions may use what exists only without NDEBUG.
+function(_fuzzkeep_respect_tests_of_ndebug harness)
+  get_target_property(folder ${harness} SOURCE_DIR)
+  get_target_property(sources ${harness} SOURCES)
+  set(directive "\n[ \t]*#[ \t]*")
+  set(compiled "")
+  foreach(source IN LISTS sources)
+    set(text "")
+    _fuzzkeep_absolute(path "${source}" "${folder}")
+    cmake_path(IS_PREFIX CMAKE_BINARY_DIR "${path}" in_tree)
+    if(path MATCHES "\\.(c|cc|cpp|cxx)$" AND EXISTS "${path}"
+       AND (NOT in_tree OR CMAKE_BINARY_DIR STREQUAL CMAKE_SOURCE_DIR))
+      file(READ "${path}" text)
+    endif()
+    if("\n${text}" MATCHES "${directive}if(def| defined)[ (]+NDEBUG[^\n&]*${directive}error")
+      target_compile_options(${harness} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:-UNDEBUG>")
+    elseif("\n${text}" MATCHES "${directive}(el)?if[^\n/]*NDEBUG"
+           AND NOT text MATCHES "LLVMFuzzerTestOneInput|FK_PROPERTY")
+      _fuzzkeep_include_source(source ${harness} "${path}")
+    endif()
+    list(APPEND compiled "${source}")
+  endforeach()
+  if(NOT compiled STREQUAL sources)
+    set_property(TARGET ${harness} PROPERTY SOURCES "${compiled}")
+  endif()
 endfunction()
 
 # Keeps assert() on in the harness's own sources; lib/harness/assert/assert.h says how. It is done
@@ -94,7 +118,7 @@ function(_fuzzkeep_finish_harness harness)
   endif()
   target_include_directories(${harness} SYSTEM PRIVATE "${root}/lib/harness/assert")
   set_property(TARGET ${harness} PROPERTY UNITY_BUILD OFF) # which would include those sources
-  _fuzzkeep_leave_library_sources(${harness})
+  _fuzzkeep_respect_tests_of_ndebug(${harness})
   get_property(precompiled TARGET ${harness} PROPERTY PRECOMPILE_HEADERS_REUSE_FROM)
   if(precompiled)
     target_compile_options(

@@ -19,14 +19,15 @@ endmacro()
 
 function(_fuzzkeep_looks_like_path out word)
   set(${out} FALSE PARENT_SCOPE)
-  if(word MATCHES "^[^=-][^=]*[./]|^[./]|^\\$<"
-     OR (NOT word STREQUAL "" AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${word}"))
+  string(REGEX REPLACE "/.*" "" first "${word}")
+  if(word MATCHES "^[^=]+\\.[A-Za-z][A-Za-z0-9]*$|^[./]"
+     OR (NOT word STREQUAL "" AND EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${first}"))
     set(${out} TRUE PARENT_SCOPE)
   endif()
 endfunction()
 
 # Sets `out` to whether the arguments, parsed without DATA, hold that keyword. The word is also a
-# valid label, definition or library, and is one unless a path follows it.
+# valid label or definition, and is one unless a path follows it.
 function(_fuzzkeep_has_data_keyword out)
   set(${out} FALSE PARENT_SCOPE)
   foreach(list IN LISTS lists ITEMS UNPARSED_ARGUMENTS)
@@ -38,10 +39,10 @@ function(_fuzzkeep_has_data_keyword out)
     math(EXPR at "${at} + 1")
     list(GET words ${at} next)
     _fuzzkeep_looks_like_path(path "${next}")
-    if(list MATCHES "^(LABELS|DEFINITIONS|LIBRARIES)$")
-      if(NOT path OR TARGET DATA)
-        continue()
-      endif()
+    if(list MATCHES "^(LABELS|DEFINITIONS)$" AND NOT path)
+      continue()
+    elseif(list STREQUAL "LIBRARIES" AND (TARGET DATA OR next STREQUAL "" OR TARGET "${next}"))
+      continue()
     elseif(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/DATA" AND list MATCHES "^(SEEDS|INCLUDE_DIR)")
       continue()
     endif()

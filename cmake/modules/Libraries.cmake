@@ -77,12 +77,18 @@ function(_fuzzkeep_plugins out harness)
 endfunction()
 
 function(_fuzzkeep_describe_libraries harnesses)
+  _fuzzkeep_compiled_targets(open locked)
   foreach(harness IN LISTS harnesses)
     _fuzzkeep_plugins(plugins ${harness})
     _fuzzkeep_linked(targets others ${harness} ${plugins})
     set(lines "")
     foreach(target IN LISTS targets)
       string(APPEND lines "linked_target ${target}\n")
+      get_target_property(type ${target} TYPE)
+      if(target IN_LIST locked AND type MATCHES "^(STATIC|SHARED)_LIBRARY$"
+      )# it may be out of reach
+        string(APPEND lines "outside_library ${target}\t$<TARGET_FILE:${target}>\n")
+      endif()
     endforeach()
     foreach(plugin IN LISTS plugins)
       string(APPEND lines "plugin $<TARGET_FILE:${plugin}>\n")

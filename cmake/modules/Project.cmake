@@ -134,7 +134,7 @@ endfunction()
 # The program compares the compile commands of this tree with those of an instrumented one. A project
 # that exports some itself has chosen which, for its own tools.
 function(_fuzzkeep_export_compile_commands)
-  _fuzzkeep_compiled_targets(targets)
+  _fuzzkeep_compiled_targets(targets locked)
   foreach(target IN LISTS targets)
     get_target_property(exported ${target} EXPORT_COMPILE_COMMANDS)
     if(exported AND NOT _FUZZKEEP_COMPANION_FLAVOR)

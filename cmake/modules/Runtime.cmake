@@ -44,8 +44,12 @@ endfunction()
 
 # Sets `out` to those of the words that follow which choose the machine or its C library.
 function(_fuzzkeep_machine_flags out)
-  set(alone "-m.+|--(target|sysroot|gcc-toolchain|gcc-install-dir|driver-mode)=.+|--?specs=.+|-B.+")
-  string(APPEND alone "|--?(stdlib|rtlib|unwindlib)=.+|-fuse-ld=.+|-E[BL]|-nostdinc")
+  string(
+    JOIN "|" alone
+    "-m(x?32|31|64|arm|thumb.*|(big|little)(-endian)?|(soft|hard)-float|ips[0-9].*|fp[0-9x]+|rtd)"
+    "-m(arch|cpu|mcu|abi|float-abi|fpu|nan|cmodel|regparm|branch-protection|.*version-min)=.+"
+    "--(target|sysroot|gcc-toolchain|gcc-install-dir|driver-mode)=.+|--?specs=.+|-B.+"
+    "--?(stdlib|rtlib|unwindlib)=.+|-fuse-ld=.+|-E[BL]|-nostdinc")
   set(with_value "-target|--sysroot|-isysroot|-arch|-B")
   if("-nostdinc" IN_LIST ARGN)
     string(APPEND with_value "|-isystem")

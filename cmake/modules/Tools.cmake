@@ -32,6 +32,6 @@ endfunction()
 
 function(_fuzzkeep_build_compiler_launcher out folder compiler)
   _fuzzkeep_build_tool(tool "${folder}" fuzzkeep-cc "${compiler}" instrument/compiler.c
-                       instrument/flags.c support/bytes.c)
+                       instrument/flags.c support/bytes.c support/read.c)
   set(${out} "${tool}" PARENT_SCOPE)
 endfunction()

@@ -5,10 +5,15 @@
  * command with them in a fixed order: the project's flags, less those that would disarm a check;
  * then FuzzKeep's; then the single checks that the project has switched on or off. */
 #include "instrument/flags.h"
+#include "support/read.h"
 
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+
+enum {
+  MAX_RESPONSE_FILE = 256 * 1024
+};
 
 typedef struct command {
   fk_strings project;
@@ -38,15 +43,8 @@ static const char *const harmful_to_driver[] = {"-s",
                                                 NULL};
 static const char *const harmful_to_linker[] = {
     "-[sSx]", "--strip-*", "--discard-all", "--no-undefined", "--fatal-warnings", "--icf=*", NULL};
-/* FuzzKeep's flags undefine these, but some spellings are read after any other. */
-static const char *const harmful_to_preprocessor[] = {"-DNDEBUG", "-DNDEBUG=*",
-                                                      "-UFUZZING_BUILD_MODE_*", NULL};
 
-/* Whether a word that the driver passes on to the linker, or else the compiler, is dropped. */
-static bool is_harmful(command *self, const char *word, bool linker) {
-  if (!linker) {
-    return fk_matches_any(word, harmful_to_preprocessor);
-  }
+static bool harms_linking(command *self, const char *word) {
   /* An executable must export the sanitizers' functions, which come from archives. */
   bool hides = !self->shared && fk_starts_with(word, "--exclude-libs");
   bool harmful = self->drop_value || hides || fk_matches_any(word, harmful_to_linker);
@@ -54,34 +52,32 @@ static bool is_harmful(command *self, const char *word, bool linker) {
   return harmful;
 }
 
-/* Adds a flag such as -Wl,a,b without its harmful parts, if any are left. */
-static void add_list(command *self, const char *flag) {
-  FK_AUTO char *copy = fk_copy(flag);
+/* Adds -Wl,<words> without the harmful ones, if any are left. */
+static void add_linker_words(command *self, const char *words) {
+  FK_AUTO char *copy = fk_copy(words);
   FK_BYTES(kept);
-  char *rest = copy;
-  const char *start = strsep(&rest, ",");
-  for (const char *part = NULL; (part = strsep(&rest, ",")) != NULL;) {
-    if (!is_harmful(self, part, fk_equal(start, "-Wl"))) {
-      fk_bytes_printf(&kept, ",%s", part);
+  for (char *rest = copy, *word = NULL; (word = strsep(&rest, ",")) != NULL;) {
+    if (!harms_linking(self, word)) {
+      fk_bytes_printf(&kept, ",%s", word);
     }
   }
   if (kept.size > 0) {
-    fk_strings_printf(&self->project, "%s%s", start, kept.data);
+    fk_strings_printf(&self->project, "-Wl%s", kept.data);
   }
 }
 
 /* Takes one flag of the project's, and returns how many words it has. */
-static int add_flag(command *self, char **words) {
+static size_t add_flag(command *self, char **words) {
   const char *flag = words[0];
   if (fk_starts_with(flag, "-X") && words[1] != NULL) {
-    if (!is_harmful(self, words[1], fk_equal(flag, "-Xlinker"))) {
+    if (!fk_equal(flag, "-Xlinker") || !harms_linking(self, words[1])) {
       fk_strings_add(&self->project, flag);
       fk_strings_add(&self->project, words[1]);
     }
     return 2;
   }
-  if (fk_starts_with(flag, "-Wl,") || fk_starts_with(flag, "-Wp,")) {
-    add_list(self, flag);
+  if (fk_starts_with(flag, "-Wl,")) {
+    add_linker_words(self, flag + strlen("-Wl,"));
   } else if ((!self->choose_checks && strstr(flag, "sanitize") != NULL) ||
              (!fk_sort_checks(flag, &self->checks, NULL) &&
               !fk_matches_any(flag, harmful_to_driver))) {
@@ -90,33 +86,40 @@ static int add_flag(command *self, char **words) {
   return 1;
 }
 
-static bool has_word(char **words, const char *word) {
-  while (*words != NULL && !fk_equal(*words, word)) {
-    words++;
+/* Flags may stand in a response file. A large one lists objects, and would not fit in a command. */
+static void read_words(char **arguments, fk_strings *words) {
+  FK_BYTES(text);
+  fk_error error;
+  for (; *arguments != NULL; arguments++) {
+    if (**arguments == '@' && fk_read_file(*arguments + 1, MAX_RESPONSE_FILE, &text, &error)) {
+      fk_split_words(fk_bytes_text(&text), words);
+    } else {
+      fk_strings_add(words, *arguments);
+    }
   }
-  return *words != NULL;
 }
 
 int main(int argc, char **argv) {
   static command self;
-  self.choose_checks = has_word(argv, FK_CHOOSES_CHECKS);
-  self.shared = has_word(argv, "-shared");
+  static fk_strings words;
   bool ours = false;
-  for (int i = 1; i < argc;) {
-    if (fk_equal(argv[i], FK_FLAGS_BEGIN) || fk_equal(argv[i], FK_FLAGS_END)) {
-      ours = fk_equal(argv[i++], FK_FLAGS_BEGIN);
-    } else if (fk_equal(argv[i], FK_CHOOSES_CHECKS)) {
-      i++;
-    } else if (ours) {
-      fk_strings_add(&self.ours, argv[i++]);
-    } else {
-      i += add_flag(&self, argv + i);
+  read_words(argv + 1, &words);
+  self.choose_checks = fk_strings_has(&words, FK_CHOOSES_CHECKS);
+  self.shared = fk_strings_has(&words, "-shared");
+  for (size_t i = 0; i < words.count; i++) {
+    const char *word = words.items[i];
+    if (fk_equal(word, FK_FLAGS_BEGIN) || fk_equal(word, FK_FLAGS_END)) {
+      ours = fk_equal(word, FK_FLAGS_BEGIN);
+    } else if (!ours) {
+      i += add_flag(&self, words.items + i) - 1;
+    } else if (!fk_equal(word, FK_CHOOSES_CHECKS)) {
+      fk_strings_add(&self.ours, word);
     }
   }
   fk_strings_add_all(&self.project, &self.ours);
   fk_strings_add_all(&self.project, &self.checks);
   /* A distribution's libFuzzer needs libstdc++, whose name clang would replace with libc++. */
-  if (fk_strings_has(&self.ours, "-fsanitize=fuzzer") && has_word(argv, "-stdlib=libc++")) {
+  if (fk_strings_has(&self.ours, "-fsanitize=fuzzer") && fk_strings_has(&words, "-stdlib=libc++")) {
     fk_strings_add(&self.project, "-lc++");
     fk_strings_add(&self.project, "-l:libstdc++.so.6");
   }

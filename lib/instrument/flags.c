@@ -13,6 +13,24 @@ static const char *const rivals[] = {"thread",     "memory",   "*hwaddress", "ke
 /* Without these there is nothing to fuzz with. */
 static const char *const essential[] = {"all", "address", "fuzzer*", NULL};
 
+void fk_split_words(const char *text, fk_strings *words) {
+  static const char blanks[] = " \t\r\n";
+  while (*(text += strspn(text, blanks)) != '\0') {
+    FK_BYTES(word);
+    for (char quote = '\0'; *text != '\0' && (quote != '\0' || !strchr(blanks, *text)); text++) {
+      if (*text == quote) {
+        quote = '\0';
+      } else if (quote == '\0' && (*text == '"' || *text == '\'')) {
+        quote = *text;
+      } else {
+        text += *text == '\\' && text[1] != '\0';
+        fk_bytes_add(&word, text, 1);
+      }
+    }
+    fk_strings_add(words, fk_bytes_text(&word));
+  }
+}
+
 bool fk_matches_any(const char *word, const char *const *globs) {
   while (*globs != NULL && fnmatch(*globs, word, 0) != 0) {
     globs++;

@@ -10,6 +10,9 @@
 #define FK_FLAGS_END "-UFUZZKEEP_FLAGS_END"
 #define FK_CHOOSES_CHECKS "-UFUZZKEEP_CHOOSES_CHECKS"
 
+/* Appends the words of a command or a response file, without their quotes and backslashes. */
+void fk_split_words(const char *text, fk_strings *words);
+
 /* Whether `word` matches one of the globs, which end with NULL. */
 bool fk_matches_any(const char *word, const char *const *globs);
 

@@ -1,19 +1,19 @@
 /* Loaded by LD_PRELOAD into every step that configures or makes an instrumented build.
  *
  * A project's steps may write outside their build tree: configure_file() into the source tree, a
- * copy after linking, an install. Those files belong to the normal build. So a step cannot replace
- * or remove a file outside FuzzKeep's folder that is older than the step. What it writes goes to a
- * stand-in, and whoever reads the file gets the original. Nothing has to be put back afterwards,
- * so a build that is killed does no harm. Appending and editing in place are left alone, for logs,
- * locks and databases; so are hidden folders, where tools keep their caches.
+ * copy after linking, an install. Those files belong to the normal build. So a step cannot replace,
+ * touch or remove a file outside FuzzKeep's folder that is older than the step. What it writes goes
+ * to a stand-in, and whoever reads the file gets the original. Nothing has to be put back
+ * afterwards, so a build that is killed does no harm. Appending and editing in place are left
+ * alone, for logs, locks and databases; so are hidden folders, where tools keep their caches.
  *
  *   FUZZKEEP_GUARD         a folder in FuzzKeep's, made just before the step, for the stand-ins.
  *                          Beside each lies <stand-in>.original, a link to the file.
  *   FUZZKEEP_GUARD_OWN     FuzzKeep's folder
  *   FUZZKEEP_GUARD_SOURCE  the source tree; it and the build tree may lie in a hidden folder
  *
- * The last two are real paths. These functions may run between fork() and exec(), and in programs
- * with their own allocator, so they allocate nothing. */
+ * The last two are real paths. open() may run between fork() and exec(), or inside an allocator, so
+ * it allocates nothing. */
 #undef _FORTIFY_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
@@ -28,7 +28,9 @@
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <unistd.h>
+#include <utime.h>
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved */
 
@@ -172,6 +174,11 @@ int remove(const char *name) {
   return unlink(name) == 0 || (errno == EISDIR && rmdir(name) == 0) ? 0 : -1;
 }
 
+static bool was_removed(int folder, const char *name) {
+  path stand_in;
+  return is_guarded(folder, name, false, &stand_in) && access(stand_in.text, F_OK) == 0;
+}
+
 static int copy(int from_folder, const char *from, int to_folder, const char *to) {
   int input = really_open(from_folder, from, O_RDONLY | O_CLOEXEC, 0);
   int output = open_guarded(to_folder, to, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
@@ -184,7 +191,7 @@ static int copy(int from_folder, const char *from, int to_folder, const char *to
 
 int renameat2(int from_folder, const char *from, int to_folder, const char *to, unsigned flags) {
   path stand_in;
-  if (flags == 0 && is_guarded(to_folder, to, false, &stand_in)) {
+  if ((flags == 0 || was_removed(to_folder, to)) && is_guarded(to_folder, to, false, &stand_in)) {
     copy(from_folder, from, AT_FDCWD, stand_in.text);
     unlinkat(from_folder, from, 0);
     return 0;
@@ -203,10 +210,14 @@ int rename(const char *from, const char *to) {
   return renameat2(AT_FDCWD, from, AT_FDCWD, to, 0);
 }
 
-/* A link fails where a file is, so only one that follows a removal has to be let pass. */
-static bool was_removed(int folder, const char *name) {
-  path stand_in;
-  return is_guarded(folder, name, false, &stand_in) && access(stand_in.text, F_OK) == 0;
+/* These fail where a file is, so only one that follows a removal has to be let pass. */
+
+int mkdirat(int folder, const char *name, mode_t mode) {
+  return was_removed(folder, name) ? 0 : (int)syscall(SYS_mkdirat, folder, name, mode);
+}
+
+int mkdir(const char *name, mode_t mode) {
+  return mkdirat(AT_FDCWD, name, mode);
 }
 
 int symlinkat(const char *target, int folder, const char *name) {
@@ -226,5 +237,34 @@ int linkat(int from_folder, const char *from, int folder, const char *name, int 
 int link(const char *from, const char *name) {
   return linkat(AT_FDCWD, from, AT_FDCWD, name, 0);
 }
+
+/* With a new time, the normal build would take a file for up to date that is not. */
+
+static bool is_open_and_guarded(int file) {
+  char entry[64];
+  path stand_in;
+  snprintf(entry, sizeof entry, "/proc/self/fd/%d", file);
+  return is_guarded(AT_FDCWD, entry, true, &stand_in);
+}
+
+#define GUARDED(folder, name, flags)                                                               \
+  is_guarded(folder, name, ((flags)&AT_SYMLINK_NOFOLLOW) == 0, &(path){{0}})
+#define UNLESS(guarded, function, parameters, ...)                                                 \
+  int function parameters {                                                                        \
+    __typeof__(&(function)) next = NULL;                                                           \
+    *(void **)&next = dlsym(RTLD_NEXT, #function);                                                 \
+    return (guarded) ? 0 : next(__VA_ARGS__);                                                      \
+  }
+UNLESS(GUARDED(folder, name, flags), utimensat,
+       (int folder, const char *name, const struct timespec times[2], int flags), folder, name,
+       times, flags)
+UNLESS(GUARDED(AT_FDCWD, name, 0), utimes, (const char *name, const struct timeval times[2]), name,
+       times)
+UNLESS(GUARDED(AT_FDCWD, name, 0), utime, (const char *name, const struct utimbuf *times), name,
+       times)
+UNLESS(is_open_and_guarded(file), futimens, (int file, const struct timespec times[2]), file, times)
+UNLESS(GUARDED(AT_FDCWD, name, 0), chmod, (const char *name, mode_t mode), name, mode)
+UNLESS(GUARDED(folder, name, flags), fchmodat,
+       (int folder, const char *name, mode_t mode, int flags), folder, name, mode, flags)
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

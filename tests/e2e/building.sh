@@ -209,6 +209,20 @@ test_a_tree_instrumented_in_place_needs_no_companion() {
   expect_case t/seed Failed
 }
 
+test_a_library_with_an_alias_of_its_own_name_is_fuzzed() {
+  buggy_library
+  project <<'EOF'
+cmake_policy(VERSION 3.10)
+add_library(magic SHARED lib/magic.c)
+target_link_options(magic PRIVATE -Wl,--no-undefined)
+add_library(magic ALIAS magic)
+add_fuzz_target(t SOURCES t.c LIBRARIES magic TIME 2m)
+EOF
+  configure -Wno-dev -Wno-deprecated
+  build
+  expect_magic_found
+}
+
 test_a_target_can_opt_out_of_instrumentation() {
   project <<'EOF'
 add_executable(generate generate.c)

@@ -20,7 +20,7 @@ t SOURCES t.c time 5s|did you mean TIME
 t SOURCES t.c SEEDS s MAXLEN 5|did you mean MAX_LEN
 t SOURCES t.c LABELS a SEED t.c|did you mean SEEDS
 t SOURCES t.c DATA_FILES t.c|did you mean DATA
-t SOURCES t.c DATA none|none does not exist
+t SOURCES t.c LIBRARIES m DATA none|none does not exist
 t SOURCES t.c DATA ../project/../output|Give it as an absolute path
 t SOURCES t.c DATA .|name what is in it
 t SOURCES t.c WHATEVER|neither a keyword nor a source
@@ -52,12 +52,12 @@ test_good_arguments_that_look_like_keywords_are_taken() {
   configure
   expect grep -qx 'timeout_ms 250' build/_fuzzkeep/manifest/config-/t
 
-  project <<<'add_fuzz_target(t SOURCES t.c LABELS PATCH DATA TIMER SOURCE fast SEED
+  project <<<'add_fuzz_target(t SOURCES t.c LABELS PATCH DATA v1.2 TIMER SOURCE fast SEED
       DEFINITIONS MATCH DICT TIMES SEED=1 ENV A=1 DATA LIBRARIES LIBS m)
     add_fuzz_target(DATA SOURCES t.c LABELS slow DATA t.c)
     add_fuzz_target(u SOURCES t.c PROPERTY DATA)'
   configure
-  expect_equal "$(sed -n 's/^label //p' build/_fuzzkeep/manifest/config-/t | xargs)" 'PATCH DATA TIMER SOURCE fast SEED'
+  expect_equal "$(sed -n 's/^label //p' build/_fuzzkeep/manifest/config-/t | xargs)" 'PATCH DATA v1.2 TIMER SOURCE fast SEED'
   expect grep -q -- '-DDATA -DDICT -DENV -DMATCH' build/compile_commands.json
   expect grep -qx 'data_name t.c' build/_fuzzkeep/manifest/config-/DATA
   expect grep -qx 'property DATA' build/_fuzzkeep/manifest/config-/u

@@ -23,6 +23,8 @@ test_a_failed_instrumented_build_gives_its_first_error_and_a_remedy() {
 add_fuzz_target(nested SOURCES nested.c)
 add_fuzz_target(unlinked SOURCES t.c LINK_OPTIONS $<$<C_COMPILER_ID:Clang>:-Wl,--no-such-option>)
 add_fuzz_target(driven SOURCES t.c main.c)
+add_custom_command(OUTPUT talk.h COMMAND echo "gen: error: none" COMMAND touch talk.h)
+target_sources(nested_fuzz_harness PRIVATE talk.h)
 add_executable(generate generate.c)
 add_custom_command(OUTPUT generated.c COMMAND generate >generated.c)
 add_fuzz_target(generated SOURCES t.c generated.c)

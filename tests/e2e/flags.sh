@@ -22,7 +22,7 @@ hide(fortify_wp copy.c -O2 -Wp,-D_FORTIFY_SOURCE=2)
 hide(fortify_x copy.c -O2 -Xpreprocessor -D_FORTIFY_SOURCE=2)
 hide(fortify_code defines.c -O2)
 hide(ndebug assert.c -D NDEBUG=1)
-hide(ndebug_wp assert.c -Wp,-DA,-DNDEBUG)
+hide(ndebug_wp assert.c -Wp,-DA,-D,NDEBUG)
 hide(ndebug_x assert.c -Xpreprocessor -DNDEBUG)
 hide(recovery overflow.c -fsanitize-recover=all)
 hide(none read.c -fno-sanitize=all)
@@ -32,7 +32,7 @@ EOF
 
 test_no_flag_disarms_a_check() {
   disarming_project
-  configure
+  configure -DCMAKE_NINJA_FORCE_RESPONSE_FILE=ON
   fuzz --time 8x
   expect_json '[.targets[].findings[0].kind] == [range(3) | "heap-buffer-overflow"] +
     [range(3) | "assertion"] + ["undefined-behavior", "heap-buffer-overflow"]'
@@ -63,13 +63,13 @@ add_library(less less.c)
 add_fuzz_target(less SOURCES t.c LIBRARIES less TIME 2000x)
 EOF
   put corpus/less/seed 0123456789
-  configure -DCMAKE_C_COMPILER=clang -DCMAKE_C_FLAGS=-fno-sanitize=alignment
+  configure -DCMAKE_C_COMPILER=clang '-DCMAKE_C_FLAGS=-fno-sanitize=alignment -fcommon'
   fuzz more
   expect_verdict FAIL
   expect_output 'unsigned.integer.overflow'
   fuzz less
   expect_verdict PASS
-  expect_output 'warning: the project switches checks off with -fno-sanitize=alignment'
+  expect_output 'warning: the project switches checks off with -fno-sanitize=alignment .*-fcommon'
 }
 
 test_shared_libraries_with_hidden_symbols_clones_and_cxx_fuzz_from_c() {

@@ -45,7 +45,7 @@ EOF
 
 test_a_difference_between_the_trees_is_in_the_report() {
   put config.h.in '/* made by @CMAKE_C_COMPILER@ */\n#define TREE "@CMAKE_BINARY_DIR@"\n#cmakedefine FAST\n'
-  put same.h.in '/* made by @CMAKE_C_COMPILER@ */\n#define TREE "@CMAKE_BINARY_DIR@"\n'
+  put same.h.in '/* made by @CMAKE_C_COMPILER@ */\n#define TREE "@CMAKE_BINARY_DIR@"\n#define YY@guard@\n'
   put fast.c 'int fast;' && put slow.c 'int slow;' && put both.c 'int both;'
   harness t.c 'sink = size > 3;'
   project <<'EOF'
@@ -58,6 +58,8 @@ else()
 endif()
 target_compile_definitions(l PRIVATE $<$<C_COMPILER_ID:Clang>:CAREFUL> "HERE=\"${CMAKE_BINARY_DIR}\"")
 configure_file(config.h.in gen/config.h)
+string(REGEX REPLACE "[^A-Za-z0-9]+" _ guard "${CMAKE_BINARY_DIR}")
+string(TOUPPER "${guard}" guard)
 configure_file(same.h.in gen/same.h)
 target_include_directories(l PRIVATE "${CMAKE_BINARY_DIR}/gen")
 add_fuzz_target(t SOURCES t.c LIBRARIES l TIME 2000x)
@@ -96,6 +98,8 @@ add_custom_command(TARGET magic POST_BUILD WORKING_DIRECTORY "${out}" VERBATIM
   COMMAND install $<TARGET_FILE:magic> installed.a
   COMMAND cp $<TARGET_FILE:magic> new.a COMMAND mv new.a moved.a
   COMMAND ln -sf $<TARGET_FILE:magic> link.a
+  COMMAND rm -rf again COMMAND mkdir again COMMAND cp -p $<TARGET_FILE:magic> again/a
+  COMMAND touch touched COMMAND "${CMAKE_COMMAND}" -E touch touched
   COMMAND sh -c "echo ${CMAKE_C_COMPILER_ID} >echoed")
 add_fuzz_target(t SOURCES t.c LIBRARIES magic TIME 5m)
 EOF
@@ -118,6 +122,7 @@ external_project() {
     add_library(magic STATIC magic.c)\ninstall(TARGETS magic DESTINATION lib)'
   project <<EOF
 include(ExternalProject)
+set(DEPS_ROOT "\${CMAKE_BINARY_DIR}/prefix" CACHE PATH "")
 ExternalProject_Add(outer SOURCE_DIR "\${CMAKE_SOURCE_DIR}/lib" BUILD_BYPRODUCTS "$2" $1)
 add_subdirectory(fuzz)
 EOF
@@ -128,7 +133,7 @@ EOF
 
 test_an_external_cmake_project_is_instrumented() {
   external_project 'CMAKE_ARGS -DCMAKE_C_COMPILER=gcc -DCMAKE_BUILD_TYPE=Release
-    "-DCMAKE_INSTALL_PREFIX=${CMAKE_BINARY_DIR}/prefix"' '${CMAKE_BINARY_DIR}/prefix/lib/libmagic.a'
+    "-DCMAKE_INSTALL_PREFIX=${DEPS_ROOT}"' '${DEPS_ROOT}/lib/libmagic.a'
   configure
   whole_loop
   expect_json '.targets[0].warnings == []' "$BUILD/_fuzzkeep/last-run.json"
@@ -145,8 +150,8 @@ test_an_external_project_that_installs_into_the_source_tree_stays_the_users() {
   configure
   build
   local before
-  before=$(sha1sum prefix/lib/libmagic.a)
+  before=$(sha1sum prefix/lib/libmagic.a && stat -c %y prefix/lib/libmagic.a)
   fuzz --time 100x
   expect_output 'warning: magic is prebuilt'
-  expect_equal "$(sha1sum prefix/lib/libmagic.a)" "$before"
+  expect_equal "$(sha1sum prefix/lib/libmagic.a && stat -c %y prefix/lib/libmagic.a)" "$before"
 }

@@ -77,11 +77,11 @@ extern "C" int LLVMFuzzerTestOneInput(const unsigned char *d, std::size_t n) {
 
 test_flags_that_choose_the_machine_reach_own_code() {
   project <<<'add_fuzz_target(t SOURCES t.c)
-    string(APPEND CMAKE_C_FLAGS " -march=native -DOTHER")'
+    string(APPEND CMAKE_C_FLAGS " -march=native -mgeneral-regs-only -DOTHER")'
   harness t.c ''
   configure
   expect_equal "$(own_commands build | grep -c -- -march=native)" 4
-  refute grep -q OTHER <(own_commands build)
+  refute grep -qE 'OTHER|regs-only' <(own_commands build)
 }
 
 test_a_release_harness_has_the_layout_of_its_library_and_its_own_asserts() {
@@ -98,13 +98,14 @@ static inline unsigned long box_get(const struct box *b) { assert(b->writes > 0)
 EOF
   put box.c '#include "box.h"\nvoid box_set(struct box *b, unsigned long value) {
 #ifndef NDEBUG\n  b->writes++;\n#endif\n  assert(b->writes > 0);\n  b->value = value;\n}\n'
-  put helper.c '#include <assert.h>\nvoid help(unsigned long n) { assert(n != 2); }\n'
+  put helper.c '/* NDEBUG changes nothing here. */\n#include <assert.h>\nvoid help(unsigned long n) { assert(n != 2); }\n'
   # It has assert() only through a header.
   put t.c '#include "box.h"\nvoid help(unsigned long n);
 int LLVMFuzzerTestOneInput(const unsigned char *d, unsigned long n) {
   struct box b = {0};\n  box_set(&b, n + 1);\n  assert(box_get(&b) == n + 1);
   assert(n != 1);\n  help(n);\n  return 0;\n}\n'
   put p.c 'int LLVMFuzzerTestOneInput(const unsigned char *d, unsigned long n) { assert(n != 1); return 0; }'
+  put strict.c '#ifdef NDEBUG\r\n#error\r\n#endif\r\n#include <assert.h>\n#include "p.c"'
   project <<'EOF'
 set(CMAKE_UNITY_BUILD ON)
 add_compile_options(-Wall -Werror -Winvalid-pch)
@@ -112,6 +113,7 @@ add_library(box box.c)
 target_precompile_headers(box PRIVATE <assert.h>)
 add_fuzz_target(t SOURCES t.c helper.c LIBRARIES box)
 add_fuzz_target(inlined SOURCES t.c helper.c box.c CORPUS corpus/t)
+add_fuzz_target(strict SOURCES strict.c CORPUS corpus/t)
 add_fuzz_target(p SOURCES p.c CORPUS corpus/t)
 target_precompile_headers(p_fuzz_harness REUSE_FROM box)
 EOF
@@ -121,8 +123,9 @@ EOF
     BUILD=$compiler
     configure -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_COMPILER=$compiler
     build
+    expect grep -q box.c "$BUILD"/CMakeFiles/box.dir/Unity/unity_0_c.c
     cases
-    for name in {t,inlined,p}/one {t,inlined}/two; do expect_case "$name" Failed; done
+    for name in {t,inlined,strict,p}/one {t,inlined}/two; do expect_case "$name" Failed; done
     for name in {t,inlined,p}/{three,@empty}; do expect_case "$name" Passed; done
     expect_output "Assertion .n != 1' failed"
   done

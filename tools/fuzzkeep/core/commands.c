@@ -36,21 +36,6 @@ static const char *const silent[] = {"*cmake_pch.h*",
                                      "-f*coverage*",
                                      NULL};
 
-static void split_words(const char *command, fk_strings *words) {
-  for (const char *at = command; *(at += strspn(at, " ")) != '\0';) {
-    FK_BYTES(word);
-    for (bool quoted = false; *at != '\0' && (quoted || *at != ' '); at++) {
-      if (*at == '"') {
-        quoted = !quoted;
-      } else {
-        at += *at == '\\' && at[1] != '\0';
-        fk_bytes_add(&word, at, 1);
-      }
-    }
-    fk_strings_add(words, fk_bytes_text(&word));
-  }
-}
-
 /* CMake puts the objects of a target below CMakeFiles/<target>.dir. */
 static char *target_of(const char *object) {
   const char *start = strstr(object, "CMakeFiles/");
@@ -62,7 +47,7 @@ static char *target_of(const char *object) {
 void fk_compilation_parse(fk_compilation *compilation, const char *command) {
   FK_STRINGS(words);
   bool ours = false;
-  split_words(command, &words);
+  fk_split_words(command, &words);
   *compilation = (fk_compilation){.target = fk_copy("")};
   for (size_t i = 1; i < words.count; i++) {
     const char *word = words.items[i];

@@ -5,6 +5,7 @@
 #include "store/json.h"
 #include "support/read.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,6 +30,19 @@ typedef struct comparison {
   fk_strings uncompared; /* and the others */
   bool lacks_rtti;
 } comparison;
+
+/* A path as generators spell it in an include guard. The caller frees it. */
+static char *as_macro(const char *path) {
+  FK_BYTES(macro);
+  for (const char *at = path; *at != '\0'; at++) {
+    if (isalnum((uint8_t)*at)) {
+      fk_bytes_printf(&macro, "%c", toupper(*at));
+    } else if (!fk_ends_with(fk_bytes_text(&macro), "_")) {
+      fk_bytes_add_text(&macro, "_");
+    }
+  }
+  return fk_bytes_take(&macro);
+}
 
 /* `text` as the normal tree would have it. The caller frees it. */
 static char *as_in_normal_tree(const comparison *self, const char *text) {
@@ -107,7 +121,12 @@ static void note_generated(comparison *self, const char *path) {
 }
 
 static void read_checks(comparison *self, const char *key, const fk_strings *flags) {
-  static const char *const weakening[] = {"-fno-sanitize[=-][!r]*", "-fsanitize-*list=*", NULL};
+  static const char *const weakening[] = {"-fno-sanitize[=-][!r]*",
+                                          "-fsanitize-*list=*",
+                                          "-fcommon",
+                                          "-fwrapv*",
+                                          "-fno-strict-overflow",
+                                          NULL};
   FK_STRINGS(obeyed);
   FK_STRINGS(overruled);
   FK_STRINGS(off);
@@ -200,7 +219,10 @@ static void compare_file(comparison *self, const char *name) {
       !fk_read_file(their_path, MAX_GENERATED_SIZE, &theirs, &error)) {
     return;
   }
-  FK_AUTO char *text = as_in_normal_tree(self, fk_bytes_text(&ours));
+  FK_AUTO char *our_macro = as_macro(self->built->build);
+  FK_AUTO char *their_macro = as_macro(self->subject->target.build);
+  FK_AUTO char *moved = as_in_normal_tree(self, fk_bytes_text(&ours));
+  FK_AUTO char *text = fk_replace_all(moved, our_macro, their_macro);
   FK_STRINGS(here);
   FK_STRINGS(there);
   code_lines(text, &here);
@@ -250,7 +272,7 @@ static void warn_about_outside_library(fk_subject *subject, const char *line) {
                   "%s is prebuilt and not instrumented, so the engine gets no guidance there and "
                   "most bugs in it go unseen. To fuzz it, build it from source with CMake in this "
                   "project (add_subdirectory, FetchContent, or ExternalProject_Add with its "
-                  "folders in the build tree).",
+                  "folders in the build tree and no CMAKE_TOOLCHAIN_FILE of its own).",
                   name);
 }
 
