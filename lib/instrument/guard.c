@@ -141,7 +141,7 @@ static const char *stream_name(const char *name, const char *mode, path *stand_i
 }
 
 #define STREAM(function, parameters, ...)                                                          \
-  FILE *function parameters {                                                                      \
+  FILE *(function)parameters {                                                                     \
     path stand_in;                                                                                 \
     __typeof__(&(function)) next = NULL;                                                           \
     *(void **)&next = dlsym(RTLD_NEXT, #function);                                                 \
