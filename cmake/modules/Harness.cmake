@@ -73,6 +73,9 @@ function(_fuzzkeep_include_source out harness source)
       set_property(SOURCE "${wrapper}" TARGET_DIRECTORY ${harness} PROPERTY ${property} "${value}")
     endif()
   endforeach()
+  # A custom command may make the source, and runs only for a target that names it.
+  set_property(SOURCE "${wrapper}" TARGET_DIRECTORY ${harness} APPEND PROPERTY OBJECT_DEPENDS
+                                                                               "${source}")
   set(${out} "${wrapper}" PARENT_SCOPE)
 endfunction()
 

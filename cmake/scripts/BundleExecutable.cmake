@@ -34,6 +34,8 @@ if(NOT its_data_base STREQUAL "")
   set(its_directory "${its_data_base}")
 endif()
 foreach(plugin IN LISTS its_plugin)
+  string(REGEX MATCH "/_fuzzkeep/(.*)$" built "${plugin}") # for lib/harness/bundled.c
+  carry("${plugin}" "lib/${CMAKE_MATCH_1}")
   cmake_path(RELATIVE_PATH plugin BASE_DIRECTORY "${its_directory}" OUTPUT_VARIABLE name)
   if(NOT name MATCHES "^\\.\\./")
     carry("${plugin}" "${name}")

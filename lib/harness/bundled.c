@@ -29,11 +29,12 @@ static char *in_bundle(const char *folder, const char *name) {
                    name);
 }
 
-/* A harness may know its plugin by the path that it had in the build tree. */
+/* A harness may know its plugin by the path that it had in the build tree. BundleExecutable.cmake
+ * keeps the end of that path. */
 void *__wrap_dlopen(const char *path, int flags) {
-  FK_AUTO char *carried = path != NULL && strstr(path, "/_fuzzkeep/") != NULL
-                              ? in_bundle("lib/", fk_base_name(path))
-                              : fk_copy("");
+  static const char mark[] = "/_fuzzkeep/";
+  const char *built = path != NULL ? strstr(path, mark) : NULL;
+  FK_AUTO char *carried = built != NULL ? in_bundle("lib/", built + strlen(mark)) : fk_copy("");
   return __real_dlopen(access(carried, R_OK) == 0 ? carried : path, flags);
 }
 

@@ -67,16 +67,21 @@ test_the_seeds_in_a_propertys_code_are_bundled() {
 
 test_a_bundle_carries_data_plugins_and_sanitizer_options() {
   put plugin.c 'int version = 7;' && put tables/deep/a.txt A && put one.txt 1 && put leaks.supp 'leak:lose\n'
-  chmod +x one.txt
+  put namesake.c 'int version = 8;' && chmod +x one.txt
   project <<'END'
 add_library(plugin MODULE plugin.c)
 set_target_properties(plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY plugins)
 add_fuzz_target(t SOURCES t.c LIBRARIES dl DATA tables one.txt DEFINITIONS "BUILT=\"$<TARGET_FILE:plugin>\""
   ENVIRONMENT ASAN_OPTIONS=malloc_fill_byte=1:malloc_fill_byte=85 "LSAN_OPTIONS=suppressions='${CMAKE_SOURCE_DIR}/leaks.supp'")
-add_dependencies(t_fuzz_harness plugin)
+add_library(namesake MODULE namesake.c)
+set_target_properties(namesake PROPERTIES OUTPUT_NAME other LIBRARY_OUTPUT_DIRECTORY a)
+add_library(other MODULE plugin.c)
+target_compile_definitions(t_fuzz_harness PRIVATE "NAMESAKE=\"$<TARGET_FILE:namesake>\"")
+add_dependencies(t_fuzz_harness plugin namesake other)
 END
   harness t.c 'assert(first("tables/deep/a.txt") == 65 && first("one.txt") == 49);
     assert(version("./plugins/libplugin.so") == 7 && version("libplugin.so") == 7 && version(BUILT) == 7);
+    assert(version(NAMESAKE) == 8 && version("./libother.so") == 7);
     assert(lose() == 85);
     assert(!STARTS("bad"));' '#include <dlfcn.h>
     static int first(const char *path) { FILE *f = fopen(path, "r"); assert(f); int c = getc(f); fclose(f); return c; }

@@ -112,6 +112,17 @@ EOF
   fuzz
   expect_verdict PASS
   expect_output 'warning: .*-fno-rtti.*vptr'
+
+  # The flag comes from add_definitions(), and the code is a plugin.
+  put plugin/CMakeLists.txt 'add_definitions(-fno-rtti)\nadd_library(reader MODULE ../reader.cc)'
+  harness t.cc 'static auto get = (Reader &(*)())dlsym(dlopen("plugin/libreader.so", RTLD_NOW), "_Z6readerv");
+    if (get().read(size)) sink = 1;' '#include <dlfcn.h>
+    #include "reader.h"'
+  project CXX <<<'add_subdirectory(plugin)
+    add_fuzz_target(t SOURCES t.cc LIBRARIES dl TIME 2000x)
+    add_dependencies(t_fuzz_harness reader)'
+  fuzz
+  expect_verdict PASS
 }
 
 test_a_project_on_libcxx_fuzzes() {

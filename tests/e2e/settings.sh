@@ -134,3 +134,18 @@ EOF
   expect_verdict FAIL
   expect_json '.targets[0].findings[0].signature | contains("n != 1")'
 }
+
+test_a_generated_source_that_tests_ndebug_is_generated_again() {
+  put gen.in '#include <stdlib.h>\n#ifndef NDEBUG\n#endif\nvoid run(void) {}\n'
+  harness t.c 'run();' 'void run(void);'
+  project <<'EOF'
+add_custom_command(OUTPUT "${CMAKE_SOURCE_DIR}/gen.c" DEPENDS gen.in COMMAND cp gen.in gen.c
+  WORKING_DIRECTORY "${CMAKE_SOURCE_DIR}")
+add_fuzz_target(t SOURCES t.c "${CMAKE_SOURCE_DIR}/gen.c")
+EOF
+  configure && build && configure
+  sed -i 's/{}/{ abort(); }/' gen.in
+  build
+  cases
+  expect_case t/@empty Failed
+}
