@@ -210,7 +210,8 @@ endfunction()
 function(_fuzzkeep_add_cases)
   set(launch "\"\${l}\" \"\${m}\"")
   set(skip_property "SKIP_RETURN_CODE 125")
-  if(NOT EXISTS "${target_launcher}")
+  # One launcher serves all configurations, so it does not tell whether this one is built.
+  if(NOT EXISTS "${target_launcher}" OR (fuzzkeep_multi AND NOT EXISTS "${target_executable}"))
     set(launch
         "\"\${fuzzkeep_cmake}\" -P \"\${fuzzkeep_root}/cmake/scripts/PortableCase.cmake\" -- \"\${m}\""
     )
