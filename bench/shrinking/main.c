@@ -4,8 +4,8 @@
 #include "problems.h"
 #include "property/encoding.h"
 #include "property/generate.h"
+#include "property/shrink.h"
 #include "property/values.h"
-#include "shrink/shrink.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 # The OSS-Fuzz build contract: the environment has chosen the sanitizer and the engine.
-# ../scripts/CompanionOssFuzz.cmake reads it.
+# ../scripts/InstrumentedOssFuzz.cmake reads it.
 include("${CMAKE_CURRENT_LIST_DIR}/../modules/Movable.cmake")
 set(keep_sanitizers TRUE)
 set(compile "")

@@ -22,7 +22,7 @@ function(_fuzzkeep_clang_candidates out chosen own)
 endfunction()
 
 # Sets `version` to that of `clang`, and `problem` to why it cannot fuzz, or to "".
-function(_fuzzkeep_probe_clang clang version problem)
+function(_fuzzkeep_check_clang clang version problem)
   execute_process(COMMAND "${clang}" "-###" -fsanitize=fuzzer,address,undefined -x c /dev/null
                   OUTPUT_VARIABLE plan ERROR_VARIABLE plan TIMEOUT 60)
   set(${version} "" PARENT_SCOPE)
@@ -48,7 +48,7 @@ function(_fuzzkeep_find_clang prefix chosen own)
   _fuzzkeep_clang_candidates(candidates "${chosen}" "${own}")
   set(first_problem "")
   foreach(clang IN LISTS candidates)
-    _fuzzkeep_probe_clang("${clang}" version problem)
+    _fuzzkeep_check_clang("${clang}" version problem)
     if(problem STREQUAL "")
       set(${prefix}_path "${clang}" PARENT_SCOPE)
       set(${prefix}_version "${version}" PARENT_SCOPE)

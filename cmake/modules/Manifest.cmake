@@ -1,5 +1,5 @@
 # Writes the manifests that discovery, the case launcher and the program read.
-# lib/case/manifest.h describes the format.
+# lib/target/manifest.h describes the format.
 
 # Sets `out` to the manifest lines for SEEDS. A label is the path within the project, or else the
 # last part of it, and no two labels overlap.

@@ -20,7 +20,7 @@ function(_fuzzkeep_declare_runtime)
     set(posix TRUE)
   endif()
   set(launcher "")
-  if(posix AND NOT foreign AND NOT _FUZZKEEP_COMPANION_FLAVOR)
+  if(posix AND NOT foreign AND NOT _FUZZKEEP_TREE_FLAVOR)
     set(launcher "${CMAKE_BINARY_DIR}/_fuzzkeep/runtime/fuzzkeep-case")
   endif()
   _fuzzkeep_choose_flavor(flavor ${language})
@@ -175,7 +175,7 @@ macro(_fuzzkeep_add_harness_libraries)
   if(flavor)
     set(speed -O2)
   endif()
-  _fuzzkeep_compile("${speed}" support/bytes support/read support/rule support/text shrink/shrink)
+  _fuzzkeep_compile("${speed}" support/bytes support/read support/text run/rule shrink/shrink)
   _fuzzkeep_archive(support)
 
   set(sources main call assertion default_initialize)
@@ -204,12 +204,11 @@ endmacro()
 macro(_fuzzkeep_add_property_library)
   set(cold
       property/feed property/generate property/parse property/random property/record
-      property/registry property/scalar property/session property/values shrink/draws
-      shrink/numbers shrink/structure support/budget)
+      property/registry property/scalar property/session property/values property/shrinker property/shrink_numbers property/shrink_structure target/regression support/budget)
   if(posix)
-    list(APPEND cold property/attempt_posix case/capture case/meter case/signals)
+    list(APPEND cold property/worker_posix run/capture run/meter run/signals)
   else()
-    list(APPEND cold property/attempt_iso)
+    list(APPEND cold property/worker_iso)
   endif()
   if(NOT CMAKE_SOURCE_DIR STREQUAL root) # whose own harnesses link some of these a second time
     _fuzzkeep_join_sources(cold cold ${cold})
@@ -220,25 +219,9 @@ macro(_fuzzkeep_add_property_library)
 endmacro()
 
 macro(_fuzzkeep_add_launcher)
-  _fuzzkeep_join_sources(
-    source
-    launcher
-    case/batch
-    case/capture
-    case/environment
-    case/explain
-    case/inputs
-    case/main
-    case/manifest
-    case/meter
-    case/process
-    case/random
-    case/replay
-    case/signals
-    case/trial
-    support/bytes
-    support/read
-    support/text)
+  file(GLOB sources RELATIVE "${lib}" "${literal}/case/*.c" "${literal}/run/*.c" "${literal}/target/*.c" "${literal}/support/*.c")
+  list(TRANSFORM sources REPLACE "[.]c$" "")
+  _fuzzkeep_join_sources(source launcher ${sources})
   add_custom_command(
     OUTPUT "${launcher}" COMMAND ${compile} ${as_c} "${source}.c" ${link} -o "${launcher}"
     DEPENDS ${inputs} VERBATIM COMMENT "Building FuzzKeep's test launcher")

@@ -1,4 +1,4 @@
-# Writes down how this tree is configured, so that a companion tree can be configured alike.
+# Writes down how this tree is configured, so that an instrumented build can be configured alike.
 
 # A language may be enabled in one folder only, so this looks wherever it is called.
 function(_fuzzkeep_record_compilers)
@@ -36,8 +36,8 @@ function(_fuzzkeep_external_places out)
   set(${out} "${places}" PARENT_SCOPE)
 endfunction()
 
-# Sets `out` to the value of a cache entry for the companion. Places that the project writes to
-# move into the companion; things that it found in this tree stay where they are. Reads
+# Sets `out` to the value of a cache entry for the instrumented build. Places that the project writes to
+# move into the instrumented build; things that it found in this tree stay where they are. Reads
 # `external_places`.
 function(_fuzzkeep_forwarded_value out entry type)
   get_property(value CACHE "${entry}" PROPERTY VALUE)

@@ -2,7 +2,7 @@
 #
 # An error here would stop the project's other tests too, so every problem becomes a failing test.
 # File names may hold anything, so they travel percent-escaped, one to a line, and whole corpora go
-# through single regular expressions. lib/case/inputs.c follows the same rules.
+# through single regular expressions. lib/target/inputs.c follows the same rules.
 if(COMMAND _fuzzkeep_discover)
   return()
 endif()
@@ -161,7 +161,7 @@ function(_fuzzkeep_add_fixture)
     code
     "add_test(${name}/@build \"\${fuzzkeep_cmake}\" \"-DBUILD=\${fuzzkeep_build}\" "
     "\"-DCONFIG=\${config}\" -DTARGETS=${name} -DFLAVORS=libfuzzer,sanitizers \"-DREADY=\${ready}\" "
-    "-DFIXTURE=ON -P \"\${fuzzkeep_root}/cmake/scripts/Companion.cmake\")\n"
+    "-DFIXTURE=ON -P \"\${fuzzkeep_root}/cmake/scripts/InstrumentedBuild.cmake\")\n"
     "set_tests_properties(${name}/@build PROPERTIES FIXTURES_SETUP fuzzkeep-${name} TIMEOUT 3600 "
     "SKIP_REGULAR_EXPRESSION \"^SKIP\")\n")
   set(code "${code}" PARENT_SCOPE)

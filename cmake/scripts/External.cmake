@@ -17,7 +17,7 @@ function(_fuzzkeep_instrument_external settings)
   get_property(checking GLOBAL PROPERTY IN_TRY_COMPILE)
   get_property(scheduled GLOBAL PROPERTY _FUZZKEEP_EXTERNAL SET)
   # What configuring itself builds is there for the project's checks, which link no sanitizer.
-  if(checking OR scheduled OR _FUZZKEEP_COMPANION_FLAVOR OR NOT EXISTS "${tree}/configured.txt")
+  if(checking OR scheduled OR _FUZZKEEP_TREE_FLAVOR OR NOT EXISTS "${tree}/configured.txt")
     return()
   endif()
   file(READ "${tree}/_fuzzkeep/plain-externals" plain)

@@ -1,4 +1,4 @@
-# Reads the manifests that lib/case/manifest.h describes.
+# Reads the manifests that lib/target/manifest.h describes.
 
 # Sets <prefix>_<key> for each key, to a list of its values.
 function(_fuzzkeep_read_manifest prefix path)

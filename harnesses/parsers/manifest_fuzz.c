@@ -1,4 +1,4 @@
-#include "case/manifest.h"
+#include "target/manifest.h"
 
 #include <assert.h>
 

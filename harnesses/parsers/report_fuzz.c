@@ -1,4 +1,4 @@
-#include "core/failure.h"
+#include "run/failure.h"
 
 #include <assert.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "case/case.h"
-#include "case/inputs.h"
-#include "protocol.h"
+#include "run/protocol.h"
+#include "target/inputs.h"
 
 #include <string.h>
 

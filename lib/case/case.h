@@ -3,7 +3,7 @@
 #ifndef FUZZKEEP_CASE_CASE_H
 #define FUZZKEEP_CASE_CASE_H
 
-#include "case/trial.h"
+#include "run/runner.h"
 
 typedef enum fk_case_result {
   FK_CASE_PASSED = 0,

@@ -1,5 +1,5 @@
 #include "case/case.h"
-#include "protocol.h"
+#include "run/protocol.h"
 #include "support/text.h"
 
 #include <stdio.h>

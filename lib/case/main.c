@@ -1,7 +1,7 @@
 /* fuzzkeep-case MANIFEST TEST [--input FILE] [--ready FILE] [--needs-clang] [--quiet] */
 #include "case/case.h"
-#include "case/signals.h"
-#include "protocol.h"
+#include "run/protocol.h"
+#include "run/signals.h"
 
 #include <string.h>
 

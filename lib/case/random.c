@@ -1,8 +1,8 @@
 /* The case @random. The harness searches and shrinks; this chooses the seed and says what to type.
  */
 #include "case/case.h"
-#include "case/signals.h"
-#include "protocol.h"
+#include "run/protocol.h"
+#include "run/signals.h"
 #include "support/text.h"
 
 #include <stdio.h>

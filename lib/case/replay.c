@@ -1,5 +1,5 @@
 #include "case/case.h"
-#include "case/inputs.h"
+#include "target/inputs.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -43,7 +43,7 @@ static fk_case_result run_in(const fk_case *self, const fk_instrumented *tree) {
   fk_error error;
   fk_case_result result = FK_CASE_FAILED;
   memset(&harness, 0, sizeof harness);
-  if (fk_target_load_twin(&self->target, tree->build, &harness, &error)) {
+  if (fk_target_load_instrumented(&self->target, tree->build, &harness, &error)) {
     result = run(self, &harness, tree->symbolizer);
   } else {
     result = unproven(self, error.text, &tree->detail);

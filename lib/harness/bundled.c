@@ -2,7 +2,7 @@
  *
  * <harness>.options has sanitizer options, and says whether the harness opens files of the bundle.
  * Sanitizers read their options before any code of ours runs, so the process starts over. */
-#include "protocol.h"
+#include "run/protocol.h"
 #include "support/read.h"
 
 #include <ctype.h>

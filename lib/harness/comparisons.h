@@ -3,7 +3,7 @@
 #ifndef FUZZKEEP_HARNESS_COMPARISONS_H
 #define FUZZKEEP_HARNESS_COMPARISONS_H
 
-#include "protocol.h"
+#include "run/protocol.h"
 
 #include <stdbool.h>
 

@@ -2,7 +2,7 @@
 #ifndef FUZZKEEP_HARNESS_HARNESS_H
 #define FUZZKEEP_HARNESS_HARNESS_H
 
-#include "protocol.h"
+#include "run/protocol.h"
 #include "support/bytes.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -3,7 +3,7 @@
 #ifndef FUZZKEEP_HARNESS_MUTATIONS_H
 #define FUZZKEEP_HARNESS_MUTATIONS_H
 
-#include "protocol.h"
+#include "run/protocol.h"
 
 /* Takes FK_MUTATION_*. Until this is called, they decline and libFuzzer picks another. */
 void fk_mutations_choose(uint32_t chosen);

@@ -1,5 +1,5 @@
 #include "harness/worker.h"
-#include "support/rule.h"
+#include "run/rule.h"
 
 #include <stdio.h>
 #include <stdlib.h>

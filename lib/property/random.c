@@ -1,11 +1,11 @@
 #include "property/random.h"
 #include "harness/harness.h"
-#include "property/attempt.h"
 #include "property/encoding.h"
 #include "property/generate.h"
 #include "property/registry.h"
 #include "property/session.h"
-#include "shrink/shrink.h"
+#include "property/shrink.h"
+#include "property/worker.h"
 #include "support/budget.h"
 #include "support/text.h"
 
@@ -153,7 +153,7 @@ static bool fails_alike(random_test *self, const fk_bytes *input) {
          fk_equal(self->attempt.progress->failure.text, self->failure.text);
 }
 
-static fk_shrink_answer judge_candidate(void *context, const fk_bytes *candidate) {
+static fk_shrink_answer test_candidate(void *context, const fk_bytes *candidate) {
   random_test *self = (random_test *)context;
   if (self->runs_left == 0 || fk_attempt_clock() > self->deadline) {
     return FK_SHRINK_STOP;
@@ -181,7 +181,7 @@ static const char *shrink_failure(random_test *self, fk_bytes *input) {
   fk_bytes best = {NULL, 0, 0};
   const char *remark = "not shrunk: the simpler input did not fail again";
   self->deadline = fk_attempt_clock() + self->seconds;
-  bool done = fk_shrink_draws(&best, judge_candidate, latest_draws, self);
+  bool done = fk_shrink_draws(&best, test_candidate, latest_draws, self);
   self->attempt.timeout_ms = timeout_ms;
   if (fails_alike(self, &best)) {
     fk_bytes_set(input, best.data, best.size);

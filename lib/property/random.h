@@ -2,7 +2,8 @@
 #ifndef FUZZKEEP_PROPERTY_RANDOM_H
 #define FUZZKEEP_PROPERTY_RANDOM_H
 
-/* All of main() under FK_FLAG_RANDOM, whose companions protocol.h lists. Returns the exit code. */
+/* All of main() under FK_FLAG_RANDOM, with the other flags that run/protocol.h lists. Returns the
+ * exit code. */
 int fk_random_main(int argc, char **argv);
 
 #endif

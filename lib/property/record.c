@@ -1,7 +1,7 @@
 #include "property/record.h"
 #include "property/encoding.h"
-#include "protocol.h"
 #include "support/read.h"
+#include "target/inputs.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -106,11 +106,6 @@ bool fk_recorded_values(const char *json, fk_value *values, fk_error *error) {
   return json_record(json, values, &typed, error);
 }
 
-static bool names_regression(const char *name) {
-  return fk_starts_with(name, "crash-") || fk_starts_with(name, "leak-") ||
-         fk_starts_with(name, "timeout-") || fk_starts_with(name, "oom-");
-}
-
 /* A record that is there and cannot be opened must be an error, not a pass. */
 static bool record_exists(const char *path) {
   FILE *file = fopen(path, "rb");
@@ -138,10 +133,10 @@ bool fk_load_recorded_values(const char *path, fk_value *values, fk_provenance *
   bool ok = !found || (fk_read_file(record.data, FK_MAX_INPUT_SIZE, &json, error) &&
                        (json_record(json.data, values, &typed, error) ||
                         fk_fail(error, "cannot use %s: %s", record.data, error->text)));
-  *provenance = typed                     ? FK_RECORDED_VALUES
-                : !names_regression(name) ? FK_NO_REGRESSION
-                : found                   ? FK_RECORDED_BYTES
-                                          : FK_UNRECORDED;
+  *provenance = typed                                ? FK_RECORDED_VALUES
+                : fk_regression_prefix(name) == NULL ? FK_NO_REGRESSION
+                : found                              ? FK_RECORDED_BYTES
+                                                     : FK_UNRECORDED;
   fk_bytes_free(&record);
   fk_bytes_free(&json);
   return ok;

@@ -1,5 +1,5 @@
 #include "property/test.h"
-#include "protocol.h"
+#include "run/protocol.h"
 #include "support/text.h"
 
 #include <stdio.h>

@@ -14,7 +14,7 @@ typedef struct shrinker {
   fk_bytes candidate;
   fk_shrink_predicate predicate;
   void *context;
-  uint64_t *rejected; /* hashes of recent candidates, so that none is judged twice */
+  uint64_t *rejected; /* hashes of recent candidates, so that none is tried twice */
   size_t improvements;
   bool stopped;
 } shrinker;

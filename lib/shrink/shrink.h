@@ -5,13 +5,12 @@
 #ifndef FUZZKEEP_SHRINK_SHRINK_H
 #define FUZZKEEP_SHRINK_SHRINK_H
 
-#include "property/draw.h"
 #include "support/bytes.h"
 
 typedef enum fk_shrink_answer {
   FK_SHRINK_REJECT, /* it passes, or fails in another way */
   FK_SHRINK_ACCEPT, /* it fails in the same way */
-  FK_SHRINK_STOP    /* the budget is spent; the candidate was not judged */
+  FK_SHRINK_STOP    /* the budget is spent; the candidate was not tried */
 } fk_shrink_answer;
 
 typedef fk_shrink_answer (*fk_shrink_predicate)(void *context, const fk_bytes *candidate);
@@ -19,14 +18,5 @@ typedef fk_shrink_answer (*fk_shrink_predicate)(void *context, const fk_bytes *c
 /* Replaces `input`, which fails, with the best input found. Returns false if the predicate said to
  * stop; otherwise no single byte of the result can be removed. */
 bool fk_shrink(fk_bytes *input, fk_shrink_predicate predicate, void *context);
-
-/* The draws of the input that ran last, whether or not it failed. Valid until the next one runs. */
-typedef const fk_trace *(*fk_shrink_tracer)(void *context);
-
-/* The same for a property, whose failing input has just run: edits whole draws, and sets `input` to
- * the encoding of the best that it finds. The order is that of these encodings. The last candidate
- * accepted need not be the best. */
-bool fk_shrink_draws(fk_bytes *input, fk_shrink_predicate predicate, fk_shrink_tracer tracer,
-                     void *context);
 
 #endif

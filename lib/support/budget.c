@@ -6,7 +6,7 @@
 static const char digits[] = "0123456789";
 
 enum {
-  MAX_TEXT = 64
+  MAX_BUDGET_TEXT = 64
 };
 
 bool fk_number_parse(const char *text, uint64_t least, uint64_t most, uint64_t *number) {
@@ -67,11 +67,11 @@ static bool parse_duration(const char *text, uint64_t *milliseconds) {
 }
 
 bool fk_budget_parse(const char *text, fk_budget *budget) {
-  char lower[MAX_TEXT + 1];
+  char lower[MAX_BUDGET_TEXT + 1];
   size_t size = strlen(text);
   budget->unit = FK_BUDGET_FOREVER;
   budget->amount = 0;
-  if (size == 0 || size > MAX_TEXT || text[size - 1] == 'M') { /* minutes or millions? */
+  if (size == 0 || size > MAX_BUDGET_TEXT || text[size - 1] == 'M') { /* minutes or millions? */
     return false;
   }
   for (size_t i = 0; i <= size; i++) {

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The companion tree, and the adopter's own build.
+# The instrumented build, and the adopter's own build.
 
 # A library, in the folder lib, with a bug behind four byte checks.
 buggy_library() {
@@ -35,7 +35,7 @@ set_target_properties(magic PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CMAKE_SOURCE_
 include(CheckFunctionExists)
 check_function_exists(__asan_init HAVE_ASAN)
 if(HAVE_ASAN OR NOT CHOICE STREQUAL "a;b \"c\" $d")
-  message(FATAL_ERROR "the companion is configured differently")
+  message(FATAL_ERROR "the instrumented build is configured differently")
 endif()
 set(GENERATED "${CMAKE_BINARY_DIR}/include" CACHE PATH "")
 file(WRITE "${GENERATED}/written.h" "/* ${CMAKE_C_COMPILER_ID} */")
@@ -149,7 +149,7 @@ test_a_prebuilt_library_gets_a_warning() {
   expect_json '.targets[0].warnings | length == 1'
 }
 
-test_the_companion_follows_changed_and_removed_settings() {
+test_the_instrumented build_follows_changed_and_removed_settings() {
   project <<'EOF'
 add_fuzz_target(t SOURCES t.c DEFINITIONS $<$<BOOL:${BUG}>:BUG> TIME 2000x)
 include(more.cmake)
@@ -191,7 +191,7 @@ EOF
   refute test -e build/_fuzzkeep/libfuzzer/_deps/magic-src
 }
 
-test_a_tree_instrumented_in_place_needs_no_companion() {
+test_a_tree_instrumented_in_place_needs_no_instrumented build() {
   buggy_library
   project <<<'add_library(magic lib/magic.c)
     add_fuzz_target(t SOURCES t.c LIBRARIES magic TIME 2m)'
@@ -295,7 +295,7 @@ EOF
   expect_output 'warning: the harness loads .*libplugin.so.*add_dependencies'
 }
 
-test_the_companion_gets_the_configured_environment_and_spares_the_source_tree() {
+test_the_instrumented build_gets_the_configured_environment_and_spares_the_source_tree() {
   buggy_library
   project <<'EOF'
 add_library(options INTERFACE)

@@ -133,13 +133,13 @@ static void the_worst_target_decides_and_none_is_no_pass(void **state) {
   fk_result result = {0};
   (void)state;
   fk_result_conclude(&result);
-  assert_int_equal(result.judgement.verdict, FK_INCONCLUSIVE);
+  assert_int_equal(result.conclusion.verdict, FK_INCONCLUSIVE);
   for (size_t i = 0; i < FK_COUNT(rows); i++) {
     fk_result_free(&result);
-    fk_result_add_target(&result, "a")->judgement.verdict = rows[i][0];
-    fk_result_add_target(&result, "b")->judgement.verdict = rows[i][1];
+    fk_result_add_target(&result, "a")->conclusion.verdict = rows[i][0];
+    fk_result_add_target(&result, "b")->conclusion.verdict = rows[i][1];
     fk_result_conclude(&result);
-    assert_int_equal(result.judgement.verdict, rows[i][2]);
+    assert_int_equal(result.conclusion.verdict, rows[i][2]);
   }
   fk_result_free(&result);
 }
@@ -162,12 +162,14 @@ static void time_moves_to_the_target_that_gains_and_none_starves(void **state) {
 }
 
 /* One core for an hour, on which every worker runs for its patience and finds no input. Returns the
- * time of the detours. With `fruitful`, each of those reaches new code just before it ends. */
-static uint64_t time_of_detours(const char *engine_argument, bool fruitful, uint64_t *long_ms) {
+ * time of the extra strategies. With `fruitful`, each of those reaches new code just before it
+ * ends. */
+static uint64_t time_of_extra_strategies(const char *engine_argument, bool fruitful,
+                                         uint64_t *long_ms) {
   FK_STRINGS(arguments);
   fk_strings_add(&arguments, engine_argument);
   fk_rotation rotation = fk_rotation_new(&arguments, true);
-  uint64_t detours_ms = 0;
+  uint64_t extra_ms = 0;
   *long_ms = 0;
   for (uint64_t now = 0; now < HOUR_MS;) {
     fk_strategy strategy = fk_rotation_take(&rotation);
@@ -175,38 +177,38 @@ static uint64_t time_of_detours(const char *engine_argument, bool fruitful, uint
     do {
       fk_rotation_tick(&rotation, &strategy, strategy.patience_ms);
       now += strategy.patience_ms;
-    } while (now < HOUR_MS && !fk_is_detour(&strategy) && !fk_rotation_yield(&rotation));
+    } while (now < HOUR_MS && !fk_is_extra_strategy(&strategy) && !fk_rotation_yield(&rotation));
     fk_rotation_end(&rotation, &strategy, fruitful ? 0 : strategy.patience_ms);
-    detours_ms += fk_is_detour(&strategy) ? strategy.patience_ms : 0;
+    extra_ms += fk_is_extra_strategy(&strategy) ? strategy.patience_ms : 0;
     *long_ms += strategy.length != 0 ? strategy.patience_ms : 0;
   }
-  return detours_ms;
+  return extra_ms;
 }
 
-static void detours_get_an_eighth_unless_they_gain_or_the_user_has_decided(void **state) {
+static void extra_strategies_get_an_eighth_unless_they_gain_or_the_user_has_decided(void **state) {
   uint64_t long_ms = 0;
   (void)state;
-  assert_in_range(time_of_detours("--own", false, &long_ms), HOUR_MS / 9, HOUR_MS / 8);
+  assert_in_range(time_of_extra_strategies("--own", false, &long_ms), HOUR_MS / 9, HOUR_MS / 8);
   assert_in_range(long_ms, HOUR_MS / 19, HOUR_MS / 15);
-  assert_true(time_of_detours("--own", true, &long_ms) > HOUR_MS / 4);
-  assert_true(time_of_detours("-len_control=50", false, &long_ms) > HOUR_MS / 9);
+  assert_true(time_of_extra_strategies("--own", true, &long_ms) > HOUR_MS / 4);
+  assert_true(time_of_extra_strategies("-len_control=50", false, &long_ms) > HOUR_MS / 9);
   assert_int_equal(long_ms, 0);
-  uint64_t detours_ms = time_of_detours("-use_value_profile=1", false, &long_ms);
-  assert_true(detours_ms > HOUR_MS / 9);
-  assert_int_equal(long_ms, detours_ms);
+  uint64_t extra_ms = time_of_extra_strategies("-use_value_profile=1", false, &long_ms);
+  assert_true(extra_ms > HOUR_MS / 9);
+  assert_int_equal(long_ms, extra_ms);
 }
 
 static void many_workers_that_start_together_take_each_detour_once(void **state) {
   FK_STRINGS(arguments);
   fk_rotation rotation = fk_rotation_new(&arguments, true);
-  size_t detours = 0;
+  size_t extras = 0;
   (void)state;
   for (int i = 0; i < 8; i++) {
     fk_strategy strategy = fk_rotation_take(&rotation);
     fk_rotation_begin(&rotation, &strategy);
-    detours += fk_is_detour(&strategy);
+    extras += fk_is_extra_strategy(&strategy);
   }
-  assert_int_equal(detours, 2);
+  assert_int_equal(extras, 2);
 }
 
 int main(void) {
@@ -217,7 +219,7 @@ int main(void) {
       cmocka_unit_test(signatures_ignore_the_runtime_and_fold_recursion),
       cmocka_unit_test(the_worst_target_decides_and_none_is_no_pass),
       cmocka_unit_test(time_moves_to_the_target_that_gains_and_none_starves),
-      cmocka_unit_test(detours_get_an_eighth_unless_they_gain_or_the_user_has_decided),
+      cmocka_unit_test(extra_strategies_get_an_eighth_unless_they_gain_or_the_user_has_decided),
       cmocka_unit_test(many_workers_that_start_together_take_each_detour_once)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,8 +3,8 @@
 #include "property/feed.h"
 #include "property/generate.h"
 #include "property/record.h"
+#include "property/shrink.h"
 #include "property/test.h"
-#include "shrink/shrink.h"
 
 #include <cmocka.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef FUZZKEEP_CLI_CLI_H
 #define FUZZKEEP_CLI_CLI_H
 
-#include "workflows/session.h"
+#include "workflows/session/session.h"
 
 /* A table of these ends with a NULL name. */
 typedef struct fk_option {

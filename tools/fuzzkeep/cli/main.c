@@ -1,7 +1,7 @@
-#include "case/signals.h"
 #include "cli/cli.h"
-#include "os/keeper.h"
+#include "os/reaper.h"
 #include "output/console.h"
+#include "run/signals.h"
 #include "version.h"
 
 #include <stdio.h>
@@ -81,13 +81,13 @@ static int run_verb(fk_invocation *invocation, int argc, char **argv) {
     return gives_verdict(verb) ? refuse_run(invocation, error.text)
                                : fk_misuse(invocation, error.text);
   }
-  if (!fk_keeper_start(&error)) {
+  if (!fk_reaper_start(&error)) {
     fk_complain("%s", error.text);
     return fk_verdict_exit_code(FK_BLOCKED);
   }
   fk_signals_install();
   int exit_code = verb->run(invocation);
-  fk_keeper_stop();
+  fk_reaper_stop();
   return exit_code;
 }
 

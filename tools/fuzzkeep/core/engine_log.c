@@ -1,5 +1,5 @@
 #include "core/engine_log.h"
-#include "protocol.h"
+#include "run/protocol.h"
 
 #include <stdio.h>
 #include <stdlib.h>

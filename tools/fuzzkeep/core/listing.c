@@ -1,6 +1,6 @@
 #include "core/listing.h"
 #include "core/budget.h"
-#include "protocol.h"
+#include "run/protocol.h"
 
 #include <string.h>
 

@@ -35,8 +35,8 @@ fk_step *fk_result_add_step(fk_result *result, const char *name) {
 }
 
 /* `own` is what the run had concluded before its parts were counted. */
-static void include_part(fk_result *result, const fk_judgement *own, const char *name,
-                         fk_judgement *part) {
+static void include_part(fk_result *result, const fk_conclusion *own, const char *name,
+                         fk_conclusion *part) {
   if (part->verdict == FK_UNDECIDED) {
     bool explained = own->verdict == FK_INCONCLUSIVE || own->verdict == FK_BLOCKED;
     fk_conclude(part, explained ? own->verdict : FK_INCONCLUSIVE, "%s",
@@ -44,22 +44,22 @@ static void include_part(fk_result *result, const fk_judgement *own, const char 
   }
   size_t parts = result->target_count + result->step_count;
   if (part->verdict == FK_PASS && parts > 1) {
-    fk_conclude(&result->judgement, FK_PASS, "all %zu %s passed", parts,
+    fk_conclude(&result->conclusion, FK_PASS, "all %zu %s passed", parts,
                 result->step_count > 0 ? "parts" : "targets");
   }
-  fk_conclude(&result->judgement, part->verdict, "%s: %s", name, part->reason.text);
+  fk_conclude(&result->conclusion, part->verdict, "%s: %s", name, part->reason.text);
 }
 
 void fk_result_conclude(fk_result *result) {
-  fk_judgement own = result->judgement;
+  fk_conclusion own = result->conclusion;
   for (size_t i = 0; i < result->target_count; i++) {
-    include_part(result, &own, result->targets[i].name, &result->targets[i].judgement);
+    include_part(result, &own, result->targets[i].name, &result->targets[i].conclusion);
   }
   for (size_t i = 0; i < result->step_count; i++) {
-    include_part(result, &own, result->steps[i].name, &result->steps[i].judgement);
+    include_part(result, &own, result->steps[i].name, &result->steps[i].conclusion);
   }
-  if (result->judgement.verdict == FK_UNDECIDED) {
-    fk_conclude(&result->judgement, FK_INCONCLUSIVE, "there was nothing to run");
+  if (result->conclusion.verdict == FK_UNDECIDED) {
+    fk_conclude(&result->conclusion, FK_INCONCLUSIVE, "there was nothing to run");
   }
 }
 

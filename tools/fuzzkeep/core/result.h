@@ -2,8 +2,8 @@
 #ifndef FUZZKEEP_CORE_RESULT_H
 #define FUZZKEEP_CORE_RESULT_H
 
-#include "core/failure.h"
 #include "core/verdict.h"
+#include "run/failure.h"
 
 typedef enum fk_finding_state {
   FK_FINDING_SAVED,           /* a new regression */
@@ -30,7 +30,7 @@ typedef struct fk_finding {
 
 typedef struct fk_target_result {
   char *name;
-  fk_judgement judgement;
+  fk_conclusion conclusion;
   uint32_t seed;
   uint64_t checked;    /* seeds and regressions that were replayed first */
   uint64_t executions; /* by the engine */
@@ -48,13 +48,13 @@ typedef struct fk_target_result {
 /* A part of a verb's work that has a verdict of its own. */
 typedef struct fk_step {
   char *name;
-  fk_judgement judgement;
+  fk_conclusion conclusion;
   fk_strings evidence;
 } fk_step;
 
 typedef struct fk_result {
   const char *verb;
-  fk_judgement judgement;
+  fk_conclusion conclusion;
   fk_target_result *targets;
   size_t target_count;
   fk_step *steps;

@@ -6,7 +6,7 @@ enum {
   PAST_16_BITS = 72 * 1024,          /* much longer, and any quadratic loop would be a timeout */
   LONGEST_ROUND = 7,                 /* later ones are no longer than this one */
   COMPARISONS_FOR_AN_INPUT = 100000, /* on average: a few for each byte of a long one */
-  DETOUR_PRICE = 7                   /* in time of the plain search */
+  EXTRA_PRICE = 7                    /* in time of the plain search */
 };
 
 static const fk_strategy first_round[] = {{.name = "plain",
@@ -52,7 +52,7 @@ fk_rotation fk_rotation_new(const fk_strings *engine_args, bool timed) {
                        .value_profile = fk_strings_value(engine_args, "-use_value_profile=")};
 }
 
-bool fk_is_detour(const fk_strategy *strategy) {
+bool fk_is_extra_strategy(const fk_strategy *strategy) {
   return strategy->value_profile || strategy->length != 0;
 }
 
@@ -71,14 +71,15 @@ static uint64_t next_turn(const fk_rotation *rotation) {
   }
 }
 
-static int64_t price(uint64_t detour_ms) {
-  return (int64_t)detour_ms * DETOUR_PRICE;
+static int64_t price(uint64_t extra_ms) {
+  return (int64_t)extra_ms * EXTRA_PRICE;
 }
 
-/* The first round is on credit, since a bug that a detour finds at all it often finds at once. */
+/* The first round is on credit, since a bug that an extra strategy finds at all it often finds at
+ * once. */
 static bool may_take(const fk_rotation *rotation, uint64_t turn) {
   fk_strategy strategy = strategy_for_turn(rotation, turn);
-  return !fk_is_detour(&strategy) || !rotation->timed || turn < FK_COUNT(first_round) ||
+  return !fk_is_extra_strategy(&strategy) || !rotation->timed || turn < FK_COUNT(first_round) ||
          rotation->credit_ms >= price(strategy.patience_ms);
 }
 
@@ -101,15 +102,15 @@ fk_strategy fk_rotation_take(fk_rotation *rotation) {
 }
 
 void fk_rotation_begin(fk_rotation *rotation, const fk_strategy *strategy) {
-  rotation->credit_ms -= fk_is_detour(strategy) ? price(strategy->patience_ms) : 0;
+  rotation->credit_ms -= fk_is_extra_strategy(strategy) ? price(strategy->patience_ms) : 0;
 }
 
 void fk_rotation_tick(fk_rotation *rotation, const fk_strategy *strategy, uint64_t tick_ms) {
-  rotation->credit_ms += fk_is_detour(strategy) ? 0 : (int64_t)tick_ms;
+  rotation->credit_ms += fk_is_extra_strategy(strategy) ? 0 : (int64_t)tick_ms;
 }
 
 void fk_rotation_end(fk_rotation *rotation, const fk_strategy *strategy, uint64_t fruitless_ms) {
-  if (fk_is_detour(strategy)) {
+  if (fk_is_extra_strategy(strategy)) {
     rotation->credit_ms += price(strategy->patience_ms) - price(fruitless_ms);
   }
 }

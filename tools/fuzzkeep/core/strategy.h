@@ -1,12 +1,12 @@
 /* The ways of searching that a target's workers take in turn.
  *
  * An engine's defaults miss whole kinds of bug that one other setting finds in seconds, and each
- * such setting slows the search for the rest. So the plain search has most of the time, and a
- * detour from it gets more than its share only while it reaches new code. */
+ * such setting slows the search for the rest. So the plain search has most of the time, and an
+ * extra strategy gets more than its share only while it reaches new code. */
 #ifndef FUZZKEEP_CORE_STRATEGY_H
 #define FUZZKEEP_CORE_STRATEGY_H
 
-#include "protocol.h"
+#include "run/protocol.h"
 #include "support/bytes.h"
 
 enum {
@@ -30,19 +30,19 @@ typedef struct fk_rotation {
   bool stays_short;          /* long inputs are left out */
   bool ignores_operands;     /* the user wants no compared values in inputs */
   const char *value_profile; /* the user's setting, if any; then its turns are left out */
-  int64_t credit_ms;         /* plain time that no detour has used up */
+  int64_t credit_ms;         /* plain time that no extra strategy has used up */
 } fk_rotation;
 
 /* `engine_args`, which win over any strategy, must outlast the rotation. */
 fk_rotation fk_rotation_new(const fk_strings *engine_args, bool timed);
 
-bool fk_is_detour(const fk_strategy *strategy);
+bool fk_is_extra_strategy(const fk_strategy *strategy);
 
 /* Long inputs can take a thousand times as long as others, and no clock may end a turn that is to
  * repeat. So this many comparisons end it. `executions` is UINT64_MAX under a time budget. */
 uint64_t fk_comparison_limit(const fk_strategy *strategy, uint64_t executions);
 
-/* Whether a plain worker that has stopped finding inputs is to make way for a detour. */
+/* Whether a plain worker that has stopped finding inputs is to make way for an extra strategy. */
 bool fk_rotation_yield(fk_rotation *rotation);
 /* The strategy for a new worker. */
 fk_strategy fk_rotation_take(fk_rotation *rotation);

@@ -17,14 +17,14 @@ int fk_verdict_exit_code(fk_verdict verdict) {
   return verdicts[verdict].exit_code;
 }
 
-void fk_conclude(fk_judgement *judgement, fk_verdict verdict, const char *format, ...) {
-  if (verdict > judgement->verdict) {
+void fk_conclude(fk_conclusion *conclusion, fk_verdict verdict, const char *format, ...) {
+  if (verdict > conclusion->verdict) {
     FK_BYTES(reason);
     va_list arguments;
     va_start(arguments, format);
     fk_bytes_vprintf(&reason, format, arguments);
     va_end(arguments);
-    judgement->verdict = verdict;
-    fk_fail(&judgement->reason, "%s", reason.data);
+    conclusion->verdict = verdict;
+    fk_fail(&conclusion->reason, "%s", reason.data);
   }
 }

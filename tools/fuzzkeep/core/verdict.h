@@ -21,13 +21,13 @@ const char *fk_verdict_word(fk_verdict verdict);
 int fk_verdict_exit_code(fk_verdict verdict);
 
 /* A verdict and the line that explains it. All zero is undecided. */
-typedef struct fk_judgement {
+typedef struct fk_conclusion {
   fk_verdict verdict;
   fk_error reason;
-} fk_judgement;
+} fk_conclusion;
 
 /* Takes the verdict and its reason only if it outranks the one that stands. */
-void fk_conclude(fk_judgement *judgement, fk_verdict verdict, const char *format, ...)
+void fk_conclude(fk_conclusion *conclusion, fk_verdict verdict, const char *format, ...)
     FK_PRINTF(3, 4);
 
 #endif

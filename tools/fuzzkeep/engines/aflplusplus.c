@@ -1,7 +1,8 @@
-/* afl-fuzz chooses the inputs, and lib/harness/entry_aflplusplus.c keeps it from judging them. */
-#include "case/inputs.h"
+/* afl-fuzz chooses the inputs, and lib/harness/entry_aflplusplus.c keeps it from deciding which
+ * fail. */
 #include "engines/engine.h"
 #include "os/files.h"
+#include "target/inputs.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -80,7 +81,8 @@ static void unset_inherited(fk_strings *environment) {
 }
 
 static bool prepare(const fk_plan *plan, fk_strings *environment, fk_error *error) {
-  /* For the first two it would ask for changes to the system, which matter only when it judges. */
+  /* For the first two it would ask for changes to the system, which matter only when it looks for
+   * crashes. */
   static const char *const fixed[] = {"AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1",
                                       "AFL_SKIP_CPUFREQ=1",
                                       "AFL_NO_AFFINITY=1",

@@ -3,10 +3,10 @@
 #ifndef FUZZKEEP_ENGINES_ENGINE_H
 #define FUZZKEEP_ENGINES_ENGINE_H
 
-#include "case/environment.h"
 #include "core/engine_log.h"
 #include "core/strategy.h"
-#include "protocol.h"
+#include "run/environment.h"
+#include "run/protocol.h"
 
 /* What one worker is to do. The strings need only last until it has started. */
 typedef struct fk_plan {

@@ -1,5 +1,5 @@
 #include "engines/executor.h"
-#include "protocol.h"
+#include "run/protocol.h"
 #include "support/read.h"
 
 #include <signal.h>

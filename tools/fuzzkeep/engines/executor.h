@@ -2,10 +2,10 @@
 #ifndef FUZZKEEP_ENGINES_EXECUTOR_H
 #define FUZZKEEP_ENGINES_EXECUTOR_H
 
-#include "case/trial.h"
 #include "engines/symbolizer.h"
 #include "os/files.h"
 #include "property/draw.h"
+#include "run/runner.h"
 
 typedef enum fk_isolation {
   FK_FRESH,  /* a new process, as in ctest: 30 ms */

@@ -1,5 +1,5 @@
 #include "engines/symbolizer.h"
-#include "case/signals.h"
+#include "run/signals.h"
 
 #include <fcntl.h>
 #include <stdio.h>

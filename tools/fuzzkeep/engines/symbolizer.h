@@ -5,8 +5,8 @@
 #ifndef FUZZKEEP_ENGINES_SYMBOLIZER_H
 #define FUZZKEEP_ENGINES_SYMBOLIZER_H
 
-#include "case/process.h"
-#include "core/failure.h"
+#include "run/failure.h"
+#include "run/process.h"
 #include "store/json.h"
 
 /* All zero, with `path` set, is ready. */

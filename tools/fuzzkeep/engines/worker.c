@@ -70,7 +70,8 @@ bool fk_worker_start(fk_worker *worker, const fk_engine *engine, const fk_plan *
   *worker = (fk_worker){.engine = engine, .target = plan->target, .log_file = fk_copy(plan->log)};
   engine->command(plan, &arguments);
   fk_harness_environment(plan->target, &plan->stacks,
-                         fk_is_detour(&plan->strategy) ? FK_QUARANTINE_MB : FK_QUICK_QUARANTINE_MB,
+                         fk_is_extra_strategy(&plan->strategy) ? FK_QUARANTINE_MB
+                                                               : FK_QUICK_QUARANTINE_MB,
                          &environment);
   if (engine->prepare != NULL && !engine->prepare(plan, &environment, error)) {
     fk_worker_free(worker);

@@ -2,9 +2,9 @@
 #ifndef FUZZKEEP_ENGINES_WORKER_H
 #define FUZZKEEP_ENGINES_WORKER_H
 
-#include "case/meter.h"
-#include "case/trial.h"
 #include "engines/engine.h"
+#include "run/meter.h"
+#include "run/runner.h"
 
 typedef enum fk_worker_state {
   FK_WORKER_RUNNING,

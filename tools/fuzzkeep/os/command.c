@@ -1,7 +1,7 @@
 #include "os/command.h"
-#include "case/signals.h"
 #include "os/files.h"
-#include "os/keeper.h"
+#include "os/reaper.h"
+#include "run/signals.h"
 
 #include <limits.h>
 #include <signal.h>

@@ -2,7 +2,7 @@
 #ifndef FUZZKEEP_OS_COMMAND_H
 #define FUZZKEEP_OS_COMMAND_H
 
-#include "case/process.h"
+#include "run/process.h"
 
 /* Fill in the first group of members; fk_command_run() sets the rest. */
 typedef struct fk_command {

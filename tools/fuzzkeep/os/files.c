@@ -1,5 +1,5 @@
 #include "os/files.h"
-#include "case/signals.h"
+#include "run/signals.h"
 
 #include <dirent.h>
 #include <errno.h>

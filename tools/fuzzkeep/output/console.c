@@ -1,6 +1,6 @@
 #include "output/console.h"
-#include "case/signals.h"
 #include "os/files.h"
+#include "run/signals.h"
 #include "support/text.h"
 
 #include <stdio.h>

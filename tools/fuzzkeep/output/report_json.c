@@ -6,10 +6,10 @@ enum {
   MAX_INLINE_INPUT = 4096 /* but an input that is kept nowhere else is always included */
 };
 
-static json_t *new_judged(const char *name, const fk_judgement *judgement) {
+static json_t *new_part(const char *name, const fk_conclusion *conclusion) {
   return json_pack("{s:o, s:s, s:o}", "name", fk_json_text(name), "verdict",
-                   fk_verdict_word(judgement->verdict), "reason",
-                   fk_json_text(judgement->reason.text));
+                   fk_verdict_word(conclusion->verdict), "reason",
+                   fk_json_text(conclusion->reason.text));
 }
 
 static json_t *finding_json(const fk_finding *finding) {
@@ -42,7 +42,7 @@ static json_t *finding_json(const fk_finding *finding) {
 }
 
 static json_t *target_json(const fk_target_result *target) {
-  json_t *json = new_judged(target->name, &target->judgement);
+  json_t *json = new_part(target->name, &target->conclusion);
   json_t *findings = json_array();
   for (size_t i = 0; i < target->finding_count; i++) {
     json_array_append_new(findings, finding_json(&target->findings[i]));
@@ -68,13 +68,13 @@ void fk_render_json(fk_bytes *out, const fk_result *result) {
     json_array_append_new(targets, target_json(&result->targets[i]));
   }
   for (size_t i = 0; i < result->step_count; i++) {
-    json_t *step = new_judged(result->steps[i].name, &result->steps[i].judgement);
+    json_t *step = new_part(result->steps[i].name, &result->steps[i].conclusion);
     json_object_set_new(step, "evidence", fk_json_texts(&result->steps[i].evidence));
     json_array_append_new(steps, step);
   }
   json_auto_t *json = json_pack("{s:i, s:s, s:o, s:o, s:o, s:o}", "format", 1, "verdict",
-                                fk_verdict_word(result->judgement.verdict), "reason",
-                                fk_json_text(result->judgement.reason.text), "verb",
+                                fk_verdict_word(result->conclusion.verdict), "reason",
+                                fk_json_text(result->conclusion.reason.text), "verb",
                                 fk_json_text(result->verb), "targets", targets, "steps", steps);
   fk_json_print(out, json);
 }

@@ -44,25 +44,25 @@ typedef struct junit {
 } junit;
 
 /* What is neither a pass nor a failure is an error: CI systems count "skipped" as success. */
-static void add_case(junit *suite, const char *name, const fk_judgement *judgement,
+static void add_case(junit *suite, const char *name, const fk_conclusion *conclusion,
                      const fk_strings *lines) {
   fk_bytes *out = &suite->cases;
-  const char *element = judgement->verdict == FK_FAIL ? "failure" : "error";
+  const char *element = conclusion->verdict == FK_FAIL ? "failure" : "error";
   fk_bytes_add_text(out, "  <testcase classname=\"fuzzkeep\" name=\"");
   add_escaped(out, xml_special, name);
   fk_bytes_add_text(out, "\">");
-  if (judgement->verdict != FK_PASS) {
+  if (conclusion->verdict != FK_PASS) {
     fk_bytes_printf(out, "<%s type=\"%s\" message=\"", element,
-                    fk_verdict_word(judgement->verdict));
-    add_escaped(out, xml_special, judgement->reason.text);
+                    fk_verdict_word(conclusion->verdict));
+    add_escaped(out, xml_special, conclusion->reason.text);
     fk_bytes_add_text(out, "\">");
     add_lines(out, lines);
     fk_bytes_printf(out, "</%s>", element);
-    ++*(judgement->verdict == FK_FAIL ? &suite->failures : &suite->errors);
+    ++*(conclusion->verdict == FK_FAIL ? &suite->failures : &suite->errors);
   }
   fk_bytes_add_text(out, "</testcase>\n");
   suite->tests++;
-  suite->worst = FK_MAX(suite->worst, judgement->verdict);
+  suite->worst = FK_MAX(suite->worst, conclusion->verdict);
 }
 
 void fk_render_junit(fk_bytes *out, const fk_result *result) {
@@ -70,15 +70,15 @@ void fk_render_junit(fk_bytes *out, const fk_result *result) {
   FK_STRINGS(lines);
   for (size_t i = 0; i < result->target_count; i++) {
     describe_target(&result->targets[i], &lines);
-    add_case(&suite, result->targets[i].name, &result->targets[i].judgement, &lines);
+    add_case(&suite, result->targets[i].name, &result->targets[i].conclusion, &lines);
     fk_strings_free(&lines);
   }
   for (size_t i = 0; i < result->step_count; i++) {
-    add_case(&suite, result->steps[i].name, &result->steps[i].judgement,
+    add_case(&suite, result->steps[i].name, &result->steps[i].conclusion,
              &result->steps[i].evidence);
   }
-  if (result->judgement.verdict > suite.worst) {
-    add_case(&suite, result->verb, &result->judgement, &lines);
+  if (result->conclusion.verdict > suite.worst) {
+    add_case(&suite, result->verb, &result->conclusion, &lines);
   }
   fk_bytes_printf(out,
                   "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite name=\"fuzzkeep %s\" "
@@ -88,12 +88,12 @@ void fk_render_junit(fk_bytes *out, const fk_result *result) {
   fk_bytes_free(&suite.cases);
 }
 
-static void add_row(fk_bytes *out, const char *name, const fk_judgement *judgement,
+static void add_row(fk_bytes *out, const char *name, const fk_conclusion *conclusion,
                     const char *more) {
   fk_bytes_add_text(out, "| ");
   add_escaped(out, markdown_special, name);
-  fk_bytes_printf(out, " | %s |%s ", fk_verdict_word(judgement->verdict), more);
-  add_escaped(out, markdown_special, judgement->reason.text);
+  fk_bytes_printf(out, " | %s |%s ", fk_verdict_word(conclusion->verdict), more);
+  add_escaped(out, markdown_special, conclusion->reason.text);
   fk_bytes_add_text(out, " |\n");
 }
 
@@ -114,8 +114,8 @@ static void add_details(fk_bytes *out, const char *name, const fk_strings *lines
 void fk_render_markdown(fk_bytes *out, const fk_result *result) {
   FK_BYTES(details);
   fk_bytes_printf(out, "## fuzzkeep %s: %s\n\nReason: ", result->verb,
-                  fk_verdict_word(result->judgement.verdict));
-  add_escaped(out, markdown_special, result->judgement.reason.text);
+                  fk_verdict_word(result->conclusion.verdict));
+  add_escaped(out, markdown_special, result->conclusion.reason.text);
   fk_bytes_add_text(out, "\n");
   if (result->target_count > 0) {
     fk_bytes_add_text(out, "\n| Target | Verdict | Executions | Coverage | Seed | Reason |\n"
@@ -126,7 +126,7 @@ void fk_render_markdown(fk_bytes *out, const fk_result *result) {
     FK_STRINGS(lines);
     FK_AUTO char *figures = fk_format(" %s | %s | %u |", fk_count_label(target->executions).text,
                                       fk_count_label(target->coverage).text, target->seed);
-    add_row(out, target->name, &target->judgement, figures);
+    add_row(out, target->name, &target->conclusion, figures);
     describe_target(target, &lines);
     add_details(&details, target->name, &lines);
   }
@@ -134,7 +134,7 @@ void fk_render_markdown(fk_bytes *out, const fk_result *result) {
     fk_bytes_add_text(out, "\n| Step | Verdict | Reason |\n|---|---|---|\n");
   }
   for (size_t i = 0; i < result->step_count; i++) {
-    add_row(out, result->steps[i].name, &result->steps[i].judgement, "");
+    add_row(out, result->steps[i].name, &result->steps[i].conclusion, "");
     add_details(&details, result->steps[i].name, &result->steps[i].evidence);
   }
   fk_bytes_add(out, details.data, details.size);

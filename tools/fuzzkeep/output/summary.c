@@ -88,7 +88,8 @@ static void print_target(const fk_target_result *target) {
            100.0 * (double)target->known_ms / (double)FK_MAX(target->worker_ms, target->known_ms),
            fk_count_label(target->avoided).text);
   }
-  fk_say_verdict(target->judgement.verdict, "%s: %s", target->name, target->judgement.reason.text);
+  fk_say_verdict(target->conclusion.verdict, "%s: %s", target->name,
+                 target->conclusion.reason.text);
 }
 
 void fk_print_summary(const fk_result *result) {
@@ -97,20 +98,20 @@ void fk_print_summary(const fk_result *result) {
   }
   for (size_t i = 0; i < result->step_count; i++) {
     const fk_step *step = &result->steps[i];
-    fk_say_verdict(step->judgement.verdict, "%s: %s", step->name, step->judgement.reason.text);
+    fk_say_verdict(step->conclusion.verdict, "%s: %s", step->name, step->conclusion.reason.text);
     for (size_t j = 0; j < step->evidence.count; j++) {
       fk_say("    %s", step->evidence.items[j]);
     }
   }
   bool explained = false;
   for (size_t i = 0; i < result->target_count; i++) {
-    explained = explained || result->targets[i].judgement.verdict == result->judgement.verdict;
+    explained = explained || result->targets[i].conclusion.verdict == result->conclusion.verdict;
   }
   for (size_t i = 0; i < result->step_count; i++) {
-    explained = explained || result->steps[i].judgement.verdict == result->judgement.verdict;
+    explained = explained || result->steps[i].conclusion.verdict == result->conclusion.verdict;
   }
   if (!explained) {
-    fk_say("%s", result->judgement.reason.text);
+    fk_say("%s", result->conclusion.reason.text);
   }
-  fk_say("VERDICT: %s", fk_verdict_word(result->judgement.verdict));
+  fk_say("VERDICT: %s", fk_verdict_word(result->conclusion.verdict));
 }

@@ -1,7 +1,7 @@
 #include "store/corpus.h"
-#include "case/inputs.h"
 #include "os/command.h"
 #include "store/retire.h"
+#include "target/inputs.h"
 
 #include <string.h>
 

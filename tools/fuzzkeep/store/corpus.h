@@ -2,7 +2,7 @@
 #ifndef FUZZKEEP_STORE_CORPUS_H
 #define FUZZKEEP_STORE_CORPUS_H
 
-#include "core/failure.h"
+#include "run/failure.h"
 #include "store/json.h"
 #include "store/project.h"
 

@@ -1,6 +1,6 @@
 #include "store/git.h"
-#include "case/inputs.h"
 #include "os/command.h"
+#include "target/inputs.h"
 
 #include <stdlib.h>
 #include <string.h>

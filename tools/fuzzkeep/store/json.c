@@ -1,6 +1,6 @@
 #include "store/json.h"
-#include "case/inputs.h"
 #include "support/text.h"
+#include "target/inputs.h"
 
 #include <string.h>
 

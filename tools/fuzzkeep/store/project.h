@@ -2,7 +2,7 @@
 #ifndef FUZZKEEP_STORE_PROJECT_H
 #define FUZZKEEP_STORE_PROJECT_H
 
-#include "case/manifest.h"
+#include "target/manifest.h"
 
 typedef struct fk_project {
   char *root; /* FuzzKeep's own folder */

@@ -1,6 +1,6 @@
 #include "store/runs.h"
-#include "case/meter.h"
-#include "case/signals.h"
+#include "run/meter.h"
+#include "run/signals.h"
 
 #include <errno.h>
 #include <string.h>
@@ -68,15 +68,15 @@ void fk_run_progress(fk_run *run, const char *phase, uint64_t executions, uint64
   run->written_ms = now;
 }
 
-void fk_run_end(fk_run *run, const fk_judgement *judgement) {
+void fk_run_end(fk_run *run, const fk_conclusion *conclusion) {
   if (run->folder == NULL) {
     return;
   }
   FK_AUTO char *path = fk_format("%s/status.json", run->folder);
   fk_error error;
   json_auto_t *status = fk_json_load(path, &error);
-  json_object_set_new(status, "verdict", json_string(fk_verdict_word(judgement->verdict)));
-  json_object_set_new(status, "reason", fk_json_text(judgement->reason.text));
+  json_object_set_new(status, "verdict", json_string(fk_verdict_word(conclusion->verdict)));
+  json_object_set_new(status, "reason", fk_json_text(conclusion->reason.text));
   if (run->listed) {
     fk_json_save(path, status, FK_SCRATCH, &error);
   } else {

@@ -24,7 +24,7 @@ bool fk_run_begin(fk_run *run, const fk_project *project, bool listed, fk_error 
 /* Notes that work has just advanced, and for how long it may now be silent and still be well.
  * Cheap enough to call at every step. `phase` must stay valid. */
 void fk_run_progress(fk_run *run, const char *phase, uint64_t executions, uint64_t patience_ms);
-void fk_run_end(fk_run *run, const fk_judgement *judgement);
+void fk_run_end(fk_run *run, const fk_conclusion *conclusion);
 
 bool fk_run_is_alive(const fk_project *project, const char *id);
 

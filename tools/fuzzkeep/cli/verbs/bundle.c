@@ -1,5 +1,6 @@
-#include "workflows/bundle.h"
+#include "workflows/bundle/bundle.h"
 #include "cli/cli.h"
+#include "workflows/session/select.h"
 
 static int run(const fk_invocation *invocation) {
   FK_STRINGS(patterns);
@@ -14,7 +15,7 @@ static int run(const fk_invocation *invocation) {
   bool ok = fk_session_begin(&session, NULL, &invocation->settings) &&
             fk_session_select(&session, &patterns);
   if (ok && !fk_bundle(&session, invocation->operands.items[0], &error)) {
-    fk_conclude_obstacle(&session.result.judgement, error.text);
+    fk_conclude_obstacle(&session.result.conclusion, error.text);
     ok = false;
   }
   return fk_session_close(&session, ok);

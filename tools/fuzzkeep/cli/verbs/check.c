@@ -1,4 +1,4 @@
-#include "workflows/check.h"
+#include "workflows/check/check.h"
 #include "cli/cli.h"
 
 static const fk_option options[] = {

@@ -1,5 +1,6 @@
-#include "workflows/coverage.h"
+#include "workflows/coverage/coverage.h"
 #include "cli/cli.h"
+#include "workflows/session/select.h"
 
 static const fk_option options[] = {
     {"min-coverage", "PERCENT", NULL, "fail if fewer of the lines are reached"},

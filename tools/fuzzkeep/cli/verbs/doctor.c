@@ -1,10 +1,11 @@
 #include "cli/cli.h"
 #include "output/console.h"
+#include "workflows/session/build.h"
 
 #include <string.h>
 
-static const char probe_source[] = "int LLVMFuzzerTestOneInput(const unsigned char *data, "
-                                   "unsigned long size) { return 0; }\n";
+static const char fuzzer_source[] = "int LLVMFuzzerTestOneInput(const unsigned char *data, "
+                                    "unsigned long size) { return 0; }\n";
 
 enum {
   SHOWN_OUTPUT = 1500
@@ -29,27 +30,27 @@ static bool check_command(fk_command *command, const char *what, const char *suc
 /* Links and runs a real fuzzer, which is the only proof that the runtimes work here. */
 static bool check_runtimes(const fk_session *session, const fk_instrumented *tools,
                            const char *major) {
-  FK_AUTO char *source = fk_format("%s/probe.c", session->run.folder);
-  FK_AUTO char *probe = fk_format("%s/probe", session->run.folder);
+  FK_AUTO char *source = fk_format("%s/fuzzer.c", session->run.folder);
+  FK_AUTO char *fuzzer = fk_format("%s/fuzzer", session->run.folder);
   FK_AUTO char *remedy = fk_format("install the packages libclang-rt-%s-dev and g++", major);
   FK_BYTES(text);
   FK_COMMAND(link);
   FK_COMMAND(fuzz);
   fk_error error;
-  fk_bytes_add_text(&text, probe_source);
+  fk_bytes_add_text(&text, fuzzer_source);
   if (!fk_write_file(source, &text, FK_SCRATCH, &error)) {
     return report(false, "build tree", error.text);
   }
-  fk_command_add(&link, tools->clang, "-fsanitize=fuzzer,address,undefined", source, "-o", probe,
+  fk_command_add(&link, tools->clang, "-fsanitize=fuzzer,address,undefined", source, "-o", fuzzer,
                  NULL);
-  fk_command_add(&fuzz, probe, "-runs=10", NULL);
+  fk_command_add(&fuzz, fuzzer, "-runs=10", NULL);
   fk_strings_add(&fuzz.environment, "ASAN_OPTIONS=detect_leaks=1");
   fuzz.directory = session->run.folder;
   bool well = check_command(&link, "runtimes", "libFuzzer, ASan and UBSan link", remedy) &&
               check_command(&fuzz, "sanitizers", "a small fuzzer runs and checks for leaks",
                             "they need ptrace, no limit on address space, and before clang 18 "
                             "vm.mmap_rnd_bits of at most 28");
-  fk_remove(probe);
+  fk_remove(fuzzer);
   return well;
 }
 
@@ -65,7 +66,8 @@ static bool examine(fk_session *session) {
   FK_AUTO char *manifest = fk_format("%s/tools", session->run.folder);
   fk_instrumented tools = {0};
   fk_error error;
-  bool well = fk_session_instrument(session, session->engine->flavor, "", manifest, &tools, &error);
+  bool well = fk_session_instrument(session, fk_session_engine(session)->flavor, "", manifest,
+                                    &tools, &error);
   if (!well || tools.problem[0] != '\0') {
     well = report(false, "compiler", well ? tools.problem : error.text);
   } else {

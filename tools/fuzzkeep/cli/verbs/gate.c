@@ -1,4 +1,4 @@
-#include "workflows/gate.h"
+#include "workflows/gate/gate.h"
 #include "cli/cli.h"
 
 #include <string.h>

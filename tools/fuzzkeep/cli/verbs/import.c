@@ -1,4 +1,4 @@
-#include "workflows/import.h"
+#include "workflows/corpus/import.h"
 #include "cli/cli.h"
 
 static const fk_option options[] = {

@@ -1,7 +1,7 @@
-#include "case/inputs.h"
 #include "cli/cli.h"
 #include "output/console.h"
 #include "store/corpus.h"
+#include "target/inputs.h"
 
 static void list_regression(const fk_target *target, const char *test, const char *path) {
   FK_AUTO char *record_path = fk_record_path(target, path);

@@ -1,7 +1,8 @@
-#include "workflows/migrate.h"
-#include "case/signals.h"
+#include "workflows/corpus/migrate.h"
 #include "cli/cli.h"
 #include "output/console.h"
+#include "run/signals.h"
+#include "workflows/session/select.h"
 
 static const fk_option options[] = {
     {"dry-run", NULL, NULL, "say what would be done, and change no corpus"}, {0}};
@@ -10,12 +11,12 @@ static bool migrate_all(fk_session *session, bool dry_run) {
   fk_migration migration = {.dry_run = dry_run};
   bool all_built = true;
   fk_session_build(session);
-  for (size_t i = 0; i < session->subject_count && fk_interrupts() == 0; i++) {
-    fk_subject *subject = &session->subjects[i];
-    if (subject->ready) {
-      fk_migrate(subject, &migration);
+  for (size_t i = 0; i < session->target_count && fk_interrupts() == 0; i++) {
+    fk_session_target *target = &session->targets[i];
+    if (target->ready) {
+      fk_migrate(target, &migration);
     } else {
-      fk_complain("%s: %s", subject->result->name, subject->result->judgement.reason.text);
+      fk_complain("%s: %s", target->name, target->result->conclusion.reason.text);
       all_built = false;
     }
   }

@@ -1,11 +1,11 @@
 #include "cli/cli.h"
-#include "workflows/curate.h"
+#include "workflows/corpus/action.h"
 
 static const fk_option options[] = {{"dry-run", NULL, NULL, "only say what would be added"}, {0}};
 
 static int run(const fk_invocation *invocation) {
-  fk_curation curation = {.dry_run = fk_option_value(invocation, "dry-run") != NULL};
-  return fk_curate(&invocation->settings, &invocation->operands, fk_promote, &curation);
+  fk_corpus_options wanted = {.dry_run = fk_option_value(invocation, "dry-run") != NULL};
+  return fk_run_corpus_action(&invocation->settings, &invocation->operands, fk_promote, &wanted);
 }
 
 const fk_verb fk_verb_promote = {.name = "promote",

@@ -1,4 +1,4 @@
-#include "workflows/retire.h"
+#include "workflows/corpus/retire.h"
 #include "cli/cli.h"
 
 static const fk_option options[] = {

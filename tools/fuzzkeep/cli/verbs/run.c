@@ -1,5 +1,6 @@
 #include "cli/cli.h"
-#include "workflows/campaign.h"
+#include "workflows/fuzz/campaign.h"
+#include "workflows/session/select.h"
 
 static int run(const fk_invocation *invocation) {
   fk_session session;

@@ -1,10 +1,11 @@
-#include "case/inputs.h"
 #include "cli/cli.h"
 #include "output/console.h"
 #include "property/values.h"
 #include "store/corpus.h"
 #include "support/text.h"
-#include "workflows/property.h"
+#include "target/inputs.h"
+#include "workflows/session/property.h"
+#include "workflows/session/select.h"
 
 #include <string.h>
 
@@ -43,16 +44,16 @@ static void show_record(const fk_target *target, const char *path) {
   }
 }
 
-static void show_outcome(fk_subject *subject, const char *path, const fk_bytes *input) {
+static void show_outcome(fk_session_target *target, const char *path, const fk_bytes *input) {
   FK_STRINGS(values);
-  fk_executor *executor = &subject->executor;
-  if (!subject->ready) {
-    fk_say("now:        unknown: %s", subject->result->judgement.reason.text);
+  fk_executor *executor = &target->runner;
+  if (!target->ready) {
+    fk_say("now:        unknown: %s", target->result->conclusion.reason.text);
     return;
   }
   fk_executor_start(executor);
-  fk_execution execution = fk_execute_saved(subject, path, input, &executor);
-  fk_input_values(subject, input, &executor->failure, FK_SHOWN_VALUE_SIZE, &values);
+  fk_execution execution = fk_execute_saved(target, path, input, &executor);
+  fk_input_values(target, input, &executor->failure, FK_SHOWN_VALUE_SIZE, &values);
   for (size_t i = 0; i < values.count; i++) {
     fk_say("%-12s%s", i == 0 ? "values:" : "", values.items[i]);
   }
@@ -74,8 +75,8 @@ static void show_outcome(fk_subject *subject, const char *path, const fk_bytes *
 }
 
 static bool show(fk_session *session, const char *test) {
-  fk_subject *subject = session->subjects;
-  FK_AUTO char *path = fk_target_input_path(&subject->target, test);
+  fk_session_target *target = session->targets;
+  FK_AUTO char *path = fk_target_input_path(&target->normal, test);
   FK_BYTES(input);
   FK_BYTES(literal);
   fk_error error;
@@ -92,10 +93,10 @@ static bool show(fk_session *session, const char *test) {
   fk_say("input:      %s (%zu bytes)", literal.data, input.size);
   if (path != NULL) {
     fk_say("file:       %s", fk_shown_path(path));
-    show_record(&subject->target, path);
+    show_record(&target->normal, path);
   }
-  show_outcome(subject, path, &input);
-  return subject->ready;
+  show_outcome(target, path, &input);
+  return target->ready;
 }
 
 static int run(const fk_invocation *invocation) {

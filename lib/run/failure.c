@@ -1,0 +1,145 @@
+#include "run/failure.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+  SIGNATURE_FUNCTIONS = 3
+};
+
+void fk_stack_add(fk_stack *stack, const char *function, const char *place) {
+  static const char *const foreign_functions[] = {
+      "??", "__asan", "__interceptor", "__lsan", "__sanitizer", "__ubsan", "fuzzer::"};
+  static const char *const foreign_places[] = {"compiler-rt/", "libsanitizer/", "/include/c++/",
+                                               ".o:"};
+  for (size_t i = 0; i < FK_COUNT(foreign_functions); i++) {
+    if (fk_starts_with(function, foreign_functions[i])) {
+      return;
+    }
+  }
+  /* Of the system's headers only the C and C++ libraries' count: others may be the code under test.
+   */
+  bool in_system_header = fk_starts_with(place, "/usr/include/") && strstr(place, "/bits/") != NULL;
+  for (size_t i = 0; i < FK_COUNT(foreign_places); i++) {
+    if (in_system_header || strstr(place, foreign_places[i]) != NULL) {
+      return;
+    }
+  }
+  /* Without debug information there is at most the bare name of a file, from the symbol table. */
+  if (strchr(place, '/') != NULL || !fk_ends_with(place, ":0")) {
+    fk_strings_add(&stack->functions, function);
+    fk_strings_add(&stack->places, place);
+  }
+}
+
+static void add_frames(fk_stack *to, const fk_stack *from, size_t first) {
+  for (size_t i = first; i < from->functions.count; i++) {
+    fk_strings_add(&to->functions, from->functions.items[i]);
+    fk_strings_add(&to->places, from->places.items[i]);
+  }
+}
+
+void fk_stack_keep_common(fk_stack *stack, const fk_stack *other) {
+  size_t mine = stack->functions.count;
+  size_t theirs = other->functions.count;
+  while (mine > 0 && theirs > 0 &&
+         fk_equal(stack->functions.items[mine - 1], other->functions.items[theirs - 1])) {
+    mine--;
+    theirs--;
+  }
+  fk_stack common = {0};
+  add_frames(&common, stack, mine);
+  common.calls_out = stack->calls_out || mine > 0 || theirs > 0;
+  fk_stack_free(stack);
+  *stack = common;
+}
+
+void fk_stack_free(fk_stack *stack) {
+  fk_strings_free(&stack->functions);
+  fk_strings_free(&stack->places);
+}
+
+static size_t occurrences(const fk_strings *functions, const char *function) {
+  size_t count = 0;
+  for (size_t i = 0; i < functions->count; i++) {
+    count += fk_equal(functions->items[i], function);
+  }
+  return count;
+}
+
+/* Recursion counts once. Where in its cycle the stack runs out is chance, so a stack overflow is
+ * known by the functions of the cycle, in the order of their names. */
+static void top_functions(const fk_strings *functions, bool overflow, fk_strings *top) {
+  for (size_t i = 0; overflow && i < functions->count; i++) {
+    const char *function = functions->items[i];
+    if (!fk_strings_has(top, function) && occurrences(functions, function) > 2) {
+      fk_strings_add(top, function);
+    }
+  }
+  fk_strings_sort(top);
+  bool has_cycle = top->count > 0;
+  for (size_t i = 0; !has_cycle && i < functions->count && top->count < SIGNATURE_FUNCTIONS; i++) {
+    if (!fk_strings_has(top, functions->items[i])) {
+      fk_strings_add(top, functions->items[i]);
+    }
+  }
+}
+
+void fk_failure_set(fk_failure *failure, const char *kind, const char *text, const char *message,
+                    fk_stack *stack) {
+  FK_STRINGS(top);
+  FK_BYTES(signature);
+  top_functions(&stack->functions, fk_equal(kind, FK_KIND_STACK_OVERFLOW), &top);
+  fk_bytes_printf(&signature, text[0] != '\0' ? "%s (%s)" : "%s%s", kind, text);
+  for (size_t i = 0; i < FK_MIN(top.count, (size_t)SIGNATURE_FUNCTIONS); i++) {
+    fk_bytes_printf(&signature, " %s %s", i == 0 ? "in" : "<", top.items[i]);
+  }
+  fk_failure next = {fk_copy(kind), fk_copy(message), fk_bytes_take(&signature), *stack};
+  *stack = (fk_stack){0};
+  fk_failure_free(failure);
+  *failure = next;
+}
+
+void fk_failure_copy(fk_failure *copy, const fk_failure *failure) {
+  fk_failure_free(copy);
+  if (failure->kind != NULL) {
+    copy->kind = fk_copy(failure->kind);
+    copy->message = fk_copy(failure->message);
+    copy->signature = fk_copy(failure->signature);
+    add_frames(&copy->stack, &failure->stack, 0);
+    copy->stack.calls_out = failure->stack.calls_out;
+  }
+}
+
+void fk_failure_free(fk_failure *failure) {
+  free(failure->kind);
+  free(failure->message);
+  free(failure->signature);
+  fk_stack_free(&failure->stack);
+  *failure = (fk_failure){0};
+}
+
+bool fk_failure_is(const fk_failure *failure, const char *kind) {
+  return failure->kind != NULL && fk_equal(failure->kind, kind);
+}
+
+static bool runs_inside(const fk_failure *inner, const fk_failure *outer) {
+  const fk_strings *functions = &outer->stack.functions;
+  return outer->stack.calls_out && functions->count > 0 &&
+         fk_strings_has(&inner->stack.functions, functions->items[0]);
+}
+
+bool fk_failure_same(const fk_failure *a, const fk_failure *b) {
+  if (a->kind == NULL || !fk_failure_is(b, a->kind)) {
+    return false;
+  }
+  return fk_equal(a->signature, b->signature) ||
+         (fk_failure_is(a, FK_KIND_TIMEOUT) && (runs_inside(a, b) || runs_inside(b, a)));
+}
+
+const char *fk_failure_prefix(const fk_failure *failure) {
+  return fk_failure_is(failure, FK_KIND_LEAK)      ? "leak-"
+         : fk_failure_is(failure, FK_KIND_TIMEOUT) ? "timeout-"
+         : fk_failure_is(failure, FK_KIND_OOM)     ? "oom-"
+                                                   : "crash-";
+}

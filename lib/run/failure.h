@@ -1,0 +1,42 @@
+/* A failure of the code under test, and when two of them are the same bug. */
+#ifndef FUZZKEEP_RUN_FAILURE_H
+#define FUZZKEEP_RUN_FAILURE_H
+
+#include "run/report.h"
+
+/* The frames of the user's code, innermost first. Both lists have an item for each frame. */
+typedef struct fk_stack {
+  fk_strings functions;
+  fk_strings places; /* "<file>:<line>" */
+  bool calls_out;    /* it is what samples had in common, and some were deeper */
+} fk_stack;
+
+/* Adds a frame unless it belongs to a runtime, the C++ library, or code without debug information.
+ */
+void fk_stack_add(fk_stack *stack, const char *function, const char *place);
+/* Cuts `stack` down to the outer frames that `other` has too. */
+void fk_stack_keep_common(fk_stack *stack, const fk_stack *other);
+void fk_stack_free(fk_stack *stack);
+
+/* All zero is "no failure". */
+typedef struct fk_failure {
+  char *kind;
+  char *message;
+  char *signature; /* the kind, the report's text, and the top three functions */
+  fk_stack stack;
+} fk_failure;
+
+/* Replaces `failure`, and takes `stack` over. */
+void fk_failure_set(fk_failure *failure, const char *kind, const char *text, const char *message,
+                    fk_stack *stack);
+void fk_failure_copy(fk_failure *copy, const fk_failure *failure);
+void fk_failure_free(fk_failure *failure);
+
+bool fk_failure_is(const fk_failure *failure, const char *kind);
+/* Equal signatures; or two timeouts in one loop, of which one was seen in a function that the loop
+ * calls. False if either is no failure. */
+bool fk_failure_same(const fk_failure *a, const fk_failure *b);
+/* How the name of its regression starts. */
+const char *fk_failure_prefix(const fk_failure *failure);
+
+#endif

@@ -1,0 +1,156 @@
+#include "run/process.h"
+#include "run/protocol.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#if defined(__linux__)
+#include <sys/personality.h>
+#include <sys/prctl.h>
+#endif
+
+static int announce_fd = -1;
+
+void fk_process_announce_to(int fd) {
+  announce_fd = fd;
+}
+
+static void announce(pid_t id) {
+  while (announce_fd >= 0 && write(announce_fd, &id, sizeof id) < 0 && errno == EINTR) {
+  }
+}
+
+static bool open_pipe(int ends[2]) {
+  return pipe(ends) == 0 && fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 &&
+         fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
+}
+
+static void isolate(void) {
+  static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXFSZ};
+  struct rlimit no_core = {0, 0};
+  sigset_t none;
+  if (announce_fd >= 0) {
+    setsid();
+    announce(getpid());
+  } else {
+    setpgid(0, 0);
+  }
+  for (size_t i = 0; i < FK_COUNT(numbers); i++) {
+    signal(numbers[i], SIG_DFL);
+  }
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, NULL);
+  setrlimit(RLIMIT_CORE, &no_core);
+#if defined(__linux__)
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  personality((unsigned)personality(0xffffffff) | ADDR_NO_RANDOMIZE);
+#endif
+}
+
+/* Runs in the child, and returns only on an error. */
+static void become(const fk_launch *launch, int output, fk_error *error) {
+  isolate();
+  int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+  dup2(launch->input != 0 ? launch->input : nothing, STDIN_FILENO);
+  dup2(output, STDOUT_FILENO);
+  dup2(launch->drop_errors ? nothing : output, STDERR_FILENO);
+  if (launch->channel != 0) {
+    dup2(launch->channel, FK_CHANNEL_FD);
+    fcntl(FK_CHANNEL_FD, F_SETFD, 0);
+  }
+  for (size_t i = 0; launch->environment != NULL && i < launch->environment->count; i++) {
+    char *entry = launch->environment->items[i];
+    (void)(strchr(entry, '=') != NULL ? putenv(entry) : unsetenv(entry));
+  }
+  if (launch->directory != NULL && chdir(launch->directory) != 0) {
+    fk_fail(error, "cannot enter the working directory %s: %s", launch->directory, strerror(errno));
+    return;
+  }
+  bool named = launch->image != NULL && launch->image[0] != '\0';
+  execvp(named ? launch->image : launch->arguments->items[0], launch->arguments->items);
+  fk_fail(error, "cannot run %s: %s", launch->arguments->items[0], strerror(errno));
+}
+
+bool fk_process_start(fk_process *process, const fk_launch *launch, fk_error *error) {
+  int output[2] = {-1, -1};
+  int failure[2] = {-1, -1};
+  pid_t id = open_pipe(output) && open_pipe(failure) ? fork() : -1;
+  if (id == 0) {
+    become(launch, output[1], error);
+    _exit(write(failure[1], error->text, strlen(error->text) + 1) < 0 ? 126 : 127);
+  }
+  bool ok = id > 0 || fk_fail(error, "cannot start a process: %s", strerror(errno));
+  close(output[1]);
+  close(failure[1]);
+  ok = ok && read(failure[0], error->text, sizeof error->text) <= 0;
+  close(failure[0]);
+  fcntl(output[0], F_SETFL, O_NONBLOCK);
+  process->id = FK_MAX(id, 0);
+  process->output = output[0];
+  if (id < 0) {
+    close(output[0]);
+  } else if (!ok) {
+    fk_process_finish(process, NULL);
+  }
+  return ok;
+}
+
+size_t fk_process_read(fk_process *process, char *data, size_t size) {
+  ssize_t got = process->output >= 0 ? read(process->output, data, size) : -1;
+  if (got == 0) {
+    close(process->output);
+    process->output = -1;
+  }
+  return got > 0 ? (size_t)got : 0;
+}
+
+void fk_process_drain(fk_process *process, fk_capture *capture) {
+  char chunk[65536];
+  for (int i = 0; i < 16; i++) {
+    size_t size = fk_process_read(process, chunk, sizeof chunk);
+    if (size == 0) {
+      return;
+    }
+    fk_capture_add(capture, chunk, size);
+  }
+}
+
+bool fk_process_ended(const fk_process *process) {
+  siginfo_t info;
+  memset(&info, 0, sizeof info);
+  return waitid(P_PID, (id_t)process->id, &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+         info.si_pid != 0;
+}
+
+int fk_process_finish(fk_process *process, fk_capture *capture) {
+  int status = SIGKILL; /* so that a status which cannot be read is never a success */
+  if (process->id == 0) {
+    return status;
+  }
+  kill(-process->id, SIGKILL);
+  announce(-process->id);
+  while (waitpid(process->id, &status, 0) < 0 && errno == EINTR) {
+  }
+  if (capture != NULL) {
+    fk_process_drain(process, capture);
+  }
+  if (process->output >= 0) {
+    close(process->output);
+  }
+  process->id = 0;
+  process->output = -1;
+  return status;
+}
+
+char *fk_describe_status(int status) {
+  if (WIFSIGNALED(status)) {
+    return fk_format("signal %d (%s)", WTERMSIG(status), strsignal(WTERMSIG(status)));
+  }
+  return fk_format("exit code %d", WEXITSTATUS(status));
+}

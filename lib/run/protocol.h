@@ -1,0 +1,142 @@
+/* What a harness executable and the process that supervises it say to each other.
+ *
+ * Both ends are compiled from one copy of FuzzKeep for one machine, so structures travel as they
+ * lie in memory. FK_PROTOCOL_VERSION catches an installed program that meets another release. */
+#ifndef FUZZKEEP_RUN_PROTOCOL_H
+#define FUZZKEEP_RUN_PROTOCOL_H
+
+#include "target/inputs.h"
+
+/* The harness removes arguments with this prefix before the user's code or an engine sees them. */
+#define FK_FLAG "--fuzzkeep-"
+#define FK_FLAG_REPLAY FK_FLAG "replay" /* run the files that are named */
+#define FK_FLAG_SERVE FK_FLAG "serve"   /* run the inputs that arrive on the channel */
+#define FK_FLAG_FUZZ FK_FLAG "fuzz"     /* run the engine; the channel is an fk_worker_page */
+#define FK_FLAG_CHANNEL FK_FLAG "channel=" FK_PROTOCOL_VERSION /* FK_CHANNEL_FD is open */
+#define FK_PROTOCOL_VERSION "1"
+
+/* For a harness that is a property. A plain one ignores them. */
+#define FK_FLAG_CODE FK_FLAG "code=" /* draw from the FK_SEED of this label, not the input */
+#define FK_FLAG_VALUES                                                                             \
+  FK_FLAG "values="                      /* draw from the lines of this file (property/values.h)   \
+                                          */
+#define FK_FLAG_FILL FK_FLAG "fill"      /* a draw that they leave out gets its simplest value */
+#define FK_FLAG_TRACE FK_FLAG "trace="   /* each input writes the log of its draws to this file */
+#define FK_FLAG_LABELS FK_FLAG "labels=" /* write each FK_SEED's label to this file */
+#define FK_FLAG_RANDOM                                                                             \
+  FK_FLAG "random=" /* be the case @random, with this seed and the next four                       \
+                     */
+#define FK_FLAG_MAX_COUNT FK_FLAG "max-count="
+#define FK_FLAG_TIMEOUT_MS FK_FLAG "timeout-ms="
+#define FK_FLAG_RSS_LIMIT_MB FK_FLAG "rss-limit-mb="
+#define FK_FLAG_SAVE FK_FLAG "save=" /* where a failing input goes */
+
+/* Lines that the harness prints for the report parser. */
+/* After this one come "<kind>: <text>", and a stack if there is one. */
+#define FK_MARK_ERROR "fuzzkeep: ERROR: "
+#define FK_MARK_CHECK ": check failed" /* after a place; then ": <message>" if there is one */
+#define FK_MARK_SAMPLE "fuzzkeep: the input was here:"
+#define FK_MARK_REPORT "fuzzkeep: the random test ended:"
+#define FK_MARK_EDGES "fuzzkeep: edges: " /* then a number; for an engine that prints none */
+#define FK_MARK_RETURNED "fuzzkeep: the harness returned"
+
+/* In the options of a bundled harness: it runs in the bundle, whose files it opens. */
+#define FK_BUNDLE_SECTION "[fuzzkeep]"
+#define FK_BUNDLE_HAS_FILES "run_in_bundle = 1"
+
+enum {
+  /* High, so that a harness which closes "its" descriptors misses it. AFL++ has 198 and 199. */
+  FK_CHANNEL_FD = 200
+};
+
+typedef enum fk_event {
+  FK_EVENT_READY = 1, /* initialized; value: FK_TRAIT_* */
+  FK_EVENT_STARTED,   /* an input begins; value: the id of the process that runs it */
+  FK_EVENT_RETURNED,  /* it returned and passed the checks; value: peak memory in MB */
+  FK_EVENT_ENDED,     /* the fork server's child is gone; value: its wait status */
+  FK_EVENT_SAMPLED    /* the stack that SIGURG asked for is printed */
+} fk_event;
+
+enum {
+  FK_TRAIT_THREADS = 1, /* initializing started threads, which a fork would lose */
+  FK_TRAIT_SUPPRESSIONS =
+      2,                /* has built-in leak suppressions, which match only symbolized stacks */
+  FK_TRAIT_STACKS = 4,  /* answers SIGURG with a stack */
+  FK_TRAIT_PROPERTY = 8 /* it is an FK_PROPERTY */
+};
+
+typedef struct fk_message {
+  int32_t event;
+  int32_t value;
+} fk_message;
+
+enum {
+  FK_REQUEST_KEEP = 1, /* after a pass, the same child takes the next input */
+  FK_REQUEST_EXIT = 2  /* there is no input: the child calls exit() */
+};
+
+/* Sent to the fork server, followed by `size` bytes. */
+typedef struct fk_request {
+  uint32_t size;
+  uint32_t flags;
+} fk_request;
+
+enum {
+  FK_RULE_MAX_SIZE = 32,
+  FK_MAX_RULES = 32
+};
+
+typedef enum fk_anchor {
+  FK_ANCHOR_WHOLE,
+  FK_ANCHOR_START,
+  FK_ANCHOR_END,
+  FK_ANCHOR_ANYWHERE,
+  FK_ANCHOR_EVERY /* every byte of the input is one that position 0 allows */
+
+} fk_anchor;
+
+/* Inputs that are known to end in a failure which is already saved. */
+typedef struct fk_rule {
+  uint32_t anchor;
+  uint32_t size;
+  uint8_t allowed[FK_RULE_MAX_SIZE][32]; /* for each position, one bit for each byte value */
+} fk_rule;
+
+/* Which of the comparisons in instrumented code libFuzzer is shown. */
+typedef enum fk_comparisons {
+  FK_COMPARISONS_ALL,
+  FK_COMPARISONS_USEFUL,  /* those whose operands it could copy into an input */
+  FK_COMPARISONS_GUIDING, /* the same, and it keeps an input that brings wide numbers closer */
+  FK_COMPARISONS_UNSOLVED /* for value profile: those at places where none was equal yet */
+} fk_comparisons;
+
+enum {
+  FK_MUTATION_STRETCH = 1,   /* short inputs are made long */
+  FK_MUTATION_SUBSTITUTE = 2 /* a compared value is replaced by what it was compared with */
+};
+
+/* Memory that a fuzzing worker shares with the program. It outlives the worker, so the last input
+ * is there even after _exit() or SIGKILL. FK_MAX_INPUT_SIZE bytes for that input follow it. */
+typedef struct fk_worker_page {
+  /* Written by the program. */
+  volatile uint64_t limit;   /* stop before execution number limit + 1; 0 stops at once */
+  uint64_t comparison_limit; /* stop after the input that passes this many */
+  fk_comparisons comparisons;
+  uint32_t mutations; /* FK_MUTATION_* */
+  uint32_t rule_count;
+  fk_rule rules[FK_MAX_RULES];
+  /* Written by the worker. */
+  volatile uint64_t executions; /* begun */
+  volatile uint64_t avoided;    /* skipped because of a rule */
+  volatile uint64_t rejected;   /* of those begun: by returning -1, or empty */
+  volatile uint32_t in_input;
+  volatile uint32_t stopping; /* it saw the limit and is checking for leaks */
+  volatile uint32_t stopped;  /* it saw the limit and found none */
+  volatile uint32_t input_size;
+  /* Written by a worker whose engine runs the inputs in other processes than its own. */
+  volatile int32_t process; /* the one that began the last input */
+  volatile int32_t status;  /* its wait status, once `ended` */
+  volatile uint32_t ended;  /* it is gone, and the engine is held until the program ends it */
+} fk_worker_page;
+
+#endif

@@ -1,0 +1,236 @@
+#include "run/report.h"
+#include "run/protocol.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+  MAX_LINE = 8192,
+  MAX_TEXT = 400
+};
+
+typedef struct parser {
+  fk_report *report;
+  fk_strings *collecting;  /* the stack that the next frames belong to, or NULL */
+  char *undefined_message; /* programs print "runtime error:" too, so this waits for its summary */
+  fk_strings undefined_stack;
+  bool wants_summary;
+  char *check_message; /* of an FK_CHECK_MSG, if the last line with text was one */
+} parser;
+
+static void set_n(char **field, const char *text, size_t size) {
+  char *copy = fk_copy_n(text, FK_MIN(size, (size_t)MAX_TEXT));
+  free(*field);
+  *field = copy;
+}
+
+static void set(char **field, const char *text) {
+  set_n(field, text, strlen(text));
+}
+
+static void set_word(char **field, const char *text) {
+  set_n(field, text, strcspn(text, " :"));
+  for (char *at = *field; *at != '\0'; at++) {
+    *at = (char)tolower((uint8_t)*at);
+  }
+}
+
+/* What follows `marker` in `line`, or NULL. */
+static const char *after(const char *line, const char *marker) {
+  const char *found = strstr(line, marker);
+  return found != NULL ? found + strlen(marker) : NULL;
+}
+
+static void begin_report(parser *p, const char *kind, const char *message) {
+  set_word(&p->report->kind, kind);
+  set(&p->report->text, "");
+  set(&p->report->message, message);
+  fk_strings_free(&p->report->stack);
+  p->collecting = &p->report->stack;
+  p->wants_summary = false;
+}
+
+/* "    #3 0x55d0 (/path/to/module+0x1a2b)" */
+static bool read_frame(parser *p, const char *line) {
+  line += strspn(line, " ");
+  const char *module = strchr(line, '(');
+  const char *offset = NULL;
+  for (const char *at = module; at != NULL && (at = after(at, "+0x")) != NULL;) {
+    offset = at;
+  }
+  if (line[0] != '#' || !isdigit((uint8_t)line[1]) || strstr(line, " 0x") == NULL) {
+    return false;
+  }
+  if (offset != NULL && p->collecting != NULL && p->collecting->count < FK_MAX_FRAMES) {
+    const char *end = offset + strspn(offset, "0123456789abcdef");
+    fk_strings_adopt(p->collecting, fk_copy_n(module + 1, (size_t)(end - module - 1)));
+  }
+  return true;
+}
+
+static void read_abort_cause(parser *p, const char *line) {
+  static const struct {
+    const char *before;
+    const char *behind;
+    const char *kind;
+  } causes[] = {{": Assertion `", "' failed.", FK_KIND_ASSERTION},
+                {": Assertion '", "' failed.", FK_KIND_ASSERTION},
+                {"Assertion failed: ", " (", FK_KIND_ASSERTION},
+                {"terminate called after throwing an instance of '", "'", "uncaught-exception"}};
+  const char *type = after(line, "uncaught exception of type "); /* as libc++ says it */
+  if (type != NULL && strstr(line, "terminating ") != NULL) {
+    const char *what = strstr(type, ": ");
+    set(&p->report->abort_kind, "uncaught-exception");
+    set_n(&p->report->abort_text, type, what != NULL ? (size_t)(what - type) : strlen(type));
+  }
+  for (size_t i = 0; i < FK_COUNT(causes); i++) {
+    const char *text = after(line, causes[i].before);
+    const char *end = NULL;
+    for (const char *at = text; at != NULL && (at = strstr(at, causes[i].behind)) != NULL; at++) {
+      end = at;
+    }
+    if (end != NULL) {
+      set(&p->report->abort_kind, causes[i].kind);
+      set_n(&p->report->abort_text, text, (size_t)(end - text));
+    }
+  }
+}
+
+static bool read_fixed_headline(parser *p, const char *line) {
+  static const struct {
+    const char *marker;
+    const char *kind;
+  } headlines[] = {{"==ERROR: LeakSanitizer: detected memory leaks", FK_KIND_LEAK},
+                   {"== ERROR: libFuzzer: out-of-memory", FK_KIND_OOM},
+                   {"== ERROR: libFuzzer: deadly signal", "signal"},
+                   {"== ERROR: libFuzzer: fuzz target exited", "exit"},
+                   {"== ERROR: libFuzzer: fuzz target overwrites", "input-modified"},
+                   {"==LeakSanitizer has encountered a fatal error", FK_KIND_RUNTIME},
+                   {"==ERROR: AddressSanitizer failed to allocate", FK_KIND_RUNTIME},
+                   {"==Shadow memory range interleaves", FK_KIND_RUNTIME},
+                   {"==ASan runtime does not come first", FK_KIND_RUNTIME}};
+  for (size_t i = 0; i < FK_COUNT(headlines); i++) {
+    const char *found = strstr(line, headlines[i].marker);
+    if (found != NULL) {
+      found += strspn(found, "= ");
+      begin_report(p, headlines[i].kind, found + (fk_starts_with(found, "ERROR: ") ? 7 : 0));
+      return true;
+    }
+  }
+  return false;
+}
+
+static void read_address_headline(parser *p, const char *rest) {
+  const char *addresses = strstr(rest, " on address");
+  addresses = addresses != NULL ? addresses : strstr(rest, " (pc 0x");
+  FK_AUTO char *message = fk_copy_n(rest, addresses ? (size_t)(addresses - rest) : strlen(rest));
+  begin_report(p, rest, message);
+  p->wants_summary = true;
+}
+
+static void read_headline(parser *p, const char *line) {
+  fk_report *report = p->report;
+  const char *rest = NULL;
+  /* libFuzzer's statistics quote dictionary entries, which may be any text. */
+  bool is_statistics = line[0] == '#' && line[1 + strspn(line + 1, "0123456789")] == '\t';
+  if (is_statistics || read_fixed_headline(p, line)) {
+    return;
+  }
+  if (fk_starts_with(line, FK_MARK_ERROR)) {
+    rest = line + strlen(FK_MARK_ERROR);
+    const char *text = after(rest, ": ");
+    begin_report(p, rest, text != NULL ? text : rest);
+    set(&report->text, fk_equal(report->kind, FK_KIND_ASSERTION) ? report->message : "");
+    if (p->check_message != NULL && fk_equal(report->kind, FK_KIND_ASSERTION)) {
+      FK_AUTO char *message = fk_format("%s: %s", report->message, p->check_message);
+      set(&report->message, message);
+    }
+  } else if ((rest = after(line, "==ERROR: AddressSanitizer: ")) != NULL) {
+    read_address_headline(p, rest);
+  } else if ((rest = after(line, "SUMMARY: AddressSanitizer: ")) != NULL && p->wants_summary) {
+    set_word(&report->kind, rest);
+  } else if ((rest = after(line, ": runtime error: ")) != NULL) {
+    set(&p->undefined_message, rest);
+    fk_strings_free(&p->undefined_stack);
+    p->collecting = &p->undefined_stack;
+  } else if ((rest = after(line, "SUMMARY: UndefinedBehaviorSanitizer: ")) != NULL) {
+    begin_report(p, FK_KIND_UNDEFINED, p->undefined_message != NULL ? p->undefined_message : rest);
+    set_word(&report->text, rest);
+    fk_strings_add_all(&report->stack, &p->undefined_stack);
+    p->collecting = NULL;
+  } else if (fk_equal(line, FK_MARK_SAMPLE) && report->sample_count < FK_MAX_SAMPLES) {
+    p->collecting = &report->samples[report->sample_count++];
+  } else if (p->wants_summary &&
+             (fk_starts_with(line, "READ of size ") || fk_starts_with(line, "WRITE of size "))) {
+    const char *end = strstr(line, " at 0x");
+    FK_AUTO char *message =
+        fk_format("%s: %.*s", report->message, (int)(end != NULL ? end - line : 5), line);
+    set(&report->message, message);
+  } else {
+    read_abort_cause(p, line);
+  }
+}
+
+static void name_kind(fk_report *report) {
+  static const char *const names[][2] = {{"allocation-size-too-big", FK_KIND_OOM},
+                                         {"out-of-memory", FK_KIND_OOM},
+                                         {"rss-limit-exceeded", FK_KIND_OOM},
+                                         {"abrt", "abort"},
+                                         {"ill", "trap"}};
+  for (size_t i = 0; i < FK_COUNT(names); i++) {
+    if (fk_equal(report->kind, names[i][0])) {
+      set(&report->kind, names[i][1]);
+      set(&report->message, fk_equal(names[i][1], FK_KIND_OOM)
+                                ? "one allocation is larger than RSS_LIMIT_MB"
+                                : "the code under test stopped itself");
+    }
+  }
+}
+
+void fk_report_parse(fk_report *report, const char *output, size_t size) {
+  parser p = {.report = report};
+  *report = (fk_report){.kind = fk_copy(""),
+                        .text = fk_copy(""),
+                        .message = fk_copy(""),
+                        .abort_kind = fk_copy(""),
+                        .abort_text = fk_copy("")};
+  for (size_t at = 0; at < size;) {
+    const char *end = memchr(output + at, '\n', size - at);
+    size_t length = end != NULL ? (size_t)(end - output) - at : size - at;
+    size_t kept = FK_MIN(length, (size_t)MAX_LINE); /* a report may follow text with no line end */
+    FK_AUTO char *line = fk_copy_n(output + at + length - kept, kept);
+    for (char *nul = line; (nul = memchr(nul, '\0', kept - (size_t)(nul - line))) != NULL;) {
+      *nul = ' ';
+    }
+    if (!read_frame(&p, line)) {
+      bool stack_ended = p.collecting != NULL && p.collecting->count > 0 && line[0] == '\0';
+      p.collecting = stack_ended ? NULL : p.collecting;
+      read_headline(&p, line);
+    }
+    const char *message = after(line, FK_MARK_CHECK ": ");
+    if (message != NULL) {
+      set(&p.check_message, message);
+    } else if (line[0] != '\0') {
+      fk_string_free(&p.check_message);
+    }
+    at += length + 1;
+  }
+  name_kind(report);
+  free(p.undefined_message);
+  free(p.check_message);
+  fk_strings_free(&p.undefined_stack);
+}
+
+void fk_report_free(fk_report *report) {
+  free(report->kind);
+  free(report->text);
+  free(report->message);
+  free(report->abort_kind);
+  free(report->abort_text);
+  fk_strings_free(&report->stack);
+  for (size_t i = 0; i < report->sample_count; i++) {
+    fk_strings_free(&report->samples[i]);
+  }
+  *report = (fk_report){0};
+}

@@ -1,0 +1,37 @@
+/* Reads what a failed harness printed: sanitizer reports, libFuzzer's, and FuzzKeep's own. */
+#ifndef FUZZKEEP_RUN_REPORT_H
+#define FUZZKEEP_RUN_REPORT_H
+
+#include "support/bytes.h"
+
+/* Kinds that the program acts on. The others are ASan's names, such as "heap-buffer-overflow". */
+#define FK_KIND_ASSERTION "assertion"
+#define FK_KIND_LEAK "leak"
+#define FK_KIND_OOM "oom"
+#define FK_KIND_RUNTIME "sanitizer-runtime" /* the tool broke, not the code under test */
+#define FK_KIND_STACK_OVERFLOW "stack-overflow"
+#define FK_KIND_TIMEOUT "timeout"
+#define FK_KIND_UNDEFINED "undefined-behavior"
+
+enum {
+  FK_MAX_SAMPLES = 24,
+  FK_MAX_FRAMES = 256
+};
+
+/* A stack is a list of "<module>+0x<offset>", innermost first. No text is ever NULL. */
+typedef struct fk_report {
+  char *kind; /* "" if the output holds no report */
+  char *text; /* what tells two failures of a kind in one function apart; the same in every run */
+  char *message;    /* the report's headline, for people */
+  char *abort_kind; /* what was last printed that would explain an abort, or "" */
+  char *abort_text;
+  fk_strings stack;
+  fk_strings samples[FK_MAX_SAMPLES]; /* stacks of an input that was still running */
+  size_t sample_count;
+} fk_report;
+
+/* Takes the last report in `output`, since a harness may print anything before it. */
+void fk_report_parse(fk_report *report, const char *output, size_t size);
+void fk_report_free(fk_report *report);
+
+#endif

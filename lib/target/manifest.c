@@ -1,0 +1,164 @@
+#include "target/manifest.h"
+#include "support/read.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+  MAX_MANIFEST_SIZE = 16 * 1024 * 1024
+};
+
+const fk_field fk_target_fields[] = {
+    {"name", FK_FIELD_TEXT, offsetof(fk_target, name)},
+    {"executable", FK_FIELD_TEXT, offsetof(fk_target, executable)},
+    {"image", FK_FIELD_TEXT, offsetof(fk_target, image)},
+    {"plugin", FK_FIELD_LIST, offsetof(fk_target, plugins)},
+    {"launcher", FK_FIELD_TEXT, offsetof(fk_target, launcher)},
+    {"build", FK_FIELD_TEXT, offsetof(fk_target, build)},
+    {"source", FK_FIELD_TEXT, offsetof(fk_target, source)},
+    {"config", FK_FIELD_TEXT, offsetof(fk_target, config)},
+    {"ctest_config", FK_FIELD_TEXT, offsetof(fk_target, ctest_config)},
+    {"corpus", FK_FIELD_TEXT, offsetof(fk_target, corpus)},
+    {"dictionary", FK_FIELD_TEXT, offsetof(fk_target, dictionary)},
+    {"directory", FK_FIELD_TEXT, offsetof(fk_target, directory)},
+    {"time", FK_FIELD_TEXT, offsetof(fk_target, time)},
+    {"property", FK_FIELD_TEXT, offsetof(fk_target, property)},
+    {"sanitized_replay", FK_FIELD_TEXT, offsetof(fk_target, sanitized_replay)},
+    {"timeout_ms", FK_FIELD_NUMBER, offsetof(fk_target, timeout_ms)},
+    {"max_len", FK_FIELD_NUMBER, offsetof(fk_target, max_len)},
+    {"max_count", FK_FIELD_NUMBER, offsetof(fk_target, max_count)},
+    {"rss_limit_mb", FK_FIELD_NUMBER, offsetof(fk_target, rss_limit_mb)},
+    {"seed_path", FK_FIELD_LIST, offsetof(fk_target, seed_paths)},
+    {"seed_label", FK_FIELD_LIST, offsetof(fk_target, seed_labels)},
+    {"environment", FK_FIELD_LIST, offsetof(fk_target, environment)},
+    {"engine_arg", FK_FIELD_LIST, offsetof(fk_target, engine_args)},
+    {"data_name", FK_FIELD_LIST, offsetof(fk_target, data_names)},
+    {"data_path", FK_FIELD_LIST, offsetof(fk_target, data_paths)},
+    {"linked_target", FK_FIELD_LIST, offsetof(fk_target, linked_targets)},
+    {"outside_library", FK_FIELD_LIST, offsetof(fk_target, outside_libraries)},
+    {NULL, FK_FIELD_TEXT, 0}};
+
+const fk_field fk_instrumented_fields[] = {
+    {"build", FK_FIELD_TEXT, offsetof(fk_instrumented, build)},
+    {"flavor", FK_FIELD_TEXT, offsetof(fk_instrumented, flavor)},
+    {"compiler", FK_FIELD_TEXT, offsetof(fk_instrumented, compiler)},
+    {"clang", FK_FIELD_TEXT, offsetof(fk_instrumented, clang)},
+    {"symbolizer", FK_FIELD_TEXT, offsetof(fk_instrumented, symbolizer)},
+    {"problem", FK_FIELD_TEXT, offsetof(fk_instrumented, problem)},
+    {"detail", FK_FIELD_LIST, offsetof(fk_instrumented, detail)},
+    {"note", FK_FIELD_LIST, offsetof(fk_instrumented, notes)},
+    {NULL, FK_FIELD_TEXT, 0}};
+
+static void *member(void *object, const fk_field *field) {
+  return (char *)object + field->offset;
+}
+
+static bool set_field(const fk_field *field, void *object, const char *value, fk_error *error) {
+  if (field->type == FK_FIELD_TEXT) {
+    char **text = (char **)member(object, field);
+    free(*text);
+    *text = fk_copy(value);
+  } else if (field->type == FK_FIELD_LIST) {
+    if (value[0] != '\0') { /* a generator expression may have come to nothing */
+      fk_strings_add((fk_strings *)member(object, field), value);
+    }
+  } else {
+    errno = 0;
+    *(uint64_t *)member(object, field) = strtoull(value, NULL, 10);
+    if (errno == ERANGE || value[strspn(value, "0123456789")] != '\0') {
+      return fk_fail(error, "%s is '%s', not a number", field->key, value);
+    }
+  }
+  return true;
+}
+
+static bool parse_line(char *line, const fk_field *fields, void *object, fk_error *error) {
+  char *value = line + strcspn(line, " ");
+  if (*value != '\0') {
+    *value++ = '\0';
+  }
+  for (const fk_field *field = fields; field->key != NULL; field++) {
+    if (fk_equal(field->key, line)) {
+      return set_field(field, object, value, error);
+    }
+  }
+  return true;
+}
+
+bool fk_manifest_parse(const char *text, const fk_field *fields, void *object, fk_error *error) {
+  for (const fk_field *field = fields; field->key != NULL; field++) {
+    set_field(field, object, "", error);
+  }
+  if (!fk_starts_with(text, "format 1\n")) {
+    return fk_fail(error, "it is not of format 1");
+  }
+  FK_AUTO char *lines = fk_copy(text);
+  char *rest = NULL;
+  bool ok = true;
+  for (char *line = strtok_r(lines, "\n", &rest); ok && line; line = strtok_r(NULL, "\n", &rest)) {
+    ok = parse_line(line, fields, object, error);
+  }
+  return ok;
+}
+
+bool fk_manifest_load(const char *path, const fk_field *fields, void *object, fk_error *error) {
+  FK_BYTES(text);
+  if (!fk_read_file(path, MAX_MANIFEST_SIZE, &text, error)) {
+    fk_manifest_parse("format 1\n", fields, object, error);
+    return false;
+  }
+  return fk_manifest_parse(text.data, fields, object, error) ||
+         fk_fail(error, "cannot use %s: %s; run cmake on the build tree again", path, error->text);
+}
+
+void fk_manifest_free(const fk_field *fields, void *object) {
+  for (const fk_field *field = fields; field->key != NULL; field++) {
+    if (field->type == FK_FIELD_TEXT) {
+      fk_string_free((char **)member(object, field));
+    } else if (field->type == FK_FIELD_LIST) {
+      fk_strings_free((fk_strings *)member(object, field));
+    }
+  }
+}
+
+char *fk_target_manifest_path(const char *build, const char *config, const char *name) {
+  return fk_format("%s/_fuzzkeep/manifest/config-%s/%s", build, config, name);
+}
+
+bool fk_target_load_instrumented(const fk_target *target, const char *build,
+                                 fk_target *instrumented, fk_error *error) {
+  FK_AUTO char *path = fk_target_manifest_path(build, target->config, target->name);
+  bool loaded = fk_manifest_load(path, fk_target_fields, instrumented, error);
+  /* Only the normal build is sure to have the files that the harness opens. */
+  if (instrumented->plugins.count == 0) {
+    free(instrumented->directory);
+    instrumented->directory = fk_copy(target->directory);
+  }
+  return loaded;
+}
+
+static char *seed_path(const fk_target *target, const char *name) {
+  for (size_t i = 0; i < FK_MIN(target->seed_labels.count, target->seed_paths.count); i++) {
+    const char *label = target->seed_labels.items[i];
+    if (fk_starts_with(name, label)) {
+      const char *rest = name + strlen(label);
+      if (*rest == '\0' || *rest == '/') {
+        return fk_format("%s%s", target->seed_paths.items[i], rest);
+      }
+    }
+  }
+  return NULL;
+}
+
+char *fk_target_input_path(const fk_target *target, const char *test) {
+  const char *slash = strchr(test, '/');
+  const char *name = slash != NULL ? slash + 1 : "@";
+  if (fk_starts_with(name, "@seeds/")) {
+    return seed_path(target, name + strlen("@seeds/"));
+  }
+  if (name[0] == '@' && name[1] != '@') {
+    return NULL;
+  }
+  return fk_format("%s/%s", target->corpus, name[0] == '@' ? name + 1 : name);
+}

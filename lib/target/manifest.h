@@ -1,0 +1,88 @@
+/* The files in which CMake describes targets and instrumented builds.
+ *
+ * A manifest is lines of "<key> <value>", and its first is "format 1". A key that holds a list is
+ * repeated. Unknown keys are skipped. A text that is absent is "", never NULL. */
+#ifndef FUZZKEEP_TARGET_MANIFEST_H
+#define FUZZKEEP_TARGET_MANIFEST_H
+
+#include "support/bytes.h"
+
+typedef enum fk_field_type {
+  FK_FIELD_TEXT,   /* char * */
+  FK_FIELD_NUMBER, /* uint64_t */
+  FK_FIELD_LIST    /* fk_strings */
+} fk_field_type;
+
+/* Maps a key to a member of a structure. A table of these ends with a NULL key. */
+typedef struct fk_field {
+  const char *key;
+  fk_field_type type;
+  size_t offset;
+} fk_field;
+
+/* Fill a zeroed structure. Free it with fk_manifest_free() even after an error. */
+bool fk_manifest_parse(const char *text, const fk_field *fields, void *object, fk_error *error);
+bool fk_manifest_load(const char *path, const fk_field *fields, void *object, fk_error *error);
+void fk_manifest_free(const fk_field *fields, void *object);
+
+/* One add_fuzz_target() call in one configuration of one build tree. */
+typedef struct fk_target {
+  char *name;
+  char *executable;
+  char *image;    /* if not "", the file to run under the name of `executable` */
+  char *launcher; /* the fuzzkeep-case executable; "" where it cannot run */
+  char *build;
+  char *config;
+  char *ctest_config; /* what `ctest -C` needs: `config` under a multi-configuration generator */
+  char *corpus;
+  char *dictionary;
+  char *directory;
+  char *time;
+  char *property;
+  char *sanitized_replay; /* AUTO, ON or OFF */
+  uint64_t timeout_ms;
+  uint64_t max_len; /* 0: not set */
+  uint64_t max_count;
+  uint64_t rss_limit_mb; /* 0: no limit */
+  fk_strings seed_paths;
+  fk_strings seed_labels; /* for each seed path, its name below "@seeds/" */
+  fk_strings environment;
+  fk_strings engine_args;
+  fk_strings data_names; /* the relative paths by which it opens its DATA */
+  fk_strings data_paths; /* and where each is */
+  char *source;          /* the folder that declares it */
+
+  /* Only in an instrumented tree. */
+  fk_strings plugins;           /* libraries of its tree that it may open as it runs */
+  fk_strings linked_targets;    /* the CMake targets that it is made of, itself included */
+  fk_strings outside_libraries; /* each is a name and the files that it may be, between tabs */
+} fk_target;
+
+extern const fk_field fk_target_fields[];
+
+/* The path of the manifest of a target. The caller frees it. */
+char *fk_target_manifest_path(const char *build, const char *config, const char *name);
+
+/* Fills the zeroed `instrumented` with `target` as the instrumented tree `build` has it. Free it
+ * with fk_manifest_free() even after an error. */
+bool fk_target_load_instrumented(const fk_target *target, const char *build,
+                                 fk_target *instrumented, fk_error *error);
+
+/* The file that the case `test` replays, or NULL if the name is no file's. The caller frees it. */
+char *fk_target_input_path(const fk_target *target, const char *test);
+
+/* The result of bringing an instrumented build up to date. */
+typedef struct fk_instrumented {
+  char *build;       /* its tree; "" if there is none */
+  char *flavor;      /* "sanitizers" if it is the project's own compiler that built it */
+  char *compiler;    /* name and version */
+  char *clang;       /* path */
+  char *symbolizer;  /* path; "" if there is none */
+  char *problem;     /* why clang's build is missing */
+  fk_strings detail; /* lines of the build's output that go with `problem` */
+  fk_strings notes;  /* warnings for the user */
+} fk_instrumented;
+
+extern const fk_field fk_instrumented_fields[];
+
+#endif

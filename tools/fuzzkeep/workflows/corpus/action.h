@@ -1,0 +1,33 @@
+/* Keeps a corpus small, and its coverage whole. Each function gives the target its verdict, and
+ * changes one whole file at a time, so it can be killed and run again. */
+#ifndef FUZZKEEP_WORKFLOWS_CORPUS_ACTION_H
+#define FUZZKEEP_WORKFLOWS_CORPUS_ACTION_H
+
+#include "workflows/session/session.h"
+
+typedef struct fk_corpus_options {
+  bool dry_run;
+  uint64_t cache_files; /* for prune: how many cached inputs may stay */
+} fk_corpus_options;
+
+typedef void fk_corpus_action(fk_session_target *target, const fk_corpus_options *options);
+
+/* promote.c: copies the fewest, smallest cached inputs that add coverage into the corpus. */
+fk_corpus_action fk_promote;
+
+/* prune.c: removes promoted seeds that add no coverage, bounds the cache, and compares regressions
+ * that have one signature. */
+fk_corpus_action fk_prune;
+
+/* action.c */
+
+/* A whole verb: builds the matching targets, applies the action to each, and returns the exit code.
+ */
+int fk_run_corpus_action(const fk_settings *settings, const fk_strings *patterns,
+                         fk_corpus_action *action, const fk_corpus_options *options);
+
+/* Runs a file in the normal build and under sanitizers, and warns if it fails. If it cannot be run,
+ * the target has its verdict. */
+fk_execution fk_try_file(fk_session_target *target, const char *path);
+
+#endif

@@ -1,0 +1,149 @@
+#include "workflows/coverage/measure.h"
+#include "output/console.h"
+#include "target/inputs.h"
+#include "workflows/session/build.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool build(fk_coverage_runner *coverage, fk_error *error) {
+  fk_session_target *target = coverage->target;
+  const fk_target *normal = &target->normal;
+  FK_AUTO char *ready = fk_format("%s/coverage.instrumented", target->work);
+  fk_show_progress("%s: building for coverage", normal->name);
+  if (!fk_make_folder(coverage->folder, error) ||
+      !fk_session_instrument(target->session, "coverage", normal->name, ready, &coverage->tree,
+                             error)) {
+    return false;
+  }
+  return fk_was_built(&coverage->tree, true, error) &&
+         fk_target_load_instrumented(normal, coverage->tree.build, &coverage->harness, error);
+}
+
+bool fk_coverage_open(fk_coverage_runner *coverage, fk_session_target *target, fk_measure measure) {
+  fk_error error;
+  *coverage = (fk_coverage_runner){
+      .target = target, .measure = measure, .folder = fk_format("%s/coverage", target->work)};
+  if (target->result->conclusion.verdict != FK_UNDECIDED) {
+    return false;
+  }
+  if (!build(coverage, &error)) {
+    fk_conclude_obstacle(&target->result->conclusion, error.text);
+    return false;
+  }
+  fk_strings *environment = &coverage->harness.environment;
+  if (measure == FK_MEASURE_PROFILE) {
+    fk_strings_printf(environment, "LLVM_PROFILE_FILE=%s/%%m.profraw", coverage->folder);
+  } else {
+    fk_strings_add(environment, "LLVM_PROFILE_FILE=/dev/null");
+    fk_strings_printf(environment, "UBSAN_OPTIONS=coverage=1:coverage_dir=\"%s\"",
+                      coverage->folder);
+  }
+  fk_runner_init(&coverage->runner, &coverage->harness);
+  coverage->runner.stacks.symbolize = false;
+  coverage->runner.samples = 0;
+  return true;
+}
+
+/* The runtime leaves a <module>.<pid>.sancov for each module: a magic word, then an offset for each
+ * edge that ran. */
+static void collect_edges(const fk_coverage_runner *coverage, fk_edges *edges) {
+  FK_STRINGS(names);
+  FK_BYTES(dump);
+  fk_error error;
+  fk_list_folder(coverage->folder, &names);
+  for (size_t i = 0; i < names.count; i++) {
+    FK_AUTO char *path = fk_format("%s/%s", coverage->folder, names.items[i]);
+    size_t stem = strlen(names.items[i]) - FK_MIN(strlen(names.items[i]), strlen(".sancov"));
+    while (stem > 0 && names.items[i][--stem] != '.') {
+    }
+    uint64_t module = fk_hash(names.items[i], stem);
+    bool read = fk_input_read(path, &dump, &error) && dump.size > sizeof(uint64_t);
+    size_t count = read ? (dump.size - sizeof(uint64_t)) / sizeof(uintptr_t) : 0;
+    uint64_t *found = fk_resize(NULL, count + 1, sizeof *found);
+    for (size_t j = 0; j < count; j++) {
+      uintptr_t offset = 0;
+      memcpy(&offset, dump.data + sizeof(uint64_t) + j * sizeof offset, sizeof offset);
+      found[j] = module + offset;
+    }
+    fk_edges_add(edges, found, count);
+    free(found);
+    fk_remove(path);
+  }
+}
+
+bool fk_coverage_run(fk_coverage_runner *coverage, fk_sample *sample) {
+  fk_conclusion *conclusion = &coverage->target->result->conclusion;
+  const char *path = sample->path[0] != '\0' ? sample->path : NULL;
+  FK_BYTES(content);
+  fk_error error;
+  if (path != NULL && !fk_input_read(path, &content, &error)) {
+    fk_conclude_obstacle(conclusion, error.text);
+    return false;
+  }
+  fk_session_progress(coverage->target->session, "measuring",
+                      4 * fk_startup_allowance_ms(&coverage->harness));
+  fk_runner_replay(&coverage->runner, path, &coverage->trial);
+  fk_outcome outcome = coverage->trial.outcome;
+  if (outcome == FK_OUTCOME_NOT_STARTED || outcome == FK_OUTCOME_INTERRUPTED) {
+    fk_fail(&error, "in the coverage build, %s", coverage->trial.description.text);
+    fk_conclude_obstacle(conclusion, error.text);
+    return false;
+  }
+  coverage->target->result->checked++;
+  sample->size = content.size;
+  sample->usable = outcome == FK_OUTCOME_PASSED;
+  if (coverage->measure == FK_MEASURE_EDGES) {
+    collect_edges(coverage, &sample->edges);
+    if (sample->usable && sample->edges.count == 0) { /* it would seem to add nothing */
+      fk_conclude(conclusion, FK_BLOCKED, "the harness wrote no coverage to %s", coverage->folder);
+      return false;
+    }
+  }
+  return true;
+}
+
+bool fk_coverage_reach(fk_coverage_runner *coverage, const fk_strings *paths, fk_edges *reached) {
+  bool going = true;
+  for (size_t i = 0; going && i <= paths->count; i++) {
+    fk_sample sample = {.path = i < paths->count ? paths->items[i] : ""};
+    fk_show_progress("%s: measuring input %zu of %zu", coverage->target->name, i + 1,
+                     paths->count + 1);
+    going = fk_coverage_run(coverage, &sample);
+    fk_edges_add(reached, sample.edges.items, sample.usable ? sample.edges.count : 0);
+    fk_edges_free(&sample.edges);
+  }
+  return going;
+}
+
+bool fk_coverage_sample(fk_coverage_runner *coverage, const fk_strings *paths,
+                        const fk_edges *known, fk_samples *samples) {
+  for (size_t i = 0; i < paths->count; i++) {
+    fk_show_progress("%s: measuring input %zu of %zu", coverage->target->name, i + 1, paths->count);
+    if (paths->items[i][0] != '\0' && !fk_exists(paths->items[i]) &&
+        fk_path_within(coverage->target->cache, paths->items[i])) {
+      continue; /* an engine that is running has replaced it with a smaller one */
+    }
+    fk_sample *sample = fk_samples_add(samples, paths->items[i]);
+    if (!fk_coverage_run(coverage, sample)) {
+      return false;
+    }
+    fk_edges_subtract(&sample->edges, known);
+  }
+  return true;
+}
+
+void fk_coverage_close(fk_coverage_runner *coverage) {
+  fk_remove(coverage->folder);
+  fk_string_free(&coverage->folder);
+  fk_runner_free(&coverage->runner);
+  fk_trial_free(&coverage->trial);
+  fk_manifest_free(fk_target_fields, &coverage->harness);
+  fk_manifest_free(fk_instrumented_fields, &coverage->tree);
+}
+
+void fk_cached_inputs(const fk_session_target *target, fk_strings *paths) {
+  if (fk_is_folder(target->cache)) {
+    fk_inputs_below(target->cache, paths);
+  }
+}

@@ -1,0 +1,42 @@
+/* Runs a target's inputs in the coverage build, each in a process of its own. So an input is
+ * measured as CTest runs it, and one that crashes costs only its own coverage. */
+#ifndef FUZZKEEP_WORKFLOWS_COVERAGE_MEASURE_H
+#define FUZZKEEP_WORKFLOWS_COVERAGE_MEASURE_H
+
+#include "core/cover.h"
+#include "workflows/session/session.h"
+
+typedef enum fk_measure {
+  FK_MEASURE_EDGES,  /* of each input, into its sample */
+  FK_MEASURE_PROFILE /* of all that pass, summed in raw profiles in `folder` */
+} fk_measure;
+
+/* Must not move once it is open. */
+typedef struct fk_coverage_runner {
+  fk_session_target *target;
+  fk_instrumented tree;
+  fk_target harness; /* the target in the coverage build */
+  fk_runner runner;
+  fk_trial trial; /* of the last input */
+  fk_measure measure;
+  char *folder;
+} fk_coverage_runner;
+
+/* Each of these returns whether the work may go on; if not, the target has its verdict. */
+
+/* Brings the coverage build up to date. Close the coverage even after an error. */
+bool fk_coverage_open(fk_coverage_runner *coverage, fk_session_target *target, fk_measure measure);
+/* Runs the file that `sample` names, or for "" the empty input, and fills in the rest. */
+bool fk_coverage_run(fk_coverage_runner *coverage, fk_sample *sample);
+/* Adds the edges of the empty input, and of those `paths` that pass, to `reached`. */
+bool fk_coverage_reach(fk_coverage_runner *coverage, const fk_strings *paths, fk_edges *reached);
+/* Adds a sample for each path, with only the edges that are not `known`. */
+bool fk_coverage_sample(fk_coverage_runner *coverage, const fk_strings *paths,
+                        const fk_edges *known, fk_samples *samples);
+
+void fk_coverage_close(fk_coverage_runner *coverage);
+
+/* Appends the path of each input in the target's cache. */
+void fk_cached_inputs(const fk_session_target *target, fk_strings *paths);
+
+#endif

@@ -1,0 +1,384 @@
+#include "workflows/fuzz/campaign.h"
+#include "core/schedule.h"
+#include "output/console.h"
+#include "run/signals.h"
+#include "workflows/fuzz/search.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+enum {
+  LONGEST_TICK_MS = 1000,    /* a longer one means that this process was suspended */
+  INTERRUPT_GRACE_MS = 1000, /* for workers to finish their input */
+  DEFAULT_WEIGHT_MS = 30000, /* of a target whose TIME is no time */
+  ENDLESS_SHARE_MS = 240000,
+  EDGE_PATIENCE_FACTOR = 4,   /* new inputs that reach no new edge buy only so much time */
+  LOADING_PATIENCE_FACTOR = 3 /* of the time that starting a worker took */
+};
+
+/* A core, and the times of the worker on it, which count from that worker's start. */
+typedef struct slot {
+  fk_shift shift;
+  fk_strategy strategy; /* kept when the worker has ended */
+  uint64_t age_ms;
+  uint64_t loaded_at_ms; /* 0 until then */
+  uint64_t new_input_at_ms;
+  uint64_t new_edge_at_ms; /* 0 until then */
+  uint64_t chosen_at_ms;   /* when the schedule last gave it this target */
+  fk_search *restarting;   /* the search whose known failure ended the worker before it */
+  uint64_t counted_executions;
+  uint64_t counted_avoided;
+  uint64_t counted_inputs;
+} slot;
+
+typedef struct campaign {
+  fk_session *session;
+  fk_search **searches;
+  fk_share *shares; /* one for each search */
+  size_t search_count;
+  slot *slots;
+  size_t slot_count;
+  fk_budget budget; /* for executions, the sum of the searches' */
+  uint64_t elapsed_ms;
+  uint64_t ticked_ms;
+  uint64_t interrupted_ms; /* 0 until then */
+} campaign;
+
+static fk_share *share_of(const campaign *self, const fk_search *search) {
+  size_t i = 0;
+  while (self->searches[i] != search) {
+    i++;
+  }
+  return &self->shares[i];
+}
+
+static uint64_t remaining_ms(const campaign *self) {
+  if (self->budget.unit != FK_BUDGET_MILLISECONDS) {
+    return UINT64_MAX;
+  }
+  return self->budget.amount - FK_MIN(self->elapsed_ms, self->budget.amount);
+}
+
+/* Even when the time is up, each target gets one turn, so that none goes without a verdict. */
+static bool is_owed_a_turn(const fk_search *search, const fk_share *share) {
+  return !search->mutated && share->used_ms < share->fair_ms;
+}
+
+static void update_shares(campaign *self) {
+  for (size_t i = 0; i < self->search_count; i++) {
+    const fk_search *search = self->searches[i];
+    fk_share *share = &self->shares[i];
+    bool funded =
+        search->budget.unit == FK_BUDGET_EXECUTIONS
+            ? search->unassigned > 0
+            : remaining_ms(self) > 0 || (is_owed_a_turn(search, share) && share->workers == 0);
+    share->active = funded && !search->closed && fk_interrupts() == 0;
+  }
+}
+
+static void fill(campaign *self, slot *free_slot) {
+  update_shares(self);
+  size_t picked = fk_schedule_pick(self->shares, self->search_count);
+  if (picked == self->search_count) {
+    return;
+  }
+  fk_search *search = self->searches[picked];
+  /* A known failure says nothing against the strategy that met it, unless it happens all the time.
+   */
+  bool resumes = free_slot->restarting == search && search->starts % 4 != 0;
+  *free_slot =
+      (slot){.strategy = resumes ? free_slot->strategy : fk_rotation_take(&search->rotation),
+             .restarting = free_slot->restarting == search ? search : NULL};
+  self->shares[picked].workers +=
+      fk_search_start_worker(search, &free_slot->shift, free_slot->strategy);
+}
+
+/* Moves what a worker has done since the last tick into its target's result. Returns whether it
+ * began any input. */
+static bool account(campaign *self, slot *busy, uint64_t tick_ms) {
+  const fk_worker *worker = &busy->shift.worker;
+  fk_target_result *result = busy->shift.search->target->result;
+  fk_share *share = share_of(self, busy->shift.search);
+  uint64_t executions = worker->page->executions;
+  uint64_t avoided = worker->page->avoided;
+  bool advanced = executions != busy->counted_executions;
+  busy->age_ms += tick_ms;
+  fk_rotation_tick(&busy->shift.search->rotation, &busy->strategy, tick_ms);
+  result->worker_ms += tick_ms;
+  share->used_ms += executions > 0 || share->used_ms > 0 ? tick_ms : 0;
+  result->known_ms += busy->restarting != NULL && !worker->log.loaded ? tick_ms : 0;
+  result->executions += executions - busy->counted_executions;
+  result->avoided += avoided - busy->counted_avoided;
+  result->new_inputs += worker->log.new_inputs - busy->counted_inputs;
+  if (worker->log.loaded && busy->loaded_at_ms == 0) {
+    busy->loaded_at_ms = busy->new_input_at_ms = busy->age_ms + 1;
+  }
+  if (worker->log.new_inputs > busy->counted_inputs) {
+    busy->new_input_at_ms = busy->age_ms;
+  }
+  if (worker->log.coverage > result->coverage) {
+    result->coverage = worker->log.coverage;
+    busy->new_edge_at_ms = busy->age_ms;
+    share->gained_at_ms = share->used_ms;
+  }
+  busy->counted_executions = executions;
+  busy->counted_avoided = avoided;
+  busy->counted_inputs = worker->log.new_inputs;
+  busy->shift.search->mutated = busy->shift.search->mutated || fk_worker_mutated(worker);
+  return advanced;
+}
+
+static bool strategy_is_spent(const slot *busy) {
+  uint64_t patience_ms =
+      FK_MAX(busy->strategy.patience_ms, busy->loaded_at_ms * LOADING_PATIENCE_FACTOR);
+  uint64_t new_edge_at_ms = FK_MAX(busy->new_edge_at_ms, busy->loaded_at_ms);
+  /* Other strategies cut long inputs, so they cannot go on in the code that those have reached. */
+  bool explores = busy->strategy.length != 0 && busy->new_edge_at_ms != 0;
+  return busy->loaded_at_ms != 0 &&
+         ((busy->age_ms > busy->new_input_at_ms + patience_ms && !explores) ||
+          busy->age_ms > new_edge_at_ms + patience_ms * EDGE_PATIENCE_FACTOR);
+}
+
+static bool a_core_is_coming_free(const campaign *self) {
+  for (const slot *each = self->slots; each < self->slots + self->slot_count; each++) {
+    if (each->shift.search == NULL || each->shift.worker.page->limit == 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* An extra strategy needs one core, and a plain worker that is replaced forgets what it has
+ * learned. */
+static bool another_strategy_is_due(const campaign *self, const slot *busy) {
+  return strategy_is_spent(busy) &&
+         (fk_is_extra_strategy(&busy->strategy) ||
+          (!a_core_is_coming_free(self) && fk_rotation_yield(&busy->shift.search->rotation)));
+}
+
+static bool another_target_is_due(campaign *self, slot *busy) {
+  fk_share *share = share_of(self, busy->shift.search);
+  uint64_t turn_ms = FK_MAX(fk_share_turn_ms(share), busy->loaded_at_ms * 2);
+  bool mutating = fk_worker_mutated(&busy->shift.worker);
+  if (busy->age_ms - busy->chosen_at_ms < (mutating ? turn_ms : FK_MAX(turn_ms, share->fair_ms))) {
+    return false;
+  }
+  update_shares(self);
+  share->workers--;
+  bool stays = self->shares + fk_schedule_pick(self->shares, self->search_count) == share;
+  share->workers++;
+  busy->chosen_at_ms = busy->age_ms;
+  return !stays;
+}
+
+static bool should_stop(campaign *self, slot *busy) {
+  const fk_search *search = busy->shift.search;
+  if (search->budget.unit == FK_BUDGET_EXECUTIONS) {
+    return false; /* nothing that depends on the clock may steer a run that is to repeat */
+  }
+  if (remaining_ms(self) == 0) {
+    return !is_owed_a_turn(search, share_of(self, search));
+  }
+  return another_strategy_is_due(self, busy) || another_target_is_due(self, busy);
+}
+
+static void steer(campaign *self, slot *busy) {
+  fk_worker *worker = &busy->shift.worker;
+  if (busy->shift.search->closed || worker->log.complaint[0] != '\0' ||
+      (self->interrupted_ms != 0 && fk_now_ms() - self->interrupted_ms > INTERRUPT_GRACE_MS)) {
+    fk_worker_abandon(worker);
+  } else if (self->interrupted_ms != 0 || should_stop(self, busy)) {
+    fk_worker_request_stop(worker);
+  }
+}
+
+static void suspend_all(campaign *self, bool suspended) {
+  for (size_t i = 0; i < self->slot_count; i++) {
+    fk_worker_suspend(&self->slots[i].shift.worker, suspended);
+  }
+}
+
+static void end_worker(campaign *self, slot *ended) {
+  fk_search *search = ended->shift.search;
+  fk_target_result *result = search->target->result;
+  bool troubled = ended->shift.worker.state != FK_WORKER_STOPPED;
+  bool hung = ended->shift.worker.state == FK_WORKER_TIMED_OUT;
+  uint64_t began_ms = fk_now_ms();
+  share_of(self, search)->workers--;
+  fk_rotation_end(&search->rotation, &ended->strategy, ended->age_ms - ended->new_edge_at_ms);
+  if (troubled) {
+    suspend_all(self, true); /* so that the input is confirmed on a quiet machine */
+  }
+  fk_ending ending = fk_search_end_worker(&ended->shift, remaining_ms(self));
+  if (troubled) {
+    suspend_all(self, false);
+  }
+  uint64_t took_ms = fk_now_ms() - began_ms;
+  self->ticked_ms += took_ms;
+  ended->restarting = ending == FK_ENDING_ORDINARY ? NULL : search;
+  if (ending != FK_ENDING_NEW_FAILURE) {
+    self->elapsed_ms += took_ms;
+  }
+  if (ending == FK_ENDING_KNOWN_FAILURE && !search->closed) {
+    result->worker_ms += took_ms * self->slot_count;
+    result->known_ms += took_ms * self->slot_count + (hung ? search->target->normal.timeout_ms : 0);
+  }
+}
+
+static void show_progress(const campaign *self) {
+  fk_target_result total = {0};
+  for (size_t i = 0; i < self->search_count; i++) {
+    const fk_target_result *result = self->searches[i]->target->result;
+    total.executions += result->executions;
+    total.coverage += result->coverage;
+    total.new_inputs += result->new_inputs;
+  }
+  bool counted = self->budget.unit == FK_BUDGET_EXECUTIONS;
+  fk_show_progress("%s: %s of %s, %s executions/s, coverage %s, %s new inputs",
+                   self->search_count == 1 ? self->searches[0]->target->name : "all",
+                   (counted ? fk_count_label(total.executions)
+                            : fk_duration_label(self->elapsed_ms / 1000 * 1000))
+                       .text,
+                   fk_budget_label(self->budget).text,
+                   fk_count_label(total.executions * 1000 / FK_MAX(self->elapsed_ms, 1)).text,
+                   fk_count_label(total.coverage).text, fk_count_label(total.new_inputs).text);
+}
+
+static void tick(campaign *self) {
+  uint64_t now = fk_now_ms();
+  uint64_t tick_ms = FK_MIN(now - self->ticked_ms, (uint64_t)LONGEST_TICK_MS);
+  uint64_t patience_ms = 0;
+  bool advanced = false;
+  bool begun = self->elapsed_ms > 0; /* the clock starts with the first execution */
+  self->ticked_ms = now;
+  self->interrupted_ms =
+      self->interrupted_ms == 0 && fk_interrupts() > 0 ? now : self->interrupted_ms;
+  for (slot *each = self->slots; each < self->slots + self->slot_count; each++) {
+    if (each->shift.search != NULL) {
+      fk_worker_poll(&each->shift.worker);
+      advanced = account(self, each, tick_ms) || advanced;
+      patience_ms = FK_MAX(patience_ms, each->shift.search->target->normal.timeout_ms + 2000);
+    }
+  }
+  self->elapsed_ms += begun || advanced ? FK_MAX(tick_ms, !begun) : 0;
+  if (advanced) {
+    fk_session_progress(self->session, "fuzzing", patience_ms);
+  }
+  for (slot *each = self->slots; each < self->slots + self->slot_count; each++) {
+    if (each->shift.search != NULL && each->shift.worker.state == FK_WORKER_RUNNING) {
+      steer(self, each);
+    }
+    if (each->shift.search != NULL && each->shift.worker.state != FK_WORKER_RUNNING) {
+      account(self, each, 0);
+      end_worker(self, each);
+    }
+  }
+}
+
+static void run(campaign *self) {
+  struct pollfd *fds = fk_alloc((self->slot_count + 1) * sizeof *fds);
+  self->ticked_ms = fk_now_ms();
+  for (;;) {
+    size_t busy = 0;
+    bool closing = false;
+    for (slot *each = self->slots; each < self->slots + self->slot_count; each++) {
+      if (each->shift.search == NULL) {
+        fill(self, each);
+      }
+      if (each->shift.search != NULL) {
+        fds[busy++] = (struct pollfd){each->shift.worker.process.output, POLLIN, 0};
+        closing = closing || each->shift.search->closed;
+      }
+    }
+    update_shares(self);
+    if (busy == 0 && fk_schedule_pick(self->shares, self->search_count) == self->search_count) {
+      break;
+    }
+    fk_wait(fds, busy, closing ? 0 : FK_METER_TICK_MS);
+    tick(self);
+    show_progress(self);
+  }
+  free(fds);
+}
+
+/* `count` is how many targets a budget given for the whole run is divided among. */
+static fk_budget budget_of(const fk_session_target *target, size_t index, size_t count) {
+  fk_budget budget = target->session->settings.time;
+  if (budget.unit == FK_BUDGET_UNSET) {
+    fk_budget_parse(target->normal.time, &budget);
+  } else if (budget.unit == FK_BUDGET_EXECUTIONS) {
+    budget.amount = budget.amount / count + (index < budget.amount % count);
+  }
+  return budget;
+}
+
+static uint64_t weight_ms(const fk_search *search) {
+  fk_budget own;
+  fk_budget_parse(search->target->normal.time, &own);
+  return own.unit == FK_BUDGET_MILLISECONDS ? own.amount : DEFAULT_WEIGHT_MS;
+}
+
+/* Takes the open searches whose budget is, or is not, executions, and pools their budgets. */
+static void gather(campaign *self, fk_search *searches, bool counted) {
+  double weights = 0;
+  self->budget = (fk_budget){counted ? FK_BUDGET_EXECUTIONS : FK_BUDGET_MILLISECONDS, 0};
+  for (fk_search *search = searches; search < searches + self->session->target_count; search++) {
+    if (search->target != NULL && !search->closed &&
+        (search->budget.unit == FK_BUDGET_EXECUTIONS) == counted) {
+      self->searches[self->search_count++] = search;
+      self->budget.unit =
+          search->budget.unit == FK_BUDGET_FOREVER ? FK_BUDGET_FOREVER : self->budget.unit;
+      self->budget.amount += search->budget.amount;
+      weights += (double)weight_ms(search);
+    }
+  }
+  if (self->session->settings.time.unit == FK_BUDGET_MILLISECONDS) {
+    self->budget = self->session->settings.time;
+  }
+  double total_ms = self->budget.unit == FK_BUDGET_MILLISECONDS
+                        ? (double)self->budget.amount * (double)self->slot_count
+                        : (double)ENDLESS_SHARE_MS * (double)self->search_count;
+  for (size_t i = 0; i < self->search_count; i++) {
+    self->shares[i].fair_ms =
+        1 + (uint64_t)(total_ms * (double)weight_ms(self->searches[i]) / weights);
+  }
+}
+
+static void spend(fk_session *session, fk_search *searches, bool counted) {
+  campaign self = {.session = session,
+                   .searches = fk_alloc(session->target_count * sizeof(fk_search *)),
+                   .shares = fk_alloc(session->target_count * sizeof(fk_share)),
+                   .slots = fk_alloc(session->settings.jobs * sizeof(slot)),
+                   .slot_count = session->settings.jobs};
+  gather(&self, searches, counted);
+  if (self.search_count > 0 && fk_interrupts() == 0) {
+    FK_AUTO char *many = fk_format("%zu targets", self.search_count);
+    fk_say("Fuzzing %s %s%s on %zu worker%s, FUZZ_SEED=%u",
+           self.search_count == 1 ? self.searches[0]->target->name : many,
+           self.budget.unit == FK_BUDGET_FOREVER ? "until Ctrl-C" : "for ",
+           self.budget.unit == FK_BUDGET_FOREVER ? "" : fk_budget_label(self.budget).text,
+           self.slot_count, self.slot_count == 1 ? "" : "s", session->settings.seed);
+    run(&self);
+  }
+  bool spent = fk_interrupts() == 0 ||
+               (self.budget.unit == FK_BUDGET_FOREVER && fk_interrupt_signal() == SIGINT);
+  for (size_t i = 0; i < self.search_count; i++) {
+    fk_search_conclude(self.searches[i], spent);
+  }
+  free(self.searches);
+  free(self.shares);
+  free(self.slots);
+}
+
+void fk_campaign(fk_session *session) {
+  fk_search *searches = fk_alloc(session->target_count * sizeof(fk_search));
+  for (size_t i = 0; i < session->target_count && fk_interrupts() == 0; i++) {
+    fk_session_target *target = &session->targets[i];
+    if (target->ready) {
+      fk_search_open(&searches[i], target, budget_of(target, i, session->target_count));
+    }
+  }
+  spend(session, searches, true);
+  spend(session, searches, false);
+  free(searches);
+}

@@ -1,0 +1,144 @@
+#include "workflows/fuzz/search.h"
+#include "run/signals.h"
+#include "workflows/session/build.h"
+#include "workflows/session/dictionary.h"
+#include "workflows/triage/replay.h"
+#include "workflows/triage/triage.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <string.h>
+
+enum {
+  SHORTEST_CHECK_MS = 10000,
+  LEAST_MUTATIONS = 1000
+};
+
+static bool make_folders(const fk_session_target *target) {
+  FK_AUTO char *staged = fk_format("%s/staged", target->work);
+  FK_AUTO char *pending = fk_format("%s/pending", target->findings);
+  fk_error error;
+  bool made = fk_make_folder(staged, &error) && fk_make_folder(pending, &error) &&
+              fk_make_folder(target->cache, &error);
+  if (!made) {
+    fk_conclude(&target->result->conclusion, FK_BLOCKED, "%s", error.text);
+  }
+  return made;
+}
+
+bool fk_search_open(fk_search *search, fk_session_target *target, fk_budget budget) {
+  bool timed = budget.unit == FK_BUDGET_MILLISECONDS;
+  *search = (fk_search){.target = target,
+                        .budget = budget,
+                        .rotation = fk_rotation_new(&target->normal.engine_args,
+                                                    budget.unit != FK_BUDGET_EXECUTIONS)};
+  bool open = make_folders(target) &&
+              fk_check_inputs(target, timed ? FK_MAX(budget.amount, (uint64_t)SHORTEST_CHECK_MS)
+                                            : UINT64_MAX) &&
+              fk_build_for_engine(target);
+  fk_runner_stop(&target->runner.runner);
+  fk_runner_stop(&target->normal_runner.runner);
+  if (open && budget.unit == FK_BUDGET_EXECUTIONS) {
+    FK_STRINGS(cached);
+    fk_list_folder(target->cache, &cached);
+    search->unassigned = budget.amount;
+    search->least_executions = LEAST_MUTATIONS + 4 * (cached.count + target->staged_count);
+  }
+  search->closed = !open;
+  return open;
+}
+
+/* The first worker has the run's seed. The others' follow from it, and are never 0 ("random"). */
+static uint32_t worker_seed(const fk_search *search) {
+  uint32_t seed = search->target->result->seed;
+  uint64_t state = (uint64_t)seed << 32 | (uint32_t)search->starts;
+  return search->starts == 0 ? seed : (uint32_t)(fk_random(&state) % UINT32_MAX) + 1;
+}
+
+static uint64_t assign_executions(fk_search *search, const fk_strategy *strategy) {
+  if (search->budget.unit != FK_BUDGET_EXECUTIONS) {
+    return UINT64_MAX;
+  }
+  uint64_t jobs = search->target->session->settings.jobs;
+  uint64_t even_part = (search->budget.amount + jobs - 1) / jobs;
+  uint64_t executions = FK_MAX(FK_MIN(strategy->executions, even_part), search->least_executions);
+  if (search->unassigned < executions + search->least_executions / 2) {
+    executions = search->unassigned;
+  }
+  search->unassigned -= executions;
+  return executions;
+}
+
+bool fk_search_start_worker(fk_search *search, fk_shift *shift, fk_strategy strategy) {
+  fk_session_target *target = search->target;
+  FK_AUTO char *staged = fk_format("%s/staged", target->work);
+  FK_AUTO char *dictionary = fk_dictionary_path(target);
+  fk_error error;
+  if (target->result->log == NULL) {
+    target->result->log = fk_format("%s/engine.log", target->work);
+  }
+  *shift = (fk_shift){.executions = assign_executions(search, &strategy),
+                      .artifact = fk_pending_path(target),
+                      .scratch = fk_format("%s/worker-%" PRIu64, target->work, search->starts)};
+  fk_plan plan = {.target = &target->for_engine,
+                  .stacks = target->runner.runner.stacks,
+                  .cache = target->cache,
+                  .staged = staged,
+                  .dictionary = dictionary,
+                  .artifact = shift->artifact,
+                  .log = target->result->log,
+                  .scratch = shift->scratch,
+                  .strategy = strategy,
+                  .longest_seed = target->longest_seed,
+                  .seed = worker_seed(search),
+                  .executions = shift->executions,
+                  .property = (target->runner.runner.traits & FK_TRAIT_PROPERTY) != 0,
+                  .alone = target->session->settings.jobs == 1,
+                  .rules = search->avoidance.rules,
+                  .rule_count = search->avoidance.count};
+  search->starts++;
+  if (!fk_worker_start(&shift->worker, fk_session_engine(target->session), &plan, &error)) {
+    fk_conclude(&target->result->conclusion, FK_BLOCKED, "%s", error.text);
+    fk_remove(shift->scratch);
+    fk_string_free(&shift->scratch);
+    fk_string_free(&shift->artifact);
+    search->closed = true;
+    return false;
+  }
+  fk_rotation_begin(&search->rotation, &strategy);
+  shift->search = search;
+  return true;
+}
+
+void fk_search_conclude(fk_search *search, bool spent) {
+  fk_target_result *result = search->target->result;
+  fk_conclusion *conclusion = &result->conclusion;
+  FK_STRINGS(cached);
+  if (!search->mutated) {
+    fk_list_folder(search->target->cache, &cached);
+  }
+  uint64_t known_inputs = cached.count + search->target->staged_count + 2;
+  uint64_t hung_ms = search->passing_hangs * search->target->normal.timeout_ms;
+  if (!spent) {
+    fk_conclude(conclusion, FK_INCONCLUSIVE, "%s ended the run before its budget was spent (%s)",
+                fk_interrupt_signal() == SIGINT ? "the user" : "an outside signal",
+                strsignal(fk_interrupt_signal()));
+  } else if (!search->mutated && result->coverage == 0 && result->executions > 2 * known_inputs) {
+    fk_conclude(conclusion, FK_INCONCLUSIVE,
+                "the engine's output went silent, so nothing shows that it was guided; the harness "
+                "must leave stderr open");
+  } else if (!search->mutated) {
+    fk_conclude(conclusion, FK_INCONCLUSIVE,
+                "the budget ended before any mutation ran: the known inputs used it up; raise it");
+  } else if (!search->accepted) {
+    fk_conclude(conclusion, FK_INCONCLUSIVE,
+                "the harness rejected every input by returning -1; add a seed that it accepts");
+  } else if (hung_ms > result->worker_ms / 2) {
+    fk_conclude(
+        conclusion, FK_INCONCLUSIVE,
+        "our watchdog ended a worker that stalled, and most of the budget was lost to that");
+  }
+  fk_conclude(conclusion, FK_PASS, "nothing failed in %s executions, until %s",
+              fk_count_label(result->executions).text,
+              fk_interrupts() > 0 ? "the user ended the run" : "the budget was spent");
+}

@@ -1,0 +1,167 @@
+#include "workflows/gate/proof.h"
+#include "run/signals.h"
+#include "store/corpus.h"
+#include "store/git.h"
+#include "target/inputs.h"
+#include "workflows/session/select.h"
+
+typedef struct proof {
+  const fk_clean_copy *head;
+  const fk_clean_copy *base;
+  json_t *old; /* as fk_git_regressions() gives them, by their paths in the working tree */
+  json_t *new;
+  fk_session at_head;
+  fk_session at_base;
+  bool base_tried;
+  fk_step *step;
+  size_t added;
+  size_t proven;
+  size_t failing;
+} proof;
+
+/* One that has only moved was proven, or not, when it first came. */
+static bool was_added(const proof *self, const char *home) {
+  const char *id = json_string_value(json_object_get(self->new, home));
+  const char *path = NULL;
+  json_t *old_id = NULL;
+  if (id == NULL) { /* it is not committed: the gate has just found it */
+    return false;
+  }
+  json_object_foreach(self->old, path, old_id) {
+    if (fk_equal(json_string_value(old_id), id) &&
+        (fk_equal(path, home) || json_object_get(self->new, path) == NULL)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+static bool prepare(fk_session_target *target, fk_error *why) {
+  if (!target->ready && target->result->conclusion.verdict == FK_UNDECIDED) {
+    fk_build_target(target);
+    if (target->ready) {
+      fk_executor_start(&target->runner);
+    }
+  }
+  return target->ready || fk_fail(why, "%s", target->result->conclusion.reason.text);
+}
+
+/* The base is built only once something needs it. */
+static fk_session_target *base_target(proof *self, const char *name, fk_error *why) {
+  fk_session *session = &self->at_base;
+  if (!self->base_tried) {
+    self->base_tried = true;
+    if (!fk_copy_check_out(self->base, why) || !fk_copy_configure(self->base, why)) {
+      fk_conclude_obstacle(&session->result.conclusion, why->text);
+    } else if (fk_copy_enter(self->base, session)) {
+      fk_select_every_target(session);
+    }
+  }
+  if (session->result.conclusion.verdict != FK_UNDECIDED) {
+    fk_fail(why, "the base cannot run it: %s", session->result.conclusion.reason.text);
+    return NULL;
+  }
+  for (size_t i = 0; i < session->target_count; i++) {
+    if (fk_equal(session->targets[i].name, name)) {
+      if (prepare(&session->targets[i], why)) {
+        return &session->targets[i];
+      }
+      fk_fail(why, "the base cannot be built: %s", why->text);
+      return NULL;
+    }
+  }
+  fk_fail(why, "the base has no target %s", name);
+  return NULL;
+}
+
+/* A harness that fails before it sees the input would "prove" any file. */
+static bool fails_on_base(proof *self, const char *name, const fk_bytes *input, fk_error *what) {
+  fk_session_target *target = base_target(self, name, what);
+  fk_executor *executor = NULL;
+  if (target == NULL) {
+    return false;
+  }
+  fk_execution execution = fk_execute_in_both_builds(target, input, FK_FRESH, &executor);
+  if (execution == FK_RAN_WELL) {
+    return fk_fail(what, "it passes on the base too");
+  }
+  if (execution == FK_NOT_RUN || executor->trial.outcome == FK_OUTCOME_NOT_STARTED) {
+    return fk_fail(what, "the base cannot run it: %s", executor->trial.description.text);
+  }
+  fk_fail(what, "it fails on the base (%s) and passes on HEAD", executor->failure.signature);
+  return true;
+}
+
+static void prove_one(proof *self, fk_session_target *target, const char *test, const char *path) {
+  FK_BYTES(input);
+  fk_executor *executor = NULL;
+  fk_error what;
+  self->added++;
+  if (!prepare(target, &what) || !fk_input_read(path, &input, &what)) {
+    fk_conclude_obstacle(&self->step->conclusion, what.text);
+    return;
+  }
+  fk_execution execution = fk_execute_in_both_builds(target, &input, FK_FRESH, &executor);
+  if (execution == FK_NOT_RUN) {
+    fk_conclude_obstacle(&self->step->conclusion, executor->trial.description.text);
+  } else if (execution == FK_RAN_FAILED) {
+    self->failing++;
+    fk_strings_printf(&self->step->evidence, "failing: %s: it still fails on HEAD (%s)", test,
+                      executor->failure.signature);
+  } else {
+    bool proven = fails_on_base(self, target->name, &input, &what);
+    self->proven += proven;
+    fk_strings_printf(&self->step->evidence, "%s: %s: %s", proven ? "proven" : "unproven", test,
+                      what.text);
+  }
+}
+
+static void prove_target(proof *self, fk_session_target *target) {
+  FK_STRINGS(tests);
+  fk_input_tests(&target->normal, &tests);
+  for (size_t i = 0; i < tests.count && fk_interrupts() == 0; i++) {
+    FK_AUTO char *path = fk_target_input_path(&target->normal, tests.items[i]);
+    FK_AUTO char *folder = fk_parent_path(path);
+    FK_AUTO char *real_folder = fk_real_path(folder);
+    FK_AUTO char *real = fk_format("%s/%s", real_folder, fk_base_name(path));
+    FK_AUTO char *home = fk_copy_home(self->head, real);
+    if (home != NULL && was_added(self, home)) {
+      prove_one(self, target, tests.items[i], path);
+    }
+  }
+}
+
+static void conclude(const proof *self, bool required) {
+  fk_conclusion *conclusion = &self->step->conclusion;
+  size_t unproven = self->added - self->proven - self->failing;
+  if (fk_interrupts() > 0) {
+    fk_conclude_obstacle(conclusion, "");
+  } else if (self->added == 0) {
+    fk_conclude(conclusion, FK_PASS, "no regression was added since %.12s", self->base->commit);
+  } else if (self->failing > 0 || conclusion->verdict == FK_UNDECIDED) {
+    fk_conclude(conclusion, self->failing > 0 || (required && unproven > 0) ? FK_FAIL : FK_PASS,
+                "%zu of %zu new regressions are proven against %.12s%s", self->proven, self->added,
+                self->base->commit,
+                unproven > 0 && !required ? "; --require-proof would fail on the rest" : "");
+  }
+}
+
+void fk_prove(const fk_clean_copy *head, const fk_clean_copy *base, bool required, fk_step *step) {
+  proof self = {.head = head, .base = base, .step = step};
+  fk_error error;
+  if ((self.old = fk_git_regressions(head->top, base->commit, &error)) == NULL ||
+      (self.new = fk_git_regressions(head->top, head->commit, &error)) == NULL) {
+    fk_conclude_obstacle(&step->conclusion, error.text);
+  } else if (!fk_copy_enter(head, &self.at_head) || !fk_select_every_target(&self.at_head)) {
+    fk_conclude_obstacle(&step->conclusion, self.at_head.result.conclusion.reason.text);
+  }
+  for (size_t i = 0; step->conclusion.verdict == FK_UNDECIDED && i < self.at_head.target_count;
+       i++) {
+    prove_target(&self, &self.at_head.targets[i]);
+  }
+  conclude(&self, required);
+  fk_copy_leave(&self.at_head, NULL);
+  fk_copy_leave(&self.at_base, NULL);
+  json_decref(self.old);
+  json_decref(self.new);
+}

@@ -1,0 +1,268 @@
+#include "workflows/session/build.h"
+#include "os/scan.h"
+#include "output/console.h"
+#include "run/signals.h"
+#include "workflows/session/differences.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+  SHOWN_OUTPUT = 4000,
+  SHOWN_PROGRESS = 100,
+  QUIET_MS = 1000 /* a build that is over by then shows no progress */
+};
+
+/* Shows the last line of a build's output: of the file `log` if there is one. */
+static void show_progress(const char *log, const fk_bytes *output, uint64_t elapsed_ms) {
+  char tail[SHOWN_OUTPUT];
+  size_t size = FK_MIN(output->size, sizeof tail);
+  memcpy(tail, fk_bytes_text(output) + output->size - size, size);
+  int file = log != NULL ? open(log, O_RDONLY | O_CLOEXEC) : -1;
+  if (file >= 0) {
+    ssize_t got =
+        pread(file, tail, sizeof tail, FK_MAX(lseek(file, 0, SEEK_END) - SHOWN_OUTPUT, 0));
+    size = got > 0 ? (size_t)got : 0;
+    close(file);
+  }
+  while (size > 0 && tail[size - 1] == '\n') {
+    size--;
+  }
+  const char *newline = memrchr(tail, '\n', size);
+  const char *line = newline != NULL ? newline + 1 : tail;
+  int shown = (int)FK_MIN(tail + size - line, SHOWN_PROGRESS);
+  if (elapsed_ms >= QUIET_MS) {
+    fk_show_progress("building, %u s%s%.*s", (unsigned)(elapsed_ms / 1000), shown > 0 ? ": " : "",
+                     shown, line);
+  }
+}
+
+bool fk_session_run_build(fk_session *session, fk_command *command, fk_error *error) {
+  command->meanwhile = show_progress;
+  command->timeout_ms = session->settings.build_time_ms;
+  fk_strings_add(&command->environment, "MAKEFLAGS");
+  fk_session_progress(session, "building", command->timeout_ms);
+  /* Two build tools in one tree would write the same files. */
+  FK_AUTO char *lock_file = fk_project_path(&session->project, "build.lock");
+  int lock = fk_lock(lock_file);
+  bool ok = fk_command_run(command, error);
+  close(lock);
+  if (!ok && fk_interrupts() == 0) {
+    fk_say_quoted(&command->output, SHOWN_OUTPUT);
+  }
+  return ok || command->finished || fk_interrupts() > 0
+             ? ok
+             : fk_fail(error, "%s (FUZZ_BUILD_TIME sets that limit)", error->text);
+}
+
+bool fk_session_instrument(fk_session *session, const char *flavors, const char *names,
+                           const char *manifest, fk_instrumented *tree, fk_error *error) {
+  const fk_project *project = &session->project;
+  FK_AUTO char *log = fk_format("%s.log", manifest);
+  FK_COMMAND(cmake);
+  cmake.log = log;
+  fk_command_add(&cmake, project->cmake, NULL);
+  fk_strings_printf(&cmake.arguments, "-DBUILD=%s", project->build);
+  fk_strings_printf(&cmake.arguments, "-DCONFIG=%s", project->config);
+  fk_strings_printf(&cmake.arguments, "-DTARGETS=%s", names);
+  fk_strings_printf(&cmake.arguments, "-DFLAVORS=%s", flavors);
+  fk_strings_printf(&cmake.arguments, "-DREADY=%s", manifest);
+  fk_command_add(&cmake, "-P", NULL);
+  fk_strings_printf(&cmake.arguments, "%s/cmake/scripts/InstrumentedBuild.cmake", project->root);
+  return fk_session_run_build(session, &cmake, error) &&
+         fk_manifest_load(manifest, fk_instrumented_fields, tree, error);
+}
+
+bool fk_was_built(const fk_instrumented *tree, bool show, fk_error *error) {
+  FK_BYTES(detail);
+  if (tree->build[0] != '\0') {
+    return true;
+  }
+  for (size_t i = 0; show && i < tree->detail.count; i++) {
+    fk_bytes_printf(&detail, "%s\n", tree->detail.items[i]);
+  }
+  fk_say_quoted(&detail, SHOWN_OUTPUT);
+  return fk_fail(error, "%s", tree->problem);
+}
+
+bool fk_build_normal(fk_session *session, const fk_strings *names, fk_error *error) {
+  const fk_project *project = &session->project;
+  if (session->settings.built || fk_equal(project->foreign, "TRUE")) {
+    return true;
+  }
+  FK_COMMAND(cmake);
+  fk_command_add(&cmake, project->cmake, "--build", project->build, NULL);
+  fk_command_add(&cmake, project->config[0] != '\0' ? "--config" : NULL, project->config, NULL);
+  fk_command_add(&cmake, "--target", NULL);
+  for (size_t i = 0; i < names->count; i++) {
+    fk_strings_printf(&cmake.arguments, "%s_fuzz_harness", names->items[i]);
+  }
+  return fk_session_run_build(session, &cmake, error) ||
+         fk_fail(error, "the normal build is broken: %s", error->text);
+}
+
+static bool build_instrumented(fk_session *session, const char *flavor, const fk_strings *names,
+                               const char *manifest, fk_error *error) {
+  FK_BYTES(list);
+  fk_instrumented tree = {0};
+  for (size_t i = 0; i < names->count; i++) {
+    fk_bytes_printf(&list, "%s%s", i > 0 ? "," : "", names->items[i]);
+  }
+  bool ok = fk_session_instrument(session, flavor, list.data, manifest, &tree, error) &&
+            fk_was_built(&tree, names->count == 1, error);
+  if (ok && tree.symbolizer[0] == '\0') {
+    ok = fk_fail(error,
+                 "%s has no llvm-symbolizer, so failures could not be told apart; install "
+                 "the package llvm",
+                 tree.clang);
+  }
+  fk_manifest_free(fk_instrumented_fields, &tree);
+  return ok;
+}
+
+static void warn_about_build(fk_session_target *target) {
+  for (size_t i = 0; i < target->tree.notes.count; i++) {
+    fk_warn(target, "%s", target->tree.notes.items[i]);
+  }
+  fk_warn_about_differences(target, &target->instrumented);
+}
+
+/* A build during the run replaces the harness, so the run keeps a link to the one that it began
+ * with. The link lies beside it, where the harness finds its libraries. */
+static void pin(fk_target *built) {
+  const char *base = fk_base_name(built->executable);
+  FK_AUTO char *folder = fk_copy_n(built->executable, (size_t)(base - built->executable));
+  FK_AUTO char *prefix = fk_format("%s.held-by-", base);
+  FK_AUTO char *image = fk_format("%s%s%07d", folder, prefix, (int)getpid());
+  FK_STRINGS(names);
+  fk_list_folder(folder, &names);
+  for (size_t i = 0; i < names.count; i++) {
+    pid_t owner = fk_starts_with(names.items[i], prefix)
+                      ? (pid_t)strtol(names.items[i] + strlen(prefix), NULL, 10)
+                      : 0;
+    if (owner > 0 && kill(owner, 0) != 0 && errno == ESRCH) {
+      FK_AUTO char *stale = fk_format("%s%s", folder, names.items[i]);
+      unlink(stale);
+    }
+  }
+  if (link(built->executable, image) == 0 || errno == EEXIST) {
+    free(built->image);
+    built->image = fk_copy(image);
+  }
+}
+
+static bool load_built(const fk_session_target *target, const char *manifest, fk_instrumented *tree,
+                       fk_target *built, fk_error *error) {
+  bool loaded = fk_manifest_load(manifest, fk_instrumented_fields, tree, error) &&
+                fk_target_load_instrumented(&target->normal, tree->build, built, error);
+  if (loaded) {
+    pin(built);
+  }
+  return loaded;
+}
+
+static bool make_ready(fk_session_target *target, const char *manifest, fk_error *error) {
+  fk_session *session = target->session;
+  target->tree_manifest = fk_copy(manifest);
+  if (!load_built(target, manifest, &target->tree, &target->instrumented, error)) {
+    return false;
+  }
+  target->in_place = fk_equal(target->tree.build, target->normal.build);
+  session->symbolizer.path = target->tree.symbolizer;
+  fk_executor_init(&target->runner, &target->instrumented, &session->symbolizer);
+  fk_executor_init(&target->normal_runner, &target->normal, &session->symbolizer);
+  warn_about_build(target);
+  target->ready = true;
+  return true;
+}
+
+/* Builds some targets together. Unless `last_try`, a failure is left for single builds to pin. */
+static bool build(fk_session *session, fk_session_target *targets, size_t count, bool last_try) {
+  FK_STRINGS(names);
+  FK_AUTO char *manifest =
+      fk_format("%s/%s.instrumented", session->run.folder, last_try ? targets->name : "all");
+  fk_error error;
+  for (size_t i = 0; i < count; i++) {
+    fk_strings_add(&names, targets[i].name);
+  }
+  bool ok = fk_build_normal(session, &names, &error) &&
+            build_instrumented(session, fk_libfuzzer.flavor, &names, manifest, &error);
+  for (size_t i = 0; i < count && (ok || last_try); i++) {
+    fk_conclusion *conclusion = &targets[i].result->conclusion;
+    if (conclusion->verdict == FK_UNDECIDED &&
+        (!ok || !make_ready(&targets[i], manifest, &error))) {
+      fk_conclude_obstacle(conclusion, error.text);
+    }
+  }
+  return ok;
+}
+
+static void build_targets(fk_session *session, fk_session_target *targets, size_t count) {
+  FK_AUTO char *tree = fk_project_path(&session->project, "%s.lock", fk_libfuzzer.flavor);
+  if (!fk_exists(tree) && !fk_equal(session->project.flavor, fk_libfuzzer.flavor)) {
+    fk_say("Making an instrumented copy of the build; later runs only update it.");
+  }
+  if (count > 1 && build(session, targets, count, false)) {
+    return;
+  }
+  for (size_t i = 0; i < count && fk_interrupts() == 0; i++) {
+    build(session, &targets[i], 1, true);
+  }
+}
+
+void fk_session_build(fk_session *session) {
+  build_targets(session, session->targets, session->target_count);
+}
+
+void fk_build_target(fk_session_target *target) {
+  build_targets(target->session, target, 1);
+}
+
+/* Only libFuzzer calls these. No other engine's runtime names them, so a name in its executable is
+ * the harness's own; but a property always brings FuzzKeep's mutator, which it can do without. */
+static void warn_about_hooks(fk_session_target *target) {
+  static const char *const hooks[] = {"LLVMFuzzerCustomMutator", "LLVMFuzzerCustomCrossOver"};
+  bool property = (target->runner.runner.traits & FK_TRAIT_PROPERTY) != 0;
+  for (size_t i = 0; !property && i < FK_COUNT(hooks); i++) {
+    if (fk_file_holds(target->for_engine.executable, hooks[i])) {
+      fk_warn(target,
+              "%s does not call %s, so code that only it can reach goes untested; "
+              "configure with -DFUZZKEEP_ENGINE=libfuzzer to use it",
+              fk_session_engine(target->session)->name, hooks[i]);
+    }
+  }
+}
+
+bool fk_build_for_engine(fk_session_target *target) {
+  fk_session *session = target->session;
+  const fk_engine *engine = fk_session_engine(session);
+  bool shared = engine == &fk_libfuzzer;
+  FK_AUTO char *manifest = shared ? fk_copy(target->tree_manifest)
+                                  : fk_format("%s/%s.engine", session->run.folder, target->name);
+  FK_STRINGS(names);
+  fk_instrumented tree = {0};
+  fk_target built = {0};
+  fk_error error;
+  fk_strings_add(&names, target->name);
+  bool ok = (shared || build_instrumented(session, engine->flavor, &names, manifest, &error)) &&
+            load_built(target, manifest, &tree, &built, &error);
+  fk_manifest_free(fk_target_fields, &target->for_engine);
+  target->for_engine = built;
+  fk_manifest_free(fk_instrumented_fields, &tree);
+  if (!ok) {
+    fk_conclude_obstacle(&target->result->conclusion, error.text);
+  } else if (!shared) {
+    warn_about_hooks(target);
+  }
+  for (size_t i = 0; engine->ignores != NULL && i < target->normal.engine_args.count; i++) {
+    const char *argument = target->normal.engine_args.items[i];
+    if (engine->ignores(argument)) {
+      fk_warn(target, "%s ignores ENGINE_ARGS %s", engine->name, argument);
+    }
+  }
+  return ok;
+}

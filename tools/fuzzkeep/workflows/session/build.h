@@ -1,0 +1,28 @@
+/* Builds what a session's targets need. */
+#ifndef FUZZKEEP_WORKFLOWS_SESSION_BUILD_H
+#define FUZZKEEP_WORKFLOWS_SESSION_BUILD_H
+
+#include "workflows/session/session.h"
+
+/* Runs a build command under the build's deadline. On failure it prints the end of the output. */
+bool fk_session_run_build(fk_session *session, fk_command *command, fk_error *error);
+/* Runs cmake/scripts/InstrumentedBuild.cmake for `names`, joined by commas, and loads its
+ * `manifest` into the zeroed `tree`. A build that failed is no error here: see tree->build and
+ * tree->problem. */
+bool fk_session_instrument(fk_session *session, const char *flavors, const char *names,
+                           const char *manifest, fk_instrumented *tree, fk_error *error);
+/* Whether the tree was built. If not, the error says why, and `show` prints the build's own words.
+ */
+bool fk_was_built(const fk_instrumented *tree, bool show, fk_error *error);
+/* Brings the normal and the instrumented harness of each target up to date. One that cannot be
+ * built is BLOCKED and not `ready`. */
+void fk_session_build(fk_session *session);
+void fk_build_target(fk_session_target *target);
+/* Brings the harness that the session's engine runs up to date, for a target that is ready. On
+ * false the target has its verdict. */
+bool fk_build_for_engine(fk_session_target *target);
+
+/* Brings the normal harnesses of the named targets up to date. Does nothing in a cross build. */
+bool fk_build_normal(fk_session *session, const fk_strings *names, fk_error *error);
+
+#endif

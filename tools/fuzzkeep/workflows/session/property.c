@@ -1,0 +1,207 @@
+#include "workflows/session/property.h"
+#include "core/lines.h"
+#include "property/encoding.h"
+#include "property/values.h"
+#include "support/read.h"
+#include "workflows/triage/minimizer.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum {
+  MAX_RECORDED_SIZE = 1024 * 1024 /* escaped for JSON, this stays below what discovery reads */
+};
+
+static const fk_bytes no_input;
+
+bool fk_is_property(fk_session_target *target) {
+  if (target->runner.runner.traits == 0) {
+    fk_executor_start(&target->runner);
+  }
+  return (target->runner.runner.traits & FK_TRAIT_PROPERTY) != 0;
+}
+
+static void start_tracing(fk_executor *executor, fk_session_target *target,
+                          const fk_target *build) {
+  fk_session_progress(target->session, "replaying", 4 * fk_startup_allowance_ms(build));
+  fk_executor_init(executor, build, &target->session->symbolizer);
+  fk_executor_trace(executor);
+  executor->runner.samples = 0;
+}
+
+/* Returns false if the input did not get to run. */
+static bool values_in(fk_session_target *target, const fk_target *build, const fk_bytes *input,
+                      const fk_failure *failure, size_t limit, fk_strings *lines) {
+  fk_executor executor;
+  start_tracing(&executor, target, build);
+  executor.runner.interrupts = 1; /* as triage, which saves what it has after the first */
+  if (failure != NULL && fk_failure_is(failure, FK_KIND_TIMEOUT)) {
+    executor.runner.timeout_ms = fk_hang_threshold_ms(&target->normal);
+  }
+  bool ran = fk_execute(&executor, input, FK_FRESH) != FK_NOT_RUN;
+  fk_trace_lines(fk_executor_draws(&executor), limit, lines);
+  fk_executor_free(&executor);
+  return ran;
+}
+
+void fk_input_values(fk_session_target *target, const fk_bytes *input, const fk_failure *failure,
+                     size_t limit, fk_strings *lines) {
+  if (fk_is_property(target)) {
+    values_in(target, &target->instrumented, input, failure, limit, lines);
+  }
+}
+
+static bool is_unfinished(const char *line) {
+  return fk_ends_with(line, "...]") || fk_ends_with(line, "...}");
+}
+
+/* Either build may fail before the other, so only the values that both finished are compared. */
+static bool normal_build_gives(fk_session_target *target, const fk_bytes *input,
+                               const fk_failure *failure, const fk_strings *lines,
+                               fk_error *error) {
+  FK_STRINGS(normal);
+  if (!target->in_place) {
+    values_in(target, &target->normal, input, failure, FK_FOR_RECORD, &normal);
+  }
+  for (size_t i = 0; i < FK_MIN(normal.count, lines->count); i++) {
+    if (!fk_equal(normal.items[i], lines->items[i]) && !is_unfinished(normal.items[i]) &&
+        !is_unfinished(lines->items[i])) {
+      return fk_fail(error,
+                     "the normal build draws %.120s where the instrumented one draws %.120s, so a "
+                     "regression is stale in one of them. Compilers differ in the order of "
+                     "arguments and operands: give each draw a statement of its own",
+                     normal.items[i], lines->items[i]);
+    }
+  }
+  return true;
+}
+
+bool fk_builds_draw_alike(fk_session_target *target, const fk_bytes *input,
+                          const fk_failure *failure, fk_error *error) {
+  FK_STRINGS(lines);
+  fk_input_values(target, input, failure, FK_FOR_RECORD, &lines);
+  return normal_build_gives(target, input, failure, &lines, error);
+}
+
+void fk_record_values(fk_session_target *target, const fk_bytes *input, const fk_failure *failure,
+                      json_t *record) {
+  FK_STRINGS(lines);
+  fk_error error;
+  size_t size = 0;
+  if (!fk_is_property(target)) {
+    return;
+  }
+  bool ran = values_in(target, &target->instrumented, input, failure, FK_FOR_RECORD, &lines);
+  if (!normal_build_gives(target, input, failure, &lines, &error)) {
+    fk_warn(target, "%s", error.text);
+  }
+  json_t *values = json_array();
+  for (size_t i = 0; i < lines.count; i++) {
+    size += strlen(lines.items[i]) + strlen("    \"\",\n");
+    if (size > MAX_RECORDED_SIZE) {
+      break;
+    }
+    json_array_append_new(values, json_string(lines.items[i]));
+  }
+  json_object_set_new(record, "encoding", json_integer(FK_ENCODING_VERSION));
+  json_object_set_new(record, "values", values);
+  if (!ran || size > MAX_RECORDED_SIZE) {
+    json_object_set_new(record, FK_KEY_VALUES_CUT, json_true());
+    fk_warn(target, "a record leaves out %s, so a change to their draws will go unnoticed",
+            ran ? "the values past its first MiB" : "values that could not be read");
+  }
+}
+
+static void encode_draws(fk_executor *executor, fk_bytes *input) {
+  const fk_trace *trace = fk_executor_draws(executor);
+  fk_bytes_set(input, "", 0);
+  fk_encode(input, trace->draws, trace->count);
+}
+
+/* A property that fails never gets to say that values were left over. */
+static bool drew_all(fk_executor *executor, const fk_strings *lines, fk_error *error) {
+  fk_value given = {0};
+  fk_value drawn = {0};
+  bool ok = true;
+  fk_values_from_trace(&drawn, fk_executor_draws(executor));
+  for (size_t i = 0; ok && i < lines->count; i++) {
+    ok = fk_values_parse(&given, lines->items[i], error);
+    const fk_value *value = ok ? fk_value_take(&drawn, given.members[i].name) : NULL;
+    if (ok && (value == NULL || (value->unfinished && !given.members[i].unfinished))) {
+      ok = fk_fail(error, "the property fails (%s) before it has drawn %.120s",
+                   executor->failure.signature, lines->items[i]);
+    }
+  }
+  fk_value_free(&given);
+  fk_value_free(&drawn);
+  return ok;
+}
+
+bool fk_encode_values(fk_session_target *target, const fk_strings *lines, bool fill,
+                      fk_bytes *input, fk_error *error) {
+  FK_BYTES(text);
+  fk_executor executor;
+  if (!fk_is_property(target)) {
+    return fk_fail(error, "%s is no FK_PROPERTY, so it takes bytes and not typed values",
+                   target->name);
+  }
+  for (size_t i = 0; i < lines->count; i++) {
+    fk_bytes_printf(&text, "%s\n", lines->items[i]);
+  }
+  fk_memory_file file = fk_memory_file_open(&text);
+  start_tracing(&executor, target, &target->instrumented);
+  fk_strings_printf(&executor.runner.flags, FK_FLAG_VALUES "%s", file.path);
+  if (fill) {
+    fk_strings_add(&executor.runner.flags, FK_FLAG_FILL);
+  }
+  fk_execution execution = fk_execute(&executor, &no_input, FK_FRESH);
+  bool ok = execution == FK_RAN_WELL;
+  if (execution == FK_NOT_RUN) {
+    *error = executor.trial.description;
+  } else if (!ok) {
+    ok = fk_failure_is(&executor.failure, FK_KIND_MISUSE)
+             ? fk_fail(error, "%s", executor.failure.message)
+             : drew_all(&executor, lines, error);
+  }
+  encode_draws(&executor, input);
+  fk_executor_free(&executor);
+  close(file.fd);
+  return ok;
+}
+
+void fk_code_seeds(fk_session_target *target, fk_strings *labels) {
+  FK_BYTES(text);
+  fk_executor executor;
+  fk_error error;
+  if (!fk_is_property(target)) {
+    return;
+  }
+  fk_memory_file file = fk_memory_file_open(&no_input);
+  start_tracing(&executor, target, &target->normal);
+  fk_strings_printf(&executor.runner.flags, FK_FLAG_LABELS "%s", file.path);
+  fk_execute(&executor, &no_input, FK_FRESH);
+  fk_executor_free(&executor);
+  if (fk_read_file(file.path, FK_MAX_INPUT_SIZE, &text, &error) && text.size > 0) {
+    text.data[--text.size] = '\0'; /* the last line end */
+    fk_split_lines(&text, labels, &error);
+    fk_strings_sort(labels);
+  }
+  close(file.fd);
+}
+
+fk_execution fk_run_code_seed(fk_session_target *target, const char *label, fk_executor *executor,
+                              fk_bytes *input) {
+  start_tracing(executor, target, &target->normal);
+  fk_strings_printf(&executor->runner.flags, FK_FLAG_CODE "%s", label);
+  fk_execution execution = fk_execute(executor, &no_input, FK_FRESH);
+  encode_draws(executor, input);
+  return execution;
+}
+
+fk_execution fk_execute_saved(fk_session_target *target, const char *path, const fk_bytes *input,
+                              fk_executor **executor) {
+  target->runner.path = target->normal_runner.path = fk_is_property(target) ? path : NULL;
+  fk_execution execution = fk_execute_in_both_builds(target, input, FK_FRESH, executor);
+  target->runner.path = target->normal_runner.path = NULL;
+  return execution;
+}

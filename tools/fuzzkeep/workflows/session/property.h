@@ -1,0 +1,48 @@
+/* What the program asks of a harness that is a typed property. Values are `name = value` lines, as
+ * lib/property/values.h describes them. Every function needs a target that is ready. */
+#ifndef FUZZKEEP_WORKFLOWS_SESSION_PROPERTY_H
+#define FUZZKEEP_WORKFLOWS_SESSION_PROPERTY_H
+
+#include "store/json.h"
+#include "workflows/session/session.h"
+
+#define FK_KIND_MISUSE "misuse"
+#define FK_KIND_STALE "stale"
+#define FK_KEY_VALUES_CUT "values_cut"
+
+/* Starts the target's fork server if it has not yet said what it is. */
+bool fk_is_property(fk_session_target *target);
+
+/* Appends the values that `input` gives, each cut at `limit` characters; for a plain harness, none.
+ * `failure` is how the input is known to fail, or NULL. */
+void fk_input_values(fk_session_target *target, const fk_bytes *input, const fk_failure *failure,
+                     size_t limit, fk_strings *lines);
+/* Fails, naming a value, if the normal and the instrumented build draw different ones. */
+bool fk_builds_draw_alike(fk_session_target *target, const fk_bytes *input,
+                          const fk_failure *failure, fk_error *error);
+/* Puts the values in a regression's record, with FK_KEY_VALUES_CUT if some are left out. Warns of
+ * that, and of builds that do not draw alike. */
+void fk_record_values(fk_session_target *target, const fk_bytes *input, const fk_failure *failure,
+                      json_t *record);
+
+/* Sets `input` to the bytes that give the property these values, by running it on them. A line
+ * without a name goes to the next draw, so typed values by position are lines such as
+ *     -7      1.5      true      "text\x00" (from fk_text_literal)
+ * Fails, naming the draw, if one does not fit or is left over, or FK_ASSUME rejects them. A draw
+ * without a value is an error too, unless `fill` gives it its simplest. */
+bool fk_encode_values(fk_session_target *target, const fk_strings *lines, bool fill,
+                      fk_bytes *input, fk_error *error);
+
+/* Appends the label of each FK_SEED. */
+void fk_code_seeds(fk_session_target *target, fk_strings *labels);
+/* Runs one in the normal build, with `executor`, which this initializes and the caller frees. Sets
+ * `input` to the bytes of what it drew. */
+fk_execution fk_run_code_seed(fk_session_target *target, const char *label, fk_executor *executor,
+                              fk_bytes *input);
+
+/* As fk_execute_in_both_builds() in a fresh process, for an input that is the file at `path`. A
+ * property then fails as FK_KIND_STALE if the file's record holds other values. */
+fk_execution fk_execute_saved(fk_session_target *target, const char *path, const fk_bytes *input,
+                              fk_executor **executor);
+
+#endif

@@ -1,0 +1,75 @@
+#include "workflows/session/select.h"
+
+static bool regenerate(fk_session *session, fk_error *error) {
+  fk_project *project = &session->project;
+  FK_COMMAND(cmake);
+  fk_command_add(&cmake, project->cmake, NULL);
+  if (project->targets.count == 0 || fk_equal(project->foreign, "TRUE")) {
+    fk_command_add(&cmake, project->build, NULL);
+  } else {
+    fk_command_add(&cmake, "--build", project->build, "--target", "fuzzkeep_case", NULL);
+    fk_command_add(&cmake, project->config[0] != '\0' ? "--config" : NULL, project->config, NULL);
+  }
+  bool had_targets = project->targets.count > 0;
+  bool built = fk_session_run_build(session, &cmake, error);
+  fk_project_free(project);
+  if (!fk_project_load(project, session->settings.build, session->settings.config, error)) {
+    return false;
+  }
+  /* The launcher goes with the last target, so that build fails once CMake has regenerated. */
+  return built || (had_targets && project->targets.count == 0) ||
+         fk_fail(error, "the normal build is broken: %s", error->text);
+}
+
+static void add_targets(fk_session *session, const fk_strings *names) {
+  session->targets = fk_alloc(names->count * sizeof(fk_session_target));
+  session->target_count = names->count;
+  for (size_t i = 0; i < names->count; i++) {
+    fk_result_add_target(&session->result, names->items[i])->seed = session->settings.seed;
+  }
+  for (size_t i = 0; i < names->count; i++) {
+    fk_session_target *target = &session->targets[i];
+    const char *name = names->items[i];
+    fk_error error;
+    target->session = session;
+    target->result = &session->result.targets[i];
+    target->name = target->result->name;
+    target->work = fk_format("%s/%s", session->run.folder, name);
+    target->findings = fk_project_path(&session->project, "findings/%s", name);
+    target->cache = fk_format("%s/%s", session->project.cache, name);
+    if (!fk_project_load_target(&session->project, name, &target->normal, &error)) {
+      fk_conclude(&target->result->conclusion, FK_BLOCKED, "%s", error.text);
+    }
+  }
+}
+
+bool fk_session_select(fk_session *session, const fk_strings *patterns) {
+  FK_STRINGS(names);
+  fk_error error;
+  bool fresh = session->settings.built || regenerate(session, &error);
+  if (!fresh) {
+    fk_conclude_obstacle(&session->result.conclusion, error.text);
+    return false;
+  }
+  if (!fk_project_select(&session->project, patterns, &names, &error)) {
+    return fk_session_misused(session, error.text);
+  }
+  if (names.count == 0) {
+    fk_conclude(&session->result.conclusion, FK_BLOCKED,
+                "the project has no fuzz target; call add_fuzz_target() in it");
+  }
+  add_targets(session, &names);
+  return names.count > 0;
+}
+
+bool fk_select_every_target(fk_session *session) {
+  if (!fk_session_select(session, &(fk_strings){0}) && session->targets == NULL) {
+    return false;
+  }
+  session->result.conclusion = (fk_conclusion){0};
+  for (size_t i = 0; i < session->target_count; i++) {
+    const fk_conclusion *conclusion = &session->targets[i].result->conclusion;
+    fk_conclude(&session->result.conclusion, conclusion->verdict, "%s", conclusion->reason.text);
+  }
+  return session->result.conclusion.verdict == FK_UNDECIDED;
+}

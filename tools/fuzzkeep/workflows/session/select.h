@@ -1,0 +1,13 @@
+/* Chooses the targets that a session works on. Each function returns whether to go on. */
+#ifndef FUZZKEEP_WORKFLOWS_SESSION_SELECT_H
+#define FUZZKEEP_WORKFLOWS_SESSION_SELECT_H
+
+#include "workflows/session/build.h"
+
+/* Lets CMake regenerate, and adds each target that matches; all, if no pattern. */
+bool fk_session_select(fk_session *session, const fk_strings *patterns);
+/* The same for all, but a project may have no target: removing the last one must not put its
+ * regressions out of sight. Fails if any target's manifest cannot be read. */
+bool fk_select_every_target(fk_session *session);
+
+#endif

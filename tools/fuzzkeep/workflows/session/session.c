@@ -1,0 +1,159 @@
+#include "workflows/session/session.h"
+#include "output/console.h"
+#include "output/reports.h"
+#include "run/signals.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef void (*renderer)(fk_bytes *out, const fk_result *result);
+
+static void write_report(fk_session *session, const fk_result *result, const char *path,
+                         renderer render) {
+  FK_BYTES(text);
+  fk_error error;
+  if (path == NULL || (fk_is_stream(path) && result != &session->result)) {
+    return;
+  }
+  render(&text, result);
+  if (!fk_write_report(path, &text, &error)) {
+    fk_complain("%s", error.text);
+    fk_conclude(&session->result.conclusion, FK_BLOCKED, "%s", error.text);
+  }
+}
+
+static void write_reports(fk_session *session, const fk_result *result) {
+  write_report(session, result, session->settings.junit, fk_render_junit);
+  write_report(session, result, session->settings.markdown, fk_render_markdown);
+  write_report(session, result, session->settings.json, fk_render_json);
+  if (session->project.config != NULL) {
+    FK_AUTO char *path = fk_project_path(&session->project, "last-run.json");
+    write_report(session, result, path, fk_render_json);
+  }
+}
+
+bool fk_session_misused(fk_session *session, const char *text) {
+  fk_complain("%s", text);
+  fk_conclude(&session->result.conclusion, FK_BLOCKED, "%s", text);
+  session->misused = true;
+  return false;
+}
+
+void fk_conclude_obstacle(fk_conclusion *conclusion, const char *reason) {
+  if (fk_interrupts() > 0) {
+    fk_conclude(conclusion, FK_INCONCLUSIVE, "interrupted (%s) before the work was done",
+                strsignal(fk_interrupt_signal()));
+  } else {
+    fk_conclude(conclusion, FK_BLOCKED, "%s", reason);
+  }
+}
+
+const fk_engine *fk_session_engine(const fk_session *session) {
+  return fk_equal(session->project.engine, fk_aflplusplus.flavor) ? &fk_aflplusplus : &fk_libfuzzer;
+}
+
+bool fk_session_begin(fk_session *session, const char *verb, const fk_settings *settings) {
+  fk_error error;
+  fk_result unfinished = {.verb = verb};
+  *session = (fk_session){.settings = *settings, .result = unfinished};
+  if (!fk_project_load(&session->project, settings->build, settings->config, &error)) {
+    return fk_session_misused(session, error.text);
+  }
+
+  fk_conclude(&unfinished.conclusion, FK_INCONCLUSIVE,
+              "the run has not finished: it is still going, or it was killed");
+  if (verb != NULL) {
+    write_reports(session, &unfinished);
+  }
+  if (!fk_run_begin(&session->run, &session->project, verb != NULL, &error)) {
+    fk_conclude_obstacle(&session->result.conclusion, error.text);
+  }
+  return session->result.conclusion.verdict == FK_UNDECIDED;
+}
+
+void fk_session_progress(fk_session *session, const char *phase, uint64_t patience_ms) {
+  uint64_t executions = 0;
+  for (size_t i = 0; i < session->result.target_count; i++) {
+    executions += session->result.targets[i].executions;
+  }
+  fk_run_progress(&session->run, phase, executions, patience_ms);
+}
+
+void fk_warn(fk_session_target *target, const char *format, ...) {
+  FK_BYTES(text);
+  va_list arguments;
+  va_start(arguments, format);
+  fk_bytes_vprintf(&text, format, arguments);
+  va_end(arguments);
+  if (!fk_strings_has(&target->result->warnings, text.data)) {
+    fk_strings_add(&target->result->warnings, text.data);
+    fk_say("%s: warning: %s", target->name, text.data);
+  }
+}
+
+static void free_target(fk_session_target *target) {
+  FK_AUTO char *staged = fk_format("%s/staged", target->work);
+  const char *images[] = {target->instrumented.image, target->for_engine.image};
+  for (size_t i = 0; i < FK_COUNT(images); i++) {
+    fk_remove(images[i] != NULL ? images[i] : "");
+  }
+  fk_remove(staged);
+  fk_executor_free(&target->runner);
+  fk_executor_free(&target->normal_runner);
+  fk_manifest_free(fk_target_fields, &target->normal);
+  fk_manifest_free(fk_target_fields, &target->instrumented);
+  fk_manifest_free(fk_target_fields, &target->for_engine);
+  fk_manifest_free(fk_instrumented_fields, &target->tree);
+  free(target->work);
+  free(target->findings);
+  free(target->cache);
+  free(target->tree_manifest);
+}
+
+static int release(fk_session *session, fk_verdict verdict) {
+  fk_session_progress(session, "finished", 0);
+  fk_run_end(&session->run, &session->result.conclusion);
+  fk_symbolizer_free(&session->symbolizer);
+  for (size_t i = 0; i < session->target_count; i++) {
+    free_target(&session->targets[i]);
+  }
+  free(session->targets);
+  fk_result_free(&session->result);
+  fk_project_free(&session->project);
+  return session->misused ? FK_EXIT_USAGE : fk_verdict_exit_code(verdict);
+}
+
+int fk_session_end(fk_session *session) {
+  fk_result *result = &session->result;
+  for (size_t i = 0; fk_interrupts() > 0 && i < result->target_count; i++) {
+    if (result->targets[i].conclusion.verdict == FK_UNDECIDED) {
+      fk_conclude_obstacle(&result->targets[i].conclusion, "");
+    }
+  }
+  fk_result_conclude(result);
+  write_reports(session, result);
+  if (!session->misused) {
+    fk_print_summary(result);
+  }
+  return release(session, result->conclusion.verdict);
+}
+
+int fk_session_close(fk_session *session, bool done) {
+  const fk_conclusion *conclusion = &session->result.conclusion;
+  if (conclusion->verdict != FK_UNDECIDED && !session->misused) {
+    fk_complain("%s", conclusion->reason.text);
+  }
+  return release(session, done ? FK_PASS : fk_interrupts() > 0 ? FK_INCONCLUSIVE : FK_BLOCKED);
+}
+
+fk_execution fk_execute_in_both_builds(fk_session_target *target, const fk_bytes *input,
+                                       fk_isolation isolation, fk_executor **executor) {
+  fk_session_progress(target->session, "replaying", 4 * fk_startup_allowance_ms(&target->normal));
+  *executor = &target->runner;
+  fk_execution execution = fk_execute(*executor, input, isolation);
+  if (execution == FK_RAN_WELL && !target->in_place) {
+    *executor = &target->normal_runner;
+    execution = fk_execute(*executor, input, isolation);
+  }
+  return execution;
+}

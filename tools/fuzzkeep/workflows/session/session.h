@@ -1,0 +1,94 @@
+/* The frame around every verb that ends in a verdict: the build tree, the run's folder and status,
+ * the targets that it works on, and the reports. */
+#ifndef FUZZKEEP_WORKFLOWS_SESSION_SESSION_H
+#define FUZZKEEP_WORKFLOWS_SESSION_SESSION_H
+
+#include "core/budget.h"
+#include "core/result.h"
+#include "engines/engine.h"
+#include "engines/executor.h"
+#include "os/command.h"
+#include "store/runs.h"
+
+typedef struct fk_settings {
+  const char *build;
+  const char *config; /* NULL for the tree's first */
+  bool built;         /* a build tool is running us, and has brought the normal build up to date */
+  const char *json;   /* each report is NULL if it is not wanted */
+  const char *junit;
+  const char *markdown;
+  fk_budget time; /* unset for the targets' own */
+  fk_budget minimize_time;
+  uint64_t build_time_ms;
+  size_t jobs;
+  uint32_t seed;
+  bool keep_going;
+} fk_settings;
+
+typedef struct fk_session fk_session;
+
+/* A target that the session works on. */
+typedef struct fk_session_target {
+  fk_session *session;
+  const char *name;
+  fk_target_result *result;
+  fk_target normal; /* in the normal build */
+  char *work;       /* its folder in the run's */
+  char *findings;   /* its folder of failing inputs in the build tree, which outlives the run */
+  char *cache;
+
+  /* Set by fk_session_build(). */
+  bool ready;
+  char *tree_manifest;
+  fk_instrumented tree;
+  fk_target instrumented;
+  fk_executor runner;        /* of the instrumented harness */
+  fk_executor normal_runner; /* of the normal one, unless `in_place` */
+  bool in_place;             /* the normal build is the instrumented one */
+
+  fk_target for_engine; /* set by fk_build_for_engine() */
+
+  size_t staged_count; /* set by fk_check_inputs() */
+  size_t longest_seed;
+} fk_session_target;
+
+struct fk_session {
+  fk_settings settings;
+
+  fk_project project;
+  fk_run run;
+  fk_result result;
+  fk_symbolizer symbolizer;
+  fk_session_target *targets;
+  size_t target_count;
+  bool misused; /* the user has been told what to type, and the exit code is FK_EXIT_USAGE */
+};
+
+/* Each step returns whether to go on. Whatever they return, finish with fk_session_end(). */
+
+/* Loads the project. Until the end, the reports say that the run has not finished. A verb that
+ * gives no verdict passes NULL and finishes with fk_session_close(): it is then not a run, to
+ * `status`. */
+bool fk_session_begin(fk_session *session, const char *verb, const fk_settings *settings);
+
+/* Writes the reports, prints the summary, frees the session, and returns the exit code. */
+int fk_session_end(fk_session *session);
+/* Frees the session, and returns the exit code. */
+int fk_session_close(fk_session *session, bool done);
+
+/* Runs an input in the instrumented build and, if it passes, in the normal one. Sets `executor` to
+ * the one that ran last. */
+fk_execution fk_execute_in_both_builds(fk_session_target *target, const fk_bytes *input,
+                                       fk_isolation isolation, fk_executor **executor);
+
+/* The one that FUZZKEEP_ENGINE names. */
+const fk_engine *fk_session_engine(const fk_session *session);
+/* Complains about the user's arguments. Returns false. */
+bool fk_session_misused(fk_session *session, const char *text);
+/* Notes progress for `fuzzkeep status`. */
+void fk_session_progress(fk_session *session, const char *phase, uint64_t patience_ms);
+/* Concludes that a child did not do its job: BLOCKED, or INCONCLUSIVE after an interrupt. */
+void fk_conclude_obstacle(fk_conclusion *conclusion, const char *reason);
+void fk_warn(fk_session_target *target, const char *format, ...) FK_PRINTF(2, 3);
+
+#endif

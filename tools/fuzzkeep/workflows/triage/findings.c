@@ -1,0 +1,121 @@
+#include "workflows/triage/findings.h"
+#include "output/reports.h"
+#include "property/values.h"
+#include "support/text.h"
+#include "workflows/session/property.h"
+
+#include <string.h>
+
+enum {
+  LOGGED_OUTPUT = 64 * 1024,
+  LOGGED_FRAMES = 40
+};
+
+fk_finding *fk_known_finding(fk_session_target *target, const fk_failure *failure) {
+  for (size_t i = 0; i < target->result->finding_count; i++) {
+    fk_finding *finding = &target->result->findings[i];
+    bool hides = fk_finding_reproducible(finding) && finding->state != FK_FINDING_SEED;
+    if (hides && fk_failure_same(&finding->failure, failure)) {
+      return finding;
+    }
+  }
+  return NULL;
+}
+
+char *fk_keep_input(fk_session_target *target, const fk_failure *failure, const fk_bytes *input) {
+  fk_sha1 sha1;
+  fk_error error;
+  bool hashed = fk_sha1_of_bytes(target->session->project.cmake, input, &sha1, &error);
+  FK_AUTO char *path =
+      fk_format("%s/%s%s", target->findings, fk_failure_prefix(failure), hashed ? sha1.hex : "");
+  if (!hashed || !fk_write_file(path, input, FK_DURABLE, &error)) {
+    fk_warn(target, "%s", error.text);
+    return NULL;
+  }
+  return fk_copy(path);
+}
+
+/* One log for each bug, so that a regression which fails night after night fills no disk. */
+static char *write_log(const fk_session_target *target, const fk_failure *failure,
+                       const fk_capture *output) {
+  FK_BYTES(raw);
+  FK_BYTES(text);
+  fk_error error;
+  fk_bytes_printf(&raw, "%s\n", failure->signature);
+  for (size_t i = 0; i < FK_MIN(failure->stack.functions.count, (size_t)LOGGED_FRAMES); i++) {
+    fk_bytes_printf(&raw, "    %s  %s\n", failure->stack.functions.items[i],
+                    failure->stack.places.items[i]);
+  }
+  fk_bytes_add_text(&raw, "\n");
+  fk_capture_text(output, LOGGED_OUTPUT, &raw);
+  fk_text_block(&text, "", raw.data, raw.size);
+  uint32_t key = (uint32_t)fk_hash(failure->signature, strlen(failure->signature));
+  FK_AUTO char *path = fk_format("%s/report-%08x.log", target->findings, key);
+  return fk_write_file(path, &text, FK_SCRATCH, &error) ? fk_copy(path) : NULL;
+}
+
+fk_finding *fk_add_finding(fk_session_target *target, fk_finding_state state,
+                           const fk_failure *failure, const fk_bytes *input,
+                           const fk_capture *output) {
+  fk_finding *finding = fk_result_add_finding(target->result);
+  finding->state = state;
+  finding->original_size = input->size;
+  finding->log = write_log(target, failure, output);
+  fk_failure_copy(&finding->failure, failure);
+  fk_bytes_set(&finding->input, input->data, input->size);
+  fk_input_values(target, input, failure, FK_SHOWN_VALUE_SIZE, &finding->values);
+  return finding;
+}
+
+void fk_finding_set_test(const fk_session_target *target, fk_finding *finding, const char *test) {
+  FK_BYTES(command);
+  fk_text_ctest_command(&command, target->normal.build, target->normal.ctest_config, test);
+  finding->rerun = fk_bytes_take(&command);
+}
+
+static const char *who_ended_it(const fk_failure *failure) {
+  static const char *const own_doing[] = {
+      FK_KIND_ASSERTION,    "abort",        "trap",        "exit",           "signal",
+      "uncaught-exception", FK_KIND_MISUSE, FK_KIND_STALE, "failure-at-exit"};
+  for (size_t i = 0; i < FK_COUNT(own_doing); i++) {
+    if (fk_failure_is(failure, own_doing[i])) {
+      return "the harness failed";
+    }
+  }
+  bool watched = fk_failure_is(failure, FK_KIND_TIMEOUT) ||
+                 fk_failure_is(failure, "input-modified") ||
+                 (fk_failure_is(failure, FK_KIND_OOM) && failure->stack.functions.count == 0);
+  return watched ? "our watchdog stopped the harness" : "a sanitizer stopped the harness";
+}
+
+void fk_announce_finding(fk_session_target *target, const fk_finding *finding) {
+  bool on_file = finding->state == FK_FINDING_KNOWN || finding->state == FK_FINDING_SEED;
+  fk_conclude(&target->result->conclusion, FK_FAIL, "%s%s%s: %s%s", who_ended_it(&finding->failure),
+              on_file ? " on " : "",
+              !on_file        ? ""
+              : finding->file ? fk_base_name(finding->file)
+                              : "the empty input",
+              finding->failure.signature,
+              finding->state == FK_FINDING_NOT_REPRODUCIBLE ? " (not reproducible alone)" : "");
+  if (target->session->symbolizer.broken) {
+    fk_warn(target, "%s does not answer, so stacks lack frames", target->tree.symbolizer);
+  }
+  fk_print_finding(target->name, finding);
+}
+
+char *fk_pending_path(fk_session_target *target) {
+  static unsigned long count;
+  return fk_format("%s/pending/%s~%09lu", target->findings, target->session->run.id, count++);
+}
+
+void fk_abandoned_inputs(const fk_session_target *target, fk_strings *paths) {
+  FK_AUTO char *folder = fk_format("%s/pending", target->findings);
+  FK_STRINGS(names);
+  fk_list_folder(folder, &names);
+  for (size_t i = 0; i < names.count; i++) {
+    FK_AUTO char *run = fk_copy_n(names.items[i], strcspn(names.items[i], "~"));
+    if (!fk_run_is_alive(&target->session->project, run)) {
+      fk_strings_printf(paths, "%s/%s", folder, names.items[i]);
+    }
+  }
+}

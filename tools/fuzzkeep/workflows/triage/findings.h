@@ -1,0 +1,29 @@
+/* A target's findings, and the files in the build tree that keep them from being lost. */
+#ifndef FUZZKEEP_WORKFLOWS_TRIAGE_FINDINGS_H
+#define FUZZKEEP_WORKFLOWS_TRIAGE_FINDINGS_H
+
+#include "workflows/session/session.h"
+
+/* The finding of a regression that still fails, and is the same bug as `failure`; or NULL. */
+fk_finding *fk_known_finding(fk_session_target *target, const fk_failure *failure);
+
+/* Adds a finding. Its output is kept as a log in the build tree. */
+fk_finding *fk_add_finding(fk_session_target *target, fk_finding_state state,
+                           const fk_failure *failure, const fk_bytes *input,
+                           const fk_capture *output);
+/* Sets the rerun command to that of a CTest case. */
+void fk_finding_set_test(const fk_session_target *target, fk_finding *finding, const char *test);
+/* Makes the target FAIL because of a finding that is now complete, and prints it. */
+void fk_announce_finding(fk_session_target *target, const fk_finding *finding);
+
+/* Keeps an input in the build tree under its hash. Returns its path, or NULL if the disk is full.
+ */
+char *fk_keep_input(fk_session_target *target, const fk_failure *failure, const fk_bytes *input);
+
+/* A new path for a failing input that awaits triage. What a killed run leaves there, the next
+ * finds. */
+char *fk_pending_path(fk_session_target *target);
+/* Appends the inputs that runs which are no longer alive have left waiting. */
+void fk_abandoned_inputs(const fk_session_target *target, fk_strings *paths);
+
+#endif

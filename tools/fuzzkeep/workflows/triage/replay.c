@@ -1,0 +1,227 @@
+#include "workflows/triage/replay.h"
+#include "output/console.h"
+#include "run/signals.h"
+#include "target/inputs.h"
+#include "workflows/session/dictionary.h"
+#include "workflows/session/property.h"
+#include "workflows/triage/triage.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+  SHOWN_OUTPUT = 2000
+};
+
+/* An input that is a CTest case. */
+typedef struct known_input {
+  const char *test;
+  const char *path; /* NULL for the empty input and for a seed in code */
+  fk_bytes bytes;
+} known_input;
+
+void fk_conclude_not_run(fk_session_target *target, const fk_executor *executor) {
+  fk_error reason;
+  if (fk_interrupts() == 0) {
+    fk_say_quoted(&executor->trial.output.kept, SHOWN_OUTPUT);
+  }
+  fk_fail(&reason, "in the %s build, %s",
+          executor == &target->normal_runner ? "normal" : "instrumented",
+          executor->trial.description.text);
+  fk_conclude_obstacle(&target->result->conclusion, reason.text);
+}
+
+static bool stage(fk_session_target *target, const fk_bytes *input) {
+  FK_AUTO char *folder = fk_format("%s/staged", target->work);
+  FK_AUTO char *path = fk_format("%s/%07zu", folder, target->staged_count++);
+  fk_error error;
+  target->longest_seed = FK_MAX(target->longest_seed, input->size);
+  if (input->size > 0 && fk_is_folder(folder) && !fk_append_file(path, input, &error)) {
+    fk_conclude(&target->result->conclusion, FK_BLOCKED, "%s", error.text);
+    return false;
+  }
+  return true;
+}
+
+static fk_execution replay(fk_session_target *target, const known_input *input,
+                           fk_isolation isolation, fk_executor **executor) {
+  target->result->checked++;
+  fk_execution execution =
+      isolation == FK_FRESH ? fk_execute_saved(target, input->path, &input->bytes, executor)
+                            : fk_execute_in_both_builds(target, &input->bytes, isolation, executor);
+  if (execution == FK_NOT_RUN) {
+    fk_conclude_not_run(target, *executor);
+  }
+  return execution;
+}
+
+static void add_red_case(fk_session_target *target, fk_finding_state state,
+                         const known_input *input, const fk_executor *executor) {
+  fk_finding *finding =
+      fk_add_finding(target, state, &executor->failure, &input->bytes, &executor->trial.output);
+  finding->file = input->path != NULL ? fk_copy(input->path)
+                                      : fk_keep_input(target, &finding->failure, &input->bytes);
+  fk_finding_set_test(target, finding, input->test);
+  if (fk_failure_is(&finding->failure, FK_KIND_STALE)) {
+    finding->advice =
+        fk_format("To carry its recorded values over, run: fuzzkeep migrate %s", target->name);
+  }
+  fk_announce_finding(target, finding);
+}
+
+static bool check_regression(fk_session_target *target, const known_input *input) {
+  fk_executor *executor = NULL;
+  fk_execution execution = replay(target, input, FK_FRESH, &executor);
+  if (execution == FK_RAN_FAILED) {
+    add_red_case(target, FK_FINDING_KNOWN, input, executor);
+  }
+  return execution == FK_RAN_WELL ? stage(target, &input->bytes) : execution == FK_RAN_FAILED;
+}
+
+static bool may_go_on(const fk_session_target *target) {
+  return target->result->finding_count == 0 || target->session->settings.keep_going;
+}
+
+static bool check_seed(fk_session_target *target, const known_input *input) {
+  fk_executor *executor = NULL;
+  fk_finding *finding = NULL;
+  fk_execution execution = replay(target, input, FK_SHARED, &executor);
+  if (execution != FK_RAN_FAILED) {
+    return execution == FK_RAN_WELL && stage(target, &input->bytes);
+  }
+  /* If its own case is red there is nothing to save. Otherwise ctest would stay green. */
+  fk_executor alone;
+  fk_executor_init(&alone, &target->normal, &target->session->symbolizer);
+  if (!target->in_place && fk_execute(&alone, &input->bytes, FK_FRESH) != FK_RAN_WELL &&
+      fk_interrupts() == 0) {
+    add_red_case(target, FK_FINDING_SEED, input, executor);
+  } else {
+    fk_say("%s: the seed %s fails under sanitizers", target->name,
+           input->path != NULL ? fk_shown_path(input->path) : strchr(input->test, '@'));
+    if (fk_triage_last(target, executor, &input->bytes, "seed", &finding) == FK_TRIAGE_NEW) {
+      FK_AUTO char *advice = finding->advice;
+      finding->advice = fk_format("%s%sIt comes from the seed %s.", advice != NULL ? advice : "",
+                                  advice != NULL ? " " : "", input->test);
+    }
+  }
+  fk_executor_free(&alone);
+  return may_go_on(target);
+}
+
+static bool check_code_seeds(fk_session_target *target) {
+  FK_STRINGS(labels);
+  bool going = true;
+  fk_code_seeds(target, &labels);
+  for (size_t i = 0; going && i < labels.count; i++) {
+    FK_AUTO char *test = fk_format("%s/@code/%s", target->name, labels.items[i]);
+    known_input input = {test, NULL, {0}};
+    fk_executor executor;
+    fk_execution execution = fk_run_code_seed(target, labels.items[i], &executor, &input.bytes);
+    if (execution == FK_NOT_RUN) {
+      fk_conclude_obstacle(&target->result->conclusion, executor.trial.description.text);
+      going = false;
+    } else if (fk_failure_is(&executor.failure, FK_KIND_MISUSE)) { /* it does not fit the draws */
+      add_red_case(target, FK_FINDING_SEED, &input, &executor);
+      going = may_go_on(target);
+    } else {
+      going = check_seed(target, &input);
+    }
+    fk_executor_free(&executor);
+    fk_bytes_free(&input.bytes);
+  }
+  return going;
+}
+
+static bool check_cases(fk_session_target *target, bool regressions, uint64_t allowance_ms) {
+  FK_STRINGS(tests);
+  fk_conclusion *conclusion = &target->result->conclusion;
+  uint64_t spent_ms = 0;
+  bool going = true;
+  fk_input_tests(&target->normal, &tests);
+  for (size_t i = 0; going && i < tests.count; i++) {
+    FK_AUTO char *path = fk_target_input_path(&target->normal, tests.items[i]);
+    known_input input = {tests.items[i], path, {0}};
+    size_t findings = target->result->finding_count;
+    uint64_t began_ms = fk_now_ms();
+    fk_error error;
+    if ((fk_regression_prefix(path) != NULL) != regressions) {
+      continue;
+    }
+    fk_show_progress("%s: checking input %zu of %zu", target->name, i + 1, tests.count);
+    going = false;
+    if (spent_ms > allowance_ms) {
+      fk_conclude(conclusion, FK_INCONCLUSIVE,
+                  "our watchdog ended the run: replaying the seeds took more than %s, so no "
+                  "mutation ran; raise the budget, or remove slow seeds",
+                  fk_duration_label(allowance_ms).text);
+    } else if (!fk_input_read(path, &input.bytes, &error)) {
+      fk_conclude(conclusion, FK_BLOCKED, "%s", error.text);
+    } else {
+      going = regressions ? check_regression(target, &input) : check_seed(target, &input);
+    }
+    spent_ms += findings == target->result->finding_count ? fk_now_ms() - began_ms : 0;
+    fk_bytes_free(&input.bytes);
+  }
+  return going;
+}
+
+bool fk_check_regressions(fk_session_target *target) {
+  /* The fork server tells how this harness must be run, so it starts first. */
+  fk_symbolizer_warm_up(&target->session->symbolizer, target->instrumented.image);
+  if (!fk_executor_start(&target->runner) && target->runner.failure.stack.functions.count == 0) {
+    fk_conclude_not_run(target, &target->runner);
+    return false;
+  }
+  return check_cases(target, true, UINT64_MAX);
+}
+
+static bool check_abandoned(fk_session_target *target) {
+  FK_STRINGS(paths);
+  FK_BYTES(input);
+  fk_error error;
+  fk_abandoned_inputs(target, &paths);
+  for (size_t i = 0; i < paths.count && fk_interrupts() == 0; i++) {
+    fk_finding *finding = NULL;
+    fk_execution execution = fk_input_read(paths.items[i], &input, &error)
+                                 ? fk_execute(&target->runner, &input, FK_FRESH)
+                                 : FK_NOT_RUN;
+    if (execution == FK_RAN_FAILED) {
+      fk_say("%s: taking up a failure that an earlier run could not save", target->name);
+      fk_triage_last(target, &target->runner, &input, "fuzzing", &finding);
+    } else if (execution == FK_RAN_WELL) {
+      FK_AUTO char *kept = fk_keep_input(target, &target->runner.failure, &input);
+      fk_warn(target, "an earlier run left a failing input that now passes alone: %s",
+              kept != NULL ? kept : paths.items[i]);
+    }
+    if (execution != FK_NOT_RUN) {
+      unlink(paths.items[i]);
+    }
+  }
+  return may_go_on(target);
+}
+
+static bool check_seeds(fk_session_target *target, uint64_t allowance_ms) {
+  FK_AUTO char *empty_test = fk_format("%s/@empty", target->name);
+  known_input empty = {empty_test, NULL, {0}};
+  return check_seed(target, &empty) && check_code_seeds(target) &&
+         check_cases(target, false, allowance_ms);
+}
+
+bool fk_check_inputs(fk_session_target *target, uint64_t allowance_ms) {
+  fk_executor *executors[] = {&target->runner, &target->normal_runner};
+  if (!fk_check_regressions(target) || !check_abandoned(target) ||
+      !check_seeds(target, allowance_ms)) {
+    return false;
+  }
+  if (!fk_write_dictionary(target)) {
+    return false;
+  }
+  if (fk_runner_exit(&executors[0]->runner, &executors[0]->trial) &&
+      fk_runner_exit(&executors[1]->runner, &executors[1]->trial)) {
+    return true;
+  }
+  /* Some seed makes a destructor fail, and only a process for each can tell which. */
+  executors[0]->fresh_only = executors[1]->fresh_only = true;
+  return check_seeds(target, allowance_ms);
+}

@@ -1,0 +1,271 @@
+#include "workflows/triage/triage.h"
+#include "output/console.h"
+#include "run/signals.h"
+#include "workflows/triage/minimizer.h"
+#include "workflows/triage/save.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+  REPEATS = 6,    /* a regression must fail this often in a row, */
+  REPEAT_MS = 500 /* or for this long */
+};
+
+/* One input on its way through triage. */
+typedef struct triage {
+  fk_session_target *target;
+  const fk_failing_input *failing;
+  fk_executor *executor;
+  char *pending;
+  fk_bytes best;
+  fk_failure failure; /* of `best`, in a fresh process */
+  fk_capture output;
+  bool cut_short;
+} triage;
+
+static void note_progress(const triage *self) {
+  fk_session_progress(self->target->session, "confirming",
+                      4 * fk_startup_allowance_ms(&self->target->normal));
+}
+
+static void adopt_last_execution(triage *self, const fk_bytes *input) {
+  fk_failure_copy(&self->failure, &self->executor->failure);
+  fk_bytes_set(&self->best, input->data, input->size);
+  fk_capture_free(&self->output);
+  self->output = self->executor->trial.output;
+  self->executor->trial.output = (fk_capture){0};
+}
+
+/* A hang that is known need not be waited for to its end. */
+static fk_finding *recognize_hang(triage *self) {
+  fk_runner *runner = &self->executor->runner;
+  const fk_target_result *result = self->target->result;
+  bool any_known = false;
+  for (size_t i = 0; i < result->finding_count; i++) {
+    any_known = any_known || fk_failure_is(&result->findings[i].failure, FK_KIND_TIMEOUT);
+  }
+  if (!any_known || !fk_failure_is(self->failing->seen, FK_KIND_TIMEOUT)) {
+    return NULL;
+  }
+  runner->timeout_ms = fk_hang_threshold_ms(runner->target);
+  fk_execute(self->executor, self->failing->input, FK_FRESH);
+  runner->timeout_ms = runner->target->timeout_ms;
+  return fk_known_finding(self->target, &self->executor->failure);
+}
+
+static fk_execution repeat(triage *self, const fk_bytes *input) {
+  bool slow = fk_failure_is(&self->failure, FK_KIND_TIMEOUT);
+  fk_isolation isolation = FK_FORKED;
+  uint64_t deadline = fk_now_ms() + REPEAT_MS;
+  for (int i = 0; !slow && i < REPEATS && fk_now_ms() < deadline; i++) {
+    fk_execution execution = fk_execute(self->executor, input, isolation);
+    if (execution == FK_RAN_WELL && i == 0) { /* some failures show only when the process exits */
+      isolation = FK_FRESH;
+    } else if (execution != FK_RAN_FAILED) {
+      return execution;
+    }
+  }
+  return FK_RAN_FAILED;
+}
+
+static fk_shrink_answer ask_and_show(void *context, const fk_bytes *candidate) {
+  fk_minimizer *minimizer = context;
+  fk_shrink_answer answer = fk_minimizer_ask(minimizer, candidate);
+  if (answer == FK_SHRINK_ACCEPT) {
+    fk_show_progress("%s: minimizing, %s of %s, now %zu bytes", minimizer->target.name,
+                     fk_duration_label(fk_now_ms() - minimizer->started_ms).text,
+                     fk_budget_label(minimizer->budget).text, candidate->size);
+  }
+  return answer;
+}
+
+static void minimize(triage *self) {
+  fk_session *session = self->target->session;
+  fk_budget budget = session->settings.minimize_time;
+  fk_runner *runner = &self->executor->runner;
+  if ((budget.unit != FK_BUDGET_FOREVER && budget.amount == 0) || self->best.size == 0) {
+    return;
+  }
+  FK_BYTES(smaller);
+  fk_minimizer minimizer;
+  fk_bytes_set(&smaller, self->best.data, self->best.size);
+  fk_say("%s: found %s; minimizing %zu bytes", runner->target->name, self->failure.kind,
+         smaller.size);
+  runner->traits |= self->target->runner.runner.traits & FK_TRAIT_PROPERTY;
+  if (fk_minimizer_open(&minimizer, session, self->executor, &self->failure, &smaller, budget)) {
+    self->cut_short = !fk_minimize(&minimizer, &smaller, ask_and_show);
+  }
+  fk_minimizer_close(&minimizer);
+  if (fk_bytes_equal(&smaller, &self->best)) {
+    return;
+  }
+  /* The minimizer is quicker than it is exact. A slow input must be well over the limit, or it
+   * would pass on a faster machine. */
+  note_progress(self);
+  runner->timeout_ms += fk_failure_is(&self->failure, FK_KIND_TIMEOUT) ? runner->timeout_ms / 2 : 0;
+  bool confirmed = fk_execute(self->executor, &smaller, FK_FRESH) == FK_RAN_FAILED &&
+                   fk_failure_same(&self->executor->failure, &self->failure);
+  runner->timeout_ms = runner->target->timeout_ms;
+  if (confirmed) {
+    FK_AUTO char *message = self->failure.message; /* it names the real TIMEOUT */
+    self->failure.message = NULL;
+    adopt_last_execution(self, &smaller);
+    if (fk_failure_is(&self->failure, FK_KIND_TIMEOUT)) {
+      free(self->failure.message);
+      self->failure.message = fk_copy(message);
+    }
+  }
+}
+
+/* Whether `best` fails every time, and as a CTest case. If only the original does, that is `best`.
+ */
+static fk_execution prove(triage *self, fk_error *error) {
+  const fk_bytes *original = self->failing->input;
+  for (;;) {
+    note_progress(self);
+    fk_fail(error, "the run was interrupted");
+    fk_execution execution = repeat(self, &self->best);
+    if (execution == FK_RAN_FAILED) {
+      execution = fk_run_as_case(self->target, &self->best, error);
+    }
+    if (execution != FK_RAN_WELL || fk_bytes_equal(&self->best, original)) {
+      return execution;
+    }
+    fk_bytes_set(&self->best, original->data, original->size);
+  }
+}
+
+static fk_triage_result add_unrepeatable(triage *self, const char *advice, fk_finding **finding) {
+  fk_target_result *result = self->target->result;
+  const fk_failing_input *failing = self->failing;
+  bool confirmed_once = self->failure.kind != NULL;
+  const fk_failure *failure = confirmed_once ? &self->failure : failing->seen;
+  for (size_t i = 0; i < result->finding_count; i++) {
+    if (fk_failure_same(&result->findings[i].failure, failure)) {
+      *finding = &result->findings[i];
+      return FK_TRIAGE_AGAIN;
+    }
+  }
+  *finding = fk_add_finding(self->target, FK_FINDING_NOT_REPRODUCIBLE, failure, failing->input,
+                            confirmed_once ? &self->output : failing->output);
+  (*finding)->file = fk_keep_input(self->target, failure, failing->input);
+  (*finding)->advice = fk_format("No regression was saved, because it would pass. %s", advice);
+  return FK_TRIAGE_NEW;
+}
+
+static fk_triage_result add_unconfirmed(triage *self, const char *why, fk_finding **finding) {
+  const fk_failing_input *failing = self->failing;
+  *finding = fk_add_finding(self->target, FK_FINDING_UNCONFIRMED, failing->seen, failing->input,
+                            failing->output);
+  (*finding)->file = fk_keep_input(self->target, failing->seen, failing->input);
+  (*finding)->advice = fk_format("It is no test yet: %s. The next run takes it up.", why);
+  return FK_TRIAGE_NEW;
+}
+
+static fk_triage_result add_regression(triage *self, fk_finding **finding) {
+  const fk_failing_input *failing = self->failing;
+  *finding =
+      fk_add_finding(self->target, FK_FINDING_SAVED, &self->failure, &self->best, &self->output);
+  (*finding)->original_size = failing->input->size;
+  fk_save_finding(self->target, failing->origin, *finding);
+  if (!fk_bytes_equal(&(*finding)->input, failing->input)) {
+    free(fk_keep_input(self->target, &self->failure, failing->input));
+  }
+  if (self->cut_short && (*finding)->advice == NULL) {
+    (*finding)->advice = fk_copy("Minimizing was cut short, so a smaller input may exist.");
+  }
+  return FK_TRIAGE_NEW;
+}
+
+static fk_triage_result investigate(triage *self, fk_finding **finding) {
+  const fk_failing_input *failing = self->failing;
+  fk_error error;
+  note_progress(self);
+  if ((*finding = recognize_hang(self)) != NULL) {
+    return FK_TRIAGE_AGAIN;
+  }
+  fk_execution execution = fk_execute(self->executor, failing->input, FK_FRESH);
+  if (execution == FK_NOT_RUN) {
+    return add_unconfirmed(self, self->executor->trial.description.text, finding);
+  }
+  if (execution == FK_RAN_WELL) {
+    return failing->only_if_repeated
+               ? FK_TRIAGE_VANISHED
+               : add_unrepeatable(self,
+                                  "The failure depends on earlier inputs or on chance: make the "
+                                  "harness reset global state and free what it allocates.",
+                                  finding);
+  }
+  adopt_last_execution(self, failing->input);
+  if ((*finding = fk_known_finding(self->target, &self->failure)) != NULL) {
+    return FK_TRIAGE_AGAIN;
+  }
+  minimize(self);
+  execution = prove(self, &error);
+  if (execution == FK_RAN_WELL) {
+    bool off = fk_equal(self->target->normal.sanitized_replay, "OFF");
+    return add_unrepeatable(self,
+                            off ? "FUZZKEEP_SANITIZED_REPLAY is OFF, and the normal build does not "
+                                  "show this failure; set it to AUTO."
+                                : "The input fails only sometimes: look for global state, clocks, "
+                                  "random numbers and threads.",
+                            finding);
+  }
+  return execution == FK_NOT_RUN ? add_unconfirmed(self, error.text, finding)
+                                 : add_regression(self, finding);
+}
+
+fk_triage_result fk_triage(fk_session_target *target, const fk_failing_input *failing,
+                           fk_finding **finding) {
+  *finding = fk_failure_is(failing->seen, FK_KIND_TIMEOUT)
+                 ? NULL
+                 : fk_known_finding(target, failing->seen);
+  if (*finding != NULL) {
+    (*finding)->hits++;
+    return FK_TRIAGE_AGAIN;
+  }
+  triage self = {.target = target,
+                 .failing = failing,
+                 .executor = failing->plain ? &target->normal_runner : &target->runner,
+                 .pending = fk_pending_path(target)};
+  fk_error error; /* the input is still in memory, and is reported from there if need be */
+  fk_write_file(self.pending, failing->input, FK_SCRATCH, &error);
+  self.executor->runner.interrupts = 1;
+  fk_triage_result result = investigate(&self, finding);
+  self.executor->runner.interrupts = 0;
+  fk_runner_stop(&self.executor->runner);
+
+  fk_finding_state state = result == FK_TRIAGE_NEW ? (*finding)->state : FK_FINDING_SAVED;
+  if (state != FK_FINDING_UNSAVED && state != FK_FINDING_UNCONFIRMED) {
+    unlink(self.pending);
+  }
+  if (result == FK_TRIAGE_NEW) {
+    fk_announce_finding(target, *finding);
+  } else if (result == FK_TRIAGE_AGAIN) {
+    (*finding)->hits++;
+  }
+  free(self.pending);
+  fk_bytes_free(&self.best);
+  fk_failure_free(&self.failure);
+  fk_capture_free(&self.output);
+  return result;
+}
+
+fk_triage_result fk_triage_last(fk_session_target *target, fk_executor *executor,
+                                const fk_bytes *input, const char *origin, fk_finding **finding) {
+  fk_failure seen = executor->failure;
+  fk_capture output = executor->trial.output;
+  executor->failure = (fk_failure){0};
+  executor->trial.output = (fk_capture){0};
+  fk_failing_input failing = {.input = input,
+                              .seen = &seen,
+                              .output = &output,
+                              .origin = origin,
+                              .only_if_repeated = fk_failure_is(&seen, FK_KIND_TIMEOUT),
+                              .plain = executor == &target->normal_runner};
+  fk_triage_result result = fk_triage(target, &failing, finding);
+  fk_failure_free(&seen);
+  fk_capture_free(&output);
+  return result;
+}

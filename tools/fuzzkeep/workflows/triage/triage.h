@@ -1,0 +1,33 @@
+/* Turns a failing input into a finding: keep, confirm, minimize, save. */
+#ifndef FUZZKEEP_WORKFLOWS_TRIAGE_TRIAGE_H
+#define FUZZKEEP_WORKFLOWS_TRIAGE_TRIAGE_H
+
+#include "workflows/triage/findings.h"
+
+/* An input that was seen to fail. Nothing in it may belong to the target's executors. */
+typedef struct fk_failing_input {
+  const fk_bytes *input;
+  const fk_failure *seen;
+  const fk_capture *output; /* of the run in which it was seen */
+  const char *origin;       /* "fuzzing", "seed" or "import" */
+  bool only_if_repeated;    /* load or an outside signal may be the cause */
+  bool plain;               /* it fails in the normal build, and not in the instrumented one */
+} fk_failing_input;
+
+typedef enum fk_triage_result {
+  FK_TRIAGE_NEW,     /* a finding was added, and printed */
+  FK_TRIAGE_AGAIN,   /* one more hit of a finding that is there */
+  FK_TRIAGE_VANISHED /* it was only_if_repeated, and did not repeat */
+} fk_triage_result;
+
+/* Sets `finding` to the one that it belongs to, or NULL. The pointer holds until the next one is
+ * added. The first interrupt cuts minimizing short; after a second, the input waits for the next
+ * run. */
+fk_triage_result fk_triage(fk_session_target *target, const fk_failing_input *failing,
+                           fk_finding **finding);
+
+/* The same, for the input that one of the target's executors has just failed on. */
+fk_triage_result fk_triage_last(fk_session_target *target, fk_executor *executor,
+                                const fk_bytes *input, const char *origin, fk_finding **finding);
+
+#endif
