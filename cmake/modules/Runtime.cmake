@@ -204,9 +204,9 @@ endmacro()
 macro(_fuzzkeep_add_property_library)
   set(cold
       property/feed property/generate property/parse property/random property/record
-      property/registry property/scalar property/session property/values property/shrinker property/shrink_numbers property/shrink_structure target/regression support/budget)
+      property/registry property/scalar property/session property/values property/shrinker property/shrink_numbers property/shrink_structure run/failure target/regression support/budget)
   if(posix)
-    list(APPEND cold property/worker_posix run/capture run/meter run/signals)
+    list(APPEND cold property/crash property/worker_posix run/capture run/memory_file run/meter run/outcome run/process run/report run/runner run/signals run/watchdog run/worker)
   else()
     list(APPEND cold property/worker_iso)
   endif()

@@ -1,8 +1,5 @@
 #include "case/case.h"
-#include "run/protocol.h"
 #include "target/inputs.h"
-
-#include <string.h>
 
 enum {
   EXPLAINED_FAILURES = 5 /* the rest get a line each, so that CTest cuts none of them off */
@@ -11,54 +8,41 @@ enum {
 typedef struct batch {
   fk_case *owner;
   fk_runner runner;
-  fk_trial trial;
   fk_strings failures;
   size_t seeds;
-  bool alone; /* each seed gets a process of its own */
 } batch;
 
-static void record_failure(batch *self, const fk_case *seed) {
-  if (self->failures.count < EXPLAINED_FAILURES) {
-    fk_case_explain(seed, &self->owner->target, &self->trial);
-  }
-  fk_strings_printf(&self->failures, "%s: %s", seed->path, self->trial.description.text);
-}
-
 static void note_if_innocent(batch *self, const char *path) {
-  fk_trial alone;
-  memset(&alone, 0, sizeof alone);
-  if (self->trial.outcome != FK_OUTCOME_PASSED) {
-    fk_runner_replay(&self->runner, path, &alone);
-    if (alone.outcome == FK_OUTCOME_PASSED) {
-      fk_fail(&self->trial.description, "%s, but only after earlier seeds: the harness keeps state",
-              self->trial.description.text);
-    }
+  fk_error *description = &self->runner.outcome.description;
+  fk_runner alone;
+  fk_runner_init(&alone, self->runner.target);
+  if (!self->runner.fresh_only && self->runner.outcome.phase != FK_PHASE_START &&
+      fk_run_file(&alone, path) == FK_INPUT_PASSED) {
+    fk_fail(description, "%s, but only after earlier seeds: the harness keeps state",
+            description->text);
   }
-  fk_trial_free(&alone);
+  fk_runner_free(&alone);
 }
 
 /* Returns whether there is any use in going on. */
 static bool run_seed(batch *self, const char *path) {
+  const fk_outcome *outcome = &self->runner.outcome;
   fk_case *seed = self->owner;
   fk_error error;
-  seed->path = path;
+  seed->path = self->runner.path = path;
   if (!fk_input_read(path, &seed->input, &error)) {
     fk_strings_add(&self->failures, error.text);
     return true;
   }
-  if (fk_runner_serve(&self->runner, &self->trial)) {
-    if (self->alone || (self->runner.traits & FK_TRAIT_THREADS) != 0) {
-      fk_runner_replay(&self->runner, path, &self->trial);
-    } else {
-      fk_runner_request(&self->runner, &seed->input, FK_REQUEST_KEEP, &self->trial);
-      note_if_innocent(self, path);
-    }
+  if (fk_run_input(&self->runner, &seed->input, FK_SHARED) == FK_INPUT_PASSED) {
+    return true;
   }
-  if (self->trial.outcome != FK_OUTCOME_PASSED) {
-    record_failure(self, seed);
+  note_if_innocent(self, path);
+  if (self->failures.count < EXPLAINED_FAILURES) {
+    fk_case_explain(seed, &seed->target, outcome);
   }
-  return self->trial.outcome != FK_OUTCOME_NOT_STARTED &&
-         self->trial.outcome != FK_OUTCOME_INTERRUPTED;
+  fk_strings_printf(&self->failures, "%s: %s", path, outcome->description.text);
+  return outcome->phase != FK_PHASE_START && outcome->cause != FK_CAUSE_INTERRUPT;
 }
 
 /* Returns whether it came to the last seed. */
@@ -79,14 +63,12 @@ static bool run_seeds(batch *self) {
 }
 
 fk_case_result fk_case_batch(fk_case *self) {
-  batch run;
-  memset(&run, 0, sizeof run);
-  run.owner = self;
+  batch run = {.owner = self};
   fk_runner_init(&run.runner, &self->target);
   bool complete = run_seeds(&run);
-  if (complete && run.failures.count == 0 && !fk_runner_exit(&run.runner, &run.trial)) {
-    fk_case_show_output(&run.trial);
-    run.alone = true; /* to find out which seeds are to blame */
+  if (complete && run.failures.count == 0 && !fk_runner_exit(&run.runner)) {
+    fk_case_show_output(&run.runner.outcome);
+    run.runner.fresh_only = true; /* to find out which seeds are to blame */
     complete = run_seeds(&run);
     if (run.failures.count == 0) {
       fk_strings_add(&run.failures, "the process failed as it exited, after all seeds together");
@@ -99,7 +81,7 @@ fk_case_result fk_case_batch(fk_case *self) {
               complete ? "" : "; the rest were not run");
   fk_case_result result = run.failures.count == 0 ? FK_CASE_PASSED : FK_CASE_FAILED;
   fk_strings_free(&run.failures);
-  fk_trial_free(&run.trial);
+
   fk_runner_free(&run.runner);
   return result;
 }

@@ -35,8 +35,8 @@ fk_case_result fk_case_random(fk_case *self);
 /* Prints a line on standard output, as harmless text. */
 void fk_case_say(const char *format, ...) FK_PRINTF(1, 2);
 /* Prints what the harness printed. */
-void fk_case_show_output(const fk_trial *trial);
+void fk_case_show_output(const fk_outcome *outcome);
 /* Prints a failure of `harness`, with the input and the commands that repeat it. */
-void fk_case_explain(const fk_case *self, const fk_target *harness, const fk_trial *trial);
+void fk_case_explain(const fk_case *self, const fk_target *harness, const fk_outcome *outcome);
 
 #endif

@@ -20,10 +20,10 @@ void fk_case_say(const char *format, ...) {
   puts(fk_bytes_text(&safe));
 }
 
-void fk_case_show_output(const fk_trial *trial) {
+void fk_case_show_output(const fk_outcome *outcome) {
   FK_BYTES(output);
   FK_BYTES(safe);
-  fk_capture_text(&trial->output, SHOWN_OUTPUT, &output);
+  fk_capture_text(&outcome->output, SHOWN_OUTPUT, &output);
   fk_text_block(&safe, "| ", output.data, output.size);
   fputs(fk_bytes_text(&safe), stdout);
 }
@@ -49,16 +49,16 @@ static void add_debug_command(fk_bytes *out, const fk_case *self, const fk_targe
   }
 }
 
-void fk_case_explain(const fk_case *self, const fk_target *harness, const fk_trial *trial) {
+void fk_case_explain(const fk_case *self, const fk_target *harness, const fk_outcome *outcome) {
   FK_BYTES(input);
   FK_BYTES(rerun);
   FK_BYTES(debug);
   fk_text_literal(&input, self->input.data, self->input.size, SHOWN_INPUT);
   fk_text_ctest_command(&rerun, self->target.build, self->target.ctest_config, self->test);
   add_debug_command(&debug, self, harness);
-  fk_case_show_output(trial);
+  fk_case_show_output(outcome);
   fk_case_say("FAIL %s%s: %s", self->test, harness != &self->target ? ", under sanitizers" : "",
-              trial->description.text);
+              outcome->description.text);
   if (self->path != NULL) {
     fk_case_say("  file:  %s", self->path);
   }

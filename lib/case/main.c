@@ -44,10 +44,9 @@ static fk_case_result run_case(fk_case *self) {
 }
 
 int main(int argc, char **argv) {
-  fk_case self;
+  fk_case self = {0};
   fk_error error;
   fk_case_result result = FK_CASE_FAILED;
-  memset(&self, 0, sizeof self);
   fk_signals_install();
   if (!parse_options(&self, argc, argv)) {
     fk_case_say("fuzzkeep-case is for CTest to run; build the project again, then run ctest");

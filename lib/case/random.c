@@ -40,8 +40,8 @@ static void say_commit(const fk_target *target) {
   fk_strings_add(&words, "git");
   fk_strings_add(&words, "rev-parse");
   fk_strings_add(&words, "HEAD");
-  fk_launch launch = {&words, NULL, target->source, 0, 0, true, NULL};
-  fk_process git = {0, 0};
+  fk_launch launch = {.arguments = &words, .directory = target->source, .drop_errors = true};
+  fk_process git = {0};
   fk_capture output = {{NULL, 0, 0}, 0};
   fk_error error;
   uint64_t deadline = fk_now_ms() + GIT_ALLOWANCE_MS;
@@ -75,32 +75,29 @@ static void say_commands(const fk_case *self, uint32_t seed, const char *saved) 
 /* Shrinking runs with bare addresses for speed, so a stack worth reading takes one more run. */
 static bool show_symbolized(const fk_case *self, const char *saved) {
   fk_runner runner;
-  fk_trial trial;
-  memset(&trial, 0, sizeof trial);
   fk_runner_init(&runner, &self->target);
-  fk_runner_replay(&runner, saved, &trial);
-  bool failed = trial.outcome == FK_OUTCOME_DIED || trial.outcome == FK_OUTCOME_DIED_AT_EXIT;
-  if (failed) {
-    fk_case_show_output(&trial);
+  bool died =
+      fk_run_file(&runner, saved) == FK_INPUT_FAILED && runner.outcome.cause == FK_CAUSE_DIED;
+  if (died) {
+    fk_case_show_output(&runner.outcome);
   }
-  fk_trial_free(&trial);
   fk_runner_free(&runner);
-  return failed;
+  return died;
 }
 
-static void show_report(const fk_case *self, const fk_trial *trial, uint32_t seed,
+static void show_report(const fk_case *self, const fk_outcome *outcome, uint32_t seed,
                         const char *saved) {
   static const char mark[] = "\n" FK_MARK_REPORT "\n";
   FK_BYTES(output);
   FK_BYTES(safe);
-  fk_capture_text(&trial->output, FK_CAPTURE_TAIL, &output);
+  fk_capture_text(&outcome->output, FK_CAPTURE_TAIL, &output);
   size_t start = output.size;
   while (start > 0 && !fk_starts_with(output.data + start - 1, mark)) {
     start--;
   }
   if (start-- == 0) {
-    fk_case_show_output(trial);
-    fk_case_say("FAIL %s: %s", self->test, trial->description.text);
+    fk_case_show_output(outcome);
+    fk_case_say("FAIL %s: %s", self->test, outcome->description.text);
     fk_case_say("seed=%lu max_count=%lu count=0", (unsigned long)seed,
                 (unsigned long)self->target.max_count);
     return;
@@ -110,7 +107,7 @@ static void show_report(const fk_case *self, const fk_trial *trial, uint32_t see
     fk_text_block(&safe, "| ", output.data, start);
   }
   start += strlen(mark);
-  fk_bytes_printf(&safe, "%s %s: ", trial->outcome == FK_OUTCOME_PASSED ? "PASS" : "FAIL",
+  fk_bytes_printf(&safe, "%s %s: ", outcome->status == FK_INPUT_PASSED ? "PASS" : "FAIL",
                   self->test);
   fk_text_block(&safe, "", output.data + start, output.size - start);
   fputs(safe.data, stdout);
@@ -130,10 +127,9 @@ fk_case_result fk_case_random(fk_case *self) {
   unlink(saved);
 
   fk_runner runner;
-  fk_trial trial;
-  memset(&trial, 0, sizeof trial);
+
   fk_runner_init(&runner, target);
-  runner.stacks.symbolize = false;
+  runner.stacks = (fk_stacks){.raw = true, .symbolizer = ""};
   runner.timeout_ms = UINT64_MAX; /* the harness times each input itself */
   fk_strings_printf(&runner.flags, FK_FLAG_RANDOM "%lu", (unsigned long)seed);
   fk_strings_printf(&runner.flags, FK_FLAG_MAX_COUNT "%llu", (unsigned long long)target->max_count);
@@ -141,13 +137,13 @@ fk_case_result fk_case_random(fk_case *self) {
                     (unsigned long long)target->timeout_ms);
   fk_strings_printf(&runner.flags, FK_FLAG_RSS_LIMIT_MB "%lu", (unsigned long)target->rss_limit_mb);
   fk_strings_printf(&runner.flags, FK_FLAG_SAVE "%s", saved);
-  fk_runner_replay(&runner, NULL, &trial);
-  show_report(self, &trial, seed, saved);
-  if (trial.outcome != FK_OUTCOME_PASSED) {
+  bool passed = fk_run_file(&runner, NULL) == FK_INPUT_PASSED;
+  show_report(self, &runner.outcome, seed, saved);
+  if (!passed) {
     say_commit(target);
     say_commands(self, seed, saved);
   }
-  fk_trial_free(&trial);
+
   fk_runner_free(&runner);
-  return trial.outcome == FK_OUTCOME_PASSED ? FK_CASE_PASSED : FK_CASE_FAILED;
+  return passed ? FK_CASE_PASSED : FK_CASE_FAILED;
 }

@@ -1,25 +1,19 @@
 #include "case/case.h"
 #include "target/inputs.h"
 
-#include <string.h>
-#include <unistd.h>
-
 static fk_case_result run(const fk_case *self, const fk_target *harness, const char *symbolizer) {
   fk_runner runner;
-  fk_trial trial;
-  memset(&trial, 0, sizeof trial);
   fk_runner_init(&runner, harness);
   runner.stacks.symbolizer = symbolizer;
   runner.stacks.symbolize = !self->quiet;
-  fk_runner_replay(&runner, self->path, &trial);
-  if (trial.outcome == FK_OUTCOME_PASSED) {
-    fk_case_show_output(&trial);
+  bool passed = fk_run_file(&runner, self->path) == FK_INPUT_PASSED;
+  if (passed) {
+    fk_case_show_output(&runner.outcome);
   } else {
-    fk_case_explain(self, harness, &trial);
+    fk_case_explain(self, harness, &runner.outcome);
   }
-  fk_trial_free(&trial);
   fk_runner_free(&runner);
-  return trial.outcome == FK_OUTCOME_PASSED ? FK_CASE_PASSED : FK_CASE_FAILED;
+  return passed ? FK_CASE_PASSED : FK_CASE_FAILED;
 }
 
 static fk_case_result unproven(const fk_case *self, const char *why, const fk_strings *detail) {
@@ -39,10 +33,9 @@ static fk_case_result unproven(const fk_case *self, const char *why, const fk_st
 
 static fk_case_result run_in(const fk_case *self, const fk_instrumented *tree) {
 
-  fk_target harness;
+  fk_target harness = {0};
   fk_error error;
   fk_case_result result = FK_CASE_FAILED;
-  memset(&harness, 0, sizeof harness);
   if (fk_target_load_instrumented(&self->target, tree->build, &harness, &error)) {
     result = run(self, &harness, tree->symbolizer);
   } else {
@@ -59,10 +52,9 @@ static fk_case_result run_in(const fk_case *self, const fk_instrumented *tree) {
 }
 
 static fk_case_result run_instrumented(const fk_case *self) {
-  fk_instrumented tree;
+  fk_instrumented tree = {0};
   fk_error error;
   fk_case_result result = FK_CASE_FAILED;
-  memset(&tree, 0, sizeof tree);
   if (!fk_manifest_load(self->ready, fk_instrumented_fields, &tree, &error)) {
     fk_fail(&error, "the fixture %s/@build did not run", self->target.name);
     result = unproven(self, error.text, &tree.detail);

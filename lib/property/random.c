@@ -9,7 +9,6 @@
 #include "support/budget.h"
 #include "support/text.h"
 
-#include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,9 +18,7 @@ enum {
   FEWEST_TRIES = 1000,
   LEAST_ACCEPTED_PERCENT = 5,
   SHRINK_RUNS = 20000,
-  SHRINK_SECONDS = 60,
-  HANG_SHARE = 50, /* while shrinking a hang, this part of TIMEOUT counts as one */
-  SHORTEST_HANG_MS = 40,
+  SHRINK_MS = 60000,
   LONGEST_VALUES = 64 * 1024 /* so that the whole report is in the output that the case keeps */
 };
 
@@ -31,19 +28,20 @@ typedef struct random_test {
   uint32_t seed;
   uint64_t max_count;
   uint64_t count;
-  fk_attempt attempt;
+  fk_property_worker worker;
   fk_bytes input;
   fk_test test;
   fk_generator generator;
 
-  fk_error failure;
+  fk_error headline;
+  fk_failure failure;
   fk_bytes output; /* of the last run that failed so */
   fk_trace first;
   fk_trace shrunk;
   fk_trace latest;
-  uint64_t runs_left; /* for shrinking */
-  double seconds;
-  double deadline;
+  fk_budget budget; /* for shrinking; unset for SHRINK_RUNS and SHRINK_MS */
+  uint64_t runs;
+  uint64_t began_ms;
 } random_test;
 
 static uint64_t flag_number(const char *flag, uint64_t otherwise) {
@@ -52,96 +50,106 @@ static uint64_t flag_number(const char *flag, uint64_t otherwise) {
 }
 
 static void log_progress(void *context, const fk_draw *draw) {
-  const fk_attempt *attempt = &((random_test *)context)->attempt;
-  fk_progress *progress = attempt->progress;
+  const fk_property_worker *worker = &((random_test *)context)->worker;
+  fk_progress *progress = worker->progress;
   size_t size = fk_log_size(draw);
   if (size > FK_MAX_TRACE_SIZE - progress->log_size) {
     fk_misused("the draws of one input take more than %d MiB", FK_MAX_TRACE_SIZE >> 20);
   }
-  fk_log_write(attempt->log + progress->log_size, draw);
+  fk_log_write(worker->log + progress->log_size, draw);
   progress->log_size = progress->log_size + size;
 }
 
 static void note_failure(void *context, const fk_test *t) {
-  fk_progress *progress = ((random_test *)context)->attempt.progress;
+  fk_progress *progress = ((random_test *)context)->worker.progress;
   progress->misused = t->result == FK_TEST_MISUSED;
   if (progress->misused) {
-    fk_fail(&progress->failure, "misuse: %s", t->message.data);
+    fk_fail(&progress->headline, "misuse: %s", t->message.data);
   } else {
     fk_print_failed_check(t);
-    fk_fail(&progress->failure, "FK_CHECK(%s) at %s", t->condition, t->place.data);
+    fk_fail(&progress->headline, "FK_CHECK(%s) at %s", t->condition, t->place.data);
   }
 }
 
 static void check_for_leaks(fk_progress *progress) {
-  if (progress->failure.text[0] == '\0' && fk_host_leaked()) {
-    fk_fail(&progress->failure, "the property leaked memory");
-  }
-}
-
-static void try_input(random_test *self, fk_source source, void *context) {
-  fk_progress *progress = self->attempt.progress;
-  progress->log_size = 0;
-  progress->tried = progress->tried + 1;
-  self->test.source = source;
-  self->test.source_context = context;
-  fk_test_result result = fk_test_run(&self->test, fk_chosen_property());
-  if (progress->checks_each_for_leaks) {
-    check_for_leaks(progress);
-  }
-  if (result == FK_TEST_REJECTED && progress->failure.text[0] == '\0') {
-    progress->rejected = progress->rejected + 1;
-    fk_fail(&progress->assumption, "%s", self->test.condition);
+  if (progress->headline.text[0] == '\0' && fk_host_leaked()) {
+    fk_fail(&progress->headline, "the property leaked memory");
   }
 }
 
 static bool generates(const random_test *self) {
-  return self->attempt.progress->input_size == SIZE_MAX;
+  return self->worker.progress->input_size == SIZE_MAX;
 }
 
-/* Each process initializes for itself, so threads that the harness starts are there. */
+static void try_input(random_test *self) {
+  fk_worker_page *page = self->worker.page;
+  fk_progress *progress = self->worker.progress;
+  fk_decoder decoder = {(const uint8_t *)self->input.data, self->input.size};
+  if (generates(self)) {
+    fk_generator_start(&self->generator, self->seed, page->executions);
+  }
+  self->test.source = generates(self) ? fk_generate : fk_decode;
+  self->test.source_context = generates(self) ? (void *)&self->generator : &decoder;
+  progress->log_size = 0;
+  page->executions = page->executions + 1;
+  page->in_input = 1;
+  fk_test_result result = fk_test_run(&self->test, fk_chosen_property());
+  self->test.source_context = NULL;
+  if (progress->checks_each_for_leaks) {
+    check_for_leaks(progress);
+  }
+  if (result == FK_TEST_REJECTED && progress->headline.text[0] == '\0') {
+    page->rejected = page->rejected + 1;
+    fk_fail(&progress->assumption, "%s", self->test.condition);
+  }
+}
+
+/* Each process initializes for itself, so threads that the harness starts are there. Generated and
+ * given inputs go through one call, so that a crash has one stack. */
 static void do_work(void *context) {
   static bool initialized;
   random_test *self = (random_test *)context;
-  fk_progress *progress = self->attempt.progress;
-  uint64_t most_tries = FK_MAX(self->max_count * TRIES_PER_INPUT, (uint64_t)FEWEST_TRIES);
+  fk_worker_page *page = self->worker.page;
+  fk_progress *progress = self->worker.progress;
+  uint64_t most_tries =
+      generates(self) ? FK_MAX(self->max_count * TRIES_PER_INPUT, (uint64_t)FEWEST_TRIES) : 1;
   if (!initialized) {
     initialized = true;
     fk_harness_initialize(&self->argc, &self->argv);
   }
-  if (!generates(self)) {
-    fk_bytes_set(&self->input, self->attempt.log, progress->input_size);
-    fk_decoder decoder = {(const uint8_t *)self->input.data, self->input.size};
-    try_input(self, fk_decode, &decoder);
+  fk_bytes_set(&self->input, self->worker.log, generates(self) ? 0 : progress->input_size);
+  while (progress->headline.text[0] == '\0' && page->executions < most_tries &&
+         page->executions - page->rejected < self->max_count) {
+    try_input(self);
   }
-  while (generates(self) && progress->failure.text[0] == '\0' && progress->tried < most_tries &&
-         progress->tried - progress->rejected < self->max_count) {
-    fk_generator_start(&self->generator, self->seed, progress->tried);
-    try_input(self, fk_generate, &self->generator);
-  }
-  progress->finished = true;
+  page->in_input = 0;
+  page->stopped = 1;
   check_for_leaks(progress);
 }
 
 /* Runs `input`, or the search for NULL, and returns whether that failed. */
-static bool attempt_fails(random_test *self, const fk_bytes *input) {
-  fk_progress *progress = self->attempt.progress;
+static bool fails(random_test *self, const fk_bytes *input) {
+  fk_progress *progress = self->worker.progress;
   fk_error error;
-  progress->tried = 0;
-  progress->rejected = 0;
+  memset(self->worker.page, 0, sizeof(fk_worker_page));
+  fk_failure_free(&self->worker.failure);
   progress->log_size = 0;
-  progress->finished = false;
-  progress->failure.text[0] = '\0';
+
+  progress->headline.text[0] = '\0';
   progress->input_size = input != NULL ? FK_MIN(input->size, (size_t)FK_MAX_TRACE_SIZE) : SIZE_MAX;
   if (input != NULL) {
-    memcpy(self->attempt.log, fk_bytes_text(input), progress->input_size);
+    memcpy(self->worker.log, fk_bytes_text(input), progress->input_size);
   }
-  if (!fk_attempt_run(&self->attempt, &error)) {
+  if (!fk_property_worker_run(&self->worker, &error)) {
     fk_harness_fail("environment", error.text);
   }
-  fk_trace_read(&self->latest, self->attempt.log,
+  fk_trace_read(&self->latest, self->worker.log,
                 FK_MIN(progress->log_size, (size_t)FK_MAX_TRACE_SIZE));
-  return progress->failure.text[0] != '\0';
+  const char *headline = progress->headline.text;
+  if (headline[0] != '\0' && self->worker.failure.kind == NULL) {
+    fk_failure_set(&self->worker.failure, "property", headline, headline, &(fk_stack){0});
+  }
+  return headline[0] != '\0';
 }
 
 static void copy_latest(const random_test *self, fk_trace *to) {
@@ -149,16 +157,18 @@ static void copy_latest(const random_test *self, fk_trace *to) {
 }
 
 static bool fails_alike(random_test *self, const fk_bytes *input) {
-  return attempt_fails(self, input) &&
-         fk_equal(self->attempt.progress->failure.text, self->failure.text);
+  return fails(self, input) && fk_failure_same(&self->worker.failure, &self->failure);
 }
 
 static fk_shrink_answer test_candidate(void *context, const fk_bytes *candidate) {
   random_test *self = (random_test *)context;
-  if (self->runs_left == 0 || fk_attempt_clock() > self->deadline) {
+  uint64_t spent_ms = fk_property_clock_ms() - self->began_ms;
+  if (self->budget.unit == FK_BUDGET_UNSET
+          ? self->runs >= SHRINK_RUNS || spent_ms > SHRINK_MS
+          : fk_budget_is_spent(self->budget, self->runs, spent_ms)) {
     return FK_SHRINK_STOP;
   }
-  self->runs_left--;
+  self->runs++;
   return fails_alike(self, candidate) ? FK_SHRINK_ACCEPT : FK_SHRINK_REJECT;
 }
 
@@ -168,24 +178,21 @@ static const fk_trace *latest_draws(void *context) {
 
 /* Replaces `input` with a simpler one that fails alike. Returns a remark on the result. */
 static const char *shrink_failure(random_test *self, fk_bytes *input) {
-  uint64_t timeout_ms = self->attempt.timeout_ms;
-  if (self->runs_left == 0 || self->seconds <= 0) {
+  if (fk_budget_is_spent(self->budget, 0, 0)) {
     return "not shrunk: FUZZ_MINIMIZE_TIME is 0";
   }
-  if (self->attempt.timed_out) {
-    self->attempt.timeout_ms = FK_MAX(timeout_ms / HANG_SHARE, (uint64_t)SHORTEST_HANG_MS);
-  }
+  self->worker.cuts_hangs_short = fk_failure_is(&self->failure, FK_KIND_TIMEOUT);
   if (!fails_alike(self, input)) {
     return "not shrunk: alone, this input does not fail so; look for state that outlives an input";
   }
   fk_bytes best = {NULL, 0, 0};
   const char *remark = "not shrunk: the simpler input did not fail again";
-  self->deadline = fk_attempt_clock() + self->seconds;
+  self->began_ms = fk_property_clock_ms();
   bool done = fk_shrink_draws(&best, test_candidate, latest_draws, self);
-  self->attempt.timeout_ms = timeout_ms;
+  self->worker.cuts_hangs_short = false;
   if (fails_alike(self, &best)) {
     fk_bytes_set(input, best.data, best.size);
-    fk_bytes_set(&self->output, self->attempt.output.data, self->attempt.output.size);
+    fk_bytes_set(&self->output, self->worker.output.data, self->worker.output.size);
     copy_latest(self, &self->shrunk);
     remark = done ? NULL : "shrinking stopped at its limit";
   }
@@ -210,7 +217,7 @@ static void print_values(const char *title, const fk_trace *trace) {
 
 static void print_heading(const random_test *self) {
   fk_bytes failure = {NULL, 0, 0};
-  fk_text_line(&failure, self->failure.text, strlen(self->failure.text));
+  fk_text_line(&failure, self->headline.text, strlen(self->headline.text));
   fwrite(fk_bytes_text(&self->output), 1, self->output.size, stdout);
   printf("\n" FK_MARK_REPORT "\n%s\nseed=%lu max_count=%llu count=%llu\n", fk_bytes_text(&failure),
          (unsigned long)self->seed, (unsigned long long)self->max_count,
@@ -229,11 +236,12 @@ static void save_input(const fk_bytes *input) {
 }
 
 static void keep_result(random_test *self) {
-  const fk_progress *progress = self->attempt.progress;
-  self->failure = progress->failure;
-  self->count = progress->tried - progress->rejected;
-  fk_bytes_set(&self->output, self->attempt.output.data, self->attempt.output.size);
-  fk_trace_read(&self->first, self->attempt.log,
+  const fk_progress *progress = self->worker.progress;
+  self->headline = progress->headline;
+  fk_failure_copy(&self->failure, &self->worker.failure);
+  self->count = self->worker.page->executions - self->worker.page->rejected;
+  fk_bytes_set(&self->output, self->worker.output.data, self->worker.output.size);
+  fk_trace_read(&self->first, self->worker.log,
                 FK_MIN(progress->log_size, (size_t)FK_MAX_TRACE_SIZE));
 }
 
@@ -262,18 +270,18 @@ static void report_at_once(void *context) {
 }
 
 static bool report_success(random_test *self) {
-  const fk_progress *progress = self->attempt.progress;
+  const fk_progress *progress = self->worker.progress;
   bool proved = self->count == self->max_count ||
-                self->count * 100 >= progress->tried * LEAST_ACCEPTED_PERCENT;
+                self->count * 100 >= self->worker.page->executions * LEAST_ACCEPTED_PERCENT;
   if (proved) {
-    fk_fail(&self->failure, "%llu inputs passed, and %llu were rejected",
-            (unsigned long long)self->count, (unsigned long long)progress->rejected);
+    fk_fail(&self->headline, "%llu inputs passed, and %llu were rejected",
+            (unsigned long long)self->count, (unsigned long long)self->worker.page->rejected);
   } else {
-    fk_fail(&self->failure,
+    fk_fail(&self->headline,
             "it proved nothing: %llu of %llu inputs were rejected, the last by FK_ASSUME(%s); draw "
             "values that hold by construction",
-            (unsigned long long)progress->rejected, (unsigned long long)progress->tried,
-            progress->assumption.text);
+            (unsigned long long)self->worker.page->rejected,
+            (unsigned long long)self->worker.page->executions, progress->assumption.text);
   }
   print_heading(self);
   return proved;
@@ -281,37 +289,29 @@ static bool report_success(random_test *self) {
 
 static bool read_shrinking_budget(random_test *self) {
   const char *text = getenv("FUZZ_MINIMIZE_TIME");
-  fk_budget budget;
-  self->runs_left = SHRINK_RUNS;
-  self->seconds = SHRINK_SECONDS;
-  if (text == NULL || text[0] == '\0') {
+  if (text == NULL || text[0] == '\0' || fk_budget_parse(text, &self->budget)) {
     return true;
   }
-  if (!fk_budget_parse(text, &budget)) {
-    fk_fail(&self->failure,
-            "FUZZ_MINIMIZE_TIME is '%s'; it must be like 0, 30s, 1m30s, 1000x or forever", text);
-    print_heading(self);
-    return false;
-  }
-  self->runs_left = budget.unit == FK_BUDGET_EXECUTIONS ? budget.amount : UINT64_MAX;
-  self->seconds = budget.unit == FK_BUDGET_MILLISECONDS ? (double)budget.amount / 1000 : DBL_MAX;
-  return true;
+  fk_fail(&self->headline, "FUZZ_MINIMIZE_TIME is '%s'; write 0, 30s, 1m30s, 1000x or forever",
+          text);
+  print_heading(self);
+  return false;
 }
 
 static bool search(random_test *self) {
-  const fk_progress *progress = self->attempt.progress;
-  bool failed = attempt_fails(self, NULL);
-  if (failed && fk_ends_with(progress->failure.text, "leaked memory")) {
-    self->attempt.progress->checks_each_for_leaks = true; /* too slow to be the rule */
-    attempt_fails(self, NULL);
-    fk_fail(&self->attempt.progress->failure, "the property leaked memory");
+  const fk_progress *progress = self->worker.progress;
+  bool failed = fails(self, NULL);
+  if (failed && fk_ends_with(progress->headline.text, "leaked memory")) {
+    self->worker.progress->checks_each_for_leaks = true; /* too slow to be the rule */
+    fails(self, NULL);
+    fk_fail(&self->worker.progress->headline, "the property leaked memory");
   }
   keep_result(self);
   if (!failed) {
     return report_success(self);
   }
-  if (progress->tried == 0) {
-    fk_fail(&self->failure, "the harness failed before any input ran");
+  if (self->worker.page->executions == 0) {
+    fk_fail(&self->headline, "the harness failed before any input ran");
     print_heading(self);
   } else {
     report_failure(self, !progress->misused);
@@ -328,16 +328,16 @@ int fk_random_main(int argc, char **argv) {
   self.max_count = flag_number(FK_FLAG_MAX_COUNT, 100);
   self.test.observe = log_progress;
   self.test.on_failure = note_failure;
-  self.test.context = self.attempt.context = &self;
-  self.attempt.work = do_work;
-  self.attempt.last_words = report_at_once;
-  self.attempt.timeout_ms = flag_number(FK_FLAG_TIMEOUT_MS, 10000);
-  self.attempt.rss_limit_mb = flag_number(FK_FLAG_RSS_LIMIT_MB, 0);
-  self.attempt.argv = argv;
-  self.attempt.has_threads = (fk_host_ready() & FK_TRAIT_THREADS) != 0;
+  self.test.context = self.worker.context = &self;
+  self.worker.work = do_work;
+  self.worker.last_words = report_at_once;
+  self.worker.limits.timeout_ms = flag_number(FK_FLAG_TIMEOUT_MS, 10000);
+  self.worker.limits.rss_limit_mb = flag_number(FK_FLAG_RSS_LIMIT_MB, 0);
+  self.worker.argv = argv;
+  self.worker.has_threads = (fk_host_ready() & FK_TRAIT_THREADS) != 0;
   fk_host_started();
   fk_chosen_property();
-  if (!fk_attempt_open(&self.attempt, &error)) {
+  if (!fk_property_worker_open(&self.worker, &error)) {
     fk_harness_fail("environment", error.text);
   }
   if (!read_shrinking_budget(&self) || !search(&self)) {

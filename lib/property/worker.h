@@ -3,6 +3,8 @@
 #define FUZZKEEP_PROPERTY_WORKER_H
 
 #include "property/draw.h"
+#include "run/failure.h"
+#include "run/protocol.h"
 
 /* What the work is given, and what it leaves behind however it ends. */
 typedef struct fk_progress {
@@ -10,39 +12,36 @@ typedef struct fk_progress {
   bool checks_each_for_leaks;
   size_t input_size; /* of the input, which lies in the log at first; SIZE_MAX to generate inputs */
 
-  volatile uint64_t tried; /* inputs begun; the time limit starts again with each */
-  volatile uint64_t rejected;
-  volatile bool finished;
   volatile bool misused;
-  fk_error failure;    /* "" unless the work saw one; two runs that fail alike have the same */
+  fk_error headline;   /* of the failure; "" if there is none */
   fk_error assumption; /* the last that rejected an input */
   volatile size_t log_size;
 } fk_progress;
 
-typedef struct fk_attempt {
+typedef struct fk_property_worker {
   void (*work)(void *context);
   void (*last_words)(void *context); /* without processes, called when the work crashes */
   void *context;
   char **argv;
   bool has_threads; /* which a fork would lose, so the child starts the program again */
-  uint64_t timeout_ms;
-  uint64_t rss_limit_mb; /* 0: no limit */
+  fk_target limits;
+  bool cuts_hangs_short;
+
+  fk_worker_page *page; /* the work counts its inputs here, and sets `stopped` after the last */
   fk_progress *progress;
-  char *
-      log; /* of the last input's draws, with room for FK_MAX_TRACE_SIZE; shared as `progress` is */
-  bool timed_out;
+  char *log;          /* of the last input's draws, with room for FK_MAX_TRACE_SIZE */
+  fk_failure failure; /* set if the headline alone would not tell the failure from others */
   fk_bytes output;
-} fk_attempt;
+} fk_property_worker;
 
-/* attempt_posix.c runs the work in a child. attempt_iso.c calls it, and enforces no limit. */
+/* worker_posix.c runs the work in a child. worker_iso.c calls it, and enforces no limit. */
 
-/* Sets `progress` and `log`, which last as long as the process. In a program that was started again
- * for an attempt, it does the work and never returns. */
-bool fk_attempt_open(fk_attempt *attempt, fk_error *error);
-/* Sets `timed_out` and `output`, and `progress->failure` if the work died. Returns false if it
- * could not be started. */
-bool fk_attempt_run(fk_attempt *attempt, fk_error *error);
-/* Seconds on the clock, from any start. */
-double fk_attempt_clock(void);
+/* Sets `page`, `progress` and `log`, which last as long as the process. In a program that was
+ * started again as a worker, it does the work and never returns. */
+bool fk_property_worker_open(fk_property_worker *worker, fk_error *error);
+/* Sets `output`, and if the work died the headline. Returns false if it could not be started. */
+bool fk_property_worker_run(fk_property_worker *worker, fk_error *error);
+/* Milliseconds on the clock, from any start. */
+uint64_t fk_property_clock_ms(void);
 
 #endif

@@ -87,8 +87,8 @@ static void top_functions(const fk_strings *functions, bool overflow, fk_strings
 
 void fk_failure_set(fk_failure *failure, const char *kind, const char *text, const char *message,
                     fk_stack *stack) {
-  FK_STRINGS(top);
-  FK_BYTES(signature);
+  fk_strings top = {0};
+  fk_bytes signature = {0};
   top_functions(&stack->functions, fk_equal(kind, FK_KIND_STACK_OVERFLOW), &top);
   fk_bytes_printf(&signature, text[0] != '\0' ? "%s (%s)" : "%s%s", kind, text);
   for (size_t i = 0; i < FK_MIN(top.count, (size_t)SIGNATURE_FUNCTIONS); i++) {
@@ -96,6 +96,7 @@ void fk_failure_set(fk_failure *failure, const char *kind, const char *text, con
   }
   fk_failure next = {fk_copy(kind), fk_copy(message), fk_bytes_take(&signature), *stack};
   *stack = (fk_stack){0};
+  fk_strings_free(&top);
   fk_failure_free(failure);
   *failure = next;
 }
@@ -142,4 +143,10 @@ const char *fk_failure_prefix(const fk_failure *failure) {
          : fk_failure_is(failure, FK_KIND_TIMEOUT) ? "timeout-"
          : fk_failure_is(failure, FK_KIND_OOM)     ? "oom-"
                                                    : "crash-";
+}
+
+char *fk_failure_headline(const fk_failure *failure) {
+  return fk_starts_with(failure->message, failure->kind)
+             ? fk_copy(failure->message)
+             : fk_format("%s: %s", failure->kind, failure->message);
 }

@@ -1,4 +1,4 @@
-/* A failure of the code under test, and when two of them are the same bug. */
+/* A failure of the code under test, and when two of them are the same bug. ISO C. */
 #ifndef FUZZKEEP_RUN_FAILURE_H
 #define FUZZKEEP_RUN_FAILURE_H
 
@@ -33,9 +33,11 @@ void fk_failure_copy(fk_failure *copy, const fk_failure *failure);
 void fk_failure_free(fk_failure *failure);
 
 bool fk_failure_is(const fk_failure *failure, const char *kind);
-/* Equal signatures; or two timeouts in one loop, of which one was seen in a function that the loop
- * calls. False if either is no failure. */
+/* Every shrinker asks this of each candidate. True for equal signatures; or two timeouts in one
+ * loop, of which one was seen in a function that the loop calls. False if either is no failure. */
 bool fk_failure_same(const fk_failure *a, const fk_failure *b);
+/* The kind and the message, for people. The caller frees it. */
+char *fk_failure_headline(const fk_failure *failure);
 /* How the name of its regression starts. */
 const char *fk_failure_prefix(const fk_failure *failure);
 

@@ -48,14 +48,18 @@ static void isolate(void) {
   sigprocmask(SIG_SETMASK, &none, NULL);
   setrlimit(RLIMIT_CORE, &no_core);
 #if defined(__linux__)
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
   personality((unsigned)personality(0xffffffff) | ADDR_NO_RANDOMIZE);
 #endif
 }
 
 /* Runs in the child, and returns only on an error. */
-static void become(const fk_launch *launch, int output, fk_error *error) {
-  isolate();
+static void become(const fk_launch *launch, int output, int failure, fk_error *error) {
+#if defined(__linux__)
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
+  if (launch->call == NULL) {
+    isolate();
+  }
   int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
   dup2(launch->input != 0 ? launch->input : nothing, STDIN_FILENO);
   dup2(output, STDOUT_FILENO);
@@ -73,7 +77,13 @@ static void become(const fk_launch *launch, int output, fk_error *error) {
     return;
   }
   bool named = launch->image != NULL && launch->image[0] != '\0';
-  execvp(named ? launch->image : launch->arguments->items[0], launch->arguments->items);
+  if (launch->arguments->count > 0) {
+    execvp(named ? launch->image : launch->arguments->items[0], launch->arguments->items);
+  }
+  if (launch->call != NULL) {
+    close(failure);
+    launch->call(launch->context);
+  }
   fk_fail(error, "cannot run %s: %s", launch->arguments->items[0], strerror(errno));
 }
 
@@ -82,7 +92,9 @@ bool fk_process_start(fk_process *process, const fk_launch *launch, fk_error *er
   int failure[2] = {-1, -1};
   pid_t id = open_pipe(output) && open_pipe(failure) ? fork() : -1;
   if (id == 0) {
-    become(launch, output[1], error);
+    close(output[0]);
+    close(failure[0]);
+    become(launch, output[1], failure[1], error);
     _exit(write(failure[1], error->text, strlen(error->text) + 1) < 0 ? 126 : 127);
   }
   bool ok = id > 0 || fk_fail(error, "cannot start a process: %s", strerror(errno));
@@ -91,8 +103,7 @@ bool fk_process_start(fk_process *process, const fk_launch *launch, fk_error *er
   ok = ok && read(failure[0], error->text, sizeof error->text) <= 0;
   close(failure[0]);
   fcntl(output[0], F_SETFL, O_NONBLOCK);
-  process->id = FK_MAX(id, 0);
-  process->output = output[0];
+  *process = (fk_process){FK_MAX(id, 0), output[0], launch->on_output, launch->context};
   if (id < 0) {
     close(output[0]);
   } else if (!ok) {
@@ -118,6 +129,9 @@ void fk_process_drain(fk_process *process, fk_capture *capture) {
       return;
     }
     fk_capture_add(capture, chunk, size);
+    if (process->on_output != NULL) {
+      process->on_output(process->context, chunk, size);
+    }
   }
 }
 
@@ -134,6 +148,7 @@ int fk_process_finish(fk_process *process, fk_capture *capture) {
     return status;
   }
   kill(-process->id, SIGKILL);
+  kill(process->id, SIGKILL); /* which may lead no group */
   announce(-process->id);
   while (waitpid(process->id, &status, 0) < 0 && errno == EINTR) {
   }

@@ -14,12 +14,19 @@ typedef struct fk_launch {
   int channel;                   /* becomes FK_CHANNEL_FD; 0 for none */
   bool drop_errors;              /* standard error is discarded, not joined to the output */
   const char *image; /* unless NULL or "", the file to run in place of the first argument */
+  /* Unless NULL, the child is a part of this process: it stays in its group, keeps its signals, and
+   * calls this if there are no arguments or they cannot be run. It must not return. */
+  void (*call)(void *context);
+  void (*on_output)(void *context, const char *data, size_t size); /* sees what is drained */
+  void *context;                                                   /* for both */
 } fk_launch;
 
 /* All zero is "no process". */
 typedef struct fk_process {
   pid_t id;
   int output; /* non-blocking; -1 once it has reached its end */
+  void (*on_output)(void *context, const char *data, size_t size);
+  void *context;
 } fk_process;
 
 /* The child has no address randomization where that can be switched off, so runs repeat. */

@@ -77,11 +77,11 @@ static void read_abort_cause(parser *p, const char *line) {
   } causes[] = {{": Assertion `", "' failed.", FK_KIND_ASSERTION},
                 {": Assertion '", "' failed.", FK_KIND_ASSERTION},
                 {"Assertion failed: ", " (", FK_KIND_ASSERTION},
-                {"terminate called after throwing an instance of '", "'", "uncaught-exception"}};
+                {"terminate called after throwing an instance of '", "'", FK_KIND_EXCEPTION}};
   const char *type = after(line, "uncaught exception of type "); /* as libc++ says it */
   if (type != NULL && strstr(line, "terminating ") != NULL) {
     const char *what = strstr(type, ": ");
-    set(&p->report->abort_kind, "uncaught-exception");
+    set(&p->report->abort_kind, FK_KIND_EXCEPTION);
     set_n(&p->report->abort_text, type, what != NULL ? (size_t)(what - type) : strlen(type));
   }
   for (size_t i = 0; i < FK_COUNT(causes); i++) {

@@ -6,6 +6,7 @@
 
 /* Kinds that the program acts on. The others are ASan's names, such as "heap-buffer-overflow". */
 #define FK_KIND_ASSERTION "assertion"
+#define FK_KIND_EXCEPTION "uncaught-exception"
 #define FK_KIND_LEAK "leak"
 #define FK_KIND_OOM "oom"
 #define FK_KIND_RUNTIME "sanitizer-runtime" /* the tool broke, not the code under test */

@@ -1,64 +1,82 @@
-/* Runs inputs through a harness executable under the target's limits.
- *
- * An input passes only if the harness said that it returned and then ended well. */
+/* The one way to run a harness: it starts the process, keeps the target's limits, and says what the
+ * outcome was. */
 #ifndef FUZZKEEP_RUN_RUNNER_H
 #define FUZZKEEP_RUN_RUNNER_H
 
 #include "run/environment.h"
+#include "run/meter.h"
+#include "run/outcome.h"
 #include "run/process.h"
+#include "run/protocol.h"
 
-typedef enum fk_outcome {
-  FK_OUTCOME_PASSED,
-  FK_OUTCOME_DIED,         /* the process ended during the input */
-  FK_OUTCOME_DIED_AT_EXIT, /* the input returned, and then the process failed or hung */
-  FK_OUTCOME_TIMED_OUT,
-  FK_OUTCOME_OUT_OF_MEMORY,
-  FK_OUTCOME_NOT_STARTED, /* the input was never reached */
-  FK_OUTCOME_INTERRUPTED
-} fk_outcome;
+typedef enum fk_mode {
+  FK_FRESH,  /* a new process, as in ctest: 30 ms */
+  FK_FORKED, /* a new fork of the initialized harness: 2 ms */
+  FK_SHARED  /* the fork that the last passing FK_SHARED input ran in */
+} fk_mode;
 
-/* All zero is empty. Running a trial replaces the content. */
-typedef struct fk_trial {
-  fk_outcome outcome;
-  int status; /* the wait status, if the process ended */
-  fk_capture output;
-  fk_error description; /* what happened, as a phrase; not set for a pass */
-} fk_trial;
-
-/* Set up with fk_runner_init(). The first group of members may be changed between trials. */
+/* The first group of members may be changed between inputs. All zero can be stopped and freed. */
 typedef struct fk_runner {
   const fk_target *target;
   fk_stacks stacks;
-  fk_strings flags;    /* more arguments for the harness; owned */
-  uint64_t timeout_ms; /* starts as the target's */
-  int samples;         /* how many stacks to ask of an input that is over a limit */
-  int interrupts;      /* a trial is abandoned once there are more interrupts than this */
+  fk_frame_namer namer;
+  fk_strings flags;        /* more arguments for the harness; owned */
+  uint64_t timeout_ms;     /* starts as the target's */
+  unsigned startup_factor; /* it may take so many times the usual allowance to start */
+  int samples;             /* how many stacks to ask of an input that is over that */
+  int interrupts;          /* an input is abandoned once there are more interrupts than this */
+  bool fresh_only;  /* forks would not behave as the harness does, so every mode is FK_FRESH */
+  const char *path; /* if set, FK_FRESH replays this file, which must hold the input */
 
-  int traits; /* FK_TRAIT_*, known once the harness has started */
+  fk_outcome outcome; /* of the last input, or of a worker that has ended */
+  int traits;         /* FK_TRAIT_*, known once the fork server has started */
   fk_process process;
   int channel;
+  bool fork_is_used;
+  fk_meter meter; /* the time is that of the current input or phase */
+  fk_worker_page *page;
+  size_t page_size;
+  int page_fd;
+  uint64_t metered_step;
 } fk_runner;
 
+/* runner.c */
+
 void fk_runner_init(fk_runner *runner, const fk_target *target);
-/* Ends the fork server, if it runs. The runner can be used again. */
+/* The same, but its stacks are taken and named as those of `model`. */
+void fk_runner_init_like(fk_runner *runner, const fk_target *target, const fk_runner *model);
+/* Ends its process, if there is one. The runner can be used again. */
 void fk_runner_stop(fk_runner *runner);
 void fk_runner_free(fk_runner *runner);
 
 /* How long a harness may take to initialize, and again to exit: TIMEOUT, and at least 15 s. */
 uint64_t fk_startup_allowance_ms(const fk_target *target);
+/* How long a variation of an input that hangs may run before it is taken to hang too. */
+uint64_t fk_hang_threshold_ms(const fk_target *target);
 
-/* Runs the file at the absolute `path`, or the empty input for NULL, in a new process. */
-void fk_runner_replay(const fk_runner *runner, const char *path, fk_trial *trial);
+/* input.c: one input at a time. Each function replaces the outcome. */
 
-/* Starts the fork server unless it runs. On false, `trial` says why it did not start. */
-bool fk_runner_serve(fk_runner *runner, fk_trial *trial);
-/* Runs an input in the fork server, which is started if need be. `flags` are FK_REQUEST_*. */
-void fk_runner_request(fk_runner *runner, const fk_bytes *input, uint32_t flags, fk_trial *trial);
+fk_input_status fk_run_input(fk_runner *runner, const fk_bytes *input, fk_mode mode);
+/* Runs the file at the absolute `path`, or the empty input for NULL, as FK_FRESH. */
+fk_input_status fk_run_file(fk_runner *runner, const char *path);
+/* Starts the fork server unless it runs, and adapts to its traits. */
+bool fk_runner_serve(fk_runner *runner);
+/* Lets the FK_SHARED fork exit as a program does, through its destructors, and ends the fork
+ * server. Returns whether that went well. */
+bool fk_runner_exit(fk_runner *runner);
 
-/* Lets the process that the kept inputs ran in exit as a program does, through its destructors, and
- * ends the fork server. Returns whether that went well. */
-bool fk_runner_exit(fk_runner *runner, fk_trial *trial);
+/* worker.c: a process that chooses its own inputs, and tells of them in a shared page. */
 
-void fk_trial_free(fk_trial *trial);
+/* Makes the page, with `room` bytes after it. It lasts until the runner is freed. */
+bool fk_runner_share_page(fk_runner *runner, size_t room, fk_error *error);
+/* The page becomes the channel of `launch`. A worker is not ended by interrupts. */
+bool fk_runner_start_worker(fk_runner *runner, fk_launch launch, fk_error *error);
+/* Reads its output and applies the limits, without waiting; call once in FK_METER_TICK_MS. Returns
+ * whether it still runs. If not, the outcome is set: a pass if it ended well after the page said
+ * `stopped`. Even then the failure is what any report in the output says. */
+bool fk_runner_poll(fk_runner *runner);
+/* Ends it now, as FK_CAUSE_INTERRUPT, unless it has already ended. */
+void fk_runner_abandon(fk_runner *runner);
+void fk_runner_suspend(fk_runner *runner, bool suspended);
 
 #endif

@@ -88,3 +88,8 @@ bool fk_budget_parse(const char *text, fk_budget *budget) {
   budget->unit = FK_BUDGET_MILLISECONDS;
   return parse_duration(lower, &budget->amount);
 }
+
+bool fk_budget_is_spent(fk_budget budget, uint64_t executions, uint64_t milliseconds) {
+  return (budget.unit == FK_BUDGET_EXECUTIONS && executions >= budget.amount) ||
+         (budget.unit == FK_BUDGET_MILLISECONDS && milliseconds >= budget.amount);
+}

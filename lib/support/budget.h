@@ -20,6 +20,9 @@ typedef struct fk_budget {
  * number of time units has at most 9 digits, and one of executions at most 18. */
 bool fk_budget_parse(const char *text, fk_budget *budget);
 
+/* Whether work that has taken so many executions and so long must stop. */
+bool fk_budget_is_spent(fk_budget budget, uint64_t executions, uint64_t milliseconds);
+
 /* Reads a whole decimal number between `least` and `most`. */
 bool fk_number_parse(const char *text, uint64_t least, uint64_t most, uint64_t *number);
 

@@ -5,17 +5,16 @@
 
 #include "core/engine_log.h"
 #include "core/strategy.h"
-#include "run/environment.h"
-#include "run/protocol.h"
+#include "run/runner.h"
 
 /* What one worker is to do. The strings need only last until it has started. */
 typedef struct fk_plan {
   const fk_target *target; /* of the instrumented build */
-  fk_stacks stacks;
-  const char *cache;      /* shared with other workers; new inputs go here */
-  const char *staged;     /* the seeds and regressions that pass */
-  const char *dictionary; /* NULL for none */
-  const char *artifact;   /* where the engine may put a failing input, in case we are killed */
+  const fk_runner *model;  /* takes and names stacks as the worker is to */
+  const char *cache;       /* shared with other workers; new inputs go here */
+  const char *staged;      /* the seeds and regressions that pass */
+  const char *dictionary;  /* NULL for none */
+  const char *artifact;    /* where the engine may put a failing input, in case we are killed */
   const char *log;
   const char *scratch; /* a folder, not yet made, that is removed when the worker has ended */
   fk_strategy strategy;
@@ -34,9 +33,10 @@ typedef struct fk_engine {
   void (*command)(const fk_plan *plan, fk_strings *arguments);
   void (*read_log)(fk_engine_log *log, const char *data, size_t size);
   bool dictionary_on_input; /* the plan's dictionary becomes its standard input */
-  /* Each of the rest may be NULL. */
+
   /* Writes the files that the command needs, and adapts the harness's environment. */
   bool (*prepare)(const fk_plan *plan, fk_strings *environment, fk_error *error);
+  /* Each of the rest may be NULL. */
   /* Appends the new inputs that a worker which has ended has left outside the cache. */
   void (*list_new_inputs)(const char *scratch, fk_strings *paths);
   /* Whether one of ENGINE_ARGS means nothing to it. */

@@ -8,20 +8,9 @@
 
 enum {
   ANSWER_ALLOWANCE_MS = 60000,
-  MAX_ANSWER = 1024 * 1024
+  MAX_ANSWER = 1024 * 1024,
+  TIMEOUT_SAMPLES = 16
 };
-
-static bool is_runtime_library(const char *module) {
-  static const char *const prefixes[] = {"libc.so", "libc-",     "libm.so",    "libpthread",
-                                         "ld-",     "libstdc++", "libc++",     "libgcc_s",
-                                         "libasan", "libubsan",  "libclang_rt"};
-  for (size_t i = 0; i < FK_COUNT(prefixes); i++) {
-    if (fk_starts_with(fk_base_name(module), prefixes[i])) {
-      return true;
-    }
-  }
-  return module[0] != '/';
-}
 
 static bool start(fk_symbolizer *symbolizer) {
   FK_STRINGS(arguments);
@@ -89,7 +78,7 @@ static const char *look_up(fk_symbolizer *symbolizer, const char *frame) {
     const char *plus = strrchr(frame, '+');
     FK_AUTO char *module = fk_copy_n(frame, (size_t)(plus - frame));
     FK_BYTES(answer);
-    symbolizer->broken = !is_runtime_library(module) && !ask(symbolizer, module, plus + 1, &answer);
+    symbolizer->broken = !ask(symbolizer, module, plus + 1, &answer);
     symbolizer->answers = symbolizer->answers != NULL ? symbolizer->answers : json_object();
     json_object_set_new_nocheck(symbolizer->answers, frame,
                                 json_string_nocheck(fk_bytes_text(&answer)));
@@ -97,7 +86,8 @@ static const char *look_up(fk_symbolizer *symbolizer, const char *frame) {
   return fk_json_get_text(symbolizer->answers, frame);
 }
 
-void fk_symbolize(fk_symbolizer *symbolizer, const fk_strings *raw, fk_stack *stack) {
+static void symbolize(void *symbolizer, const fk_strings *raw, bool overflow, fk_stack *stack) {
+  (void)overflow;
   for (size_t i = 0; i < raw->count; i++) {
     FK_AUTO char *answer = fk_copy(look_up(symbolizer, raw->items[i]));
     char *rest = answer;
@@ -111,6 +101,14 @@ void fk_symbolize(fk_symbolizer *symbolizer, const fk_strings *raw, fk_stack *st
       }
     }
   }
+}
+
+void fk_runner_init_symbolized(fk_runner *runner, const fk_target *target,
+                               fk_symbolizer *symbolizer) {
+  fk_runner_init(runner, target);
+  runner->stacks = (fk_stacks){.raw = true, .symbolizer = symbolizer->path};
+  runner->namer = (fk_frame_namer){symbolize, symbolizer};
+  runner->samples = TIMEOUT_SAMPLES;
 }
 
 void fk_symbolizer_free(fk_symbolizer *symbolizer) {

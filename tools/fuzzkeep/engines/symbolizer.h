@@ -5,8 +5,7 @@
 #ifndef FUZZKEEP_ENGINES_SYMBOLIZER_H
 #define FUZZKEEP_ENGINES_SYMBOLIZER_H
 
-#include "run/failure.h"
-#include "run/process.h"
+#include "run/runner.h"
 #include "store/json.h"
 
 /* All zero, with `path` set, is ready. */
@@ -22,8 +21,9 @@ typedef struct fk_symbolizer {
 /* Has it start and load `module` in the background, ahead of the first failure. */
 void fk_symbolizer_warm_up(fk_symbolizer *symbolizer, const char *module);
 
-/* Appends the frames of the user's code in `raw` to `stack`. */
-void fk_symbolize(fk_symbolizer *symbolizer, const fk_strings *raw, fk_stack *stack);
+/* As fk_runner_init(), for a runner whose failures have their stacks from the symbolizer. */
+void fk_runner_init_symbolized(fk_runner *runner, const fk_target *target,
+                               fk_symbolizer *symbolizer);
 void fk_symbolizer_free(fk_symbolizer *symbolizer);
 
 #endif

@@ -1,6 +1,7 @@
 #include "os/command.h"
 #include "os/files.h"
 #include "os/reaper.h"
+#include "run/memory_file.h"
 #include "run/signals.h"
 
 #include <limits.h>

@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -197,11 +196,4 @@ bool fk_is_locked(const char *path) {
   bool locked = flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
   close(fd);
   return locked;
-}
-
-fk_memory_file fk_memory_file_open(const fk_bytes *content) {
-  fk_memory_file file = {memfd_create("input", MFD_CLOEXEC), ""};
-  bool written = write_all(file.fd, content);
-  snprintf(file.path, sizeof file.path, "/proc/%d/fd/%d", (int)getpid(), written ? file.fd : -1);
-  return file;
 }

@@ -57,13 +57,4 @@ int fk_lock(const char *path);
 /* Whether some process holds that lock. */
 bool fk_is_locked(const char *path);
 
-/* Bytes that child processes can open by `path`, even when the disk is full. */
-typedef struct fk_memory_file {
-  int fd;
-  char path[48];
-} fk_memory_file;
-
-/* On an error, opening `path` fails. Release it with close(file.fd). */
-fk_memory_file fk_memory_file_open(const fk_bytes *content);
-
 #endif

@@ -34,9 +34,8 @@ void fk_describe_finding(const fk_finding *finding, fk_strings *lines) {
                                       [FK_FINDING_UNCONFIRMED] = " (not confirmed yet)",
                                       [FK_FINDING_NOT_REPRODUCIBLE] = " (not reproducible alone)"};
   const fk_failure *failure = &finding->failure;
-  bool names_kind = fk_starts_with(failure->message, failure->kind);
-  fk_strings_printf(lines, "%s%s%s%s", names_kind ? "" : failure->kind, names_kind ? "" : ": ",
-                    failure->message, notes[finding->state]);
+  FK_AUTO char *headline = fk_failure_headline(failure);
+  fk_strings_printf(lines, "%s%s", headline, notes[finding->state]);
   for (size_t i = 0; i < FK_MIN(failure->stack.functions.count, (size_t)SHOWN_FRAMES); i++) {
     fk_strings_printf(lines, "    %s %s  %s", i == 0 ? "in  " : "from",
                       failure->stack.functions.items[i],

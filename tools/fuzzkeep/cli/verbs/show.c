@@ -46,29 +46,29 @@ static void show_record(const fk_target *target, const char *path) {
 
 static void show_outcome(fk_session_target *target, const char *path, const fk_bytes *input) {
   FK_STRINGS(values);
-  fk_executor *executor = &target->runner;
+  fk_runner *runner = &target->runner;
   if (!target->ready) {
     fk_say("now:        unknown: %s", target->result->conclusion.reason.text);
     return;
   }
-  fk_executor_start(executor);
-  fk_execution execution = fk_execute_saved(target, path, input, &executor);
-  fk_input_values(target, input, &executor->failure, FK_SHOWN_VALUE_SIZE, &values);
+  fk_runner_serve(runner);
+  fk_input_status status = fk_run_saved(target, path, input, &runner);
+  fk_input_values(target, input, &runner->outcome.failure, FK_SHOWN_VALUE_SIZE, &values);
   for (size_t i = 0; i < values.count; i++) {
     fk_say("%-12s%s", i == 0 ? "values:" : "", values.items[i]);
   }
-  const fk_stack *stack = &executor->failure.stack;
-  if (execution == FK_RAN_WELL) {
+  const fk_stack *stack = &runner->outcome.failure.stack;
+  if (status == FK_INPUT_PASSED) {
     fk_say("now:        passes, in the normal build and under sanitizers");
-  } else if (execution == FK_NOT_RUN) {
-    fk_say("now:        unknown: %s", executor->trial.description.text);
-  } else if (fk_failure_is(&executor->failure, FK_KIND_STALE)) {
-    fk_say("now:        stale: %s; run: fuzzkeep migrate", executor->failure.message);
+  } else if (status == FK_INPUT_NOT_RUN) {
+    fk_say("now:        unknown: %s", runner->outcome.description.text);
+  } else if (fk_failure_is(&runner->outcome.failure, FK_KIND_STALE)) {
+    fk_say("now:        stale: %s; run: fuzzkeep migrate", runner->outcome.failure.message);
     return;
   } else {
-    fk_say("now:        still fails: %s", executor->failure.signature);
+    fk_say("now:        still fails: %s", runner->outcome.failure.signature);
   }
-  for (size_t i = 0; execution == FK_RAN_FAILED && i < FK_MIN(stack->functions.count, 16); i++) {
+  for (size_t i = 0; status == FK_INPUT_FAILED && i < FK_MIN(stack->functions.count, 16); i++) {
     fk_say("%-12s%s  %s", i == 0 ? "stack now:" : "", stack->functions.items[i],
            fk_shown_path(stack->places.items[i]));
   }

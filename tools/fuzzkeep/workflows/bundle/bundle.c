@@ -118,9 +118,9 @@ static void list_code_seeds(fk_session_target *target, fk_strings *labels) {
   }
   fk_strings_add(&names, target->name);
   if (!fk_equal(session->project.foreign, "TRUE") && fk_build_normal(session, &names, &error)) {
-    fk_executor_init(&target->runner, &target->normal, &session->symbolizer);
+    fk_runner_init_symbolized(&target->runner, &target->normal, &session->symbolizer);
     fk_code_seeds(target, labels);
-    fk_runner_stop(&target->runner.runner);
+    fk_runner_stop(&target->runner);
   }
   if (labels->count == 0) {
     fk_warn(target, "its FK_SEEDs are left out: the normal harness could not list them");
@@ -135,16 +135,16 @@ static bool stage_code_seeds(fk_session_target *target, const char *folder, fk_b
   for (size_t i = 0; ok && i < labels.count; i++) {
     FK_AUTO char *copy = fk_format("%s/code-%07zu", folder, i);
     FK_BYTES(input);
-    fk_executor executor;
-    if (fk_run_code_seed(target, labels.items[i], &executor, &input) == FK_NOT_RUN ||
-        fk_failure_is(&executor.failure, FK_KIND_MISUSE)) {
+    fk_runner runner;
+    if (fk_run_code_seed(target, labels.items[i], &runner, &input) == FK_INPUT_NOT_RUN ||
+        fk_failure_is(&runner.outcome.failure, FK_KIND_MISUSE)) {
       fk_warn(target, "the FK_SEED %s is left out; its test, @code/%s, says why", labels.items[i],
               labels.items[i]);
     } else {
       ok = fk_write_file(copy, &input, FK_SCRATCH, error);
       fk_bytes_printf(list, "%s\n", fk_base_name(copy));
     }
-    fk_executor_free(&executor);
+    fk_runner_free(&runner);
   }
   return ok && (fk_interrupts() == 0 || fk_fail(error, "interrupted"));
 }

@@ -4,22 +4,22 @@
 #include "workflows/session/select.h"
 #include "workflows/triage/replay.h"
 
-fk_execution fk_try_file(fk_session_target *target, const char *path) {
+fk_input_status fk_try_file(fk_session_target *target, const char *path) {
   FK_BYTES(input);
-  fk_executor *executor = NULL;
+  fk_runner *runner = NULL;
   fk_error error;
   if (!fk_input_read(path, &input, &error)) {
     fk_conclude_obstacle(&target->result->conclusion, error.text);
-    return FK_NOT_RUN;
+    return FK_INPUT_NOT_RUN;
   }
-  fk_execution execution = fk_execute_in_both_builds(target, &input, FK_FRESH, &executor);
-  if (execution == FK_NOT_RUN) {
-    fk_conclude_not_run(target, executor);
-  } else if (execution == FK_RAN_FAILED) {
+  fk_input_status status = fk_run_in_both_builds(target, &input, FK_FRESH, &runner);
+  if (status == FK_INPUT_NOT_RUN) {
+    fk_conclude_not_run(target, runner);
+  } else if (status == FK_INPUT_FAILED) {
     fk_warn(target, "%s fails (%s) and is left alone; to save that, run: fuzzkeep run %s",
-            fk_shown_path(path), executor->failure.kind, target->name);
+            fk_shown_path(path), runner->outcome.failure.kind, target->name);
   }
-  return execution;
+  return status;
 }
 
 int fk_run_corpus_action(const fk_settings *settings, const fk_strings *patterns,
@@ -33,7 +33,7 @@ int fk_run_corpus_action(const fk_settings *settings, const fk_strings *patterns
     fk_session_target *target = &session.targets[i];
     const fk_conclusion *conclusion = &target->result->conclusion;
     if (target->ready) {
-      fk_executor_start(&target->runner); /* it learns how this harness must be run */
+      fk_runner_serve(&target->runner); /* it learns how this harness must be run */
       action(target, options);
     }
     if (conclusion->verdict == FK_PASS) {

@@ -28,6 +28,6 @@ int fk_run_corpus_action(const fk_settings *settings, const fk_strings *patterns
 
 /* Runs a file in the normal build and under sanitizers, and warns if it fails. If it cannot be run,
  * the target has its verdict. */
-fk_execution fk_try_file(fk_session_target *target, const char *path);
+fk_input_status fk_try_file(fk_session_target *target, const char *path);
 
 #endif

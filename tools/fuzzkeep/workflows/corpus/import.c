@@ -150,18 +150,18 @@ static bool add_passing(importer *self, const fk_source_file *file, const char *
 }
 
 /* Returns whether it is a failure after all. */
-static bool take_failing(importer *self, const char *label, fk_executor *executor,
+static bool take_failing(importer *self, const char *label, fk_runner *runner,
                          const fk_bytes *input) {
   fk_session_target *target = self->target;
   fk_finding *finding = NULL;
   if (self->request->dry_run) {
     fk_say("%s: %s fails (%s); it would be minimized and saved", target->name, label,
-           executor->failure.signature);
+           runner->outcome.failure.signature);
     fk_conclude(&target->result->conclusion, FK_FAIL, "%s fails: %s", label,
-                executor->failure.signature);
+                runner->outcome.failure.signature);
     return true;
   }
-  fk_triage_result result = fk_triage_last(target, executor, input, "import", &finding);
+  fk_triage_result result = fk_triage_last(target, runner, input, "import", &finding);
   if (result == FK_TRIAGE_AGAIN) {
     fk_say("%s: %s fails in the same way as %s", target->name, label,
            finding->file != NULL ? fk_shown_path(finding->file) : "an input above");
@@ -172,20 +172,20 @@ static bool take_failing(importer *self, const char *label, fk_executor *executo
 /* Returns whether to go on. */
 static bool import_one(importer *self, const fk_source_file *file, const char *sha1) {
   fk_session_target *target = self->target;
-  fk_executor *executor = NULL;
+  fk_runner *runner = NULL;
   FK_BYTES(input);
   fk_error error;
   bool ok = fk_input_read(file->path, &input, &error);
   if (ok) {
     bool fresh = self->sources.count <= FEW_FILES || file->prefix != NULL;
-    fk_execution execution =
-        fk_execute_in_both_builds(target, &input, fresh ? FK_FRESH : FK_FORKED, &executor);
+    fk_input_status status =
+        fk_run_in_both_builds(target, &input, fresh ? FK_FRESH : FK_FORKED, &runner);
     target->result->checked++;
-    if (execution == FK_NOT_RUN) {
-      fk_conclude_not_run(target, executor);
+    if (status == FK_INPUT_NOT_RUN) {
+      fk_conclude_not_run(target, runner);
       return false;
     }
-    ok = (execution == FK_RAN_FAILED && take_failing(self, file->label, executor, &input)) ||
+    ok = (status == FK_INPUT_FAILED && take_failing(self, file->label, runner, &input)) ||
          add_passing(self, file, sha1, &input, &error);
   }
   if (!ok) {

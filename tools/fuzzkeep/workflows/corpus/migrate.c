@@ -51,7 +51,7 @@ static bool finish_retiring(regression *self) {
 
 static bool check_if_stale(regression *self, bool *stale) {
   FK_BYTES(input);
-  fk_executor *executor = NULL;
+  fk_runner *runner = NULL;
   const json_t *encoding = json_object_get(self->record, "encoding");
   *stale = encoding != NULL && json_integer_value(encoding) != FK_ENCODING_VERSION;
   if (*stale) {
@@ -60,14 +60,15 @@ static bool check_if_stale(regression *self, bool *stale) {
   if (!fk_input_read(self->path, &input, &self->error)) {
     return false;
   }
-  if (fk_execute_saved(self->target, self->path, &input, &executor) == FK_NOT_RUN) {
-    return fk_fail(&self->error, "%s", executor->trial.description.text);
+  if (fk_run_saved(self->target, self->path, &input, &runner) == FK_INPUT_NOT_RUN) {
+    return fk_fail(&self->error, "%s", runner->outcome.description.text);
   }
-  *stale = fk_failure_is(&executor->failure, FK_KIND_STALE);
-  if (fk_failure_is(&executor->failure, FK_KIND_MISUSE)) {
-    return fk_fail(&self->error, "%s", executor->failure.message);
+  *stale = fk_failure_is(&runner->outcome.failure, FK_KIND_STALE);
+  if (fk_failure_is(&runner->outcome.failure, FK_KIND_MISUSE)) {
+    return fk_fail(&self->error, "%s", runner->outcome.failure.message);
   }
-  return *stale || fk_builds_draw_alike(self->target, &input, &executor->failure, &self->error);
+  return *stale ||
+         fk_builds_draw_alike(self->target, &input, &runner->outcome.failure, &self->error);
 }
 
 static bool encode_again(regression *self, fk_bytes *input) {
@@ -116,19 +117,19 @@ static void announce(const regression *self, const char *name, const json_t *rec
 static bool carry_over(regression *self) {
   fk_session_target *target = self->target;
   FK_BYTES(input);
-  fk_executor *executor = NULL;
+  fk_runner *runner = NULL;
   if (!encode_again(self, &input)) {
     return false;
   }
-  fk_execution execution = fk_execute_in_both_builds(target, &input, FK_FRESH, &executor);
-  if (execution == FK_NOT_RUN) {
-    return fk_fail(&self->error, "%s", executor->trial.description.text);
+  fk_input_status status = fk_run_in_both_builds(target, &input, FK_FRESH, &runner);
+  if (status == FK_INPUT_NOT_RUN) {
+    return fk_fail(&self->error, "%s", runner->outcome.description.text);
   }
-  if (!fk_builds_draw_alike(target, &input, &executor->failure, &self->error)) {
+  if (!fk_builds_draw_alike(target, &input, &runner->outcome.failure, &self->error)) {
     return false;
   }
   json_auto_t *record = json_deep_copy(self->record);
-  fk_record_values(target, &input, &executor->failure, record);
+  fk_record_values(target, &input, &runner->outcome.failure, record);
   json_object_set_new(record, "migrated_from", fk_json_text(fk_base_name(self->path)));
   if (fk_interrupts() > 0) { /* the values may be cut short */
     return fk_fail(&self->error, "the run was interrupted");
@@ -145,7 +146,7 @@ static bool carry_over(regression *self) {
                                        &self->error)) &&
             retire_for(self, name);
   if (ok) {
-    announce(self, name, record, execution == FK_RAN_FAILED);
+    announce(self, name, record, status == FK_INPUT_FAILED);
     self->migration->migrated++;
   }
   return ok;
@@ -169,8 +170,8 @@ void fk_migrate(fk_session_target *target, fk_migration *migration) {
   const fk_target *normal = &target->normal;
   FK_STRINGS(paths);
   if (!fk_is_property(target)) {
-    if (target->runner.runner.traits == 0) {
-      fk_say("%s: cannot be checked: %s", normal->name, target->runner.trial.description.text);
+    if (target->runner.traits == 0) {
+      fk_say("%s: cannot be checked: %s", normal->name, target->runner.outcome.description.text);
       migration->left++;
     }
     return;

@@ -6,14 +6,14 @@
 #include "workflows/coverage/measure.h"
 
 /* Whether committing it would leave `ctest`, `run` and `check` green. */
-static fk_execution vet(fk_session_target *target, const fk_sample *sample) {
+static fk_input_status vet(fk_session_target *target, const fk_sample *sample) {
   FK_BYTES(input);
   fk_error error;
   const char *secret = fk_input_read(sample->path, &input, &error) ? fk_find_secret(&input) : NULL;
   if (secret != NULL || sample->size > FK_LARGEST_COMMITTED_INPUT) {
     fk_warn(target, "%s is not promoted: it holds %s", fk_shown_path(sample->path),
             secret != NULL ? secret : "more than 1 MiB");
-    return FK_RAN_FAILED;
+    return FK_INPUT_FAILED;
   }
   return fk_try_file(target, sample->path);
 }
@@ -28,12 +28,12 @@ static bool choose(fk_session_target *target, fk_samples *samples, size_t *gain)
       if (!sample->chosen || fk_strings_has(&vetted, sample->path)) {
         continue;
       }
-      fk_execution execution = vet(target, sample);
-      if (execution == FK_NOT_RUN) {
+      fk_input_status status = vet(target, sample);
+      if (status == FK_INPUT_NOT_RUN) {
         return false;
       }
       fk_strings_add(&vetted, sample->path);
-      sample->usable = execution == FK_RAN_WELL;
+      sample->usable = status == FK_INPUT_PASSED;
       again = again || !sample->usable;
     }
   }
@@ -66,7 +66,8 @@ static void promote_samples(fk_session_target *target, fk_samples *samples, size
   size_t gain = 0;
   size_t count = 0;
   for (size_t i = 0; i < samples->count; i++) {
-    if (!samples->items[i].usable && fk_try_file(target, samples->items[i].path) == FK_NOT_RUN) {
+    if (!samples->items[i].usable &&
+        fk_try_file(target, samples->items[i].path) == FK_INPUT_NOT_RUN) {
       return;
     }
   }

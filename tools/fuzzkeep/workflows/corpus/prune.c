@@ -82,9 +82,9 @@ static bool divide_corpus(pruner *self, fk_strings *staying) {
 /* An input that fails is a finding, so it stays whatever it covers. */
 static bool discard(pruner *self, const fk_sample *sample, size_t *removed) {
   fk_error error;
-  fk_execution execution = fk_try_file(self->target, sample->path);
-  if (execution != FK_RAN_WELL || !sample->usable) {
-    return execution != FK_NOT_RUN;
+  fk_input_status status = fk_try_file(self->target, sample->path);
+  if (status != FK_INPUT_PASSED || !sample->usable) {
+    return status != FK_INPUT_NOT_RUN;
   }
   ++*removed;
   return self->options->dry_run || fk_remove_file(sample->path, &error) || obstacle(self, &error);

@@ -183,15 +183,15 @@ static bool check_request(retirement *self) {
   return error.text[0] == '\0' || misused(self, &error);
 }
 
-static fk_execution run(retirement *self, const fk_bytes *input, fk_failure *failure) {
-  fk_executor *executor = NULL;
-  fk_execution execution = fk_execute_in_both_builds(self->target, input, FK_FRESH, &executor);
-  if (execution == FK_RAN_FAILED) {
-    fk_failure_copy(failure, &executor->failure);
-  } else if (execution == FK_NOT_RUN) {
-    obstacle(self, executor->trial.description.text);
+static fk_input_status run(retirement *self, const fk_bytes *input, fk_failure *failure) {
+  fk_runner *runner = NULL;
+  fk_input_status status = fk_run_in_both_builds(self->target, input, FK_FRESH, &runner);
+  if (status == FK_INPUT_FAILED) {
+    fk_failure_copy(failure, &runner->outcome.failure);
+  } else if (status == FK_INPUT_NOT_RUN) {
+    obstacle(self, runner->outcome.description.text);
   }
-  return execution;
+  return status;
 }
 
 /* A secret must be removable even while the project does not build, so that is not asked for. */
@@ -203,16 +203,16 @@ static bool examine(retirement *self) {
   if (!self->target->ready) {
     return obstacle(self, self->target->result->conclusion.reason.text);
   }
-  fk_executor_start(&self->target->runner);
-  fk_execution execution =
-      self->input_known ? run(self, &self->input, &self->failure) : FK_RAN_WELL;
-  if (execution == FK_RAN_FAILED && !self->may_fail) {
+  fk_runner_serve(&self->target->runner);
+  fk_input_status status =
+      self->input_known ? run(self, &self->input, &self->failure) : FK_INPUT_PASSED;
+  if (status == FK_INPUT_FAILED && !self->may_fail) {
     fk_complain("%s still fails: %s", self->request->test, self->failure.signature);
     fk_complain("fix the code or the assertion first; only a sensitive or nondeterministic case "
                 "can be retired while it fails");
     self->refused = true;
   }
-  return execution != FK_NOT_RUN && !self->refused;
+  return status != FK_INPUT_NOT_RUN && !self->refused;
 }
 
 /* The replacement is safe before the regression goes. */
@@ -220,8 +220,8 @@ static bool replace(retirement *self) {
   const fk_project *project = &self->session.project;
   fk_failure failure = {0};
   fk_error error;
-  fk_execution execution = run(self, &self->substitute, &failure);
-  const fk_failure *seen = execution == FK_RAN_FAILED ? &failure : NULL;
+  fk_input_status status = run(self, &self->substitute, &failure);
+  const fk_failure *seen = status == FK_INPUT_FAILED ? &failure : NULL;
   if (self->failure.kind != NULL && !fk_failure_same(&failure, &self->failure)) {
     fk_say("warning: the replacement %s, so it does not guard against that bug",
            seen != NULL ? "fails in another way" : "passes where the regression fails");
@@ -230,7 +230,7 @@ static bool replace(retirement *self) {
   json_object_set_new(record, "origin", json_string("replacement"));
   fk_record_values(self->target, &self->substitute, seen, record);
   const char *prefix = seen != NULL ? fk_failure_prefix(seen) : fk_regression_prefix(self->path);
-  bool ok = execution != FK_NOT_RUN &&
+  bool ok = status != FK_INPUT_NOT_RUN &&
             (self->request->dry_run ||
              fk_corpus_save_regression(project, &self->target->normal, prefix, &self->substitute,
                                        record, &self->substitute_path, &error) ||

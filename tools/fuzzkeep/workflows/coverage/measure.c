@@ -83,16 +83,15 @@ bool fk_coverage_run(fk_coverage_runner *coverage, fk_sample *sample) {
   }
   fk_session_progress(coverage->target->session, "measuring",
                       4 * fk_startup_allowance_ms(&coverage->harness));
-  fk_runner_replay(&coverage->runner, path, &coverage->trial);
-  fk_outcome outcome = coverage->trial.outcome;
-  if (outcome == FK_OUTCOME_NOT_STARTED || outcome == FK_OUTCOME_INTERRUPTED) {
-    fk_fail(&error, "in the coverage build, %s", coverage->trial.description.text);
+  fk_input_status status = fk_run_file(&coverage->runner, path);
+  if (status == FK_INPUT_NOT_RUN) {
+    fk_fail(&error, "in the coverage build, %s", coverage->runner.outcome.description.text);
     fk_conclude_obstacle(conclusion, error.text);
     return false;
   }
   coverage->target->result->checked++;
   sample->size = content.size;
-  sample->usable = outcome == FK_OUTCOME_PASSED;
+  sample->usable = status == FK_INPUT_PASSED;
   if (coverage->measure == FK_MEASURE_EDGES) {
     collect_edges(coverage, &sample->edges);
     if (sample->usable && sample->edges.count == 0) { /* it would seem to add nothing */
@@ -137,7 +136,7 @@ void fk_coverage_close(fk_coverage_runner *coverage) {
   fk_remove(coverage->folder);
   fk_string_free(&coverage->folder);
   fk_runner_free(&coverage->runner);
-  fk_trial_free(&coverage->trial);
+
   fk_manifest_free(fk_target_fields, &coverage->harness);
   fk_manifest_free(fk_instrumented_fields, &coverage->tree);
 }

@@ -17,7 +17,7 @@ typedef struct fk_coverage_runner {
   fk_instrumented tree;
   fk_target harness; /* the target in the coverage build */
   fk_runner runner;
-  fk_trial trial; /* of the last input */
+
   fk_measure measure;
   char *folder;
 } fk_coverage_runner;

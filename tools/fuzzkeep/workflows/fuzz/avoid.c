@@ -104,7 +104,7 @@ static bool learn_rule(learner *self, const fk_session_target *target) {
   FK_AUTO char *staged = fk_format("%s/staged", target->work);
   fk_inputs_below(staged, &self->passing);
   self->rule.size = (uint32_t)self->example.size;
-  self->minimizer.isolation = FK_SHARED;
+  self->minimizer.mode = FK_SHARED;
   for (size_t position = 0; position < self->example.size; position++) {
     learn_position(self, position);
   }

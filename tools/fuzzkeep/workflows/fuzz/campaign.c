@@ -18,7 +18,8 @@ enum {
 
 /* A core, and the times of the worker on it, which count from that worker's start. */
 typedef struct slot {
-  fk_shift shift;
+  fk_search *search; /* NULL while there is no worker */
+  fk_worker worker;
   fk_strategy strategy; /* kept when the worker has ended */
   uint64_t age_ms;
   uint64_t loaded_at_ms; /* 0 until then */
@@ -89,21 +90,23 @@ static void fill(campaign *self, slot *free_slot) {
   *free_slot =
       (slot){.strategy = resumes ? free_slot->strategy : fk_rotation_take(&search->rotation),
              .restarting = free_slot->restarting == search ? search : NULL};
-  self->shares[picked].workers +=
-      fk_search_start_worker(search, &free_slot->shift, free_slot->strategy);
+  if (fk_search_start_worker(search, &free_slot->worker, free_slot->strategy)) {
+    free_slot->search = search;
+    self->shares[picked].workers++;
+  }
 }
 
 /* Moves what a worker has done since the last tick into its target's result. Returns whether it
  * began any input. */
 static bool account(campaign *self, slot *busy, uint64_t tick_ms) {
-  const fk_worker *worker = &busy->shift.worker;
-  fk_target_result *result = busy->shift.search->target->result;
-  fk_share *share = share_of(self, busy->shift.search);
-  uint64_t executions = worker->page->executions;
-  uint64_t avoided = worker->page->avoided;
+  const fk_worker *worker = &busy->worker;
+  fk_target_result *result = busy->search->target->result;
+  fk_share *share = share_of(self, busy->search);
+  uint64_t executions = worker->runner.page->executions;
+  uint64_t avoided = worker->runner.page->avoided;
   bool advanced = executions != busy->counted_executions;
   busy->age_ms += tick_ms;
-  fk_rotation_tick(&busy->shift.search->rotation, &busy->strategy, tick_ms);
+  fk_rotation_tick(&busy->search->rotation, &busy->strategy, tick_ms);
   result->worker_ms += tick_ms;
   share->used_ms += executions > 0 || share->used_ms > 0 ? tick_ms : 0;
   result->known_ms += busy->restarting != NULL && !worker->log.loaded ? tick_ms : 0;
@@ -124,7 +127,7 @@ static bool account(campaign *self, slot *busy, uint64_t tick_ms) {
   busy->counted_executions = executions;
   busy->counted_avoided = avoided;
   busy->counted_inputs = worker->log.new_inputs;
-  busy->shift.search->mutated = busy->shift.search->mutated || fk_worker_mutated(worker);
+  busy->search->mutated = busy->search->mutated || fk_worker_mutated(worker);
   return advanced;
 }
 
@@ -141,7 +144,7 @@ static bool strategy_is_spent(const slot *busy) {
 
 static bool a_core_is_coming_free(const campaign *self) {
   for (const slot *each = self->slots; each < self->slots + self->slot_count; each++) {
-    if (each->shift.search == NULL || each->shift.worker.page->limit == 0) {
+    if (each->search == NULL || each->worker.runner.page->limit == 0) {
       return true;
     }
   }
@@ -153,13 +156,13 @@ static bool a_core_is_coming_free(const campaign *self) {
 static bool another_strategy_is_due(const campaign *self, const slot *busy) {
   return strategy_is_spent(busy) &&
          (fk_is_extra_strategy(&busy->strategy) ||
-          (!a_core_is_coming_free(self) && fk_rotation_yield(&busy->shift.search->rotation)));
+          (!a_core_is_coming_free(self) && fk_rotation_yield(&busy->search->rotation)));
 }
 
 static bool another_target_is_due(campaign *self, slot *busy) {
-  fk_share *share = share_of(self, busy->shift.search);
+  fk_share *share = share_of(self, busy->search);
   uint64_t turn_ms = FK_MAX(fk_share_turn_ms(share), busy->loaded_at_ms * 2);
-  bool mutating = fk_worker_mutated(&busy->shift.worker);
+  bool mutating = fk_worker_mutated(&busy->worker);
   if (busy->age_ms - busy->chosen_at_ms < (mutating ? turn_ms : FK_MAX(turn_ms, share->fair_ms))) {
     return false;
   }
@@ -172,7 +175,7 @@ static bool another_target_is_due(campaign *self, slot *busy) {
 }
 
 static bool should_stop(campaign *self, slot *busy) {
-  const fk_search *search = busy->shift.search;
+  const fk_search *search = busy->search;
   if (search->budget.unit == FK_BUDGET_EXECUTIONS) {
     return false; /* nothing that depends on the clock may steer a run that is to repeat */
   }
@@ -183,10 +186,10 @@ static bool should_stop(campaign *self, slot *busy) {
 }
 
 static void steer(campaign *self, slot *busy) {
-  fk_worker *worker = &busy->shift.worker;
-  if (busy->shift.search->closed || worker->log.complaint[0] != '\0' ||
+  fk_worker *worker = &busy->worker;
+  if (busy->search->closed || worker->log.complaint[0] != '\0' ||
       (self->interrupted_ms != 0 && fk_now_ms() - self->interrupted_ms > INTERRUPT_GRACE_MS)) {
-    fk_worker_abandon(worker);
+    fk_runner_abandon(&worker->runner);
   } else if (self->interrupted_ms != 0 || should_stop(self, busy)) {
     fk_worker_request_stop(worker);
   }
@@ -194,22 +197,24 @@ static void steer(campaign *self, slot *busy) {
 
 static void suspend_all(campaign *self, bool suspended) {
   for (size_t i = 0; i < self->slot_count; i++) {
-    fk_worker_suspend(&self->slots[i].shift.worker, suspended);
+    fk_runner_suspend(&self->slots[i].worker.runner, suspended);
   }
 }
 
 static void end_worker(campaign *self, slot *ended) {
-  fk_search *search = ended->shift.search;
+  fk_search *search = ended->search;
   fk_target_result *result = search->target->result;
-  bool troubled = ended->shift.worker.state != FK_WORKER_STOPPED;
-  bool hung = ended->shift.worker.state == FK_WORKER_TIMED_OUT;
+  const fk_outcome *outcome = &ended->worker.runner.outcome;
+  bool troubled = outcome->status != FK_INPUT_PASSED;
+  bool hung = outcome->cause == FK_CAUSE_TIME && outcome->phase == FK_PHASE_INPUT;
   uint64_t began_ms = fk_now_ms();
   share_of(self, search)->workers--;
   fk_rotation_end(&search->rotation, &ended->strategy, ended->age_ms - ended->new_edge_at_ms);
   if (troubled) {
     suspend_all(self, true); /* so that the input is confirmed on a quiet machine */
   }
-  fk_ending ending = fk_search_end_worker(&ended->shift, remaining_ms(self));
+  fk_ending ending = fk_search_end_worker(search, &ended->worker, remaining_ms(self));
+  ended->search = NULL;
   if (troubled) {
     suspend_all(self, false);
   }
@@ -254,10 +259,10 @@ static void tick(campaign *self) {
   self->interrupted_ms =
       self->interrupted_ms == 0 && fk_interrupts() > 0 ? now : self->interrupted_ms;
   for (slot *each = self->slots; each < self->slots + self->slot_count; each++) {
-    if (each->shift.search != NULL) {
-      fk_worker_poll(&each->shift.worker);
+    if (each->search != NULL) {
+      fk_runner_poll(&each->worker.runner);
       advanced = account(self, each, tick_ms) || advanced;
-      patience_ms = FK_MAX(patience_ms, each->shift.search->target->normal.timeout_ms + 2000);
+      patience_ms = FK_MAX(patience_ms, each->search->target->normal.timeout_ms + 2000);
     }
   }
   self->elapsed_ms += begun || advanced ? FK_MAX(tick_ms, !begun) : 0;
@@ -265,10 +270,10 @@ static void tick(campaign *self) {
     fk_session_progress(self->session, "fuzzing", patience_ms);
   }
   for (slot *each = self->slots; each < self->slots + self->slot_count; each++) {
-    if (each->shift.search != NULL && each->shift.worker.state == FK_WORKER_RUNNING) {
+    if (each->search != NULL && each->worker.runner.process.id != 0) {
       steer(self, each);
     }
-    if (each->shift.search != NULL && each->shift.worker.state != FK_WORKER_RUNNING) {
+    if (each->search != NULL && each->worker.runner.process.id == 0) {
       account(self, each, 0);
       end_worker(self, each);
     }
@@ -282,12 +287,12 @@ static void run(campaign *self) {
     size_t busy = 0;
     bool closing = false;
     for (slot *each = self->slots; each < self->slots + self->slot_count; each++) {
-      if (each->shift.search == NULL) {
+      if (each->search == NULL) {
         fill(self, each);
       }
-      if (each->shift.search != NULL) {
-        fds[busy++] = (struct pollfd){each->shift.worker.process.output, POLLIN, 0};
-        closing = closing || each->shift.search->closed;
+      if (each->search != NULL) {
+        fds[busy++] = (struct pollfd){each->worker.runner.process.output, POLLIN, 0};
+        closing = closing || each->search->closed;
       }
     }
     update_shares(self);

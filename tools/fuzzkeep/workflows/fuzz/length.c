@@ -23,29 +23,28 @@ bool fk_is_only_long(fk_session_target *target, const fk_bytes *input, fk_need n
   /* Memory that is allocated and not touched shows only against a limit. */
   fk_target tight = target->instrumented;
   tight.rss_limit_mb /= GOOD_PART;
-  fk_executor strict;
-  fk_executor_init(&strict, &tight, target->runner.symbolizer);
-  strict.runner.stacks = target->runner.runner.stacks;
-  strict.runner.samples = 0;
+  fk_runner strict;
+  fk_runner_init_like(&strict, &tight, &target->runner);
+  strict.samples = 0;
 
   FK_BYTES(shorter);
   bool strained = false;
   for (size_t size = usual; size < input->size; size += size / 4) {
     shorten(input, size, &shorter);
     uint64_t began_ms = fk_now_ms();
-    if (fk_execute(&target->runner, &shorter, FK_FORKED) != FK_RAN_WELL) {
+    if (fk_run_input(&target->runner, &shorter, FK_FORKED) != FK_INPUT_PASSED) {
       break;
     }
     strained = need == FK_NEED_TIME ? fk_now_ms() - began_ms > long_ms
-                                    : fk_execute(&strict, &shorter, FK_FORKED) == FK_RAN_FAILED;
+                                    : fk_run_input(&strict, &shorter, FK_FORKED) == FK_INPUT_FAILED;
     if (strained) {
       break;
     }
   }
   /* A harness that is that large with no input at all shows nothing about length. */
   shorter.size = 0;
-  bool grows =
-      strained && (need == FK_NEED_TIME || fk_execute(&strict, &shorter, FK_FORKED) == FK_RAN_WELL);
-  fk_executor_free(&strict);
+  bool grows = strained && (need == FK_NEED_TIME ||
+                            fk_run_input(&strict, &shorter, FK_FORKED) == FK_INPUT_PASSED);
+  fk_runner_free(&strict);
   return grows;
 }

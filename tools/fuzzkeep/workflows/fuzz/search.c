@@ -36,8 +36,8 @@ bool fk_search_open(fk_search *search, fk_session_target *target, fk_budget budg
               fk_check_inputs(target, timed ? FK_MAX(budget.amount, (uint64_t)SHORTEST_CHECK_MS)
                                             : UINT64_MAX) &&
               fk_build_for_engine(target);
-  fk_runner_stop(&target->runner.runner);
-  fk_runner_stop(&target->normal_runner.runner);
+  fk_runner_stop(&target->runner);
+  fk_runner_stop(&target->normal_runner);
   if (open && budget.unit == FK_BUDGET_EXECUTIONS) {
     FK_STRINGS(cached);
     fk_list_folder(target->cache, &cached);
@@ -69,7 +69,7 @@ static uint64_t assign_executions(fk_search *search, const fk_strategy *strategy
   return executions;
 }
 
-bool fk_search_start_worker(fk_search *search, fk_shift *shift, fk_strategy strategy) {
+bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy strategy) {
   fk_session_target *target = search->target;
   FK_AUTO char *staged = fk_format("%s/staged", target->work);
   FK_AUTO char *dictionary = fk_dictionary_path(target);
@@ -77,36 +77,33 @@ bool fk_search_start_worker(fk_search *search, fk_shift *shift, fk_strategy stra
   if (target->result->log == NULL) {
     target->result->log = fk_format("%s/engine.log", target->work);
   }
-  *shift = (fk_shift){.executions = assign_executions(search, &strategy),
-                      .artifact = fk_pending_path(target),
-                      .scratch = fk_format("%s/worker-%" PRIu64, target->work, search->starts)};
+  FK_AUTO char *artifact = fk_pending_path(target);
+  FK_AUTO char *scratch = fk_format("%s/worker-%" PRIu64, target->work, search->starts);
   fk_plan plan = {.target = &target->for_engine,
-                  .stacks = target->runner.runner.stacks,
+                  .model = &target->runner,
                   .cache = target->cache,
                   .staged = staged,
                   .dictionary = dictionary,
-                  .artifact = shift->artifact,
+                  .artifact = artifact,
                   .log = target->result->log,
-                  .scratch = shift->scratch,
+                  .scratch = scratch,
                   .strategy = strategy,
                   .longest_seed = target->longest_seed,
                   .seed = worker_seed(search),
-                  .executions = shift->executions,
-                  .property = (target->runner.runner.traits & FK_TRAIT_PROPERTY) != 0,
+                  .executions = assign_executions(search, &strategy),
+                  .property = (target->runner.traits & FK_TRAIT_PROPERTY) != 0,
                   .alone = target->session->settings.jobs == 1,
                   .rules = search->avoidance.rules,
                   .rule_count = search->avoidance.count};
   search->starts++;
-  if (!fk_worker_start(&shift->worker, fk_session_engine(target->session), &plan, &error)) {
+  if (!fk_worker_start(worker, fk_session_engine(target->session), &plan, &error)) {
     fk_conclude(&target->result->conclusion, FK_BLOCKED, "%s", error.text);
-    fk_remove(shift->scratch);
-    fk_string_free(&shift->scratch);
-    fk_string_free(&shift->artifact);
+    fk_worker_free(worker);
     search->closed = true;
     return false;
   }
   fk_rotation_begin(&search->rotation, &strategy);
-  shift->search = search;
+
   return true;
 }
 

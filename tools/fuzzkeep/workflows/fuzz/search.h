@@ -19,20 +19,11 @@ typedef struct fk_search {
   fk_avoidance avoidance;
 } fk_search;
 
-/* A worker, and the search that it serves. */
-typedef struct fk_shift {
-  fk_search *search; /* NULL while there is no worker */
-  fk_worker worker;
-  uint64_t executions; /* that it may spend */
-  char *artifact;
-  char *scratch;
-} fk_shift;
-
 /* Checks the known inputs and prepares the engine's files. On false the target has its verdict. */
 bool fk_search_open(fk_search *search, fk_session_target *target, fk_budget budget);
 
 /* Starts a worker. On an error the search is closed as BLOCKED. */
-bool fk_search_start_worker(fk_search *search, fk_shift *shift, fk_strategy strategy);
+bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy strategy);
 
 /* What the end of a worker meant. */
 typedef enum fk_ending {
@@ -41,9 +32,9 @@ typedef enum fk_ending {
   FK_ENDING_KNOWN_FAILURE
 } fk_ending;
 
-/* worker_end.c: takes up whatever made a worker end, which may take minutes, and frees the shift.
+/* worker_end.c: takes up whatever made a worker end, which may take minutes, and frees it.
  * `remaining_ms` is what is left of a time budget, or UINT64_MAX. */
-fk_ending fk_search_end_worker(fk_shift *shift, uint64_t remaining_ms);
+fk_ending fk_search_end_worker(fk_search *search, fk_worker *worker, uint64_t remaining_ms);
 
 /* Gives the verdict, unless there is a worse one. `spent` says whether the budget was used up. */
 void fk_search_conclude(fk_search *search, bool spent);

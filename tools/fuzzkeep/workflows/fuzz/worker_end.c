@@ -7,7 +7,6 @@
 #include "workflows/triage/triage.h"
 
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -29,7 +28,12 @@ static void close_search(fk_search *search, fk_verdict verdict, const char *what
   search->closed = true;
 }
 
-static bool may_be_from_outside(int status) {
+static bool timed_out(const fk_outcome *outcome) {
+  return outcome->cause == FK_CAUSE_TIME && outcome->phase == FK_PHASE_INPUT;
+}
+
+static bool may_be_from_outside(const fk_outcome *outcome) {
+  int status = outcome->cause == FK_CAUSE_DIED ? outcome->wait_status : 0;
   static const int numbers[] = {SIGKILL, SIGTERM, SIGINT,  SIGHUP,
                                 SIGQUIT, SIGUSR1, SIGUSR2, SIGXCPU};
   for (size_t i = 0; WIFSIGNALED(status) && i < FK_COUNT(numbers); i++) {
@@ -57,14 +61,13 @@ static void evict(const fk_session_target *target, const fk_bytes *input) {
 }
 
 /* The cache only saves time, so an input that cannot be put there is no error. */
-static void cache_new_inputs(const fk_shift *shift) {
-  const fk_session_target *target = shift->search->target;
+static void cache_new_inputs(const fk_session_target *target, const fk_worker *worker) {
   FK_STRINGS(paths);
   FK_STRINGS(hashes);
   FK_BYTES(input);
   fk_error error;
-  if (shift->worker.engine->list_new_inputs != NULL) {
-    shift->worker.engine->list_new_inputs(shift->scratch, &paths);
+  if (worker->engine->list_new_inputs != NULL) {
+    worker->engine->list_new_inputs(worker->scratch, &paths);
   }
   if (paths.count > 0) {
     fk_sha1_of_files(target->session->project.cmake, &paths, &hashes, &error);
@@ -75,7 +78,6 @@ static void cache_new_inputs(const fk_shift *shift) {
       fk_write_file(path, &input, FK_SCRATCH, &error);
     }
   }
-  fk_remove(shift->scratch);
 }
 
 /* What shows only when the worker ends, such as a leak, has no input of its own. Its path was new
@@ -88,38 +90,39 @@ static void find_culprit(fk_session_target *target, fk_bytes *input) {
   fk_sample_folder(target->cache, SEARCHED_INPUTS, &paths);
   for (size_t i = 0; i < paths.count && fk_now_ms() < deadline && fk_interrupts() == 0; i++) {
     if (fk_input_read(paths.items[i], &cached, &error) &&
-        fk_execute(&target->runner, &cached, FK_SHARED) == FK_RAN_FAILED) {
+        fk_run_input(&target->runner, &cached, FK_SHARED) == FK_INPUT_FAILED) {
       fk_bytes_set(input, cached.data, cached.size);
       return;
     }
   }
 }
 
-static void handle_vanished(fk_shift *shift, const fk_failure *seen) {
-  fk_search *search = shift->search;
-  if (shift->worker.state == FK_WORKER_TIMED_OUT) {
+static void handle_vanished(fk_search *search, const fk_worker *worker) {
+  const fk_outcome *outcome = &worker->runner.outcome;
+  if (timed_out(outcome)) {
     FK_BYTES(input);
-    fk_worker_input(&shift->worker, &input);
-    FK_AUTO char *kept = fk_keep_input(search->target, seen, &input);
+    fk_worker_input(worker, &input);
+    FK_AUTO char *kept = fk_keep_input(search->target, &outcome->failure, &input);
     search->passing_hangs++;
     fk_warn(search->target,
             "an input waited past TIMEOUT in a worker and not alone, so it is no finding: %s",
             kept != NULL ? fk_shown_path(kept) : "not kept");
   } else {
     close_search(search, FK_INCONCLUSIVE, "an outside signal killed a worker",
-                 shift->worker.trial.description.text);
+                 outcome->description.text);
   }
 }
 
-static fk_ending handle_failure(fk_shift *shift, const fk_failure *seen, bool reported,
-                                uint64_t remaining_ms) {
-  fk_search *search = shift->search;
+static fk_ending handle_failure(fk_search *search, const fk_worker *worker, uint64_t remaining_ms) {
+  const fk_outcome *outcome = &worker->runner.outcome;
+  const fk_failure *seen = &outcome->failure;
+
   fk_session_target *target = search->target;
-  const fk_worker *worker = &shift->worker;
+
   fk_finding *finding = NULL;
   FK_BYTES(input);
   fk_worker_input(worker, &input);
-  bool slow = worker->state == FK_WORKER_TIMED_OUT && !reported;
+  bool slow = timed_out(outcome) && !outcome->reported;
   bool large = fk_failure_is(seen, FK_KIND_OOM);
   if ((slow || large) && fk_is_only_long(target, &input, slow ? FK_NEED_TIME : FK_NEED_MEMORY)) {
     FK_AUTO char *kept = fk_keep_input(target, seen, &input);
@@ -131,24 +134,23 @@ static fk_ending handle_failure(fk_shift *shift, const fk_failure *seen, bool re
             kept != NULL ? fk_shown_path(kept) : "not kept");
     return FK_ENDING_ORDINARY;
   }
-  if (worker->page->stopping != 0) {
+  if (worker->runner.page->stopping != 0) {
     find_culprit(target, &input);
   }
   /* A slow disk or a stop signal can make an input wait, but nothing outside makes it compute. */
-  bool waited = worker->meter.busy_ms < target->normal.timeout_ms / 2;
-  bool doubtful =
-      worker->state == FK_WORKER_TIMED_OUT
-          ? worker->meter.suspended ||
-                (waited && search->passing_hangs + 1 < HANGS_THAT_ARE_NO_CHANCE)
-          : worker->state == FK_WORKER_DIED && may_be_from_outside(worker->trial.status);
+  bool waited = worker->runner.meter.busy_ms < target->normal.timeout_ms / 2;
+  bool doubtful = timed_out(outcome)
+                      ? worker->runner.meter.suspended ||
+                            (waited && search->passing_hangs + 1 < HANGS_THAT_ARE_NO_CHANCE)
+                      : may_be_from_outside(outcome);
   fk_failing_input failing = {.input = &input,
                               .seen = seen,
-                              .output = &worker->trial.output,
+                              .output = &outcome->output,
                               .origin = "fuzzing",
-                              .only_if_repeated = doubtful && !reported};
+                              .only_if_repeated = doubtful && !outcome->reported};
   fk_triage_result result = fk_triage(target, &failing, &finding);
   if (result == FK_TRIAGE_VANISHED) {
-    handle_vanished(shift, seen);
+    handle_vanished(search, worker);
     return FK_ENDING_ORDINARY;
   }
   search->closed = search->closed || !target->session->settings.keep_going;
@@ -161,57 +163,50 @@ static fk_ending handle_failure(fk_shift *shift, const fk_failure *seen, bool re
   return result == FK_TRIAGE_NEW ? FK_ENDING_NEW_FAILURE : FK_ENDING_KNOWN_FAILURE;
 }
 
-static fk_ending handle_end(fk_shift *shift, uint64_t remaining_ms) {
-  fk_search *search = shift->search;
-  const fk_worker *worker = &shift->worker;
-  const char *description = worker->trial.description.text;
-  fk_failure seen = {0};
-  fk_ending ending = FK_ENDING_ORDINARY;
-  bool reported = fk_classify(&search->target->session->symbolizer, &worker->trial, &seen);
-  bool killed = worker->state == FK_WORKER_DIED && may_be_from_outside(worker->trial.status);
-  bool in_input = worker->page->in_input != 0;
-  bool by_us = worker->state == FK_WORKER_ABANDONED || worker->state == FK_WORKER_STOPPED;
-  if (fk_failure_is(&seen, FK_KIND_RUNTIME) && !by_us) {
-    close_search(search, FK_BLOCKED, "the sanitizer runtime failed", seen.message);
-  } else if (by_us && (!reported || seen.stack.functions.count == 0)) {
+static fk_ending handle_end(fk_search *search, const fk_worker *worker, uint64_t remaining_ms) {
+  const fk_outcome *outcome = &worker->runner.outcome;
+  const fk_failure *seen = &outcome->failure;
+  bool in_input = worker->runner.page->in_input != 0;
+  bool by_us = outcome->cause == FK_CAUSE_INTERRUPT || outcome->cause == FK_CAUSE_NONE;
+  if (fk_failure_is(seen, FK_KIND_RUNTIME) && !by_us) {
+    close_search(search, FK_BLOCKED, "the sanitizer runtime failed", seen->message);
+  } else if (by_us && (!outcome->reported || seen->stack.functions.count == 0)) {
     if (in_input && !search->closed) {
       close_search(search, FK_INCONCLUSIVE, "the run was interrupted", "an input had not returned");
     }
-  } else if (worker->page->executions > 0 &&
-             (reported || in_input || worker->state == FK_WORKER_OUT_OF_MEMORY)) {
-    ending = handle_failure(shift, &seen, reported, remaining_ms);
-  } else if (killed) {
-    handle_vanished(shift, &seen);
-  } else if (worker->state == FK_WORKER_STALLED && worker->page->executions > 0) {
+  } else if (worker->runner.page->executions > 0 &&
+             (outcome->reported || in_input || outcome->cause == FK_CAUSE_MEMORY)) {
+    return handle_failure(search, worker, remaining_ms);
+  } else if (may_be_from_outside(outcome)) {
+    handle_vanished(search, worker);
+  } else if (outcome->cause == FK_CAUSE_TIME && worker->runner.page->executions > 0) {
     close_search(search, FK_INCONCLUSIVE, "our watchdog ended a worker", "the engine had stalled");
   } else {
-    fk_say_quoted(&worker->trial.output.kept, SHOWN_OUTPUT);
-    close_search(search, FK_BLOCKED, "the engine could not go on",
-                 worker->state == FK_WORKER_STALLED ? "it hung while starting" : description);
+    fk_say_quoted(&outcome->output.kept, SHOWN_OUTPUT);
+    close_search(search, FK_BLOCKED, "the engine could not go on", outcome->description.text);
   }
-  fk_failure_free(&seen);
-  return ending;
+  return FK_ENDING_ORDINARY;
 }
 
-fk_ending fk_search_end_worker(fk_shift *shift, uint64_t remaining_ms) {
-  fk_search *search = shift->search;
-  const fk_worker *worker = &shift->worker;
+fk_ending fk_search_end_worker(fk_search *search, fk_worker *worker, uint64_t remaining_ms) {
+
   search->mutated = search->mutated || fk_worker_mutated(worker);
-  search->accepted = search->accepted || worker->page->executions > worker->page->rejected;
+  search->accepted =
+      search->accepted || worker->runner.page->executions > worker->runner.page->rejected;
   if (search->budget.unit == FK_BUDGET_EXECUTIONS) {
-    search->unassigned += shift->executions - FK_MIN(worker->page->executions, shift->executions);
+    search->unassigned +=
+        worker->executions - FK_MIN(worker->runner.page->executions, worker->executions);
   }
-  cache_new_inputs(shift);
+  fk_worker_log_end(worker);
+  cache_new_inputs(search->target, worker);
   if (worker->log.complaint[0] != '\0') {
     close_search(search, FK_BLOCKED, "the engine cannot fuzz this target", worker->log.complaint);
   }
   /* Even after a clean stop, the output may hold the report of a process that the harness started.
    */
-  fk_ending ending = handle_end(shift, remaining_ms);
-  unlink(shift->artifact);
-  free(shift->artifact);
-  free(shift->scratch);
-  fk_worker_free(&shift->worker);
-  *shift = (fk_shift){0};
+  fk_ending ending = handle_end(search, worker, remaining_ms);
+
+  fk_worker_free(worker);
+
   return ending;
 }

@@ -173,8 +173,8 @@ static bool make_ready(fk_session_target *target, const char *manifest, fk_error
   }
   target->in_place = fk_equal(target->tree.build, target->normal.build);
   session->symbolizer.path = target->tree.symbolizer;
-  fk_executor_init(&target->runner, &target->instrumented, &session->symbolizer);
-  fk_executor_init(&target->normal_runner, &target->normal, &session->symbolizer);
+  fk_runner_init_symbolized(&target->runner, &target->instrumented, &session->symbolizer);
+  fk_runner_init_symbolized(&target->normal_runner, &target->normal, &session->symbolizer);
   warn_about_build(target);
   target->ready = true;
   return true;
@@ -226,7 +226,7 @@ void fk_build_target(fk_session_target *target) {
  * the harness's own; but a property always brings FuzzKeep's mutator, which it can do without. */
 static void warn_about_hooks(fk_session_target *target) {
   static const char *const hooks[] = {"LLVMFuzzerCustomMutator", "LLVMFuzzerCustomCrossOver"};
-  bool property = (target->runner.runner.traits & FK_TRAIT_PROPERTY) != 0;
+  bool property = (target->runner.traits & FK_TRAIT_PROPERTY) != 0;
   for (size_t i = 0; !property && i < FK_COUNT(hooks); i++) {
     if (fk_file_holds(target->for_engine.executable, hooks[i])) {
       fk_warn(target,

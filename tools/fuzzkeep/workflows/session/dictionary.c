@@ -42,7 +42,7 @@ static bool read_declared(fk_session_target *target, fk_dictionary *dictionary, 
 
 /* Appends the harness, and the shared libraries of the instrumented build that it has loaded. */
 static void list_binaries(fk_session_target *target, fk_strings *binaries) {
-  FK_AUTO char *path = fk_format("/proc/%d/maps", (int)target->runner.runner.process.id);
+  FK_AUTO char *path = fk_format("/proc/%d/maps", (int)target->runner.process.id);
   FK_BYTES(maps);
   fk_error error;
   const fk_target *harness = &target->instrumented;

@@ -3,7 +3,6 @@
 #include "property/encoding.h"
 #include "property/values.h"
 #include "support/read.h"
-#include "workflows/triage/minimizer.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -14,33 +13,63 @@ enum {
 
 static const fk_bytes no_input;
 
-bool fk_is_property(fk_session_target *target) {
-  if (target->runner.runner.traits == 0) {
-    fk_executor_start(&target->runner);
-  }
-  return (target->runner.runner.traits & FK_TRAIT_PROPERTY) != 0;
+void fk_draw_log_open(fk_draw_log *log, fk_runner *runner) {
+  *log = (fk_draw_log){.file = fk_memory_file_open(&no_input)};
+  fk_strings_printf(&runner->flags, FK_FLAG_TRACE "%s", log->file.path);
 }
 
-static void start_tracing(fk_executor *executor, fk_session_target *target,
-                          const fk_target *build) {
+const fk_trace *fk_draw_log_read(fk_draw_log *log) {
+  FK_BYTES(text);
+  fk_error error; /* a log that is too long still holds the first draws */
+  fk_read_file(log->file.path, FK_MAX_TRACE_SIZE, &text, &error);
+  fk_trace_read(&log->draws, text.data, text.size);
+  return &log->draws;
+}
+
+void fk_draw_log_close(fk_draw_log *log) {
+  fk_trace_free(&log->draws);
+  if (log->file.path[0] != '\0') {
+    close(log->file.fd);
+  }
+}
+
+bool fk_is_property(fk_session_target *target) {
+  if (target->runner.traits == 0) {
+    fk_runner_serve(&target->runner);
+  }
+  return (target->runner.traits & FK_TRAIT_PROPERTY) != 0;
+}
+
+static void prepare(fk_runner *runner, fk_session_target *target, const fk_target *build) {
+  fk_runner_init_symbolized(runner, build, &target->session->symbolizer);
+  runner->samples = 0;
   fk_session_progress(target->session, "replaying", 4 * fk_startup_allowance_ms(build));
-  fk_executor_init(executor, build, &target->session->symbolizer);
-  fk_executor_trace(executor);
-  executor->runner.samples = 0;
+}
+
+/* Runs the input once. The caller frees `draws`. */
+static fk_input_status run_traced(fk_runner *runner, const fk_bytes *input, fk_trace *draws) {
+  fk_draw_log log;
+  fk_draw_log_open(&log, runner);
+  fk_run_input(runner, input, FK_FRESH);
+  *draws = *fk_draw_log_read(&log);
+  close(log.file.fd);
+  return runner->outcome.status;
 }
 
 /* Returns false if the input did not get to run. */
 static bool values_in(fk_session_target *target, const fk_target *build, const fk_bytes *input,
                       const fk_failure *failure, size_t limit, fk_strings *lines) {
-  fk_executor executor;
-  start_tracing(&executor, target, build);
-  executor.runner.interrupts = 1; /* as triage, which saves what it has after the first */
+  fk_runner runner;
+  prepare(&runner, target, build);
+  runner.interrupts = 1; /* as triage, which saves what it has after the first */
   if (failure != NULL && fk_failure_is(failure, FK_KIND_TIMEOUT)) {
-    executor.runner.timeout_ms = fk_hang_threshold_ms(&target->normal);
+    runner.timeout_ms = fk_hang_threshold_ms(&target->normal);
   }
-  bool ran = fk_execute(&executor, input, FK_FRESH) != FK_NOT_RUN;
-  fk_trace_lines(fk_executor_draws(&executor), limit, lines);
-  fk_executor_free(&executor);
+  fk_trace draws;
+  bool ran = run_traced(&runner, input, &draws) != FK_INPUT_NOT_RUN;
+  fk_trace_lines(&draws, limit, lines);
+  fk_trace_free(&draws);
+  fk_runner_free(&runner);
   return ran;
 }
 
@@ -112,24 +141,25 @@ void fk_record_values(fk_session_target *target, const fk_bytes *input, const fk
   }
 }
 
-static void encode_draws(fk_executor *executor, fk_bytes *input) {
-  const fk_trace *trace = fk_executor_draws(executor);
+static void encode_and_free(fk_trace *draws, fk_bytes *input) {
   fk_bytes_set(input, "", 0);
-  fk_encode(input, trace->draws, trace->count);
+  fk_encode(input, draws->draws, draws->count);
+  fk_trace_free(draws);
 }
 
 /* A property that fails never gets to say that values were left over. */
-static bool drew_all(fk_executor *executor, const fk_strings *lines, fk_error *error) {
+static bool drew_all(const fk_runner *runner, const fk_trace *draws, const fk_strings *lines,
+                     fk_error *error) {
   fk_value given = {0};
   fk_value drawn = {0};
   bool ok = true;
-  fk_values_from_trace(&drawn, fk_executor_draws(executor));
+  fk_values_from_trace(&drawn, draws);
   for (size_t i = 0; ok && i < lines->count; i++) {
     ok = fk_values_parse(&given, lines->items[i], error);
     const fk_value *value = ok ? fk_value_take(&drawn, given.members[i].name) : NULL;
     if (ok && (value == NULL || (value->unfinished && !given.members[i].unfinished))) {
       ok = fk_fail(error, "the property fails (%s) before it has drawn %.120s",
-                   executor->failure.signature, lines->items[i]);
+                   runner->outcome.failure.signature, lines->items[i]);
     }
   }
   fk_value_free(&given);
@@ -140,7 +170,7 @@ static bool drew_all(fk_executor *executor, const fk_strings *lines, fk_error *e
 bool fk_encode_values(fk_session_target *target, const fk_strings *lines, bool fill,
                       fk_bytes *input, fk_error *error) {
   FK_BYTES(text);
-  fk_executor executor;
+  fk_runner runner;
   if (!fk_is_property(target)) {
     return fk_fail(error, "%s is no FK_PROPERTY, so it takes bytes and not typed values",
                    target->name);
@@ -149,38 +179,39 @@ bool fk_encode_values(fk_session_target *target, const fk_strings *lines, bool f
     fk_bytes_printf(&text, "%s\n", lines->items[i]);
   }
   fk_memory_file file = fk_memory_file_open(&text);
-  start_tracing(&executor, target, &target->instrumented);
-  fk_strings_printf(&executor.runner.flags, FK_FLAG_VALUES "%s", file.path);
+  prepare(&runner, target, &target->instrumented);
+  fk_strings_printf(&runner.flags, FK_FLAG_VALUES "%s", file.path);
   if (fill) {
-    fk_strings_add(&executor.runner.flags, FK_FLAG_FILL);
+    fk_strings_add(&runner.flags, FK_FLAG_FILL);
   }
-  fk_execution execution = fk_execute(&executor, &no_input, FK_FRESH);
-  bool ok = execution == FK_RAN_WELL;
-  if (execution == FK_NOT_RUN) {
-    *error = executor.trial.description;
+  fk_trace draws;
+  fk_input_status status = run_traced(&runner, &no_input, &draws);
+  bool ok = status == FK_INPUT_PASSED;
+  if (status == FK_INPUT_NOT_RUN) {
+    *error = runner.outcome.description;
   } else if (!ok) {
-    ok = fk_failure_is(&executor.failure, FK_KIND_MISUSE)
-             ? fk_fail(error, "%s", executor.failure.message)
-             : drew_all(&executor, lines, error);
+    ok = fk_failure_is(&runner.outcome.failure, FK_KIND_MISUSE)
+             ? fk_fail(error, "%s", runner.outcome.failure.message)
+             : drew_all(&runner, &draws, lines, error);
   }
-  encode_draws(&executor, input);
-  fk_executor_free(&executor);
+  encode_and_free(&draws, input);
+  fk_runner_free(&runner);
   close(file.fd);
   return ok;
 }
 
 void fk_code_seeds(fk_session_target *target, fk_strings *labels) {
   FK_BYTES(text);
-  fk_executor executor;
+  fk_runner runner;
   fk_error error;
   if (!fk_is_property(target)) {
     return;
   }
   fk_memory_file file = fk_memory_file_open(&no_input);
-  start_tracing(&executor, target, &target->normal);
-  fk_strings_printf(&executor.runner.flags, FK_FLAG_LABELS "%s", file.path);
-  fk_execute(&executor, &no_input, FK_FRESH);
-  fk_executor_free(&executor);
+  prepare(&runner, target, &target->normal);
+  fk_strings_printf(&runner.flags, FK_FLAG_LABELS "%s", file.path);
+  fk_run_input(&runner, &no_input, FK_FRESH);
+  fk_runner_free(&runner);
   if (fk_read_file(file.path, FK_MAX_INPUT_SIZE, &text, &error) && text.size > 0) {
     text.data[--text.size] = '\0'; /* the last line end */
     fk_split_lines(&text, labels, &error);
@@ -189,19 +220,20 @@ void fk_code_seeds(fk_session_target *target, fk_strings *labels) {
   close(file.fd);
 }
 
-fk_execution fk_run_code_seed(fk_session_target *target, const char *label, fk_executor *executor,
-                              fk_bytes *input) {
-  start_tracing(executor, target, &target->normal);
-  fk_strings_printf(&executor->runner.flags, FK_FLAG_CODE "%s", label);
-  fk_execution execution = fk_execute(executor, &no_input, FK_FRESH);
-  encode_draws(executor, input);
-  return execution;
+fk_input_status fk_run_code_seed(fk_session_target *target, const char *label, fk_runner *runner,
+                                 fk_bytes *input) {
+  prepare(runner, target, &target->normal);
+  fk_strings_printf(&runner->flags, FK_FLAG_CODE "%s", label);
+  fk_trace draws;
+  fk_input_status status = run_traced(runner, &no_input, &draws);
+  encode_and_free(&draws, input);
+  return status;
 }
 
-fk_execution fk_execute_saved(fk_session_target *target, const char *path, const fk_bytes *input,
-                              fk_executor **executor) {
+fk_input_status fk_run_saved(fk_session_target *target, const char *path, const fk_bytes *input,
+                             fk_runner **runner) {
   target->runner.path = target->normal_runner.path = fk_is_property(target) ? path : NULL;
-  fk_execution execution = fk_execute_in_both_builds(target, input, FK_FRESH, executor);
+  fk_input_status status = fk_run_in_both_builds(target, input, FK_FRESH, runner);
   target->runner.path = target->normal_runner.path = NULL;
-  return execution;
+  return status;
 }

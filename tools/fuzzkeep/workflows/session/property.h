@@ -3,12 +3,26 @@
 #ifndef FUZZKEEP_WORKFLOWS_SESSION_PROPERTY_H
 #define FUZZKEEP_WORKFLOWS_SESSION_PROPERTY_H
 
+#include "property/draw.h"
+#include "run/memory_file.h"
 #include "store/json.h"
 #include "workflows/session/session.h"
 
 #define FK_KIND_MISUSE "misuse"
 #define FK_KIND_STALE "stale"
 #define FK_KEY_VALUES_CUT "values_cut"
+
+/* The draws of the last input that a runner ran, even if it crashed. All zero is closed. */
+typedef struct fk_draw_log {
+  fk_memory_file file;
+  fk_trace draws;
+} fk_draw_log;
+
+/* Call before the runner's first input. */
+void fk_draw_log_open(fk_draw_log *log, fk_runner *runner);
+/* Valid until the next call. */
+const fk_trace *fk_draw_log_read(fk_draw_log *log);
+void fk_draw_log_close(fk_draw_log *log);
 
 /* Starts the target's fork server if it has not yet said what it is. */
 bool fk_is_property(fk_session_target *target);
@@ -35,14 +49,14 @@ bool fk_encode_values(fk_session_target *target, const fk_strings *lines, bool f
 
 /* Appends the label of each FK_SEED. */
 void fk_code_seeds(fk_session_target *target, fk_strings *labels);
-/* Runs one in the normal build, with `executor`, which this initializes and the caller frees. Sets
+/* Runs one in the normal build, with `runner`, which this initializes and the caller frees. Sets
  * `input` to the bytes of what it drew. */
-fk_execution fk_run_code_seed(fk_session_target *target, const char *label, fk_executor *executor,
-                              fk_bytes *input);
+fk_input_status fk_run_code_seed(fk_session_target *target, const char *label, fk_runner *runner,
+                                 fk_bytes *input);
 
-/* As fk_execute_in_both_builds() in a fresh process, for an input that is the file at `path`. A
+/* As fk_run_in_both_builds() in a fresh process, for an input that is the file at `path`. A
  * property then fails as FK_KIND_STALE if the file's record holds other values. */
-fk_execution fk_execute_saved(fk_session_target *target, const char *path, const fk_bytes *input,
-                              fk_executor **executor);
+fk_input_status fk_run_saved(fk_session_target *target, const char *path, const fk_bytes *input,
+                             fk_runner **runner);
 
 #endif

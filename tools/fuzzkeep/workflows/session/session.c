@@ -98,8 +98,8 @@ static void free_target(fk_session_target *target) {
     fk_remove(images[i] != NULL ? images[i] : "");
   }
   fk_remove(staged);
-  fk_executor_free(&target->runner);
-  fk_executor_free(&target->normal_runner);
+  fk_runner_free(&target->runner);
+  fk_runner_free(&target->normal_runner);
   fk_manifest_free(fk_target_fields, &target->normal);
   fk_manifest_free(fk_target_fields, &target->instrumented);
   fk_manifest_free(fk_target_fields, &target->for_engine);
@@ -146,14 +146,14 @@ int fk_session_close(fk_session *session, bool done) {
   return release(session, done ? FK_PASS : fk_interrupts() > 0 ? FK_INCONCLUSIVE : FK_BLOCKED);
 }
 
-fk_execution fk_execute_in_both_builds(fk_session_target *target, const fk_bytes *input,
-                                       fk_isolation isolation, fk_executor **executor) {
+fk_input_status fk_run_in_both_builds(fk_session_target *target, const fk_bytes *input,
+                                      fk_mode mode, fk_runner **runner) {
   fk_session_progress(target->session, "replaying", 4 * fk_startup_allowance_ms(&target->normal));
-  *executor = &target->runner;
-  fk_execution execution = fk_execute(*executor, input, isolation);
-  if (execution == FK_RAN_WELL && !target->in_place) {
-    *executor = &target->normal_runner;
-    execution = fk_execute(*executor, input, isolation);
+  *runner = &target->runner;
+  fk_input_status status = fk_run_input(*runner, input, mode);
+  if (status == FK_INPUT_PASSED && !target->in_place) {
+    *runner = &target->normal_runner;
+    status = fk_run_input(*runner, input, mode);
   }
-  return execution;
+  return status;
 }

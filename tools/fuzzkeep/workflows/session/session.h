@@ -6,7 +6,7 @@
 #include "core/budget.h"
 #include "core/result.h"
 #include "engines/engine.h"
-#include "engines/executor.h"
+#include "engines/symbolizer.h"
 #include "os/command.h"
 #include "store/runs.h"
 
@@ -42,9 +42,9 @@ typedef struct fk_session_target {
   char *tree_manifest;
   fk_instrumented tree;
   fk_target instrumented;
-  fk_executor runner;        /* of the instrumented harness */
-  fk_executor normal_runner; /* of the normal one, unless `in_place` */
-  bool in_place;             /* the normal build is the instrumented one */
+  fk_runner runner;        /* of the instrumented harness */
+  fk_runner normal_runner; /* of the normal one, unless `in_place` */
+  bool in_place;           /* the normal build is the instrumented one */
 
   fk_target for_engine; /* set by fk_build_for_engine() */
 
@@ -76,10 +76,10 @@ int fk_session_end(fk_session *session);
 /* Frees the session, and returns the exit code. */
 int fk_session_close(fk_session *session, bool done);
 
-/* Runs an input in the instrumented build and, if it passes, in the normal one. Sets `executor` to
+/* Runs an input in the instrumented build and, if it passes, in the normal one. Sets `runner` to
  * the one that ran last. */
-fk_execution fk_execute_in_both_builds(fk_session_target *target, const fk_bytes *input,
-                                       fk_isolation isolation, fk_executor **executor);
+fk_input_status fk_run_in_both_builds(fk_session_target *target, const fk_bytes *input,
+                                      fk_mode mode, fk_runner **runner);
 
 /* The one that FUZZKEEP_ENGINE names. */
 const fk_engine *fk_session_engine(const fk_session *session);

@@ -75,8 +75,8 @@ void fk_finding_set_test(const fk_session_target *target, fk_finding *finding, c
 
 static const char *who_ended_it(const fk_failure *failure) {
   static const char *const own_doing[] = {
-      FK_KIND_ASSERTION,    "abort",        "trap",        "exit",           "signal",
-      "uncaught-exception", FK_KIND_MISUSE, FK_KIND_STALE, "failure-at-exit"};
+      FK_KIND_ASSERTION, "abort",        "trap",        "exit",           "signal",
+      FK_KIND_EXCEPTION, FK_KIND_MISUSE, FK_KIND_STALE, "failure-at-exit"};
   for (size_t i = 0; i < FK_COUNT(own_doing); i++) {
     if (fk_failure_is(failure, own_doing[i])) {
       return "the harness failed";

@@ -5,13 +5,9 @@
 #include <sys/resource.h>
 
 enum {
-  SHORTEST_HANG_MS = 100,
+
   SLOWER_CANDIDATE_FACTOR = 10 /* a candidate that is so much slower than the bug is another */
 };
-
-uint64_t fk_hang_threshold_ms(const fk_target *target) {
-  return FK_MIN(target->timeout_ms, FK_MAX(target->timeout_ms / 40, (uint64_t)SHORTEST_HANG_MS));
-}
 
 static bool shows_bug(fk_minimizer *minimizer, const fk_bytes *input) {
   struct rlimit usual;
@@ -21,37 +17,35 @@ static bool shows_bug(fk_minimizer *minimizer, const fk_bytes *input) {
   bool overflows =
       fk_failure_is(minimizer->bug, FK_KIND_STACK_OVERFLOW) && usual.rlim_cur != RLIM_INFINITY;
   setrlimit(RLIMIT_STACK, overflows ? &generous : &usual); /* for a process that starts now */
-  fk_execution execution = fk_execute(&minimizer->executor, input, minimizer->isolation);
+  fk_input_status status = fk_run_input(&minimizer->runner, input, minimizer->mode);
   setrlimit(RLIMIT_STACK, &usual);
-  return execution == FK_RAN_FAILED &&
-         fk_failure_same(&minimizer->executor.failure, minimizer->bug);
+  return status == FK_INPUT_FAILED &&
+         fk_failure_same(&minimizer->runner.outcome.failure, minimizer->bug);
 }
 
-bool fk_minimizer_open(fk_minimizer *minimizer, fk_session *session, const fk_executor *model,
+bool fk_minimizer_open(fk_minimizer *minimizer, fk_session *session, const fk_runner *model,
                        const fk_failure *bug, const fk_bytes *input, fk_budget budget) {
   *minimizer = (fk_minimizer){.session = session,
-                              .target = *model->runner.target,
+                              .target = *model->target,
                               .bug = bug,
                               .budget = budget,
                               .started_ms = fk_now_ms(),
-                              .isolation = FK_FORKED};
+                              .mode = FK_FORKED};
   if (fk_failure_is(bug, FK_KIND_OOM) && bug->stack.functions.count == 0) {
     minimizer->target.rss_limit_mb += minimizer->target.rss_limit_mb / 4;
   }
-  bool traced = (model->runner.traits & FK_TRAIT_PROPERTY) != 0;
-  fk_executor_init(&minimizer->executor, &minimizer->target, model->symbolizer);
-  fk_runner *runner = &minimizer->executor.runner;
-  runner->stacks = model->runner.stacks;
-  if (traced) {
-    fk_executor_trace(&minimizer->executor);
+  fk_runner *runner = &minimizer->runner;
+  fk_runner_init_like(runner, &minimizer->target, model);
+  if ((model->traits & FK_TRAIT_PROPERTY) != 0) {
+    fk_draw_log_open(&minimizer->draws, runner);
   }
   bool hangs = fk_failure_is(bug, FK_KIND_TIMEOUT);
   runner->timeout_ms = hangs ? fk_hang_threshold_ms(&minimizer->target) : runner->timeout_ms;
   runner->samples = hangs ? runner->samples : 0;
 
   bool shown = shows_bug(minimizer, input);
-  if (!shown && !minimizer->executor.fresh_only) {
-    minimizer->executor.fresh_only = true;
+  if (!shown && !minimizer->runner.fresh_only) {
+    minimizer->runner.fresh_only = true;
     shown = shows_bug(minimizer, input);
   }
   uint64_t took_ms = fk_now_ms() - minimizer->started_ms;
@@ -62,11 +56,8 @@ bool fk_minimizer_open(fk_minimizer *minimizer, fk_session *session, const fk_ex
 
 fk_shrink_answer fk_minimizer_ask(void *context, const fk_bytes *candidate) {
   fk_minimizer *minimizer = context;
-  uint64_t spent = minimizer->budget.unit == FK_BUDGET_EXECUTIONS
-                       ? minimizer->tries
-                       : fk_now_ms() - minimizer->started_ms;
-  if (fk_interrupts() > 0 ||
-      (minimizer->budget.unit != FK_BUDGET_FOREVER && spent >= minimizer->budget.amount)) {
+  if (fk_interrupts() > 0 || fk_budget_is_spent(minimizer->budget, minimizer->tries,
+                                                fk_now_ms() - minimizer->started_ms)) {
     return FK_SHRINK_STOP;
   }
   minimizer->tries++;
@@ -76,15 +67,15 @@ fk_shrink_answer fk_minimizer_ask(void *context, const fk_bytes *candidate) {
 }
 
 static const fk_trace *last_draws(void *context) {
-  return fk_executor_draws(&((fk_minimizer *)context)->executor);
+  return fk_draw_log_read(&((fk_minimizer *)context)->draws);
 }
 
 bool fk_minimize(fk_minimizer *minimizer, fk_bytes *input, fk_shrink_predicate ask) {
-  return minimizer->executor.draw_log.path[0] != '\0'
-             ? fk_shrink_draws(input, ask, last_draws, minimizer)
-             : fk_shrink(input, ask, minimizer);
+  return minimizer->draws.file.path[0] != '\0' ? fk_shrink_draws(input, ask, last_draws, minimizer)
+                                               : fk_shrink(input, ask, minimizer);
 }
 
 void fk_minimizer_close(fk_minimizer *minimizer) {
-  fk_executor_free(&minimizer->executor);
+  fk_runner_free(&minimizer->runner);
+  fk_draw_log_close(&minimizer->draws);
 }

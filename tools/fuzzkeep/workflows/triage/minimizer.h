@@ -3,25 +3,26 @@
 #define FUZZKEEP_WORKFLOWS_TRIAGE_MINIMIZER_H
 
 #include "property/shrink.h"
-#include "workflows/session/session.h"
+#include "workflows/session/property.h"
 
 /* Must not move once it is open. */
 typedef struct fk_minimizer {
   fk_session *session;
   fk_target target;
-  fk_executor executor;
+  fk_runner runner;
+  fk_draw_log draws; /* of a property */
   const fk_failure *bug;
   fk_budget budget;
   uint64_t started_ms;
   uint64_t tries;
-  fk_isolation isolation; /* FK_FORKED; FK_SHARED is faster where most candidates pass */
+  fk_mode mode; /* FK_FORKED; FK_SHARED is faster where most candidates pass */
 } fk_minimizer;
 
 /* Prepares to run candidates as `model` does. Returns false if `input` does not show `bug` then.
  *
  * A minimal input would sit on the very edge of a limit and pass on the next machine, so memory and
  * stack are a quarter more generous here. Hangs are cut short, so the caller must confirm one. */
-bool fk_minimizer_open(fk_minimizer *minimizer, fk_session *session, const fk_executor *model,
+bool fk_minimizer_open(fk_minimizer *minimizer, fk_session *session, const fk_runner *model,
                        const fk_failure *bug, const fk_bytes *input, fk_budget budget);
 
 /* An fk_shrink_predicate. Says to stop at the budget's end and after an interrupt. */
@@ -32,8 +33,5 @@ fk_shrink_answer fk_minimizer_ask(void *context, const fk_bytes *candidate);
 bool fk_minimize(fk_minimizer *minimizer, fk_bytes *input, fk_shrink_predicate ask);
 
 void fk_minimizer_close(fk_minimizer *minimizer);
-
-/* How long an input runs before it is taken for a hang that will not end. */
-uint64_t fk_hang_threshold_ms(const fk_target *target);
 
 #endif

@@ -21,14 +21,14 @@ typedef struct known_input {
   fk_bytes bytes;
 } known_input;
 
-void fk_conclude_not_run(fk_session_target *target, const fk_executor *executor) {
+void fk_conclude_not_run(fk_session_target *target, const fk_runner *runner) {
   fk_error reason;
   if (fk_interrupts() == 0) {
-    fk_say_quoted(&executor->trial.output.kept, SHOWN_OUTPUT);
+    fk_say_quoted(&runner->outcome.output.kept, SHOWN_OUTPUT);
   }
   fk_fail(&reason, "in the %s build, %s",
-          executor == &target->normal_runner ? "normal" : "instrumented",
-          executor->trial.description.text);
+          runner == &target->normal_runner ? "normal" : "instrumented",
+          runner->outcome.description.text);
   fk_conclude_obstacle(&target->result->conclusion, reason.text);
 }
 
@@ -44,22 +44,22 @@ static bool stage(fk_session_target *target, const fk_bytes *input) {
   return true;
 }
 
-static fk_execution replay(fk_session_target *target, const known_input *input,
-                           fk_isolation isolation, fk_executor **executor) {
+static fk_input_status replay(fk_session_target *target, const known_input *input, fk_mode mode,
+                              fk_runner **runner) {
   target->result->checked++;
-  fk_execution execution =
-      isolation == FK_FRESH ? fk_execute_saved(target, input->path, &input->bytes, executor)
-                            : fk_execute_in_both_builds(target, &input->bytes, isolation, executor);
-  if (execution == FK_NOT_RUN) {
-    fk_conclude_not_run(target, *executor);
+  fk_input_status status = mode == FK_FRESH
+                               ? fk_run_saved(target, input->path, &input->bytes, runner)
+                               : fk_run_in_both_builds(target, &input->bytes, mode, runner);
+  if (status == FK_INPUT_NOT_RUN) {
+    fk_conclude_not_run(target, *runner);
   }
-  return execution;
+  return status;
 }
 
 static void add_red_case(fk_session_target *target, fk_finding_state state,
-                         const known_input *input, const fk_executor *executor) {
-  fk_finding *finding =
-      fk_add_finding(target, state, &executor->failure, &input->bytes, &executor->trial.output);
+                         const known_input *input, const fk_runner *runner) {
+  fk_finding *finding = fk_add_finding(target, state, &runner->outcome.failure, &input->bytes,
+                                       &runner->outcome.output);
   finding->file = input->path != NULL ? fk_copy(input->path)
                                       : fk_keep_input(target, &finding->failure, &input->bytes);
   fk_finding_set_test(target, finding, input->test);
@@ -71,12 +71,12 @@ static void add_red_case(fk_session_target *target, fk_finding_state state,
 }
 
 static bool check_regression(fk_session_target *target, const known_input *input) {
-  fk_executor *executor = NULL;
-  fk_execution execution = replay(target, input, FK_FRESH, &executor);
-  if (execution == FK_RAN_FAILED) {
-    add_red_case(target, FK_FINDING_KNOWN, input, executor);
+  fk_runner *runner = NULL;
+  fk_input_status status = replay(target, input, FK_FRESH, &runner);
+  if (status == FK_INPUT_FAILED) {
+    add_red_case(target, FK_FINDING_KNOWN, input, runner);
   }
-  return execution == FK_RAN_WELL ? stage(target, &input->bytes) : execution == FK_RAN_FAILED;
+  return status == FK_INPUT_PASSED ? stage(target, &input->bytes) : status == FK_INPUT_FAILED;
 }
 
 static bool may_go_on(const fk_session_target *target) {
@@ -84,28 +84,28 @@ static bool may_go_on(const fk_session_target *target) {
 }
 
 static bool check_seed(fk_session_target *target, const known_input *input) {
-  fk_executor *executor = NULL;
+  fk_runner *runner = NULL;
   fk_finding *finding = NULL;
-  fk_execution execution = replay(target, input, FK_SHARED, &executor);
-  if (execution != FK_RAN_FAILED) {
-    return execution == FK_RAN_WELL && stage(target, &input->bytes);
+  fk_input_status status = replay(target, input, FK_SHARED, &runner);
+  if (status != FK_INPUT_FAILED) {
+    return status == FK_INPUT_PASSED && stage(target, &input->bytes);
   }
   /* If its own case is red there is nothing to save. Otherwise ctest would stay green. */
-  fk_executor alone;
-  fk_executor_init(&alone, &target->normal, &target->session->symbolizer);
-  if (!target->in_place && fk_execute(&alone, &input->bytes, FK_FRESH) != FK_RAN_WELL &&
+  fk_runner alone;
+  fk_runner_init_symbolized(&alone, &target->normal, &target->session->symbolizer);
+  if (!target->in_place && fk_run_input(&alone, &input->bytes, FK_FRESH) != FK_INPUT_PASSED &&
       fk_interrupts() == 0) {
-    add_red_case(target, FK_FINDING_SEED, input, executor);
+    add_red_case(target, FK_FINDING_SEED, input, runner);
   } else {
     fk_say("%s: the seed %s fails under sanitizers", target->name,
            input->path != NULL ? fk_shown_path(input->path) : strchr(input->test, '@'));
-    if (fk_triage_last(target, executor, &input->bytes, "seed", &finding) == FK_TRIAGE_NEW) {
+    if (fk_triage_last(target, runner, &input->bytes, "seed", &finding) == FK_TRIAGE_NEW) {
       FK_AUTO char *advice = finding->advice;
       finding->advice = fk_format("%s%sIt comes from the seed %s.", advice != NULL ? advice : "",
                                   advice != NULL ? " " : "", input->test);
     }
   }
-  fk_executor_free(&alone);
+  fk_runner_free(&alone);
   return may_go_on(target);
 }
 
@@ -116,18 +116,19 @@ static bool check_code_seeds(fk_session_target *target) {
   for (size_t i = 0; going && i < labels.count; i++) {
     FK_AUTO char *test = fk_format("%s/@code/%s", target->name, labels.items[i]);
     known_input input = {test, NULL, {0}};
-    fk_executor executor;
-    fk_execution execution = fk_run_code_seed(target, labels.items[i], &executor, &input.bytes);
-    if (execution == FK_NOT_RUN) {
-      fk_conclude_obstacle(&target->result->conclusion, executor.trial.description.text);
+    fk_runner runner;
+    fk_input_status status = fk_run_code_seed(target, labels.items[i], &runner, &input.bytes);
+    if (status == FK_INPUT_NOT_RUN) {
+      fk_conclude_obstacle(&target->result->conclusion, runner.outcome.description.text);
       going = false;
-    } else if (fk_failure_is(&executor.failure, FK_KIND_MISUSE)) { /* it does not fit the draws */
-      add_red_case(target, FK_FINDING_SEED, &input, &executor);
+    } else if (fk_failure_is(&runner.outcome.failure,
+                             FK_KIND_MISUSE)) { /* it does not fit the draws */
+      add_red_case(target, FK_FINDING_SEED, &input, &runner);
       going = may_go_on(target);
     } else {
       going = check_seed(target, &input);
     }
-    fk_executor_free(&executor);
+    fk_runner_free(&runner);
     fk_bytes_free(&input.bytes);
   }
   return going;
@@ -169,7 +170,8 @@ static bool check_cases(fk_session_target *target, bool regressions, uint64_t al
 bool fk_check_regressions(fk_session_target *target) {
   /* The fork server tells how this harness must be run, so it starts first. */
   fk_symbolizer_warm_up(&target->session->symbolizer, target->instrumented.image);
-  if (!fk_executor_start(&target->runner) && target->runner.failure.stack.functions.count == 0) {
+  if (!fk_runner_serve(&target->runner) &&
+      target->runner.outcome.failure.stack.functions.count == 0) {
     fk_conclude_not_run(target, &target->runner);
     return false;
   }
@@ -183,18 +185,18 @@ static bool check_abandoned(fk_session_target *target) {
   fk_abandoned_inputs(target, &paths);
   for (size_t i = 0; i < paths.count && fk_interrupts() == 0; i++) {
     fk_finding *finding = NULL;
-    fk_execution execution = fk_input_read(paths.items[i], &input, &error)
-                                 ? fk_execute(&target->runner, &input, FK_FRESH)
-                                 : FK_NOT_RUN;
-    if (execution == FK_RAN_FAILED) {
+    fk_input_status status = fk_input_read(paths.items[i], &input, &error)
+                                 ? fk_run_input(&target->runner, &input, FK_FRESH)
+                                 : FK_INPUT_NOT_RUN;
+    if (status == FK_INPUT_FAILED) {
       fk_say("%s: taking up a failure that an earlier run could not save", target->name);
       fk_triage_last(target, &target->runner, &input, "fuzzing", &finding);
-    } else if (execution == FK_RAN_WELL) {
-      FK_AUTO char *kept = fk_keep_input(target, &target->runner.failure, &input);
+    } else if (status == FK_INPUT_PASSED) {
+      FK_AUTO char *kept = fk_keep_input(target, &target->runner.outcome.failure, &input);
       fk_warn(target, "an earlier run left a failing input that now passes alone: %s",
               kept != NULL ? kept : paths.items[i]);
     }
-    if (execution != FK_NOT_RUN) {
+    if (status != FK_INPUT_NOT_RUN) {
       unlink(paths.items[i]);
     }
   }
@@ -209,7 +211,7 @@ static bool check_seeds(fk_session_target *target, uint64_t allowance_ms) {
 }
 
 bool fk_check_inputs(fk_session_target *target, uint64_t allowance_ms) {
-  fk_executor *executors[] = {&target->runner, &target->normal_runner};
+
   if (!fk_check_regressions(target) || !check_abandoned(target) ||
       !check_seeds(target, allowance_ms)) {
     return false;
@@ -217,11 +219,10 @@ bool fk_check_inputs(fk_session_target *target, uint64_t allowance_ms) {
   if (!fk_write_dictionary(target)) {
     return false;
   }
-  if (fk_runner_exit(&executors[0]->runner, &executors[0]->trial) &&
-      fk_runner_exit(&executors[1]->runner, &executors[1]->trial)) {
+  if (fk_runner_exit(&target->runner) && fk_runner_exit(&target->normal_runner)) {
     return true;
   }
   /* Some seed makes a destructor fail, and only a process for each can tell which. */
-  executors[0]->fresh_only = executors[1]->fresh_only = true;
+  target->runner.fresh_only = target->normal_runner.fresh_only = true;
   return check_seeds(target, allowance_ms);
 }

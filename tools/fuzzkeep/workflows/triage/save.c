@@ -1,6 +1,7 @@
 #include "workflows/triage/save.h"
 #include "core/secrets.h"
 #include "property/values.h"
+#include "run/memory_file.h"
 #include "store/corpus.h"
 #include "target/inputs.h"
 #include "workflows/session/property.h"
@@ -12,7 +13,7 @@ enum {
   SLOWEST_MACHINE_FACTOR = 10 /* see run/meter.h */
 };
 
-fk_execution fk_run_as_case(fk_session_target *target, const fk_bytes *input, fk_error *error) {
+fk_input_status fk_run_as_case(fk_session_target *target, const fk_bytes *input, fk_error *error) {
   const fk_target *normal = &target->normal;
   FK_AUTO char *manifest = fk_target_manifest_path(normal->build, normal->config, normal->name);
   FK_AUTO char *test = fk_corpus_test_name(normal, "crash-");
@@ -21,7 +22,7 @@ fk_execution fk_run_as_case(fk_session_target *target, const fk_bytes *input, fk
   launcher.interrupts = 1;
   launcher.timeout_ms = fk_startup_allowance_ms(normal) * SLOWEST_MACHINE_FACTOR * 6;
   fk_command_add(&launcher, normal->launcher, manifest, test, "--input", file.path, NULL);
-  if (!target->runner.runner.stacks.symbolize) {
+  if (!target->runner.stacks.symbolize) {
     fk_command_add(&launcher, "--quiet", NULL);
   }
   if (!target->in_place && !fk_equal(normal->sanitized_replay, "OFF")) {
@@ -31,7 +32,7 @@ fk_execution fk_run_as_case(fk_session_target *target, const fk_bytes *input, fk
   close(file.fd);
   bool failed =
       launcher.finished && WIFEXITED(launcher.status) && WEXITSTATUS(launcher.status) == 1;
-  return passed ? FK_RAN_WELL : failed ? FK_RAN_FAILED : FK_NOT_RUN;
+  return passed ? FK_INPUT_PASSED : failed ? FK_INPUT_FAILED : FK_INPUT_NOT_RUN;
 }
 
 static json_t *new_record(fk_session_target *target, const char *origin,
@@ -65,8 +66,8 @@ static char *saved_meanwhile(fk_session_target *target, const json_t *record, fk
     if (fk_equal(fk_json_get_text(other, "signature"), fk_json_get_text(record, "signature")) &&
         fk_path_below(target->normal.corpus, paths.items[i]) != paths.items[i] &&
         fk_input_read(paths.items[i], &input, &error) &&
-        fk_execute(&target->runner, &input, FK_FRESH) == FK_RAN_FAILED &&
-        fk_failure_same(&target->runner.failure, &finding->failure)) {
+        fk_run_input(&target->runner, &input, FK_FRESH) == FK_INPUT_FAILED &&
+        fk_failure_same(&target->runner.outcome.failure, &finding->failure)) {
       fk_bytes_set(&finding->input, input.data, input.size);
       fk_strings_free(&finding->values);
       fk_input_values(target, &input, &finding->failure, FK_SHOWN_VALUE_SIZE, &finding->values);

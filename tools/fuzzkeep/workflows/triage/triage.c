@@ -16,7 +16,7 @@ enum {
 typedef struct triage {
   fk_session_target *target;
   const fk_failing_input *failing;
-  fk_executor *executor;
+  fk_runner *runner;
   char *pending;
   fk_bytes best;
   fk_failure failure; /* of `best`, in a fresh process */
@@ -30,16 +30,16 @@ static void note_progress(const triage *self) {
 }
 
 static void adopt_last_execution(triage *self, const fk_bytes *input) {
-  fk_failure_copy(&self->failure, &self->executor->failure);
+  fk_failure_copy(&self->failure, &self->runner->outcome.failure);
   fk_bytes_set(&self->best, input->data, input->size);
   fk_capture_free(&self->output);
-  self->output = self->executor->trial.output;
-  self->executor->trial.output = (fk_capture){0};
+  self->output = self->runner->outcome.output;
+  self->runner->outcome.output = (fk_capture){0};
 }
 
 /* A hang that is known need not be waited for to its end. */
 static fk_finding *recognize_hang(triage *self) {
-  fk_runner *runner = &self->executor->runner;
+  fk_runner *runner = self->runner;
   const fk_target_result *result = self->target->result;
   bool any_known = false;
   for (size_t i = 0; i < result->finding_count; i++) {
@@ -49,24 +49,24 @@ static fk_finding *recognize_hang(triage *self) {
     return NULL;
   }
   runner->timeout_ms = fk_hang_threshold_ms(runner->target);
-  fk_execute(self->executor, self->failing->input, FK_FRESH);
+  fk_run_input(self->runner, self->failing->input, FK_FRESH);
   runner->timeout_ms = runner->target->timeout_ms;
-  return fk_known_finding(self->target, &self->executor->failure);
+  return fk_known_finding(self->target, &self->runner->outcome.failure);
 }
 
-static fk_execution repeat(triage *self, const fk_bytes *input) {
+static fk_input_status repeat(triage *self, const fk_bytes *input) {
   bool slow = fk_failure_is(&self->failure, FK_KIND_TIMEOUT);
-  fk_isolation isolation = FK_FORKED;
+  fk_mode mode = FK_FORKED;
   uint64_t deadline = fk_now_ms() + REPEAT_MS;
   for (int i = 0; !slow && i < REPEATS && fk_now_ms() < deadline; i++) {
-    fk_execution execution = fk_execute(self->executor, input, isolation);
-    if (execution == FK_RAN_WELL && i == 0) { /* some failures show only when the process exits */
-      isolation = FK_FRESH;
-    } else if (execution != FK_RAN_FAILED) {
-      return execution;
+    fk_input_status status = fk_run_input(self->runner, input, mode);
+    if (status == FK_INPUT_PASSED && i == 0) { /* some failures show only when the process exits */
+      mode = FK_FRESH;
+    } else if (status != FK_INPUT_FAILED) {
+      return status;
     }
   }
-  return FK_RAN_FAILED;
+  return FK_INPUT_FAILED;
 }
 
 static fk_shrink_answer ask_and_show(void *context, const fk_bytes *candidate) {
@@ -83,8 +83,8 @@ static fk_shrink_answer ask_and_show(void *context, const fk_bytes *candidate) {
 static void minimize(triage *self) {
   fk_session *session = self->target->session;
   fk_budget budget = session->settings.minimize_time;
-  fk_runner *runner = &self->executor->runner;
-  if ((budget.unit != FK_BUDGET_FOREVER && budget.amount == 0) || self->best.size == 0) {
+  fk_runner *runner = self->runner;
+  if (fk_budget_is_spent(budget, 0, 0) || self->best.size == 0) {
     return;
   }
   FK_BYTES(smaller);
@@ -92,8 +92,8 @@ static void minimize(triage *self) {
   fk_bytes_set(&smaller, self->best.data, self->best.size);
   fk_say("%s: found %s; minimizing %zu bytes", runner->target->name, self->failure.kind,
          smaller.size);
-  runner->traits |= self->target->runner.runner.traits & FK_TRAIT_PROPERTY;
-  if (fk_minimizer_open(&minimizer, session, self->executor, &self->failure, &smaller, budget)) {
+  runner->traits |= self->target->runner.traits & FK_TRAIT_PROPERTY;
+  if (fk_minimizer_open(&minimizer, session, self->runner, &self->failure, &smaller, budget)) {
     self->cut_short = !fk_minimize(&minimizer, &smaller, ask_and_show);
   }
   fk_minimizer_close(&minimizer);
@@ -104,8 +104,8 @@ static void minimize(triage *self) {
    * would pass on a faster machine. */
   note_progress(self);
   runner->timeout_ms += fk_failure_is(&self->failure, FK_KIND_TIMEOUT) ? runner->timeout_ms / 2 : 0;
-  bool confirmed = fk_execute(self->executor, &smaller, FK_FRESH) == FK_RAN_FAILED &&
-                   fk_failure_same(&self->executor->failure, &self->failure);
+  bool confirmed = fk_run_input(self->runner, &smaller, FK_FRESH) == FK_INPUT_FAILED &&
+                   fk_failure_same(&self->runner->outcome.failure, &self->failure);
   runner->timeout_ms = runner->target->timeout_ms;
   if (confirmed) {
     FK_AUTO char *message = self->failure.message; /* it names the real TIMEOUT */
@@ -120,17 +120,17 @@ static void minimize(triage *self) {
 
 /* Whether `best` fails every time, and as a CTest case. If only the original does, that is `best`.
  */
-static fk_execution prove(triage *self, fk_error *error) {
+static fk_input_status prove(triage *self, fk_error *error) {
   const fk_bytes *original = self->failing->input;
   for (;;) {
     note_progress(self);
     fk_fail(error, "the run was interrupted");
-    fk_execution execution = repeat(self, &self->best);
-    if (execution == FK_RAN_FAILED) {
-      execution = fk_run_as_case(self->target, &self->best, error);
+    fk_input_status status = repeat(self, &self->best);
+    if (status == FK_INPUT_FAILED) {
+      status = fk_run_as_case(self->target, &self->best, error);
     }
-    if (execution != FK_RAN_WELL || fk_bytes_equal(&self->best, original)) {
-      return execution;
+    if (status != FK_INPUT_PASSED || fk_bytes_equal(&self->best, original)) {
+      return status;
     }
     fk_bytes_set(&self->best, original->data, original->size);
   }
@@ -185,11 +185,11 @@ static fk_triage_result investigate(triage *self, fk_finding **finding) {
   if ((*finding = recognize_hang(self)) != NULL) {
     return FK_TRIAGE_AGAIN;
   }
-  fk_execution execution = fk_execute(self->executor, failing->input, FK_FRESH);
-  if (execution == FK_NOT_RUN) {
-    return add_unconfirmed(self, self->executor->trial.description.text, finding);
+  fk_input_status status = fk_run_input(self->runner, failing->input, FK_FRESH);
+  if (status == FK_INPUT_NOT_RUN) {
+    return add_unconfirmed(self, self->runner->outcome.description.text, finding);
   }
-  if (execution == FK_RAN_WELL) {
+  if (status == FK_INPUT_PASSED) {
     return failing->only_if_repeated
                ? FK_TRIAGE_VANISHED
                : add_unrepeatable(self,
@@ -202,8 +202,8 @@ static fk_triage_result investigate(triage *self, fk_finding **finding) {
     return FK_TRIAGE_AGAIN;
   }
   minimize(self);
-  execution = prove(self, &error);
-  if (execution == FK_RAN_WELL) {
+  status = prove(self, &error);
+  if (status == FK_INPUT_PASSED) {
     bool off = fk_equal(self->target->normal.sanitized_replay, "OFF");
     return add_unrepeatable(self,
                             off ? "FUZZKEEP_SANITIZED_REPLAY is OFF, and the normal build does not "
@@ -212,8 +212,8 @@ static fk_triage_result investigate(triage *self, fk_finding **finding) {
                                   "random numbers and threads.",
                             finding);
   }
-  return execution == FK_NOT_RUN ? add_unconfirmed(self, error.text, finding)
-                                 : add_regression(self, finding);
+  return status == FK_INPUT_NOT_RUN ? add_unconfirmed(self, error.text, finding)
+                                    : add_regression(self, finding);
 }
 
 fk_triage_result fk_triage(fk_session_target *target, const fk_failing_input *failing,
@@ -227,14 +227,14 @@ fk_triage_result fk_triage(fk_session_target *target, const fk_failing_input *fa
   }
   triage self = {.target = target,
                  .failing = failing,
-                 .executor = failing->plain ? &target->normal_runner : &target->runner,
+                 .runner = failing->plain ? &target->normal_runner : &target->runner,
                  .pending = fk_pending_path(target)};
   fk_error error; /* the input is still in memory, and is reported from there if need be */
   fk_write_file(self.pending, failing->input, FK_SCRATCH, &error);
-  self.executor->runner.interrupts = 1;
+  self.runner->interrupts = 1;
   fk_triage_result result = investigate(&self, finding);
-  self.executor->runner.interrupts = 0;
-  fk_runner_stop(&self.executor->runner);
+  self.runner->interrupts = 0;
+  fk_runner_stop(self.runner);
 
   fk_finding_state state = result == FK_TRIAGE_NEW ? (*finding)->state : FK_FINDING_SAVED;
   if (state != FK_FINDING_UNSAVED && state != FK_FINDING_UNCONFIRMED) {
@@ -252,18 +252,18 @@ fk_triage_result fk_triage(fk_session_target *target, const fk_failing_input *fa
   return result;
 }
 
-fk_triage_result fk_triage_last(fk_session_target *target, fk_executor *executor,
-                                const fk_bytes *input, const char *origin, fk_finding **finding) {
-  fk_failure seen = executor->failure;
-  fk_capture output = executor->trial.output;
-  executor->failure = (fk_failure){0};
-  executor->trial.output = (fk_capture){0};
+fk_triage_result fk_triage_last(fk_session_target *target, fk_runner *runner, const fk_bytes *input,
+                                const char *origin, fk_finding **finding) {
+  fk_failure seen = runner->outcome.failure;
+  fk_capture output = runner->outcome.output;
+  runner->outcome.failure = (fk_failure){0};
+  runner->outcome.output = (fk_capture){0};
   fk_failing_input failing = {.input = input,
                               .seen = &seen,
                               .output = &output,
                               .origin = origin,
                               .only_if_repeated = fk_failure_is(&seen, FK_KIND_TIMEOUT),
-                              .plain = executor == &target->normal_runner};
+                              .plain = runner == &target->normal_runner};
   fk_triage_result result = fk_triage(target, &failing, finding);
   fk_failure_free(&seen);
   fk_capture_free(&output);

@@ -4,7 +4,7 @@
 
 #include "workflows/triage/findings.h"
 
-/* An input that was seen to fail. Nothing in it may belong to the target's executors. */
+/* An input that was seen to fail. Nothing in it may belong to the target's runners. */
 typedef struct fk_failing_input {
   const fk_bytes *input;
   const fk_failure *seen;
@@ -26,8 +26,8 @@ typedef enum fk_triage_result {
 fk_triage_result fk_triage(fk_session_target *target, const fk_failing_input *failing,
                            fk_finding **finding);
 
-/* The same, for the input that one of the target's executors has just failed on. */
-fk_triage_result fk_triage_last(fk_session_target *target, fk_executor *executor,
-                                const fk_bytes *input, const char *origin, fk_finding **finding);
+/* The same, for the input that one of the target's runners has just failed on. */
+fk_triage_result fk_triage_last(fk_session_target *target, fk_runner *runner, const fk_bytes *input,
+                                const char *origin, fk_finding **finding);
 
 #endif

@@ -1,0 +1,246 @@
+/* A fresh process and the fork server both tell of each input on a channel. */
+#include "run/memory_file.h"
+#include "run/signals.h"
+#include "run/watchdog.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum {
+  SAMPLE_ALLOWANCE_MS = 3000,
+  SAMPLE_GAP_MS = 2
+};
+
+static bool receive(fk_runner *runner, fk_message *message) {
+  ssize_t got = runner->channel >= 0 ? read(runner->channel, message, sizeof *message) : -1;
+  if (runner->channel >= 0 && (got == 0 || (got < 0 && errno != EAGAIN && errno != EINTR))) {
+    close(runner->channel);
+    runner->channel = -1;
+  }
+  return got == (ssize_t)sizeof *message && message->event > 0;
+}
+
+/* Waits for the next message while the harness stays within the limits. Without one, its event is 0
+ * and `cause` says why. */
+static fk_message wait_for_message(fk_runner *runner, fk_cause *cause) {
+  for (fk_message message = {0, 0};;) {
+    *cause = fk_watchdog_check(runner);
+    if (receive(runner, &message)) {
+      fk_process_drain(&runner->process, &runner->outcome.output);
+      *cause = FK_CAUSE_DIED; /* if it is not the message that was due */
+      return message;
+    }
+    if (*cause != FK_CAUSE_NONE) {
+      return (fk_message){0, 0};
+    }
+    struct pollfd fds[3] = {{runner->channel, POLLIN, 0}, {runner->process.output, POLLIN, 0}};
+    fk_wait(fds, 2, FK_METER_TICK_MS);
+  }
+}
+
+/* `last` came where the protocol has something else. If it says that the fork server's child died
+ * during an input, the server lives on. Returns false. */
+static bool give_up(fk_runner *runner, fk_message last, fk_cause cause) {
+  fk_outcome *outcome = &runner->outcome;
+  if (last.event != FK_EVENT_ENDED || outcome->phase != FK_PHASE_INPUT) {
+    fk_watchdog_kill(runner);
+  }
+  outcome->wait_status = last.event == FK_EVENT_ENDED ? last.value : outcome->wait_status;
+  fk_watchdog_conclude(runner, cause);
+  if (cause == FK_CAUSE_INTERRUPT) {
+    fk_failure_free(&outcome->failure);
+  }
+  return false;
+}
+
+static bool expect_before_input(fk_runner *runner, fk_event event, int *value) {
+  fk_cause cause = FK_CAUSE_NONE;
+  fk_watchdog_enter(runner, FK_PHASE_START, runner->process.id);
+  fk_message message = wait_for_message(runner, &cause);
+  *value = message.event == (int32_t)event ? message.value : *value;
+  return message.event == (int32_t)event || give_up(runner, message, cause);
+}
+
+static bool start(fk_runner *runner, const char *mode, const char *path) {
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0) {
+    return fk_fail(&runner->outcome.description, "cannot make a socket pair: %s", strerror(errno));
+  }
+  fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+  fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+  fcntl(ends[0], F_SETFL, O_NONBLOCK);
+  FK_STRINGS(arguments);
+  FK_STRINGS(environment);
+  fk_harness_command(runner->target, mode, &arguments);
+  fk_strings_add(&arguments, FK_FLAG_CHANNEL);
+  fk_strings_add_all(&arguments, &runner->flags);
+  if (path != NULL) {
+    fk_strings_add(&arguments, path);
+  }
+  fk_harness_environment(runner->target, &runner->stacks, FK_QUARANTINE_MB, &environment);
+  fk_launch launch = {.arguments = &arguments,
+                      .environment = &environment,
+                      .directory = runner->target->directory,
+                      .channel = ends[1],
+                      .image = runner->target->image};
+  bool started = fk_process_start(&runner->process, &launch, &runner->outcome.description);
+  close(ends[1]);
+  runner->channel = ends[0];
+  return started ? expect_before_input(runner, FK_EVENT_READY, &runner->traits)
+                 : give_up(runner, (fk_message){0, 0}, FK_CAUSE_DIED);
+}
+
+static void take_samples(fk_runner *runner, pid_t child) {
+  uint64_t timeout_ms = runner->timeout_ms;
+  fk_cause cause = FK_CAUSE_NONE;
+  runner->timeout_ms = SAMPLE_ALLOWANCE_MS;
+  for (int i = 0; (runner->traits & FK_TRAIT_STACKS) != 0 && i < runner->samples; i++) {
+    kill(child, SIGURG);
+    fk_watchdog_enter(runner, FK_PHASE_INPUT, 0);
+    if (wait_for_message(runner, &cause).event != FK_EVENT_SAMPLED) {
+      break;
+    }
+    poll(NULL, 0, SAMPLE_GAP_MS);
+  }
+  runner->timeout_ms = timeout_ms;
+}
+
+/* A process that the harness started may have failed without the harness minding. */
+static bool has_report(const fk_bytes *output) {
+  static const char *const marks[] = {"\nSUMMARY: AddressSanitizer: ",
+                                      "\nSUMMARY: UndefinedBehaviorSanitizer: "};
+  for (size_t i = 0; i < FK_COUNT(marks); i++) {
+    if (memmem(fk_bytes_text(output), output->size, marks[i], strlen(marks[i])) != NULL) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* Follows one input from its start, and returns whether it passed so far. */
+static bool follow_input(fk_runner *runner) {
+  fk_outcome *outcome = &runner->outcome;
+  fk_cause cause = FK_CAUSE_NONE;
+  int child = 0;
+  if (!expect_before_input(runner, FK_EVENT_STARTED, &child)) {
+    return false;
+  }
+  fk_watchdog_enter(runner, FK_PHASE_INPUT, child);
+  fk_message end = wait_for_message(runner, &cause);
+  if (end.event == FK_EVENT_RETURNED && has_report(&outcome->output.kept)) {
+    fk_fail(&outcome->description, "the harness returned, but a sanitizer reported an error");
+  } else if (end.event == FK_EVENT_RETURNED && !fk_over_memory_limit(runner, (uint64_t)end.value)) {
+    outcome->status = FK_INPUT_PASSED;
+    return true;
+  } else if (end.event == FK_EVENT_RETURNED) {
+    cause = FK_CAUSE_MEMORY;
+  } else if (cause == FK_CAUSE_TIME) {
+    take_samples(runner, child);
+  }
+  return give_up(runner, end, cause);
+}
+
+/* `process` is the fresh one, or 0 for the fork server's child. */
+static void follow_exit(fk_runner *runner, pid_t process) {
+  fk_cause cause = FK_CAUSE_NONE;
+  fk_watchdog_enter(runner, FK_PHASE_EXIT, process);
+  fk_message end = wait_for_message(runner, &cause);
+  if (process != 0 && end.event == 0 && cause == FK_CAUSE_DIED) {
+    end =
+        (fk_message){FK_EVENT_ENDED, fk_process_finish(&runner->process, &runner->outcome.output)};
+  }
+  if (end.event != FK_EVENT_ENDED || end.value != 0) {
+    give_up(runner, end, cause);
+  }
+}
+
+fk_input_status fk_run_file(fk_runner *runner, const char *path) {
+  fk_outcome_free(&runner->outcome);
+  fk_runner fresh = *runner; /* the fork server stays as it is */
+  fresh.process.id = 0;
+  fresh.channel = -1;
+  if (start(&fresh, FK_FLAG_REPLAY, path) && follow_input(&fresh)) {
+    follow_exit(&fresh, fresh.process.id);
+  }
+  fk_runner_stop(&fresh);
+  runner->outcome = fresh.outcome;
+  return fresh.outcome.status;
+}
+
+bool fk_runner_serve(fk_runner *runner) {
+  fk_outcome_free(&runner->outcome);
+  if (runner->process.id == 0 && !start(runner, FK_FLAG_SERVE, NULL)) {
+    return false;
+  }
+  runner->fresh_only = runner->fresh_only || (runner->traits & FK_TRAIT_THREADS) != 0;
+  if ((runner->traits & FK_TRAIT_SUPPRESSIONS) != 0 && !runner->stacks.symbolize) {
+    runner->stacks.symbolize = true;
+    fk_runner_stop(runner);
+    return fk_runner_serve(runner);
+  }
+  fk_capture_free(&runner->outcome.output);
+  return true;
+}
+
+/* A request that cannot be sent shows as an input that never starts. */
+static void send_all(fk_runner *runner, const void *data, size_t size) {
+  uint64_t deadline = fk_now_ms() + fk_startup_allowance_ms(runner->target);
+  for (size_t done = 0; done < size && fk_now_ms() < deadline;) {
+    ssize_t sent = write(runner->channel, (const char *)data + done, size - done);
+    if (sent >= 0) {
+      done += (size_t)sent;
+    } else if (errno == EAGAIN || errno == EINTR) {
+      struct pollfd fds[2] = {{runner->channel, POLLOUT, 0}};
+      fk_process_drain(&runner->process, &runner->outcome.output);
+      fk_wait(fds, 1, FK_METER_TICK_MS);
+    } else {
+      return;
+    }
+  }
+}
+
+static void run_in_fork(fk_runner *runner, const fk_bytes *input, bool keep) {
+  fk_request request = {(uint32_t)input->size, keep ? FK_REQUEST_KEEP : 0};
+  send_all(runner, &request, sizeof request);
+  send_all(runner, input->data, input->size);
+  bool passed = follow_input(runner);
+  runner->fork_is_used = passed && keep;
+  if (passed && !keep) {
+    follow_exit(runner, 0);
+  }
+}
+
+fk_input_status fk_run_input(fk_runner *runner, const fk_bytes *input, fk_mode mode) {
+  if (mode == FK_FORKED && runner->fork_is_used) {
+    fk_runner_stop(runner);
+  }
+  if (mode != FK_FRESH && !runner->fresh_only && !fk_runner_serve(runner)) {
+    return runner->outcome.status;
+  }
+  if (mode != FK_FRESH && !runner->fresh_only) {
+    run_in_fork(runner, input, mode == FK_SHARED);
+  } else if (runner->path != NULL) {
+    fk_run_file(runner, runner->path);
+  } else {
+    fk_memory_file file = fk_memory_file_open(input);
+    fk_run_file(runner, file.path);
+    close(file.fd);
+  }
+  return runner->outcome.status;
+}
+
+bool fk_runner_exit(fk_runner *runner) {
+  fk_request request = {0, FK_REQUEST_EXIT};
+  fk_outcome_free(&runner->outcome);
+  runner->outcome.status = FK_INPUT_PASSED;
+  if (runner->process.id != 0 && (runner->traits & FK_TRAIT_THREADS) == 0) {
+    send_all(runner, &request, sizeof request);
+    follow_exit(runner, 0);
+  }
+  fk_runner_stop(runner);
+  return runner->outcome.status == FK_INPUT_PASSED;
+}

@@ -1,0 +1,98 @@
+#include "run/outcome.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+
+static bool is_runtime_library(const char *frame) {
+  static const char *const prefixes[] = {"libc.so", "libc-",     "libm.so",    "libpthread",
+                                         "ld-",     "libstdc++", "libc++",     "libgcc_s",
+                                         "libasan", "libubsan",  "libclang_rt"};
+  for (size_t i = 0; i < FK_COUNT(prefixes); i++) {
+    if (fk_starts_with(fk_base_name(frame), prefixes[i])) {
+      return true;
+    }
+  }
+  return frame[0] != '/';
+}
+
+static void name_frames(const fk_frame_namer *namer, const fk_strings *raw, bool overflow,
+                        fk_stack *stack) {
+  FK_STRINGS(own);
+  for (size_t i = 0; i < raw->count; i++) {
+    if (!is_runtime_library(raw->items[i])) {
+      fk_strings_add(&own, raw->items[i]);
+    }
+  }
+  if (namer->name != NULL) {
+    namer->name(namer->context, &own, overflow, stack);
+  }
+}
+
+/* The part of the stack that stayed the same while the input ran holds the loop. */
+static void find_loop(const fk_frame_namer *namer, const fk_report *report, fk_stack *stack) {
+  for (size_t i = 0; i < report->sample_count; i++) {
+    fk_stack sample = {0};
+    name_frames(namer, &report->samples[i], false, stack->functions.count == 0 ? stack : &sample);
+    if (sample.functions.count > 0) {
+      fk_stack_keep_common(stack, &sample);
+    }
+    fk_stack_free(&sample);
+  }
+}
+
+static const char *kind_of_ending(const fk_outcome *outcome) {
+  int number = WIFSIGNALED(outcome->wait_status) ? WTERMSIG(outcome->wait_status) : 0;
+  if (outcome->phase == FK_PHASE_EXIT) {
+    return "failure-at-exit";
+  }
+  if (outcome->cause == FK_CAUSE_MEMORY && outcome->phase != FK_PHASE_START) {
+    return FK_KIND_OOM;
+  }
+  if (outcome->cause == FK_CAUSE_TIME && outcome->phase == FK_PHASE_INPUT) {
+    return FK_KIND_TIMEOUT;
+  }
+  return number == 0 ? "exit" : number == SIGABRT ? "abort" : number == SIGSEGV ? "segv" : "signal";
+}
+
+static void read_failure(fk_outcome *outcome, const fk_frame_namer *namer) {
+  fk_report report;
+  fk_stack stack = {0};
+  fk_report_parse(&report, outcome->output.kept.data, outcome->output.kept.size);
+  outcome->reported = report.kind[0] != '\0';
+  const char *kind = outcome->reported ? report.kind : kind_of_ending(outcome);
+  if (outcome->reported) {
+    name_frames(namer, &report.stack, fk_equal(kind, FK_KIND_STACK_OVERFLOW), &stack);
+  } else {
+    find_loop(namer, &report, &stack);
+  }
+  if (fk_equal(kind, "abort") && report.abort_kind[0] != '\0') {
+    fk_failure_set(&outcome->failure, report.abort_kind, report.abort_text, report.abort_text,
+                   &stack);
+  } else {
+    fk_failure_set(&outcome->failure, kind, report.text,
+                   outcome->reported ? report.message : outcome->description.text, &stack);
+  }
+  fk_report_free(&report);
+}
+
+void fk_outcome_classify(fk_outcome *outcome, const fk_frame_namer *namer) {
+  read_failure(outcome, namer);
+  /* A failure before the input is the user's only if it is in their code. */
+  bool blameless =
+      outcome->cause == FK_CAUSE_INTERRUPT ||
+      (outcome->phase == FK_PHASE_START && outcome->failure.stack.functions.count == 0);
+  if (fk_failure_is(&outcome->failure, FK_KIND_RUNTIME)) {
+    fk_fail(&outcome->description, "the sanitizer runtime failed: %s", outcome->failure.message);
+    blameless = true;
+  }
+  outcome->status = outcome->cause == FK_CAUSE_NONE ? FK_INPUT_PASSED
+                    : blameless                     ? FK_INPUT_NOT_RUN
+                                                    : FK_INPUT_FAILED;
+}
+
+void fk_outcome_free(fk_outcome *outcome) {
+  fk_capture_free(&outcome->output);
+  fk_failure_free(&outcome->failure);
+  memset(outcome, 0, sizeof *outcome);
+}

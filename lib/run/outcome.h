@@ -1,0 +1,55 @@
+/* What came of running an input, in whichever mode. */
+#ifndef FUZZKEEP_RUN_OUTCOME_H
+#define FUZZKEEP_RUN_OUTCOME_H
+
+#include "run/capture.h"
+#include "run/failure.h"
+
+typedef enum fk_input_status {
+  FK_INPUT_NOT_RUN, /* interrupted, or the harness could not start; see `description` */
+  FK_INPUT_PASSED,  /* the harness said that it returned, and then ended well */
+  FK_INPUT_FAILED   /* the code under test failed; see `failure` */
+} fk_input_status;
+
+/* Why a harness was given up. */
+typedef enum fk_cause {
+  FK_CAUSE_NONE,
+  FK_CAUSE_DIED,
+  FK_CAUSE_TIME,
+  FK_CAUSE_MEMORY,
+  FK_CAUSE_INTERRUPT
+} fk_cause;
+
+/* Where a harness is. */
+typedef enum fk_phase {
+  FK_PHASE_START,
+  FK_PHASE_INPUT,
+  FK_PHASE_BETWEEN, /* two inputs of a worker */
+  FK_PHASE_EXIT
+} fk_phase;
+
+/* All zero is empty. */
+typedef struct fk_outcome {
+  fk_input_status status;
+  fk_cause cause;
+  fk_phase phase;
+  int wait_status; /* if the process ended */
+  fk_capture output;
+  fk_error description; /* what happened, as a phrase; not set for a pass */
+  fk_failure failure;
+  bool reported; /* a report in the output gave `failure`, not only the way the process ended */
+} fk_outcome;
+
+/* Turns raw frames into the user's functions. An `overflow` of the stack is at no particular place
+ * in them. */
+typedef struct fk_frame_namer {
+  void (*name)(void *context, const fk_strings *raw, bool overflow, fk_stack *stack);
+  void *context;
+} fk_frame_namer;
+
+/* Sets `status`, `failure` and `reported` from the other members. If `namer` is all zero, the
+ * failure has no stack. */
+void fk_outcome_classify(fk_outcome *outcome, const fk_frame_namer *namer);
+void fk_outcome_free(fk_outcome *outcome);
+
+#endif
