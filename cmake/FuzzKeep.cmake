@@ -40,6 +40,7 @@ set_property(GLOBAL PROPERTY _FUZZKEEP_ROOT "${_fuzzkeep_root}")
 unset(_fuzzkeep_root)
 
 include("${CMAKE_CURRENT_LIST_DIR}/modules/Arguments.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/modules/Choices.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/modules/Clang.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/modules/Data.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/modules/Harness.cmake")

@@ -17,10 +17,15 @@ endforeach()
 function(add_suite_test name suite test label)
   add_test(NAME ${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/driver.sh"
                                 "${CMAKE_CURRENT_SOURCE_DIR}/e2e/${suite}.sh" ${test})
-  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 900 ENVIRONMENT
-                                          "FK_PROGRAM=$<TARGET_FILE:fuzzkeep_program>;${ARGN}")
+  set_tests_properties(
+    ${name}
+    PROPERTIES
+      LABELS "${label}" TIMEOUT 900 ENVIRONMENT
+      "FK_PROGRAM=$<TARGET_FILE:fuzzkeep_program>;FK_CACHE=${CMAKE_BINARY_DIR}/.cache;${ARGN}")
 endfunction()
 
+# Together these run an input in every mode, and take a finding from fuzzing to a red test.
+set(quick_suites configuring corpus data help mutator property_program released replay)
 # These suites are about the engine and the sanitizers, so they also run on a newer clang.
 set(engine_suites campaigns fuzzing triage verdicts wide_strategies)
 
@@ -33,8 +38,10 @@ foreach(file IN LISTS suites)
   foreach(test IN LISTS tests)
     if(suite MATCHES "^wide_")
       add_suite_test(${suite}/${test} ${suite} ${test} wide)
-    else()
+    elseif(suite IN_LIST quick_suites)
       add_suite_test(${suite}/${test} ${suite} ${test} e2e)
+    else()
+      add_suite_test(${suite}/${test} ${suite} ${test} "e2e;slow")
     endif()
     if(suite IN_LIST engine_suites)
       add_suite_test(clang-19/${suite}/${test} ${suite} ${test} wide FK_CLANG=clang-19)

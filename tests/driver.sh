@@ -3,6 +3,7 @@
 #
 # A test writes a small project there and drives it through the real cmake, ctest and fuzzkeep.
 #   FK_PROGRAM    a built fuzzkeep for the projects to share; without it each builds its own
+#   FK_CACHE      a hidden folder in which the projects share FuzzKeep's own objects
 #   FK_CLANG      the clang to fuzz with
 #   FK_KEEP=1     keep the scratch folder
 set -euo pipefail
@@ -231,6 +232,10 @@ suite=$(realpath "$1")
 unset CI CC CXX CFLAGS CXXFLAGS LDFLAGS ASAN_OPTIONS UBSAN_OPTIONS LSAN_OPTIONS "${!FUZZ_@}" \
   "${!FUZZKEEP_@}" "${!CTEST_@}" "${!CMAKE_@}" "${!GIT_@}"
 export LC_ALL=C.UTF-8
+# Every project compiles FuzzKeep's own code, which takes longer than all else in most tests.
+if [[ -n ${FK_CACHE:-} ]]; then
+  export FUZZKEEP_OWN_LAUNCHER="env;CCACHE_DIR=$FK_CACHE;CCACHE_NOSTATS=1;ccache"
+fi
 SCRATCH=$(realpath "$(mktemp -d)")
 OUT=$SCRATCH/output
 trap clean_up EXIT

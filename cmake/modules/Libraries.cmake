@@ -28,7 +28,7 @@ function(_fuzzkeep_list_outside_libraries harness targets others)
   set(system "^(-l|.*/lib)?(c|m|dl|rt|pthread|atomic|util|stdc\\+\\+(fs)?|gcov)(\\.(a|so))?$")
   _fuzzkeep_remember_imported(${harness})
   get_property(imported TARGET ${harness} PROPERTY _FUZZKEEP_IMPORTED)
-  get_property(without_code GLOBAL PROPERTY _FUZZKEEP_WITHOUT_CODE)
+  _fuzzkeep_recall(without_code)
   set(folders "${others}")
   list(FILTER folders INCLUDE REGEX "^-L")
   list(TRANSFORM folders REPLACE "^-L" "")
@@ -85,8 +85,7 @@ function(_fuzzkeep_describe_libraries harnesses)
     foreach(target IN LISTS targets)
       string(APPEND lines "linked_target ${target}\n")
       get_target_property(type ${target} TYPE)
-      if(target IN_LIST locked AND type MATCHES "^(STATIC|SHARED)_LIBRARY$"
-      )# it may be out of reach
+      if(target IN_LIST locked AND type MATCHES "^(STATIC|SHARED)_LIBRARY$") # perhaps out of reach
         string(APPEND lines "outside_library ${target}\t$<TARGET_FILE:${target}>\n")
       endif()
     endforeach()

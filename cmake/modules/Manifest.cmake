@@ -63,19 +63,16 @@ function(_fuzzkeep_write_target_manifest)
   _fuzzkeep_sanitized_replay(mode)
   _fuzzkeep_seed_lines(seeds)
   _fuzzkeep_data_lines(data directory)
-  string(
-    CONCAT
-      content
-      "format 1\nname ${name}\nexecutable $<TARGET_FILE:${name}_fuzz_harness>\n"
-      "build ${CMAKE_BINARY_DIR}\nconfig $<CONFIG>\ncorpus ${corpus}\ndirectory ${directory}\n"
-      "time ${arg_TIME}\ntimeout_ms ${timeout}\nmax_len ${arg_MAX_LEN}\n"
-      "rss_limit_mb ${arg_RSS_LIMIT_MB}\nsanitized_replay ${mode}\nbatch ${arg_BATCH}\n${seeds}"
-      "property ${arg_PROPERTY}\nmax_count ${arg_MAX_COUNT}\nsource ${CMAKE_CURRENT_SOURCE_DIR}\n"
-      "${data}$<GENEX_EVAL:$<TARGET_PROPERTY:${name}_fuzz_harness,_FUZZKEEP_LIBRARY_LINES>>"
-      "label $<JOIN:$<1:${arg_LABELS}>,\nlabel >\n"
-      "emulator $<JOIN:$<TARGET_PROPERTY:${name}_fuzz_harness,CROSSCOMPILING_EMULATOR>,\nemulator >\n"
-  )
-  get_property(launcher GLOBAL PROPERTY _FUZZKEEP_LAUNCHER)
+  set(harness ${name}_fuzz_harness)
+  set(content
+      "format 1\nname ${name}\nexecutable $<TARGET_FILE:${harness}>
+build ${CMAKE_BINARY_DIR}\nconfig $<CONFIG>\ncorpus ${corpus}\ndirectory ${directory}
+time ${arg_TIME}\ntimeout_ms ${timeout}\nmax_len ${arg_MAX_LEN}\nrss_limit_mb ${arg_RSS_LIMIT_MB}
+sanitized_replay ${mode}\nbatch ${arg_BATCH}\nproperty ${arg_PROPERTY}\nmax_count ${arg_MAX_COUNT}
+${seeds}${data}$<GENEX_EVAL:$<TARGET_PROPERTY:${harness},_FUZZKEEP_LIBRARY_LINES>>\
+source ${CMAKE_CURRENT_SOURCE_DIR}\nlabel $<JOIN:$<1:${arg_LABELS}>,\nlabel >
+emulator $<JOIN:$<TARGET_PROPERTY:${harness},CROSSCOMPILING_EMULATOR>,\nemulator >\n")
+  _fuzzkeep_recall(launcher)
   string(APPEND content "launcher ${launcher}\n")
   get_property(multi GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
   if(multi)
@@ -102,10 +99,7 @@ endfunction()
 
 # Describes the build tree: to scripts in project.cmake, and to the program in manifest/project.
 function(_fuzzkeep_write_project_manifest)
-  foreach(key root targets flavor foreign)
-    string(TOUPPER ${key} upper)
-    get_property(${key} GLOBAL PROPERTY _FUZZKEEP_${upper})
-  endforeach()
+  _fuzzkeep_recall(root targets flavor foreign)
   get_property(multi GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
   set(configs "${CMAKE_BUILD_TYPE}")
   if(multi)
@@ -118,6 +112,11 @@ function(_fuzzkeep_write_project_manifest)
   set(generator "${CMAKE_GENERATOR}")
   set(make_program "${CMAKE_MAKE_PROGRAM}")
   set(toolchain "${CMAKE_TOOLCHAIN_FILE}")
+  if(toolchain AND EXISTS "${build}/${toolchain}")
+    _fuzzkeep_absolute(toolchain "${toolchain}" "${build}")
+  elseif(toolchain)
+    _fuzzkeep_absolute(toolchain "${toolchain}" "${source}")
+  endif()
   set(clang "${FUZZKEEP_CLANG}")
   set(extra_flags "${FUZZKEEP_EXTRA_FLAGS}")
   string(TOLOWER "${FUZZKEEP_ENGINE}" engine)
@@ -131,25 +130,8 @@ function(_fuzzkeep_write_project_manifest)
 
   set(code "")
   set(lines "format 1\n")
-  foreach(
-    key
-    root
-    source
-    build
-    cmake
-    ctest
-    generator
-    make_program
-    toolchain
-    clang
-    cache
-    flavor
-    extra_flags
-    engine
-    foreign
-    multi
-    configs
-    targets)
+  set(keys "root;source;build;cmake;ctest;generator;make_program;toolchain;clang;cache;flavor")
+  foreach(key IN LISTS keys ITEMS extra_flags engine foreign multi configs targets)
     _fuzzkeep_append_set(code fuzzkeep_${key} "${${key}}")
     foreach(value IN LISTS ${key})
       string(APPEND lines "${key} ${value}\n")

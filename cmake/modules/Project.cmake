@@ -1,7 +1,7 @@
 # What belongs to the whole build tree, and is done when its root folder has been configured.
 
 function(_fuzzkeep_add_run_target target)
-  get_property(root GLOBAL PROPERTY _FUZZKEEP_ROOT)
+  _fuzzkeep_recall(root)
   if(CMAKE_HOST_SYSTEM_NAME STREQUAL "Linux")
     set(command "${CMAKE_BINARY_DIR}/bin/fuzzkeep" run "--config=$<CONFIG>" --built ${ARGN})
   else()
@@ -14,7 +14,7 @@ function(_fuzzkeep_add_run_target target)
     add_custom_target(
       fuzzkeep_forget COMMAND "${CMAKE_COMMAND}" -E rm -f
                               "${CMAKE_BINARY_DIR}/_fuzzkeep/last-run.json" VERBATIM
-      COMMENT "Forgetting the last run")
+      COMMENT "Removing the report of the last run")
   endif()
   add_dependencies(${target} fuzzkeep_forget)
 endfunction()
@@ -57,7 +57,7 @@ function(_fuzzkeep_add_discovery targets)
     message(WARNING "FuzzKeep: ctest will find no tests in ${CMAKE_BINARY_DIR}. Add this line to "
                     "${CMAKE_SOURCE_DIR}/CMakeLists.txt:\n  enable_testing()")
   endif()
-  get_property(root GLOBAL PROPERTY _FUZZKEEP_ROOT)
+  _fuzzkeep_recall(root)
   _fuzzkeep_quote(script "${root}/cmake/scripts/Discover.cmake")
   _fuzzkeep_quote(build "${CMAKE_BINARY_DIR}")
   set(keys "")
@@ -79,7 +79,7 @@ endfunction()
 
 # Renaming a target leaves its regressions where nothing replays them.
 function(_fuzzkeep_warn_about_orphans)
-  get_property(corpora GLOBAL PROPERTY _FUZZKEEP_CORPORA)
+  _fuzzkeep_recall(corpora)
   get_property(roots GLOBAL PROPERTY _FUZZKEEP_CORPUS_ROOTS)
   list(APPEND roots "${CMAKE_SOURCE_DIR}/corpus")
   list(REMOVE_DUPLICATES roots)
@@ -116,7 +116,7 @@ function(_fuzzkeep_ready_program out)
 endfunction()
 
 function(_fuzzkeep_write_program_script)
-  get_property(root GLOBAL PROPERTY _FUZZKEEP_ROOT)
+  _fuzzkeep_recall(root)
   string(MD5 key "${root}")
   string(SUBSTRING ${key} 0 8 key)
   _fuzzkeep_shell_word(ROOT "${root}")
@@ -161,7 +161,7 @@ function(_fuzzkeep_finish_targets names)
 endfunction()
 
 function(_fuzzkeep_finish)
-  get_property(targets GLOBAL PROPERTY _FUZZKEEP_TARGETS)
+  _fuzzkeep_recall(targets)
   if(NOT "${targets}" STREQUAL "") # one may be named "off"
     _fuzzkeep_finish_targets("${targets}")
   endif()
@@ -179,7 +179,7 @@ function(_fuzzkeep_finish)
 endfunction()
 
 function(_fuzzkeep_schedule_finish)
-  get_property(scheduled GLOBAL PROPERTY _FUZZKEEP_SCHEDULED)
+  _fuzzkeep_recall(scheduled)
   if(scheduled)
     return()
   endif()

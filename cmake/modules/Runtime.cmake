@@ -114,7 +114,7 @@ function(_fuzzkeep_runtime_toolchain harness)
     # Without debug information, these frames never count as the user's code in a stack.
     set(compile ${command} ${machine} -std=gnu11 -w -fno-omit-frame-pointer -fPIC -D_GNU_SOURCE
                 -D_DARWIN_C_SOURCE)
-    set(as_c -x c) # g++ takes it for one file only
+    set(as_c -x c)
   else()
     set(compile ${command} ${machine})
   endif()
@@ -130,22 +130,25 @@ function(_fuzzkeep_join_sources out name)
   list(TRANSFORM ARGN REPLACE "^.+$" "#include \"\\0.c\"\n")
   list(JOIN ARGN "" content)
   file(CONFIGURE OUTPUT "${output}/${name}.c" CONTENT "${content}")
-  set(${out} "${output}/${name}" PARENT_SCOPE)
+  set(${out} "../${name}" PARENT_SCOPE)
 endfunction()
 
-# Appends to `commands` and `objects`. The sources that follow lack their ".c".
+# Appends to `commands` and `objects`. The sources that follow lack their ".c". FuzzKeep's own tests
+# name a compiler cache in FUZZKEEP_OWN_LAUNCHER.
 function(_fuzzkeep_compile options)
-  set(sources "")
-  foreach(source IN LISTS ARGN)
-    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${lib}")
-    cmake_path(GET source FILENAME stem)
-    list(APPEND sources ${as_c} "${source}.c")
-    list(APPEND objects "${stem}${object_suffix}")
-  endforeach()
   if(NOT as_c) # the options are gcc's
     set(options "")
   endif()
-  set(commands ${commands} COMMAND ${compile} ${memory} ${options} -c ${sources} PARENT_SCOPE)
+  foreach(source IN LISTS ARGN)
+    if(NOT source MATCHES "^[.]")
+      set(source "${lib}/${source}")
+    endif()
+    cmake_path(GET source FILENAME stem)
+    list(APPEND commands COMMAND $ENV{FUZZKEEP_OWN_LAUNCHER} ${compile} ${memory} ${options} -c
+         ${as_c} "${source}.c")
+    list(APPEND objects "${stem}${object_suffix}")
+  endforeach()
+  set(commands "${commands}" PARENT_SCOPE)
   set(objects "${objects}" PARENT_SCOPE)
 endfunction()
 
@@ -202,14 +205,19 @@ endmacro()
 # Every project builds this, so what is not on the path of each input is unoptimized. In C++,
 # FK_ASSUME throws through fk_list().
 macro(_fuzzkeep_add_property_library)
-  set(cold
-      property/feed property/generate property/parse property/random property/record
-      property/registry property/scalar property/session property/values property/shrinker property/shrink_numbers property/shrink_structure run/failure target/regression support/budget)
+  set(cold "feed;generate;parse;random;record;registry;scalar;session;values"
+           "shrinker;shrink_numbers;shrink_structure")
+  set(run failure)
   if(posix)
-    list(APPEND cold property/crash property/worker_posix run/capture run/memory_file run/meter run/outcome run/process run/report run/runner run/signals run/watchdog run/worker)
+    list(APPEND cold crash worker_posix)
+    list(APPEND run
+         "capture;memory_file;meter;outcome;process;report;runner;signals;watchdog;worker")
   else()
-    list(APPEND cold property/worker_iso)
+    list(APPEND cold worker_iso)
   endif()
+  list(TRANSFORM cold PREPEND property/)
+  list(TRANSFORM run PREPEND run/)
+  list(APPEND cold ${run} target/regression support/budget)
   if(NOT CMAKE_SOURCE_DIR STREQUAL root) # whose own harnesses link some of these a second time
     _fuzzkeep_join_sources(cold cold ${cold})
   endif()
@@ -219,21 +227,23 @@ macro(_fuzzkeep_add_property_library)
 endmacro()
 
 macro(_fuzzkeep_add_launcher)
-  file(GLOB sources RELATIVE "${lib}" "${literal}/case/*.c" "${literal}/run/*.c" "${literal}/target/*.c" "${literal}/support/*.c")
+  file(GLOB sources RELATIVE "${lib}" "${literal}/case/*.c" "${literal}/run/*.c"
+                                      "${literal}/target/*.c" "${literal}/support/*.c")
   list(TRANSFORM sources REPLACE "[.]c$" "")
   _fuzzkeep_join_sources(source launcher ${sources})
+  set(memory "")
+  _fuzzkeep_compile("" ${source})
+  file(MAKE_DIRECTORY "${output}/case")
   add_custom_command(
-    OUTPUT "${launcher}" COMMAND ${compile} ${as_c} "${source}.c" ${link} -o "${launcher}"
-    DEPENDS ${inputs} VERBATIM COMMENT "Building FuzzKeep's test launcher")
+    OUTPUT "${launcher}" ${commands} COMMAND ${compile} ${objects} ${link} -o "${launcher}"
+    DEPENDS ${inputs} WORKING_DIRECTORY "${output}/case" VERBATIM
+    COMMENT "Building FuzzKeep's test launcher")
   list(APPEND products "${launcher}")
 endmacro()
 
 # Adds the target fuzzkeep_case, which builds it all for the machine that `harness` is for.
 function(_fuzzkeep_build_runtime harness)
-  foreach(key root language posix launcher flavor)
-    string(TOUPPER ${key} upper)
-    get_property(${key} GLOBAL PROPERTY _FUZZKEEP_${upper})
-  endforeach()
+  _fuzzkeep_recall(root language posix launcher flavor)
   set(lib "${root}/lib")
   set(output "${CMAKE_BINARY_DIR}/_fuzzkeep/runtime")
   _fuzzkeep_glob_literal(literal "${lib}")

@@ -13,6 +13,21 @@ function(_fuzzkeep_append_set out variable value)
   set(${out} "${${out}}set(${variable} ${value})\n" PARENT_SCOPE)
 endfunction()
 
+# The same for a cache entry that overrides any before it.
+function(_fuzzkeep_append_cache out entry value)
+  _fuzzkeep_quote(value "${value}")
+  set(${out} "${${out}}set(${entry} ${value} CACHE STRING \"\" FORCE)\n" PARENT_SCOPE)
+endfunction()
+
+# Sets each variable that is named to the global property _FUZZKEEP_<NAME>.
+function(_fuzzkeep_recall)
+  foreach(name IN LISTS ARGN)
+    string(TOUPPER ${name} upper)
+    get_property(value GLOBAL PROPERTY _FUZZKEEP_${upper})
+    set(${name} "${value}" PARENT_SCOPE)
+  endforeach()
+endfunction()
+
 # Sets `out` to a glob that matches `path` and nothing else.
 function(_fuzzkeep_glob_literal out path)
   string(REGEX REPLACE "([[*?])" "[\\1]" path "${path}")

@@ -41,9 +41,8 @@ if(result STREQUAL "0")
   return()
 endif()
 
-set(reason
-    "the fuzzkeep program cannot be built; it needs a C compiler, and the package libjansson-dev or a network"
-)
+set(reason "the fuzzkeep program cannot be built; it needs a C compiler, \
+and the package libjansson-dev or a network")
 set(report
     "{\"format\": 1, \"verdict\": \"BLOCKED\", \"reason\": \"${reason}\", \"targets\": []}\n")
 _fuzzkeep_write("${BUILD}/_fuzzkeep/last-run.json" "${report}")

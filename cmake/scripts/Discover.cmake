@@ -156,15 +156,13 @@ endfunction()
 # Appends to `code` the fixture that brings the instrumented build up to date. It reports to a file
 # with a new name, so a case can tell when `ctest -FS` has left the fixture out.
 function(_fuzzkeep_add_fixture)
-  string(
-    APPEND
-    code
-    "add_test(${name}/@build \"\${fuzzkeep_cmake}\" \"-DBUILD=\${fuzzkeep_build}\" "
-    "\"-DCONFIG=\${config}\" -DTARGETS=${name} -DFLAVORS=libfuzzer,sanitizers \"-DREADY=\${ready}\" "
-    "-DFIXTURE=ON -P \"\${fuzzkeep_root}/cmake/scripts/InstrumentedBuild.cmake\")\n"
-    "set_tests_properties(${name}/@build PROPERTIES FIXTURES_SETUP fuzzkeep-${name} TIMEOUT 3600 "
-    "SKIP_REGULAR_EXPRESSION \"^SKIP\")\n")
-  set(code "${code}" PARENT_SCOPE)
+  set(script [["${fuzzkeep_root}/cmake/scripts/InstrumentedBuild.cmake"]])
+  set(arguments [["-DBUILD=${fuzzkeep_build}" "-DCONFIG=${config}" "-DREADY=${ready}"]])
+  set(code
+      "${code}add_test(${name}/@build \"\${fuzzkeep_cmake}\" ${arguments} -DTARGETS=${name}
+  -DFLAVORS=libfuzzer,sanitizers -DFIXTURE=ON -P ${script})
+set_tests_properties(${name}/@build PROPERTIES FIXTURES_SETUP fuzzkeep-${name} TIMEOUT 3600
+  SKIP_REGULAR_EXPRESSION ^SKIP)\n" PARENT_SCOPE)
   if(EXISTS "${fuzzkeep_build}/_fuzzkeep/ready/${name}.problem")
     file(READ "${fuzzkeep_build}/_fuzzkeep/ready/${name}.problem" problem)
     message(NOTICE "FuzzKeep: last time, ${name} had no instrumented build: ${problem}")
@@ -187,17 +185,15 @@ function(_fuzzkeep_add_regressions regressions)
   foreach(case IN LISTS regressions)
     string(REGEX MATCH "[^/]*$" input "${case}")
     string(APPEND tests " \"${name}/${case}\"")
+    set(command "${launch} \"${name}/${case}\"${options}")
+    if(input IN_LIST undefined)
+      string(APPEND command " --needs-clang")
+    endif()
     if(input IN_LIST unusable)
-      _fuzzkeep_add_failing_case(
-        "${case}"
-        "${target_corpus}/.fuzzkeep/${input}.json is not a valid record. Restore it from version control."
-      )
-    elseif(input IN_LIST undefined)
-      string(
-        APPEND code
-        "add_test(\"${name}/${case}\" ${launch} \"${name}/${case}\"${options} --needs-clang)\n")
+      set(text "is not a valid record. Restore it from version control.")
+      _fuzzkeep_add_failing_case("${case}" "${target_corpus}/.fuzzkeep/${input}.json ${text}")
     else()
-      string(APPEND code "add_test(\"${name}/${case}\" ${launch} \"${name}/${case}\"${options})\n")
+      string(APPEND code "add_test(\"${name}/${case}\" ${command})\n")
     endif()
   endforeach()
   if(NOT regressions STREQUAL "")
@@ -213,8 +209,7 @@ function(_fuzzkeep_add_cases)
   # One launcher serves all configurations, so it does not tell whether this one is built.
   if(NOT EXISTS "${target_launcher}" OR (fuzzkeep_multi AND NOT EXISTS "${target_executable}"))
     set(launch
-        "\"\${fuzzkeep_cmake}\" -P \"\${fuzzkeep_root}/cmake/scripts/PortableCase.cmake\" -- \"\${m}\""
-    )
+        [["${fuzzkeep_cmake}" -P "${fuzzkeep_root}/cmake/scripts/PortableCase.cmake" -- "${m}"]])
     set(skip_property "SKIP_REGULAR_EXPRESSION \"^SKIP\"")
     set(target_batch FALSE)
   endif()

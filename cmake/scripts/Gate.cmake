@@ -4,14 +4,8 @@
 #         -DSOURCE=<the project in the copy> -DTREE=<new tree> -DPROGRAM=<fuzzkeep> -P Gate.cmake
 cmake_minimum_required(VERSION 3.22...3.31)
 include("${CMAKE_CURRENT_LIST_DIR}/../modules/Text.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/GateDefaults.cmake")
+include("${BUILD}/_fuzzkeep/choices.cmake" OPTIONAL)
 include("${BUILD}/_fuzzkeep/project.cmake")
-
-# Appends to `code` a cache entry that overrides any before it.
-function(force entry value)
-  _fuzzkeep_quote(value "${value}")
-  set(code "${code}set(${entry} ${value} CACHE STRING \"\" FORCE)\n" PARENT_SCOPE)
-endfunction()
 
 # Makes `code` name a variable wherever it names `folder`, so no later replacement sees that path.
 function(refer folder variable)
@@ -24,28 +18,27 @@ function(refer folder variable)
 endfunction()
 
 file(READ "${BUILD}/_fuzzkeep/settings.cmake" code)
-foreign_defaults(entries)
+# What code has put in the cache is left to the commit's code, but for paths of this machine, which
+# may have been found with the help of an environment that is gone.
+list(TRANSFORM declared REPLACE "=.*" "")
+load_cache("${BUILD}" READ_WITH_PREFIX yours_ ${declared})
+string(APPEND code "${first_flags}")
 set(left_out "")
-foreach(entry IN LISTS entries)
-  if(code MATCHES "(^|\n)set\\(\"${entry}\" ")
+foreach(entry IN LISTS declared)
+  string(FIND "${yours_${entry}}" "${fuzzkeep_source}" in_source)
+  if(NOT in_source EQUAL -1 OR NOT code MATCHES "\"${entry}\" \"/[^\n]* CACHE (FILE)?PATH ")
     string(APPEND code "unset(${entry} CACHE)\n")
-    string(APPEND left_out "${entry}\n")
+    list(APPEND left_out ${entry})
   endif()
 endforeach()
-file(WRITE "${TREE}/gate-left-out" "${left_out}")
 foreach(language C CXX)
   if(fuzzkeep_${language}_COMPILER)
     set(words ${fuzzkeep_${language}_COMPILER} ${fuzzkeep_${language}_COMPILER_FLAGS})
-    force(CMAKE_${language}_COMPILER "${words}")
+    _fuzzkeep_append_cache(code CMAKE_${language}_COMPILER "${words}")
   endif()
 endforeach()
 if(fuzzkeep_toolchain)
-  set(base "${fuzzkeep_source}")
-  if(EXISTS "${BUILD}/${fuzzkeep_toolchain}")
-    set(base "${BUILD}")
-  endif()
-  cmake_path(ABSOLUTE_PATH fuzzkeep_toolchain BASE_DIRECTORY "${base}" NORMALIZE)
-  force(CMAKE_TOOLCHAIN_FILE "${fuzzkeep_toolchain}")
+  _fuzzkeep_append_cache(code CMAKE_TOOLCHAIN_FILE "${fuzzkeep_toolchain}")
 endif()
 
 # What a package manager installed into the old tree stays in use. Fetched sources may have been
@@ -67,13 +60,13 @@ while(above MATCHES "^(.+)/[^/]+$") # the working tree may be known through a li
   endif()
 endwhile()
 
-force(CMAKE_BUILD_TYPE "${CONFIG}")
-force(CMAKE_MAKE_PROGRAM "${fuzzkeep_make_program}")
-force(FUZZKEEP_SANITIZED_REPLAY ON)
-force(FUZZKEEP_CACHE_DIR "")
-force(FUZZKEEP_PROGRAM "${PROGRAM}")
+_fuzzkeep_append_cache(code CMAKE_BUILD_TYPE "${CONFIG}")
+_fuzzkeep_append_cache(code CMAKE_MAKE_PROGRAM "${fuzzkeep_make_program}")
+_fuzzkeep_append_cache(code FUZZKEEP_SANITIZED_REPLAY ON)
+_fuzzkeep_append_cache(code FUZZKEEP_CACHE_DIR "")
+_fuzzkeep_append_cache(code FUZZKEEP_PROGRAM "${PROGRAM}")
 if(fuzzkeep_flavor)
-  force(FUZZKEEP_INSTRUMENT ON)
+  _fuzzkeep_append_cache(code FUZZKEEP_INSTRUMENT ON)
 endif()
 
 set(places "")
@@ -88,3 +81,10 @@ execute_process(
   COMMAND /bin/sh "${CMAKE_CURRENT_LIST_DIR}/environment.sh" run ${key} -u GIT_DIR -u GIT_WORK_TREE
           -u GIT_INDEX_FILE "${CMAKE_COMMAND}" -S "${SOURCE}" -B "${TREE}" -G "${generator}" -C
           "${TREE}/gate-settings.cmake" COMMAND_ERROR_IS_FATAL ANY)
+
+load_cache("${TREE}" READ_WITH_PREFIX fresh_ ${left_out})
+foreach(entry IN LISTS left_out)
+  if(NOT "${fresh_${entry}}" STREQUAL "${yours_${entry}}" AND NOT yours_${entry} MATCHES "^/")
+    file(APPEND "${TREE}/gate-left-out" "${entry}\n")
+  endif()
+endforeach()

@@ -5,7 +5,7 @@
 # Sets `guard` to the entries of the environment that switch it on. Reads `host_compiler`.
 function(begin_guard)
   _fuzzkeep_build_tool(library "${BUILD}/_fuzzkeep/tools" libfuzzkeep-guard.so "${host_compiler}"
-                       instrument/guard.c -shared -fPIC -ldl)
+                       instrument/guard -shared -ldl)
   file(REMOVE_RECURSE "${tree}/stand-ins")
   # A server that a step starts, such as a compiler cache's, is guarded only while this folder exists.
   string(RANDOM LENGTH 12 unique)
@@ -25,28 +25,6 @@ function(begin_guard)
   set(guard ${guard} "LD_PRELOAD=${libraries}" PARENT_SCOPE)
 endfunction()
 
-# Adds to guarded.txt the files that the steps would have given other text.
-function(note_stand_ins)
-  file(REAL_PATH "${fuzzkeep_source}" source)
-  _fuzzkeep_glob_literal(literal "${tree}/stand-ins")
-  file(GLOB links "${literal}/*/*.original")
-  foreach(link IN LISTS links)
-    string(REGEX REPLACE "\\.original$" "" stand_in "${link}")
-    file(READ_SYMLINK "${link}" original)
-    if(NOT EXISTS "${stand_in}" OR NOT EXISTS "${original}" OR IS_DIRECTORY "${original}")
-      continue()
-    endif()
-    file(READ "${stand_in}" start LIMIT 4 HEX)
-    file(SHA1 "${stand_in}" wanted)
-    file(SHA1 "${original}" present)
-    # A copy of an instrumented program or library is bound to differ.
-    if(NOT wanted STREQUAL present AND NOT start MATCHES "^(7f454c46|213c6172)?$")
-      string(REPLACE "\n${source}/" "\n./" line "\n${original}")
-      file(APPEND "${tree}/guarded.txt" "${line}")
-    endif()
-  endforeach()
-endfunction()
-
 # The guard lets new files be, and does not reach a program that is linked statically.
 function(note_changed_sources)
   set(skipped -name ".?*" -o -name _fuzzkeep -o -name Testing -o -name corpus -o -samefile
@@ -60,7 +38,8 @@ endfunction()
 # `idle` is true if no step has run.
 function(end_guard idle)
   if(NOT idle)
-    note_stand_ins()
+    file(REAL_PATH "${fuzzkeep_source}" source)
+    execute_process(COMMAND "${step_tool}" stand-ins "${tree}" "${source}/")
     note_changed_sources()
   endif()
   file(REMOVE_RECURSE "${tree}/stand-ins")

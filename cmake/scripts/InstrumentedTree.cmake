@@ -3,14 +3,8 @@
 # its cache.
 
 include("${CMAKE_CURRENT_LIST_DIR}/../modules/Tools.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/InstrumentedErrors.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/InstrumentedGuard.cmake")
 
-# Appends to `flavor_cache`.
-function(cache_entry entry value)
-  _fuzzkeep_quote(value "${value}")
-  set(flavor_cache "${flavor_cache}set(${entry} ${value} CACHE STRING \"\" FORCE)\n" PARENT_SCOPE)
-endfunction()
+include("${CMAKE_CURRENT_LIST_DIR}/InstrumentedGuard.cmake")
 
 # Sets `out` to the initial cache of the tree.
 function(initial_cache out)
@@ -18,15 +12,12 @@ function(initial_cache out)
   set(code "")
   _fuzzkeep_append_set(code fuzzkeep_tree "${tree}")
   string(APPEND code "${settings}")
-  set(values
-      "CMAKE_BUILD_TYPE=${CONFIG}" "CMAKE_MAKE_PROGRAM=${fuzzkeep_make_program}"
-      "CMAKE_TOOLCHAIN_FILE=${tree}/toolchain.cmake" FUZZKEEP_INSTRUMENT=ON
-      _FUZZKEEP_TREE_FLAVOR=${flavor} "_FUZZKEEP_COMPILER_LAUNCHER=${launcher}")
-  foreach(entry IN LISTS values)
-    string(REGEX MATCH "^([A-Z_]+)=(.*)$" entry "${entry}")
-    _fuzzkeep_quote(value "${CMAKE_MATCH_2}")
-    string(APPEND code "set(${CMAKE_MATCH_1} ${value} CACHE STRING \"\" FORCE)\n")
-  endforeach()
+  _fuzzkeep_append_cache(code CMAKE_BUILD_TYPE "${CONFIG}")
+  _fuzzkeep_append_cache(code CMAKE_MAKE_PROGRAM "${fuzzkeep_make_program}")
+  _fuzzkeep_append_cache(code CMAKE_TOOLCHAIN_FILE "${tree}/toolchain.cmake")
+  _fuzzkeep_append_cache(code FUZZKEEP_INSTRUMENT ON)
+  _fuzzkeep_append_cache(code _FUZZKEEP_TREE_FLAVOR ${flavor})
+  _fuzzkeep_append_cache(code _FUZZKEEP_COMPILER_LAUNCHER "${launcher}")
   set(${out} "${code}${flavor_cache}" PARENT_SCOPE)
 endfunction()
 
@@ -34,11 +25,7 @@ endfunction()
 function(toolchain_file out)
   set(code "")
   if(fuzzkeep_toolchain)
-    get_filename_component(file "${fuzzkeep_toolchain}" ABSOLUTE BASE_DIR "${BUILD}")
-    if(NOT EXISTS "${file}")
-      get_filename_component(file "${fuzzkeep_toolchain}" ABSOLUTE BASE_DIR "${fuzzkeep_source}")
-    endif()
-    _fuzzkeep_quote(file "${file}")
+    _fuzzkeep_quote(file "${fuzzkeep_toolchain}")
     string(APPEND code "include(${file})\n")
   endif()
   foreach(language C CXX)
@@ -59,53 +46,10 @@ function(toolchain_file out)
   set(${out} "${code}# ${compiler}\n" PARENT_SCOPE)
 endfunction()
 
-# Clang edits its own command line as CCC_OVERRIDE_OPTIONS says, so this reaches a flag wherever the
-# project put it, in its checks too. The tree remembers the flags that clang has refused.
-function(drop_flags)
-  set(flags -flto -flto=auto -flto=thin)
-  if(EXISTS "${tree}/refused-flags.txt")
-    file(STRINGS "${tree}/refused-flags.txt" refused)
-    list(APPEND flags ${refused})
-  endif()
-  list(JOIN flags " x" edits)
-  set(quiet "+-Qunused-arguments +-Wno-unknown-warning-option +-Wno-ignored-optimization-argument")
-  # Older clangs know these standards only by the names of their drafts.
-  set(drafts "")
-  foreach(dialect c gnu)
-    string(APPEND drafts " s/^-std=${dialect}23$/-std=${dialect}2x/"
-           " s/^-std=${dialect}[+][+]23$/-std=${dialect}++2b/")
-  endforeach()
-  set(ENV{CCC_OVERRIDE_OPTIONS} "#${drafts} x${edits} ${quiet}")
-endfunction()
-
-# Sets `out` to whether the log names flags that clang has not refused before.
-function(learn_refused_flags out log)
-  set(${out} FALSE PARENT_SCOPE)
-  file(STRINGS "${log}" lines REGEX "error: (unknown|unsupported|invalid) .*'" LIMIT_COUNT 200)
-  foreach(line IN LISTS lines)
-    if(line MATCHES "unsupported argument '([^' ]+)' to option '-?([^' ]+[=,])'")
-      set(flag "-${CMAKE_MATCH_2}${CMAKE_MATCH_1}")
-    elseif(
-      line MATCHES
-      "error: (unknown argument:?|unsupported option|invalid [a-z ]*value '[^']*' in) '(-[^' ]+)'")
-      set(flag "${CMAKE_MATCH_2}")
-    else()
-      continue()
-    endif()
-    string(FIND "$ENV{CCC_OVERRIDE_OPTIONS}" " x${flag} " at)
-    if(at EQUAL -1)
-      file(APPEND "${tree}/refused-flags.txt" "${flag}\n")
-      drop_flags()
-      set(${out} TRUE PARENT_SCOPE)
-    endif()
-  endforeach()
-endfunction()
-
-# Runs a command under the guard into <step>.log, again while that teaches which flags to drop. Sets
-# `failure` and `detail` if it fails.
+# Runs a command under the guard, as lib/instrument/step.c says. Sets `failure` and `detail` if it fails.
 function(run_step step)
-  set(log "${tree}/${step}.log")
-  file(CREATE_LINK "${log}" "${READY}.log" RESULT ignored SYMBOLIC) # the program shows its progress
+  # The program shows the progress in this log.
+  file(CREATE_LINK "${tree}/${step}.log" "${READY}.log" RESULT ignored SYMBOLIC)
   set(env env)
   set(folder "${tree}")
   if(step STREQUAL "configure")
@@ -126,30 +70,29 @@ function(run_step step)
   if(step STREQUAL "build")
     list(APPEND env "CMAKE_TOOLCHAIN_FILE=${tree}/toolchain.cmake")
   endif()
-  set(again TRUE)
-  while(again)
-    if(fresh) # a variable that is gone outside must not live on inside
-      file(REMOVE_RECURSE "${tree}/CMakeCache.txt" "${tree}/CMakeFiles/${CMAKE_VERSION}")
+  if(fresh) # a variable that is gone outside must not live on inside
+    list(PREPEND ARGN /bin/sh -c
+         [[rm -rf "$0/CMakeCache.txt" "$0/CMakeFiles/$1" && shift && exec "$@"]] "${tree}"
+         ${CMAKE_VERSION})
+  endif()
+  execute_process(
+    COMMAND ${env} "${step_tool}" ${step} "${tree}" "${compiler}" ${ARGN}
+    WORKING_DIRECTORY "${folder}" RESULT_VARIABLE result OUTPUT_VARIABLE why ERROR_VARIABLE why)
+  if(NOT result STREQUAL "0")
+    if(NOT why MATCHES "^([^\n]+)\n(.*)$")
+      set(CMAKE_MATCH_1 "the instrumented build was stopped (${result})")
     endif()
-    execute_process(
-      COMMAND ${env} "CCC_OVERRIDE_OPTIONS=$ENV{CCC_OVERRIDE_OPTIONS}" ${ARGN}
-      WORKING_DIRECTORY "${folder}" RESULT_VARIABLE result OUTPUT_FILE "${log}" ERROR_FILE "${log}")
-    if(result STREQUAL "0")
-      return()
-    endif()
-    learn_refused_flags(again "${log}")
-  endwhile()
-  explain_failure(${step} "${log}")
-  set(detail "${detail}" PARENT_SCOPE)
-  set(failure "${failure}" PARENT_SCOPE)
+    set(failure "${CMAKE_MATCH_1}" PARENT_SCOPE)
+    set(detail "${CMAKE_MATCH_2}" PARENT_SCOPE)
+  endif()
 endfunction()
 
 # While it configures, CMake does not tell what add_definitions() was given. So a -fno-rtti from there
 # shows only in the commands, and then takes a second pass; see modules/Instrument.cmake.
 macro(notice_missing_rtti)
   set(linked "")
-  if(EXISTS "${tree}/compile_commands.json"
-  )# not if the project has no fuzz target for this compiler
+  # There are none if the project has no fuzz target for this compiler.
+  if(EXISTS "${tree}/compile_commands.json")
     file(STRINGS "${tree}/compile_commands.json" commands REGEX " -fno-rtti ")
     list(FILTER commands EXCLUDE REGEX " -fno-sanitize=vptr ")
   endif()
@@ -229,6 +172,8 @@ function(update_tree)
   file(LOCK "${tree}.lock" GUARD FUNCTION)
   use_all_cores()
   _fuzzkeep_build_compiler_launcher(launcher "${BUILD}/_fuzzkeep/tools" "${host_compiler}")
+  _fuzzkeep_build_tool(step_tool "${BUILD}/_fuzzkeep/tools" fuzzkeep-step "${host_compiler}"
+                       instrument/step instrument/log instrument/flags support/bytes support/read)
   initial_cache(cache)
   toolchain_file(toolchain)
   string(SHA1 toolchain_key "${toolchain}${fuzzkeep_generator}${flavor_cache}")
@@ -238,7 +183,6 @@ function(update_tree)
     file(WRITE "${tree}/toolchain.cmake" "${toolchain}")
     file(TOUCH "${tree}/toolchain-${toolchain_key}" "${tree}/build.log")
   endif()
-  drop_flags()
 
   begin_guard()
   configure_tree(${key})

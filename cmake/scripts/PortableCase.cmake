@@ -5,26 +5,9 @@
 cmake_minimum_required(VERSION 3.22...3.31)
 include("${CMAKE_CURRENT_LIST_DIR}/ReadManifest.cmake")
 set(test "${CMAKE_ARGV5}")
-_fuzzkeep_read_manifest(
-  target
-  "${CMAKE_ARGV4}"
-  name
-  executable
-  launcher
-  build
-  config
-  corpus
-  directory
-  timeout_ms
-  seed_path
-  seed_label
-  environment
-  engine_arg
-  emulator
-  sanitized_replay
-  max_count
-  rss_limit_mb
-  source)
+set(keys "name;executable;launcher;build;config;corpus;directory;timeout_ms;seed_path;seed_label"
+         "environment;engine_arg;emulator;sanitized_replay;max_count;rss_limit_mb;source")
+_fuzzkeep_read_manifest(target "${CMAKE_ARGV4}" ${keys})
 
 function(fail text)
   message(NOTICE "FAIL ${test}: ${text}")
@@ -58,9 +41,8 @@ function(find_input)
 endfunction()
 
 if(NOT EXISTS "${target_executable}" OR target_launcher)
-  fail(
-    "the harness is not built for this configuration; run: cmake --build \"${target_build}\" --config \"${target_config}\""
-  )
+  fail("the harness is not built for this configuration; run: \
+cmake --build \"${target_build}\" --config \"${target_config}\"")
 endif()
 find_input()
 foreach(entry IN LISTS target_environment)
@@ -86,16 +68,14 @@ execute_process(
 if(NOT result STREQUAL "0" OR NOT output MATCHES "\nfuzzkeep: the harness returned\r?\n")
   show_output("${output}")
   string(JOIN " " command ${target_emulator} "\"${target_executable}\"")
-  fail(
-    "the harness did not return and exit cleanly (${result})\n  file:  ${input}\n  rerun: ${command} \"${last}\""
-  )
+  fail("the harness did not return and exit cleanly (${result})\n  file:  ${input}
+  rerun: ${command} \"${last}\"")
 elseif(CMAKE_ARGV6 STREQUAL "--ready")
   set(text "it passes in the normal build, but there is no instrumented build for this platform")
   string(TOLOWER "$ENV{CI}" ci)
   if(target_sanitized_replay STREQUAL "ON" OR NOT ci MATCHES "^(0|false)?$")
-    fail(
-      "${text}. The cause is the environment, not the code. To accept plain replay alone, configure with -DFUZZKEEP_SANITIZED_REPLAY=OFF."
-    )
+    fail("${text}. The cause is the environment, not the code. To accept plain replay alone, \
+configure with -DFUZZKEEP_SANITIZED_REPLAY=OFF.")
   endif()
   message(NOTICE "SKIP ${test}: ${text}")
 endif()

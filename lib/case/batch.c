@@ -14,14 +14,13 @@ typedef struct batch {
 
 static void note_if_innocent(batch *self, const char *path) {
   fk_error *description = &self->runner.outcome.description;
-  fk_runner alone;
+  FK_RUNNER(alone);
   fk_runner_init(&alone, self->runner.target);
   if (!self->runner.fresh_only && self->runner.outcome.phase != FK_PHASE_START &&
       fk_run_file(&alone, path) == FK_INPUT_PASSED) {
     fk_fail(description, "%s, but only after earlier seeds: the harness keeps state",
             description->text);
   }
-  fk_runner_free(&alone);
 }
 
 /* Returns whether there is any use in going on. */

@@ -12,10 +12,7 @@ enum {
 void fk_case_say(const char *format, ...) {
   FK_BYTES(line);
   FK_BYTES(safe);
-  va_list arguments;
-  va_start(arguments, format);
-  fk_bytes_vprintf(&line, format, arguments);
-  va_end(arguments);
+  FK_ADD_FORMATTED(&line, format);
   fk_text_line(&safe, line.data, line.size);
   puts(fk_bytes_text(&safe));
 }
@@ -43,10 +40,7 @@ static void add_debug_command(fk_bytes *out, const fk_case *self, const fk_targe
   if (self->path != NULL) {
     fk_strings_add(&words, self->path);
   }
-  for (size_t i = 0; i < words.count; i++) {
-    fk_bytes_add_text(out, i > 0 ? " " : "");
-    fk_text_shell_word(out, words.items[i]);
-  }
+  fk_text_command(out, &words);
 }
 
 void fk_case_explain(const fk_case *self, const fk_target *harness, const fk_outcome *outcome) {
@@ -63,7 +57,7 @@ void fk_case_explain(const fk_case *self, const fk_target *harness, const fk_out
     fk_case_say("  file:  %s", self->path);
   }
   if (fk_strings_value(&harness->engine_args, FK_FLAG_CODE) == NULL) {
-    fk_case_say("  input: %s (%zu bytes)", input.data, self->input.size);
+    fk_case_say("  input: %s (%zu byte%s)", input.data, FK_PLURAL(self->input.size));
   }
   fk_case_say("  rerun: %s", rerun.data);
   fk_case_say("  debug: %s", debug.data);

@@ -57,6 +57,6 @@ int main(int argc, char **argv) {
     result = run_case(&self);
   }
   fk_bytes_free(&self.input);
-  fk_manifest_free(fk_target_fields, &self.target);
+  fk_target_free(&self.target);
   return (int)result;
 }

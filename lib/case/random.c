@@ -1,5 +1,4 @@
-/* The case @random. The harness searches and shrinks; this chooses the seed and says what to type.
- */
+/* The case @random. The harness searches and shrinks; this picks the seed and says what to type. */
 #include "case/case.h"
 #include "run/protocol.h"
 #include "run/signals.h"
@@ -9,37 +8,23 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
-  SEED_IN_CI = 1,
+
   GIT_ALLOWANCE_MS = 5000
 };
 
 static bool choose_seed(uint32_t *seed, fk_error *error) {
   const char *text = getenv("FUZZ_SEED");
-  bool unset = text == NULL || text[0] == '\0';
-  if (unset && fk_in_ci()) {
-    *seed = SEED_IN_CI;
-  } else if (unset || fk_equal(text, "random")) {
-    uint64_t state = (uint64_t)time(NULL) << 32 ^ fk_now_ms() << 20 ^ (uint64_t)getpid();
-    *seed = (uint32_t)(fk_random(&state) % UINT32_MAX + 1);
-  } else {
-    unsigned long long number = strtoull(text, NULL, 10);
-    *seed = (uint32_t)number;
-    if (text[strspn(text, "0123456789")] != '\0' || number == 0 || number > UINT32_MAX) {
-      return fk_fail(error, "FUZZ_SEED is '%s'; it must be 1 to 4294967295, or random", text);
-    }
-  }
-  return true;
+  text = text != NULL && text[0] != '\0' ? text : fk_in_ci() ? "1" : NULL;
+  return fk_seed_parse(text, seed) ||
+         fk_fail(error, "FUZZ_SEED is '%s'; it must be 1 to 4294967295, or random", text);
 }
 
 static void say_commit(const fk_target *target) {
   FK_STRINGS(words);
-  fk_strings_add(&words, "git");
-  fk_strings_add(&words, "rev-parse");
-  fk_strings_add(&words, "HEAD");
+  fk_strings_add_many(&words, "git", "rev-parse", "HEAD", NULL);
   fk_launch launch = {.arguments = &words, .directory = target->source, .drop_errors = true};
   fk_process git = {0};
   fk_capture output = {{NULL, 0, 0}, 0};
@@ -74,14 +59,13 @@ static void say_commands(const fk_case *self, uint32_t seed, const char *saved) 
 
 /* Shrinking runs with bare addresses for speed, so a stack worth reading takes one more run. */
 static bool show_symbolized(const fk_case *self, const char *saved) {
-  fk_runner runner;
+  FK_RUNNER(runner);
   fk_runner_init(&runner, &self->target);
   bool died =
       fk_run_file(&runner, saved) == FK_INPUT_FAILED && runner.outcome.cause == FK_CAUSE_DIED;
   if (died) {
     fk_case_show_output(&runner.outcome);
   }
-  fk_runner_free(&runner);
   return died;
 }
 
@@ -126,7 +110,7 @@ fk_case_result fk_case_random(fk_case *self) {
   mkdir(folder, 0777);
   unlink(saved);
 
-  fk_runner runner;
+  FK_RUNNER(runner);
 
   fk_runner_init(&runner, target);
   runner.stacks = (fk_stacks){.raw = true, .symbolizer = ""};
@@ -144,6 +128,5 @@ fk_case_result fk_case_random(fk_case *self) {
     say_commands(self, seed, saved);
   }
 
-  fk_runner_free(&runner);
   return passed ? FK_CASE_PASSED : FK_CASE_FAILED;
 }

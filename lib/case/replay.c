@@ -2,7 +2,7 @@
 #include "target/inputs.h"
 
 static fk_case_result run(const fk_case *self, const fk_target *harness, const char *symbolizer) {
-  fk_runner runner;
+  FK_RUNNER(runner);
   fk_runner_init(&runner, harness);
   runner.stacks.symbolizer = symbolizer;
   runner.stacks.symbolize = !self->quiet;
@@ -12,7 +12,6 @@ static fk_case_result run(const fk_case *self, const fk_target *harness, const c
   } else {
     fk_case_explain(self, harness, &runner.outcome);
   }
-  fk_runner_free(&runner);
   return passed ? FK_CASE_PASSED : FK_CASE_FAILED;
 }
 
@@ -31,40 +30,24 @@ static fk_case_result unproven(const fk_case *self, const char *why, const fk_st
   return required ? FK_CASE_FAILED : FK_CASE_SKIPPED;
 }
 
-static fk_case_result run_in(const fk_case *self, const fk_instrumented *tree) {
-
-  fk_target harness = {0};
-  fk_error error;
-  fk_case_result result = FK_CASE_FAILED;
-  if (fk_target_load_instrumented(&self->target, tree->build, &harness, &error)) {
-    result = run(self, &harness, tree->symbolizer);
-  } else {
-    result = unproven(self, error.text, &tree->detail);
-  }
-  fk_manifest_free(fk_target_fields, &harness);
-  if (result == FK_CASE_PASSED && self->needs_clang && fk_equal(tree->flavor, "sanitizers") &&
-      !fk_starts_with(tree->compiler, "Clang")) {
-    fk_fail(&error, "this regression is undefined behaviour that %s's sanitizer may miss, and %s",
-            tree->compiler, tree->problem);
-    return unproven(self, error.text, &tree->detail);
-  }
-  return result;
-}
-
 static fk_case_result run_instrumented(const fk_case *self) {
-  fk_instrumented tree = {0};
-  fk_error error;
-  fk_case_result result = FK_CASE_FAILED;
-  if (!fk_manifest_load(self->ready, fk_instrumented_fields, &tree, &error)) {
-    fk_fail(&error, "the fixture %s/@build did not run", self->target.name);
-    result = unproven(self, error.text, &tree.detail);
+  FK_INSTRUMENTED(tree);
+  FK_TARGET(harness);
+  fk_error why;
+  if (!fk_manifest_load(self->ready, fk_instrumented_fields, &tree, &why)) {
+    fk_fail(&why, "the fixture %s/@build did not run", self->target.name);
   } else if (tree.build[0] == '\0') {
-    result = unproven(self, tree.problem, &tree.detail);
-  } else {
-    result = run_in(self, &tree);
+    fk_fail(&why, "%s", tree.problem);
+  } else if (fk_target_load_instrumented(&self->target, tree.build, &harness, &why)) {
+    fk_case_result result = run(self, &harness, tree.symbolizer);
+    if (result != FK_CASE_PASSED || !self->needs_clang || !fk_equal(tree.flavor, "sanitizers") ||
+        fk_starts_with(tree.compiler, "Clang")) {
+      return result;
+    }
+    fk_fail(&why, "this regression is undefined behaviour that %s's sanitizer may miss, and %s",
+            tree.compiler, tree.problem);
   }
-  fk_manifest_free(fk_instrumented_fields, &tree);
-  return result;
+  return unproven(self, why.text, &tree.detail);
 }
 
 fk_case_result fk_case_replay(fk_case *self) {

@@ -89,8 +89,7 @@ __attribute__((always_inline)) static inline void measure(site *known, uint64_t 
   improve(&known->leading_zeros, a == b ? 64 : __builtin_clzll(a > b ? a - b : b - a));
 }
 
-/* libFuzzer remembers only 32 comparisons of each size, and a loop's test would replace them all.
- */
+/* libFuzzer keeps only 32 comparisons of each size, and a loop's test would replace them all. */
 static bool is_counting(site *known, uint64_t a, uint64_t b) {
   uint8_t step = (uint8_t)(a + b - known->last_sum);
   known->last_sum = (uint8_t)(a + b);
@@ -145,8 +144,7 @@ __attribute__((always_inline)) static inline bool passes(uint64_t a, uint64_t b,
     }                                                                                              \
   }
 
-#pragma clang diagnostic ignored "-Wpedantic" /* ISO C returns no expression from a void function  \
-                                               */
+#pragma clang diagnostic ignored "-Wpedantic" /* a void function returns an expression */
 WRAP(cmp1, uint8_t, false)
 WRAP(cmp2, uint16_t, false)
 WRAP(cmp4, uint32_t, false)

@@ -2,8 +2,7 @@
  *
  * afl-fuzz starts it twice: to run inputs, and to log their comparisons. Each becomes a fork server
  * with one child, which runs inputs until the worker ends. The two take turns, so they share a
- * page.
- */
+ * page. */
 #include "harness/sanitizer.h"
 #include "harness/worker.h"
 

@@ -13,8 +13,7 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 
 /* The FK_FLAG arguments of this process. */
 const fk_strings *fk_harness_flags(void);
-/* The file that is being replayed: "" for the empty input, NULL under an engine or the fork server.
- */
+/* The file being replayed: "" for the empty input, NULL under an engine or the fork server. */
 const char *fk_harness_input_path(void);
 /* A property calls this before main(), with what is to run under FK_FLAG_RANDOM. */
 void fk_harness_offer_random(int (*run)(int argc, char **argv));

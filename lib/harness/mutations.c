@@ -46,8 +46,7 @@ static size_t stretch(const uint8_t *data, size_t size, uint8_t *out, size_t len
   return size + added;
 }
 
-/* Headers and trailers decide the most, and in a long input other mutations hardly ever hit them.
- */
+/* Headers and trailers decide the most, and in a long input other mutations rarely hit them. */
 static size_t change_an_end(const uint8_t *data, size_t size, uint8_t *out, uint64_t *random) {
   size_t reach = (size_t)1 << fk_random(random) % END_BITS;
   size_t offset = fk_random(random) % FK_MIN(reach, size);

@@ -71,8 +71,7 @@ static size_t add_flag(command *self, char **words) {
   const char *flag = words[0];
   if (fk_starts_with(flag, "-X") && words[1] != NULL) {
     if (!fk_equal(flag, "-Xlinker") || !harms_linking(self, words[1])) {
-      fk_strings_add(&self->project, flag);
-      fk_strings_add(&self->project, words[1]);
+      fk_strings_add_many(&self->project, flag, words[1], NULL);
     }
     return 2;
   }
@@ -120,8 +119,7 @@ int main(int argc, char **argv) {
   fk_strings_add_all(&self.project, &self.checks);
   /* A distribution's libFuzzer needs libstdc++, whose name clang would replace with libc++. */
   if (fk_strings_has(&self.ours, "-fsanitize=fuzzer") && fk_strings_has(&words, "-stdlib=libc++")) {
-    fk_strings_add(&self.project, "-lc++");
-    fk_strings_add(&self.project, "-l:libstdc++.so.6");
+    fk_strings_add_many(&self.project, "-lc++", "-l:libstdc++.so.6", NULL);
   }
   if (argc > 1) {
     execvp(self.project.items[0], self.project.items);

@@ -9,8 +9,7 @@
 /* From now on a fatal signal that nothing else handles, and exit() during an input, print a report
  * with a raw stack. */
 void fk_report_crashes(const fk_worker_page *page);
-/* Cuts that report, which is not for people, off a child's output. Returns whether there was one.
- */
+/* Cuts that report, which is not for people, off the output. Returns whether there was one. */
 bool fk_remove_crash_report(fk_bytes *output);
 
 /* An fk_frame_namer for the stacks of a fork of this process. One function may hold several bugs,

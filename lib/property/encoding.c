@@ -1,4 +1,5 @@
 #include "property/encoding.h"
+#include "support/text.h"
 
 #define WHOLE_LIMIT (UINT64_C(1) << 53) /* every integer below it is a double */
 
@@ -87,23 +88,6 @@ static void decode_data(fk_decoder *from, const fk_draw *draw, fk_bytes *text) {
   }
 }
 
-size_t fk_utf8_size(const uint8_t *data, size_t size) {
-  uint8_t first = data[0];
-  size_t length = first < 0x80 ? 1 : first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
-  if (length > size || (first >= 0x80 && first < 0xc2) || first > 0xf4) {
-    return 0;
-  }
-  /* These bounds on the second byte leave out overlong forms, surrogates and all past U+10FFFF. */
-  unsigned low = first == 0xe0 ? 0xa0 : first == 0xf0 ? 0x90 : 0x80;
-  unsigned high = first == 0xed ? 0x9f : first == 0xf4 ? 0x8f : 0xbf;
-  for (size_t i = 1; i < length; i++) {
-    if (data[i] < (i == 1 ? low : 0x80) || data[i] > (i == 1 ? high : 0xbf)) {
-      return 0;
-    }
-  }
-  return length;
-}
-
 static void decode_string(fk_decoder *from, const fk_draw *draw, fk_bytes *text) {
   size_t size = 0;
   while (size < draw->max && size < from->size && from->data[size] != 0) {
@@ -111,7 +95,7 @@ static void decode_string(fk_decoder *from, const fk_draw *draw, fk_bytes *text)
   }
   fk_bytes_add(text, from->data, size);
   for (size_t at = 0; draw->kind == FK_DRAW_UTF8 && at < size;) {
-    size_t length = fk_utf8_size(from->data + at, size - at);
+    size_t length = fk_utf8_read(text->data + at, size - at, &(uint32_t){0});
     if (length == 0) {
       text->data[at++] = '?';
     }

@@ -20,7 +20,4 @@ void fk_decode(void *decoder, fk_draw *draw, fk_bytes *text);
 /* Appends the lowest whole encoding of each draw. */
 void fk_encode(fk_bytes *out, const fk_draw *draws, size_t count);
 
-/* The size of the valid UTF-8 character that starts `data`, or 0. `size` is at least 1. */
-size_t fk_utf8_size(const uint8_t *data, size_t size);
-
 #endif

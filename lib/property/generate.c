@@ -1,6 +1,7 @@
 /* No expression here takes two random numbers: compilers differ in the order of evaluation. */
 #include "property/generate.h"
 
+#include "support/text.h"
 #include <float.h>
 
 enum {
@@ -143,15 +144,6 @@ static uint32_t generate_code_point(fk_generator *g) {
   return code >= 0xd800 && code <= 0xdfff ? code - 0x800 : code;
 }
 
-static size_t write_utf8(uint8_t *to, uint32_t code) {
-  size_t length = code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
-  for (size_t i = length - 1; i > 0; i--, code >>= 6) {
-    to[i] = (uint8_t)(0x80 | (code & 0x3f));
-  }
-  to[0] = (uint8_t)(length == 1 ? code : 0xff00U >> length | code);
-  return length;
-}
-
 static void generate_text(fk_generator *g, const fk_draw *draw, fk_bytes *text) {
   size_t size = generate_size(g, draw, LONGEST_TEXT);
   uint64_t alphabet = up_to(g, 4);
@@ -162,8 +154,8 @@ static void generate_text(fk_generator *g, const fk_draw *draw, fk_bytes *text) 
     if (!repeats || text->size == 0) {
       code = unicode && alphabet > 2 ? generate_code_point(g) : generate_byte(g, alphabet);
     }
-    uint8_t bytes[4] = {(uint8_t)code};
-    size_t length = unicode ? write_utf8(bytes, code) : 1;
+    char bytes[4] = {(char)code};
+    size_t length = unicode ? fk_utf8_write(bytes, code) : 1;
     if (length > size - text->size || (code == 0 && draw->kind != FK_DRAW_DATA)) {
       fk_bytes_add_text(text, "a");
     } else {

@@ -1,5 +1,4 @@
-/* Makes up values, favouring those at which bugs gather. A seed gives the same values everywhere.
- */
+/* Makes up values, favouring those where bugs gather. A seed gives the same values everywhere. */
 #ifndef FUZZKEEP_PROPERTY_GENERATE_H
 #define FUZZKEEP_PROPERTY_GENERATE_H
 

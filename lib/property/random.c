@@ -1,4 +1,4 @@
-#include "property/random.h"
+/* The case <name>/@random: tries generated inputs, and shrinks and reports the first that fails. */
 #include "harness/harness.h"
 #include "property/encoding.h"
 #include "property/generate.h"
@@ -319,7 +319,8 @@ static bool search(random_test *self) {
   return false;
 }
 
-int fk_random_main(int argc, char **argv) {
+/* All of main() under FK_FLAG_RANDOM. */
+static int random_main(int argc, char **argv) {
   static random_test self;
   fk_error error;
   self.argc = argc;
@@ -346,4 +347,10 @@ int fk_random_main(int argc, char **argv) {
   }
   fk_host_returned();
   return EXIT_SUCCESS;
+}
+
+void fk_private_property(const char *mark, void (*run)(fk_test *), bool catches,
+                         const char *chosen) {
+  fk_register_property(mark, (fk_property){"", run, catches}, chosen);
+  fk_harness_offer_random(random_main);
 }

@@ -1,6 +1,4 @@
 #include "property/registry.h"
-#include "harness/harness.h"
-#include "property/random.h"
 #include "property/scalar.h"
 
 #include <string.h>
@@ -27,13 +25,11 @@ static const char *name_in(const char *mark) {
   return strrchr(mark, ' ') + 1;
 }
 
-void fk_private_property(const char *mark, void (*run)(fk_test *), bool catches,
-                         const char *chosen) {
-  fk_property property = {name_in(mark), run, catches};
+void fk_register_property(const char *mark, fk_property property, const char *chosen) {
+  property.name = name_in(mark);
   properties = (fk_property *)fk_resize(properties, property_count + 1, sizeof property);
   properties[property_count++] = property;
   chosen_name = chosen[0] != '\0' ? chosen : chosen_name;
-  fk_harness_offer_random(fk_random_main);
 }
 
 void fk_private_seed(const char *mark, void (*give)(fk_seed *)) {

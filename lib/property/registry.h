@@ -5,6 +5,8 @@
 #include "property/test.h"
 #include "property/values.h"
 
+void fk_register_property(const char *mark, fk_property property, const char *chosen);
+
 /* The one that PROPERTY names, or the only one. Anything else is a misuse. */
 const fk_property *fk_chosen_property(void);
 

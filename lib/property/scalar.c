@@ -109,7 +109,7 @@ static bool read_text(const char *scalar, const fk_draw *draw, fk_bytes *text) {
   bool ok = read_literal(scalar, text) && fk_draw_allows(draw, text->size);
   for (size_t at = 0, size = 1; ok && draw->kind != FK_DRAW_DATA && at < text->size; at += size) {
     if (draw->kind == FK_DRAW_UTF8) {
-      size = fk_utf8_size((const uint8_t *)text->data + at, text->size - at);
+      size = fk_utf8_read(text->data + at, text->size - at, &(uint32_t){0});
     }
     ok = size > 0 && text->data[at] != '\0';
   }

@@ -41,10 +41,7 @@ static FILE *create_file(const char *path) {
 static void fail_as_stale(const session *self, const char *format, ...) FK_PRINTF(2, 3);
 static void fail_as_stale(const session *self, const char *format, ...) {
   fk_bytes text = {NULL, 0, 0};
-  va_list arguments;
-  va_start(arguments, format);
-  fk_bytes_vprintf(&text, format, arguments);
-  va_end(arguments);
+  FK_ADD_FORMATTED(&text, format);
   fprintf(stderr, "This regression is stale: it no longer gives the values that failed. %s\n",
           self->provenance == FK_RECORDED_VALUES
               ? "To carry them over to the new draws, run: fuzzkeep migrate"

@@ -33,8 +33,7 @@ static size_t item_count(const fk_draw_shrinker *s, size_t list) {
   return count;
 }
 
-/* A list at its least length can lose items only if the draw that set that length is lowered too.
- */
+/* A list at its least length can lose items only if the draw of that length is lowered too. */
 static bool lower_length(fk_draw *draws, size_t list, size_t removed) {
   for (size_t at = list; at-- > 0;) {
     if (fk_draw_is_integer(&draws[at]) &&

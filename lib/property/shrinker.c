@@ -119,8 +119,7 @@ static bool run_or_creep(fk_draw_shrinker *s, const draw_pass *passes, size_t co
 
 bool fk_shrink_draws(fk_bytes *input, fk_shrink_predicate predicate, fk_shrink_tracer tracer,
                      void *context) {
-  /* A later group costs more and helps less often, so it runs only when those before it are stuck.
-   */
+  /* A later group costs more and helps less often, so it runs only when earlier ones are stuck. */
   static const draw_pass common[] = {
       fk_promote_descendant, fk_remove_items, fk_join_lists,     fk_zero_numbers, fk_zero_run,
       fk_shrink_equal_texts, fk_shrink_text,  fk_lower_together, fk_lower_number, fk_lower_double};

@@ -33,8 +33,7 @@ bool fk_edit_try(fk_draw_shrinker *s);
 /* Tests it in any case. Returns what it drew, or NULL if it became the best or was not tried. */
 const fk_trace *fk_edit_trace(fk_draw_shrinker *s);
 
-/* Each pass below works at one index of the best trace, and does nothing where it does not apply.
- */
+/* Each pass works at one index of the best trace, and does nothing where it does not apply. */
 
 /* structure.c */
 void fk_remove_items(fk_draw_shrinker *s, size_t at);

@@ -25,11 +25,8 @@ end_run(fk_test *t, fk_test_result result) {
 void fk_misused(const char *format, ...) {
   static fk_bytes text;
   static fk_bytes safe;
-  va_list arguments;
-  va_start(arguments, format);
   text.size = 0;
-  fk_bytes_vprintf(&text, format, arguments);
-  va_end(arguments);
+  FK_ADD_FORMATTED(&text, format);
   fk_text_line(running != NULL ? &running->message : &safe, text.data, text.size);
   if (running != NULL) {
     end_run(running, FK_TEST_MISUSED);
@@ -50,10 +47,7 @@ static void require_running(const fk_test *t, const char *call, const char *name
 void fk_private_fail(fk_test *t, const char *file, int line, const char *condition,
                      const char *format, ...) {
   require_running(t, "FK_CHECK", condition);
-  va_list arguments;
-  va_start(arguments, format);
-  fk_bytes_vprintf(&t->message, format, arguments);
-  va_end(arguments);
+  FK_ADD_FORMATTED(&t->message, format);
   fk_bytes_printf(&t->place, "%s:%d", file, line);
   t->condition = condition;
   end_run(t, FK_TEST_FAILED);
@@ -91,13 +85,6 @@ fk_test_result fk_test_run(fk_test *t, const fk_property *property) {
   return t->result;
 }
 
-void fk_test_free(fk_test *t) {
-  fk_bytes_free(&t->place);
-  fk_bytes_free(&t->message);
-  fk_bytes_free(&t->text);
-  fk_bytes_free(&t->blocks);
-}
-
 void *fk_memory(fk_test *t, size_t size) {
   require_running(t, "fk_memory", "");
   /* ASan lets a program read one byte of malloc(0), so nothing is the end of a block. */
@@ -130,18 +117,6 @@ static void check_draw(const fk_test *t, const char *call, const fk_draw *draw) 
   }
 }
 
-size_t fk_find_label(const char **label, uint64_t index) {
-  size_t size = strcspn(*label, "|");
-  for (; index > 0; index--) {
-    if ((*label)[size] == '\0') {
-      return SIZE_MAX;
-    }
-    *label += size + 1;
-    size = strcspn(*label, "|");
-  }
-  return size;
-}
-
 static uint64_t make_draw(fk_test *t, fk_draw *draw) {
   t->text.size = 0;
   t->source(t->source_context, draw, &t->text);
@@ -149,7 +124,10 @@ static uint64_t make_draw(fk_test *t, fk_draw *draw) {
     draw->value = fk_draw_simplest(draw);
   }
   if (draw->kind == FK_DRAW_CHOICE) {
-    draw->size = (uint32_t)fk_find_label(&draw->data, draw->value);
+    for (uint64_t i = 0; i < draw->value; i++) {
+      draw->data += strcspn(draw->data, "|") + 1;
+    }
+    draw->size = (uint32_t)strcspn(draw->data, "|");
   } else if (fk_draw_is_text(draw)) {
     draw->data = t->text.size > 0 ? t->text.data : "";
     draw->size = (uint32_t)t->text.size;

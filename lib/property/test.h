@@ -47,15 +47,11 @@ struct fk_test {
 };
 
 fk_test_result fk_test_run(fk_test *t, const fk_property *property);
-void fk_test_free(fk_test *t);
 
 /* Ends the running property as misused. Outside one, it reports that and ends the process. */
 #if defined(__GNUC__)
 __attribute__((noreturn))
 #endif
 void fk_misused(const char *format, ...) FK_PRINTF(1, 2);
-
-/* The size of label number `index` in "a|b|c", which *label is moved to; SIZE_MAX past the last. */
-size_t fk_find_label(const char **label, uint64_t index);
 
 #endif

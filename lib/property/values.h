@@ -22,8 +22,7 @@ typedef enum fk_value_kind {
   FK_VALUE_SCALAR
 } fk_value_kind;
 
-/* All zero is an empty group, such as holds all values of one run. Every item of a list is a group.
- */
+/* All zero is an empty group, such as holds all values of a run. Each item of a list is a group. */
 typedef struct fk_value {
   fk_value_kind kind;
   char *name;

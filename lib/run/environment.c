@@ -1,9 +1,12 @@
 #include "run/environment.h"
-#include "run/protocol.h"
 
+#include "run/signals.h"
+#include "support/budget.h"
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <time.h>
+#include <unistd.h>
 
 /* Each runtime reads the options that all share from its own variable too, so all get these. */
 static const char shared_checks[] =
@@ -98,13 +101,21 @@ void fk_harness_environment(const fk_target *target, const fk_stacks *stacks,
 }
 
 void fk_harness_command(const fk_target *target, const char *mode, fk_strings *arguments) {
-  fk_strings_add(arguments, target->executable);
-  fk_strings_add(arguments, mode);
+  fk_strings_add_many(arguments, target->executable, mode, NULL);
   for (size_t i = 0; i < target->engine_args.count; i++) {
     if (fk_starts_with(target->engine_args.items[i], "--")) {
       fk_strings_add(arguments, target->engine_args.items[i]);
     }
   }
+}
+
+bool fk_seed_parse(const char *text, uint32_t *seed) {
+  uint64_t state = (uint64_t)time(NULL) << 32 ^ fk_now_ms() << 20 ^ (uint64_t)getpid();
+  uint64_t number = fk_random(&state) % UINT32_MAX + 1;
+  bool ok = text == NULL || strcasecmp(text, "random") == 0 ||
+            fk_number_parse(text, 1, UINT32_MAX, &number);
+  *seed = (uint32_t)number;
+  return ok;
 }
 
 bool fk_in_ci(void) {

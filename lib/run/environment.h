@@ -25,6 +25,9 @@ void fk_harness_environment(const fk_target *target, const fk_stacks *stacks,
 /* Appends the harness executable, `mode`, and those ENGINE_ARGS that are the harness's own. */
 void fk_harness_command(const fk_target *target, const char *mode, fk_strings *arguments);
 
+/* Reads a seed: 1 to 4294967295, or "random" or NULL for one by chance. */
+bool fk_seed_parse(const char *text, uint32_t *seed);
+
 /* Whether the environment has CI set to something other than "", "0" or "false". */
 bool fk_in_ci(void);
 

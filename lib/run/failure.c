@@ -12,18 +12,11 @@ void fk_stack_add(fk_stack *stack, const char *function, const char *place) {
       "??", "__asan", "__interceptor", "__lsan", "__sanitizer", "__ubsan", "fuzzer::"};
   static const char *const foreign_places[] = {"compiler-rt/", "libsanitizer/", "/include/c++/",
                                                ".o:"};
-  for (size_t i = 0; i < FK_COUNT(foreign_functions); i++) {
-    if (fk_starts_with(function, foreign_functions[i])) {
-      return;
-    }
-  }
-  /* Of the system's headers only the C and C++ libraries' count: others may be the code under test.
-   */
+  /* Other system headers than the C and C++ libraries' may be the code under test. */
   bool in_system_header = fk_starts_with(place, "/usr/include/") && strstr(place, "/bits/") != NULL;
-  for (size_t i = 0; i < FK_COUNT(foreign_places); i++) {
-    if (in_system_header || strstr(place, foreign_places[i]) != NULL) {
-      return;
-    }
+  if (in_system_header || FK_ANY(fk_starts_with, function, foreign_functions) ||
+      FK_ANY(fk_contains, place, foreign_places)) {
+    return;
   }
   /* Without debug information there is at most the bare name of a file, from the symbol table. */
   if (strchr(place, '/') != NULL || !fk_ends_with(place, ":0")) {
@@ -79,9 +72,7 @@ static void top_functions(const fk_strings *functions, bool overflow, fk_strings
   fk_strings_sort(top);
   bool has_cycle = top->count > 0;
   for (size_t i = 0; !has_cycle && i < functions->count && top->count < SIGNATURE_FUNCTIONS; i++) {
-    if (!fk_strings_has(top, functions->items[i])) {
-      fk_strings_add(top, functions->items[i]);
-    }
+    fk_strings_add_once(top, functions->items[i]);
   }
 }
 

@@ -11,8 +11,7 @@ typedef struct fk_stack {
   bool calls_out;    /* it is what samples had in common, and some were deeper */
 } fk_stack;
 
-/* Adds a frame unless it belongs to a runtime, the C++ library, or code without debug information.
- */
+/* Adds a frame unless it belongs to a runtime, the C++ library, or code with no debug info. */
 void fk_stack_add(fk_stack *stack, const char *function, const char *place);
 /* Cuts `stack` down to the outer frames that `other` has too. */
 void fk_stack_keep_common(fk_stack *stack, const fk_stack *other);

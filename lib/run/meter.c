@@ -2,48 +2,32 @@
 #include "run/signals.h"
 #include "support/read.h"
 
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
-
-/* Fields of /proc/<pid>/stat, as proc(5) numbers them. */
-enum {
-  FIELD_STATE = 3,
-  FIELD_USER_TIME = 14,
-  FIELD_SYSTEM_TIME = 15,
-  FIELD_RSS = 24
-};
 
 enum {
   LONGEST_TICK_MS = 250 /* a longer gap means that we were suspended or starved ourselves */
 };
 
-typedef struct sample {
-  char state;
-  uint64_t cpu_ms;
-  uint64_t rss_mb;
-} sample;
-
-static sample take_sample(pid_t process) {
-  sample result = {'?', 0, 0};
+fk_process_facts fk_process_facts_of(pid_t process) {
+  unsigned long long user = 0;
+  unsigned long long system = 0;
+  unsigned long long pages = 0;
+  fk_process_facts facts = {.state = '?'};
   FK_AUTO char *path = fk_format("/proc/%d/stat", (int)process);
   FK_BYTES(text);
   fk_error error;
-  char *at = fk_read_file(path, 4096, &text, &error) ? strrchr(text.data, ')') : NULL;
-  if (at == NULL || strlen(at) < 4) {
-    return result;
-  }
-  result.state = at[2];
-  at += 3;
-  for (int field = FIELD_STATE + 1; field <= FIELD_RSS; field++) {
-    uint64_t value = strtoull(at, &at, 10);
-    if (field == FIELD_USER_TIME || field == FIELD_SYSTEM_TIME) {
-      result.cpu_ms += value * 1000 / (uint64_t)sysconf(_SC_CLK_TCK);
-    } else if (field == FIELD_RSS) {
-      result.rss_mb = value * (uint64_t)sysconf(_SC_PAGESIZE) >> 20;
-    }
-  }
-  return result;
+  const char *at = fk_read_file(path, 4096, &text, &error) ? strrchr(text.data, ')') : NULL;
+  // NOLINTNEXTLINE(cert-err34-c): the kernel wrote these numbers, as proc(5) says
+  sscanf(
+      at != NULL ? at : "",
+      ") %c %d %*s %d %*s %*s %*s %*s %*s %*s %*s %llu %llu %*s %*s %*s %*s %*s %*s %*s %*s %llu",
+      &facts.state, &facts.parent, &facts.session, &user, &system, &pages);
+  facts.cpu_ms = (user + system) * 1000 / (uint64_t)sysconf(_SC_CLK_TCK);
+  facts.rss_mb = pages * (uint64_t)sysconf(_SC_PAGESIZE) >> 20;
+  facts.suspended = facts.state == 'T' || facts.state == 't';
+  return facts;
 }
 
 void fk_meter_start(fk_meter *meter, pid_t process) {
@@ -58,10 +42,10 @@ void fk_meter_update(fk_meter *meter) {
   if (now - meter->seen_ms < FK_METER_TICK_MS) {
     return;
   }
-  sample seen = take_sample(meter->process);
+  fk_process_facts seen = fk_process_facts_of(meter->process);
   uint64_t clock_ms = FK_MIN(now - meter->seen_ms, (uint64_t)LONGEST_TICK_MS);
   uint64_t cpu_ms = seen.cpu_ms > meter->cpu_ms ? seen.cpu_ms - meter->cpu_ms : 0;
-  meter->suspended = seen.state == 'T' || seen.state == 't';
+  meter->suspended = seen.suspended;
   if (seen.state == 'R') {
     /* Processor time comes in steps of 10 ms, and from all threads. */
     meter->spent_ms += FK_MAX(FK_MIN(cpu_ms, clock_ms + 10), clock_ms / 10);

@@ -14,6 +14,18 @@ enum {
   FK_METER_TICK_MS = 20
 };
 
+/* What /proc/<pid>/stat says. `state` is '?' if there is no such file. */
+typedef struct fk_process_facts {
+  char state;
+  bool suspended;
+  int parent;
+  int session;
+  uint64_t cpu_ms;
+  uint64_t rss_mb;
+} fk_process_facts;
+
+fk_process_facts fk_process_facts_of(pid_t process);
+
 typedef struct fk_meter {
   pid_t process;
   uint64_t spent_ms;

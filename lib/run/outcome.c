@@ -8,12 +8,7 @@ static bool is_runtime_library(const char *frame) {
   static const char *const prefixes[] = {"libc.so", "libc-",     "libm.so",    "libpthread",
                                          "ld-",     "libstdc++", "libc++",     "libgcc_s",
                                          "libasan", "libubsan",  "libclang_rt"};
-  for (size_t i = 0; i < FK_COUNT(prefixes); i++) {
-    if (fk_starts_with(fk_base_name(frame), prefixes[i])) {
-      return true;
-    }
-  }
-  return frame[0] != '/';
+  return FK_ANY(fk_starts_with, fk_base_name(frame), prefixes) || frame[0] != '/';
 }
 
 static void name_frames(const fk_frame_namer *namer, const fk_strings *raw, bool overflow,

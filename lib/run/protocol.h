@@ -16,16 +16,12 @@
 #define FK_PROTOCOL_VERSION "1"
 
 /* For a harness that is a property. A plain one ignores them. */
-#define FK_FLAG_CODE FK_FLAG "code=" /* draw from the FK_SEED of this label, not the input */
-#define FK_FLAG_VALUES                                                                             \
-  FK_FLAG "values="                      /* draw from the lines of this file (property/values.h)   \
-                                          */
+#define FK_FLAG_CODE FK_FLAG "code="     /* draw from the FK_SEED of this label, not the input */
+#define FK_FLAG_VALUES FK_FLAG "values=" /* draw from the lines of this file */
 #define FK_FLAG_FILL FK_FLAG "fill"      /* a draw that they leave out gets its simplest value */
 #define FK_FLAG_TRACE FK_FLAG "trace="   /* each input writes the log of its draws to this file */
 #define FK_FLAG_LABELS FK_FLAG "labels=" /* write each FK_SEED's label to this file */
-#define FK_FLAG_RANDOM                                                                             \
-  FK_FLAG "random=" /* be the case @random, with this seed and the next four                       \
-                     */
+#define FK_FLAG_RANDOM FK_FLAG "random=" /* be @random, with this seed and the next four */
 #define FK_FLAG_MAX_COUNT FK_FLAG "max-count="
 #define FK_FLAG_TIMEOUT_MS FK_FLAG "timeout-ms="
 #define FK_FLAG_RSS_LIMIT_MB FK_FLAG "rss-limit-mb="

@@ -200,9 +200,7 @@ void fk_report_parse(fk_report *report, const char *output, size_t size) {
     size_t length = end != NULL ? (size_t)(end - output) - at : size - at;
     size_t kept = FK_MIN(length, (size_t)MAX_LINE); /* a report may follow text with no line end */
     FK_AUTO char *line = fk_copy_n(output + at + length - kept, kept);
-    for (char *nul = line; (nul = memchr(nul, '\0', kept - (size_t)(nul - line))) != NULL;) {
-      *nul = ' ';
-    }
+    fk_bytes_replace(&(fk_bytes){line, kept, 0}, '\0', ' ');
     if (!read_frame(&p, line)) {
       bool stack_ended = p.collecting != NULL && p.collecting->count > 0 && line[0] == '\0';
       p.collecting = stack_ended ? NULL : p.collecting;

@@ -49,6 +49,8 @@ void fk_runner_init_like(fk_runner *runner, const fk_target *target, const fk_ru
 void fk_runner_stop(fk_runner *runner);
 void fk_runner_free(fk_runner *runner);
 
+#define FK_RUNNER(name) __attribute__((cleanup(fk_runner_free))) fk_runner name = {0}
+
 /* How long a harness may take to initialize, and again to exit: TIMEOUT, and at least 15 s. */
 uint64_t fk_startup_allowance_ms(const fk_target *target);
 /* How long a variation of an input that hangs may run before it is taken to hang too. */

@@ -29,19 +29,10 @@ char *fk_copy_n(const char *text, size_t size) {
   return (char *)memcpy(fk_alloc(size + 1), text, size);
 }
 
-static char *format_list(const char *format, va_list arguments) FK_PRINTF(1, 0);
-static char *format_list(const char *format, va_list arguments) {
-  fk_bytes text = {NULL, 0, 0};
-  fk_bytes_vprintf(&text, format, arguments);
-  return text.data;
-}
-
 char *fk_format(const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  char *text = format_list(format, arguments);
-  va_end(arguments);
-  return text;
+  fk_bytes text = {NULL, 0, 0};
+  FK_ADD_FORMATTED(&text, format);
+  return text.data;
 }
 
 void fk_string_free(char **text) {
@@ -60,6 +51,18 @@ bool fk_starts_with(const char *text, const char *prefix) {
 bool fk_ends_with(const char *text, const char *suffix) {
   size_t size = strlen(text);
   return size >= strlen(suffix) && fk_equal(text + size - strlen(suffix), suffix);
+}
+
+bool fk_contains(const char *text, const char *part) {
+  return strstr(text, part) != NULL;
+}
+
+bool fk_any(bool (*test)(const char *, const char *), const char *text, const char *const *items,
+            size_t count) {
+  while (count > 0 && !test(text, items[count - 1])) {
+    count--;
+  }
+  return count > 0;
 }
 
 const char *fk_base_name(const char *path) {
@@ -100,10 +103,7 @@ void fk_bytes_vprintf(fk_bytes *bytes, const char *format, va_list arguments) {
 }
 
 void fk_bytes_printf(fk_bytes *bytes, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  fk_bytes_vprintf(bytes, format, arguments);
-  va_end(arguments);
+  FK_ADD_FORMATTED(bytes, format);
 }
 
 void fk_bytes_set(fk_bytes *bytes, const void *data, size_t size) {
@@ -115,6 +115,12 @@ void fk_bytes_erase(fk_bytes *bytes, size_t start, size_t count) {
   if (count > 0) {
     memmove(bytes->data + start, bytes->data + start + count, bytes->size - start - count + 1);
     bytes->size -= count;
+  }
+}
+
+void fk_bytes_replace(fk_bytes *bytes, char from, char to) {
+  for (size_t i = 0; i < bytes->size; i++) {
+    bytes->data[i] = (char)(bytes->data[i] == from ? to : bytes->data[i]);
   }
 }
 
@@ -172,19 +178,42 @@ void fk_strings_add_all(fk_strings *strings, const fk_strings *more) {
 }
 
 void fk_strings_printf(fk_strings *strings, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  fk_strings_adopt(strings, format_list(format, arguments));
-  va_end(arguments);
+  fk_bytes text = {NULL, 0, 0};
+  FK_ADD_FORMATTED(&text, format);
+  fk_strings_adopt(strings, text.data);
+}
+
+bool fk_strings_add_once(fk_strings *strings, const char *text) {
+  bool is_new = !fk_strings_has(strings, text);
+  if (is_new) {
+    fk_strings_add(strings, text);
+  }
+  return is_new;
+}
+
+void fk_strings_add_list(fk_strings *strings, va_list items) {
+  for (const char *next = NULL; (next = va_arg(items, const char *)) != NULL;) {
+    fk_strings_add(strings, next);
+  }
+}
+
+void fk_strings_add_many(fk_strings *strings, ...) {
+  va_list items;
+  va_start(items, strings);
+  fk_strings_add_list(strings, items);
+  va_end(items);
+}
+
+char *fk_strings_join(const fk_strings *strings, const char *separator) {
+  fk_bytes text = {NULL, 0, 0};
+  for (size_t i = 0; i < strings->count; i++) {
+    fk_bytes_printf(&text, "%s%s", i > 0 ? separator : "", strings->items[i]);
+  }
+  return fk_bytes_take(&text);
 }
 
 bool fk_strings_has(const fk_strings *strings, const char *text) {
-  for (size_t i = 0; i < strings->count; i++) {
-    if (fk_equal(strings->items[i], text)) {
-      return true;
-    }
-  }
-  return false;
+  return fk_any(fk_equal, text, (const char *const *)strings->items, strings->count);
 }
 
 const char *fk_strings_value(const fk_strings *strings, const char *prefix) {

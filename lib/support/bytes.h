@@ -10,6 +10,8 @@
 #include <stdint.h>
 
 #define FK_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+/* The arguments for "%zu thing%s". */
+#define FK_PLURAL(count) (size_t)(count), (count) == 1 ? "" : "s"
 #define FK_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define FK_MAX(a, b) ((a) > (b) ? (a) : (b))
 
@@ -38,6 +40,11 @@ void fk_string_free(char **text);
 bool fk_equal(const char *a, const char *b);
 bool fk_starts_with(const char *text, const char *prefix);
 bool fk_ends_with(const char *text, const char *suffix);
+/* Whether `test(text, item)` holds for an item of the array. */
+#define FK_ANY(test, text, array) fk_any(test, text, array, FK_COUNT(array))
+bool fk_any(bool (*test)(const char *, const char *), const char *text, const char *const *items,
+            size_t count);
+bool fk_contains(const char *text, const char *part);
 /* The part of a path after its last slash. */
 const char *fk_base_name(const char *path);
 
@@ -52,10 +59,19 @@ void fk_bytes_add(fk_bytes *bytes, const void *data, size_t size);
 void fk_bytes_add_text(fk_bytes *bytes, const char *text);
 void fk_bytes_printf(fk_bytes *bytes, const char *format, ...) FK_PRINTF(2, 3);
 void fk_bytes_vprintf(fk_bytes *bytes, const char *format, va_list arguments) FK_PRINTF(2, 0);
+/* Appends what a variadic function was given, whose last parameter is `format`. */
+#define FK_ADD_FORMATTED(bytes, format)                                                            \
+  do {                                                                                             \
+    va_list fk_arguments;                                                                          \
+    va_start(fk_arguments, format);                                                                \
+    fk_bytes_vprintf(bytes, format, fk_arguments);                                                 \
+    va_end(fk_arguments);                                                                          \
+  } while (0)
 /* Replaces the content. `data` must not point into `bytes`. */
 void fk_bytes_set(fk_bytes *bytes, const void *data, size_t size);
 /* Removes `count` bytes at `start`. */
 void fk_bytes_erase(fk_bytes *bytes, size_t start, size_t count);
+void fk_bytes_replace(fk_bytes *bytes, char from, char to);
 /* The content; never NULL. */
 const char *fk_bytes_text(const fk_bytes *bytes);
 bool fk_bytes_equal(const fk_bytes *a, const fk_bytes *b);
@@ -76,6 +92,11 @@ typedef struct fk_strings {
 } fk_strings;
 
 void fk_strings_add(fk_strings *strings, const char *text);
+/* Adds it unless the list has it, and returns whether it did. */
+bool fk_strings_add_once(fk_strings *strings, const char *text);
+/* Adds the arguments up to a NULL. */
+void fk_strings_add_many(fk_strings *strings, ...);
+void fk_strings_add_list(fk_strings *strings, va_list items);
 void fk_strings_add_all(fk_strings *strings, const fk_strings *more);
 void fk_strings_printf(fk_strings *strings, const char *format, ...) FK_PRINTF(2, 3);
 /* Adds a string that the list then owns. */
@@ -83,6 +104,8 @@ void fk_strings_adopt(fk_strings *strings, char *text);
 bool fk_strings_has(const fk_strings *strings, const char *text);
 /* What follows `prefix` in the last item that starts with it, or NULL. */
 const char *fk_strings_value(const fk_strings *strings, const char *prefix);
+/* The caller frees it. */
+char *fk_strings_join(const fk_strings *strings, const char *separator);
 void fk_strings_sort(fk_strings *strings);
 void fk_strings_free(fk_strings *strings);
 

@@ -2,33 +2,37 @@
 
 #include <string.h>
 
-static bool is_harmless(uint32_t code) {
-  bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
-  bool layout = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069) ||
-                code == 0x200e || code == 0x200f || code == 0x61c || code == 0xfeff;
-  bool invalid = (code >= 0xd800 && code <= 0xdfff) || code > 0x10ffff || (code & 0xfffe) == 0xfffe;
-  return !control && !layout && !invalid;
+size_t fk_utf8_read(const char *data, size_t size, uint32_t *code) {
+  static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+  uint8_t first = (uint8_t)data[0];
+  size_t length = first < 0x80 ? 1 : first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
+  bool valid = length <= size && (first < 0x80 || (first >= 0xc0 && first < 0xf8));
+  *code = length == 1 ? first : first & (0x7fU >> length);
+  for (size_t i = 1; valid && i < length; i++) {
+    valid = ((uint8_t)data[i] & 0xc0) == 0x80;
+    *code = *code << 6 | ((uint8_t)data[i] & 0x3fU);
+  }
+  bool exists = *code <= 0x10ffff && (*code < 0xd800 || *code > 0xdfff);
+  return valid && exists && *code >= smallest[length] ? length : 0;
+}
+
+size_t fk_utf8_write(char to[4], uint32_t code) {
+  size_t length = code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
+  for (size_t i = length - 1; i > 0; i--, code >>= 6) {
+    to[i] = (char)(0x80 | (code & 0x3f));
+  }
+  to[0] = (char)(length == 1 ? code : 0xff00U >> length | code);
+  return length;
 }
 
 /* The size of the harmless character that starts `data`, or 0. */
 static size_t harmless_size(const char *data, size_t size) {
-  static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-  uint8_t first = (uint8_t)data[0];
-  if (first < 0x80) {
-    return is_harmless(first) ? 1 : 0;
-  }
-  size_t length = first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : 2;
-  if (first < 0xc0 || first >= 0xf8 || length > size) {
-    return 0;
-  }
-  uint32_t code = first & (0x7fU >> length);
-  for (size_t i = 1; i < length; i++) {
-    if (((uint8_t)data[i] & 0xc0) != 0x80) {
-      return 0;
-    }
-    code = code << 6 | ((uint8_t)data[i] & 0x3fU);
-  }
-  return code >= smallest[length] && is_harmless(code) ? length : 0;
+  uint32_t code = 0;
+  size_t length = fk_utf8_read(data, size, &code);
+  bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
+  bool layout = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069) ||
+                code == 0x200e || code == 0x200f || code == 0x61c || code == 0xfeff;
+  return control || layout || (code & 0xfffe) == 0xfffe ? 0 : length;
 }
 
 /* Appends one character, or one escaped byte, and returns how many bytes that used. */
@@ -100,6 +104,13 @@ void fk_text_shell_word(fk_bytes *out, const char *word) {
     at += FK_MAX(length, 1);
   }
   fk_bytes_add_text(out, "'");
+}
+
+void fk_text_command(fk_bytes *out, const fk_strings *words) {
+  for (size_t i = 0; i < words->count; i++) {
+    fk_bytes_add_text(out, i > 0 ? " " : "");
+    fk_text_shell_word(out, words->items[i]);
+  }
 }
 
 void fk_text_ctest_command(fk_bytes *out, const char *build, const char *config, const char *test) {

@@ -7,6 +7,10 @@
 
 #include "support/bytes.h"
 
+/* These two are plain UTF-8, and return a character's size. Reading gives 0 for an invalid one. */
+size_t fk_utf8_read(const char *data, size_t size, uint32_t *code);
+size_t fk_utf8_write(char to[4], uint32_t code);
+
 /* As a single line. */
 void fk_text_line(fk_bytes *out, const char *data, size_t size);
 
@@ -18,6 +22,9 @@ void fk_text_literal(fk_bytes *out, const char *data, size_t size, size_t limit)
 
 /* As one word for a shell. */
 void fk_text_shell_word(fk_bytes *out, const char *word);
+
+/* As a command for a shell. */
+void fk_text_command(fk_bytes *out, const fk_strings *words);
 
 /* The command that runs the CTest case `test` and no other. `config` may be empty. */
 void fk_text_ctest_command(fk_bytes *out, const char *build, const char *config, const char *test);

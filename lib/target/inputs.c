@@ -48,16 +48,20 @@ void fk_inputs_below(const char *root, fk_strings *paths) {
   fk_strings_add_all(paths, &found);
 }
 
+void fk_inputs_if_any(const char *root, fk_strings *paths) {
+  struct stat status;
+  if (lstat(root, &status) == 0 || errno != ENOENT) {
+    fk_inputs_below(root, paths);
+  }
+}
+
 char *fk_corpus_test_name(const fk_target *target, const char *relative) {
   return fk_format("%s/%s%s", target->name, relative[0] == '@' ? "@" : "", relative);
 }
 
 void fk_input_tests(const fk_target *target, fk_strings *tests) {
-  struct stat status;
   FK_STRINGS(paths);
-  if (lstat(target->corpus, &status) == 0 || errno != ENOENT) {
-    fk_inputs_below(target->corpus, &paths);
-  }
+  fk_inputs_if_any(target->corpus, &paths);
   for (size_t i = 0; i < paths.count; i++) {
     const char *rest = paths.items[i] + strlen(target->corpus);
     fk_strings_adopt(tests, fk_corpus_test_name(target, *rest == '/' ? rest + 1 : "."));

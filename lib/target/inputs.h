@@ -18,6 +18,9 @@ const char *fk_regression_prefix(const char *path);
  * with a dot. What cannot be entered is listed too, so that reading it reports the cause. */
 void fk_inputs_below(const char *root, fk_strings *paths);
 
+/* The same, but nothing if there is nothing at `root`. */
+void fk_inputs_if_any(const char *root, fk_strings *paths);
+
 /* Appends the CTest name of each input in the corpus and in SEEDS. */
 void fk_input_tests(const fk_target *target, fk_strings *tests);
 

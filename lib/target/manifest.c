@@ -122,6 +122,19 @@ void fk_manifest_free(const fk_field *fields, void *object) {
   }
 }
 
+void fk_target_free(fk_target *target) {
+  fk_manifest_free(fk_target_fields, target);
+}
+
+void fk_instrumented_free(fk_instrumented *tree) {
+  fk_manifest_free(fk_instrumented_fields, tree);
+}
+
+uint64_t fk_target_max_len(const fk_target *target) {
+  const char *flag = fk_strings_value(&target->engine_args, "-max_len=");
+  return flag != NULL ? strtoull(flag, NULL, 10) : target->max_len;
+}
+
 char *fk_target_manifest_path(const char *build, const char *config, const char *name) {
   return fk_format("%s/_fuzzkeep/manifest/config-%s/%s", build, config, name);
 }

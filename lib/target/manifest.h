@@ -59,6 +59,11 @@ typedef struct fk_target {
 } fk_target;
 
 extern const fk_field fk_target_fields[];
+void fk_target_free(fk_target *target);
+#define FK_TARGET(name) __attribute__((cleanup(fk_target_free))) fk_target name = {0}
+
+/* The limit that MAX_LEN or a -max_len= in ENGINE_ARGS sets, or 0. */
+uint64_t fk_target_max_len(const fk_target *target);
 
 /* The path of the manifest of a target. The caller frees it. */
 char *fk_target_manifest_path(const char *build, const char *config, const char *name);
@@ -84,5 +89,8 @@ typedef struct fk_instrumented {
 } fk_instrumented;
 
 extern const fk_field fk_instrumented_fields[];
+void fk_instrumented_free(fk_instrumented *tree);
+#define FK_INSTRUMENTED(name)                                                                      \
+  __attribute__((cleanup(fk_instrumented_free))) fk_instrumented name = {0}
 
 #endif

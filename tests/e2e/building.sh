@@ -149,7 +149,7 @@ test_a_prebuilt_library_gets_a_warning() {
   expect_json '.targets[0].warnings | length == 1'
 }
 
-test_the_instrumented build_follows_changed_and_removed_settings() {
+test_the_instrumented_build_follows_changed_and_removed_settings() {
   project <<'EOF'
 add_fuzz_target(t SOURCES t.c DEFINITIONS $<$<BOOL:${BUG}>:BUG> TIME 2000x)
 include(more.cmake)
@@ -191,7 +191,7 @@ EOF
   refute test -e build/_fuzzkeep/libfuzzer/_deps/magic-src
 }
 
-test_a_tree_instrumented_in_place_needs_no_instrumented build() {
+test_a_tree_instrumented_in_place_needs_no_second_tree() {
   buggy_library
   project <<<'add_library(magic lib/magic.c)
     add_fuzz_target(t SOURCES t.c LIBRARIES magic TIME 2m)'
@@ -295,7 +295,7 @@ EOF
   expect_output 'warning: the harness loads .*libplugin.so.*add_dependencies'
 }
 
-test_the_instrumented build_gets_the_configured_environment_and_spares_the_source_tree() {
+test_the_instrumented_build_gets_the_configured_environment_and_spares_the_source_tree() {
   buggy_library
   project <<'EOF'
 add_library(options INTERFACE)

@@ -312,6 +312,30 @@ END
   expect_step review FAIL
 }
 
+test_a_stale_default_does_not_reach_the_gate_and_every_choice_does() {
+  project <<'END'
+option(STRICT "" OFF)
+foreach(choice BY_FLAG BY_PRESET BY_FILE BY_HAND)
+  option(${choice} "" OFF)
+  if(CMAKE_BINARY_DIR MATCHES /gate/ AND NOT (${choice} AND STRICT AND CMAKE_C_FLAGS MATCHES FIRST))
+    message(FATAL_ERROR "wrong settings: ${choice}")
+  endif()
+endforeach()
+add_fuzz_target(t SOURCES t.c)
+END
+  harness t.c ''
+  put CMakePresets.json '{"version": 3, "configurePresets": [{"name": "p", "cacheVariables": {"BY_PRESET": "ON"}}]}'
+  put initial.cmake 'set(BY_FILE ON CACHE BOOL "")'
+  CFLAGS=-DFIRST configure --preset p -C initial.cmake -D BY_FLAG=ON
+  sed -i 's/^BY_HAND:BOOL=OFF/BY_HAND:BOOL=ON/' "$BUILD/CMakeCache.txt"
+  sed -i 's/STRICT "" OFF/STRICT "" ON/' CMakeLists.txt
+  commit
+  build
+  gate
+  expect_verdict PASS
+  expect_json '[.steps[].evidence[] | select(contains("left to the commit"))] | length == 1 and (.[0] | startswith("STRICT"))'
+}
+
 test_editing_a_failing_regression_is_no_way_to_retire_it() {
   single 'assert(!STARTS("bad"));'
   local file

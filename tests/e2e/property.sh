@@ -32,6 +32,32 @@ expect_shrunk() {
   expect_equal "$(shrunk)" "$2"
 }
 
+test_shrinking_keeps_to_the_crash_that_was_found() {
+  local options name
+  properties p.c {segv,aborts,quits,overflows}" MAX_COUNT 1000" <<'EOF'
+static int *volatile nothing;
+static volatile int noise;
+static int deep(int n) { return n < 0 ? 0 : deep(n + 1) * (noise + 3) + deep(noise); }
+/* Only shrinking comes to the second bug, by lowering x. */
+#define TWO_BUGS(first, second) \
+  int64_t x = fk_int(t, "x", 0, 1000000); \
+  if (x >= 1000) { noise = 1; first; noise = 2; } \
+  if (x >= 500) { noise = 3; second; noise = 4; }
+FK_PROPERTY(segv, t) { TWO_BUGS(nothing[0] = 1, nothing[1] = 2) }
+FK_PROPERTY(aborts, t) { TWO_BUGS(raise(SIGABRT), abort()) }
+FK_PROPERTY(quits, t) { TWO_BUGS(exit(1), (puts("bye"), exit(1))) }
+FK_PROPERTY(overflows, t) { TWO_BUGS(noise = deep(0), *nothing = 1) }
+EOF
+  sed -i '1i #include <signal.h>' p.c
+  for options in -DCMAKE_BUILD_TYPE=Debug -DCMAKE_BUILD_TYPE=Release -DFUZZKEEP_INSTRUMENT=ON; do
+    configure "$options"
+    build
+    for name in segv aborts quits overflows; do
+      expect_shrunk "$name" 'x = 1000'
+    done
+  done
+}
+
 test_random_failures_are_shrunk_and_can_be_repeated() {
   properties p.c "seven MAX_COUNT 1000" reverse crash "hang TIMEOUT 300ms" quits picky "holds MAX_COUNT 250" \
     stateful <<'EOF'

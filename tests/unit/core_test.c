@@ -198,7 +198,7 @@ static void extra_strategies_get_an_eighth_unless_they_gain_or_the_user_has_deci
   assert_int_equal(long_ms, extra_ms);
 }
 
-static void many_workers_that_start_together_take_each_detour_once(void **state) {
+static void many_workers_that_start_together_take_each_extra_strategy_once(void **state) {
   FK_STRINGS(arguments);
   fk_rotation rotation = fk_rotation_new(&arguments, true);
   size_t extras = 0;
@@ -220,6 +220,6 @@ int main(void) {
       cmocka_unit_test(the_worst_target_decides_and_none_is_no_pass),
       cmocka_unit_test(time_moves_to_the_target_that_gains_and_none_starves),
       cmocka_unit_test(extra_strategies_get_an_eighth_unless_they_gain_or_the_user_has_decided),
-      cmocka_unit_test(many_workers_that_start_together_take_each_detour_once)};
+      cmocka_unit_test(many_workers_that_start_together_take_each_extra_strategy_once)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,14 +6,14 @@
 
 #include <cmocka.h>
 
-typedef struct target {
+typedef struct predicate {
   bool (*fails)(const fk_bytes *input);
   size_t tries;
   size_t budget;
-} target;
+} predicate;
 
 static fk_shrink_answer ask(void *context, const fk_bytes *candidate) {
-  target *self = context;
+  predicate *self = context;
   if (self->tries == self->budget) {
     return FK_SHRINK_STOP;
   }
@@ -50,7 +50,7 @@ static void noise_around_scattered_bytes_goes_in_few_tries(void **state) {
   FK_BYTES(input);
   (void)state;
   for (uint64_t seed = 0; seed < 20; seed++) {
-    target self = {has_scattered_letters, 0, 400};
+    predicate self = {has_scattered_letters, 0, 400};
     random_bytes(&input, 4096, seed);
     assert_true(self.fails(&input));
     assert_true(fk_shrink(&input, ask, &self));
@@ -61,7 +61,7 @@ static void noise_around_scattered_bytes_goes_in_few_tries(void **state) {
 static void bytes_that_only_fill_a_length_become_zeros(void **state) {
   static const char zeros[10001];
   FK_BYTES(input);
-  target self = {is_long, 0, 200};
+  predicate self = {is_long, 0, 200};
   (void)state;
   random_bytes(&input, 15000, 1);
   assert_true(fk_shrink(&input, ask, &self));
@@ -71,7 +71,7 @@ static void bytes_that_only_fill_a_length_become_zeros(void **state) {
 
 static void a_length_byte_shrinks_with_what_it_counts(void **state) {
   FK_BYTES(input);
-  target self = {counts_itself_and_ends_high, 0, SIZE_MAX};
+  predicate self = {counts_itself_and_ends_high, 0, SIZE_MAX};
   (void)state;
   fk_bytes_add_text(&input, "\x09payload\xff");
   assert_true(fk_shrink(&input, ask, &self));
@@ -82,7 +82,7 @@ static void a_spent_budget_leaves_an_input_that_fails(void **state) {
   FK_BYTES(input);
   (void)state;
   for (size_t budget = 0; budget < 30; budget++) {
-    target self = {has_scattered_letters, 0, budget};
+    predicate self = {has_scattered_letters, 0, budget};
     random_bytes(&input, 4096, budget);
     assert_false(fk_shrink(&input, ask, &self));
     assert_true(self.fails(&input));

@@ -8,8 +8,7 @@
  *   }
  *
  * Bounds are inclusive. Drawn memory has its exact size and is freed when the property ends. A name
- * is 1 to 64 characters of printable ASCII without = , " [ ] { }. Use `t` on its own thread only.
- */
+ * is 1 to 64 characters of printable ASCII without = , " [ ] { }. Use `t` on one thread only. */
 #ifndef FUZZKEEP_FUZZKEEP_H
 #define FUZZKEEP_FUZZKEEP_H
 

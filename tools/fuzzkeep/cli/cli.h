@@ -15,7 +15,8 @@ typedef struct fk_option {
 typedef struct fk_invocation fk_invocation;
 
 enum {
-  FK_MAX_OPTION_TABLES = 5
+  FK_MAX_OPTION_TABLES = 5,
+  FK_MAX_OPTIONS = 40
 };
 
 /* cli/verbs/<name>.c defines fk_verb_<name>. */
@@ -50,9 +51,12 @@ extern const fk_option fk_fuzz_options[];
 bool fk_parse_options(fk_invocation *invocation, int argc, char **argv, fk_error *error);
 /* The last value that an option was given, or NULL. */
 const char *fk_option_value(const fk_invocation *invocation, const char *name);
-/* One table of all the options that the verb takes. The caller frees it. */
-fk_option *fk_verb_options(const fk_verb *verb);
+/* Fills `all` with the options that the verb takes, and returns how many there are. */
+size_t fk_verb_options(const fk_verb *verb, fk_option all[FK_MAX_OPTIONS]);
 
+/* The operands after the first, which stay the invocation's. */
+#define FK_LATER_OPERANDS(invocation)                                                              \
+  ((fk_strings){(invocation)->operands.items + 1, (invocation)->operands.count - 1, 0})
 /* Complains, points to the verb's help, and returns FK_EXIT_USAGE. */
 int fk_misuse(const fk_invocation *invocation, const char *text);
 
@@ -62,7 +66,7 @@ bool fk_read_settings(fk_invocation *invocation, fk_error *error);
 
 /* help.c */
 
-void fk_print_help(const fk_verb *const *verbs, size_t count);
+void fk_print_help(const fk_verb **verbs, size_t count);
 void fk_print_verb_help(const fk_verb *verb);
 
 #endif

@@ -10,7 +10,7 @@
 #include "verbs.inc"
 #undef FK_VERB
 
-static const fk_verb *const verbs[] = {
+static const fk_verb *verbs[] = {
 #define FK_VERB(name) &fk_verb_##name,
 #include "verbs.inc"
 #undef FK_VERB
@@ -105,7 +105,7 @@ static int dispatch(fk_invocation *invocation, int argc, char **argv) {
   } else if (fk_equal(word, "--help") || fk_equal(word, "-h") || fk_equal(word, "help")) {
     fk_print_help(verbs, FK_COUNT(verbs));
   } else {
-    fk_complain(at < argc ? "'%s' is no verb; to see them, run: fuzzkeep --help"
+    fk_complain(at < argc ? "'%s' is not a verb; to see them, run: fuzzkeep --help"
                           : "%sa verb is missing; to see them, run: fuzzkeep --help",
                 word);
     return FK_EXIT_USAGE;

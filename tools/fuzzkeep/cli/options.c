@@ -8,19 +8,15 @@ enum {
   FIRST_LONG_OPTION = 256
 };
 
-fk_option *fk_verb_options(const fk_verb *verb) {
-  fk_option *all = NULL;
+size_t fk_verb_options(const fk_verb *verb, fk_option all[FK_MAX_OPTIONS]) {
   size_t count = 0;
   for (size_t i = 0; i <= FK_MAX_OPTION_TABLES; i++) {
     const fk_option *option = i < FK_MAX_OPTION_TABLES ? verb->options[i] : fk_common_options;
     for (; option != NULL && option->name != NULL; option++) {
-      all = fk_resize(all, count + 1, sizeof *all);
       all[count++] = *option;
     }
   }
-  all = fk_resize(all, count + 1, sizeof *all);
-  all[count] = (fk_option){0};
-  return all;
+  return count;
 }
 
 const char *fk_option_value(const fk_invocation *invocation, const char *name) {
@@ -54,12 +50,9 @@ static bool read_arguments(fk_invocation *invocation, const struct option *table
 }
 
 bool fk_parse_options(fk_invocation *invocation, int argc, char **argv, fk_error *error) {
-  fk_option *options = fk_verb_options(invocation->verb);
-  size_t count = 0;
-  while (options[count].name != NULL) {
-    count++;
-  }
-  struct option *table = fk_alloc((count + 1) * sizeof *table);
+  fk_option options[FK_MAX_OPTIONS];
+  struct option table[FK_MAX_OPTIONS + 1] = {{0}};
+  size_t count = fk_verb_options(invocation->verb, options);
   for (size_t i = 0; i < count; i++) {
     table[i] =
         (struct option){options[i].name, options[i].value != NULL ? required_argument : no_argument,
@@ -72,8 +65,7 @@ bool fk_parse_options(fk_invocation *invocation, int argc, char **argv, fk_error
       fk_strings_printf(&invocation->options, "%s=%s", options[i].name, value);
     }
   }
-  free(table);
-  free(options);
+
   return ok;
 }
 

@@ -3,7 +3,6 @@
 
 #include <sched.h>
 #include <strings.h>
-#include <sys/random.h>
 
 enum {
   MOST_DEFAULT_JOBS = 8,
@@ -33,7 +32,7 @@ const fk_option fk_minimize_options[] = {
     {0}};
 
 const fk_option fk_fuzz_options[] = {
-    {"time", "BUDGET", "FUZZ_TIME", "in all: 30s, 1m30s, 10000x, forever; default: each TIME"},
+    {"time", "BUDGET", "FUZZ_TIME", "for all targets together: 30s, 1m30s, 10000x or forever"},
     {"jobs", "N", "FUZZ_JOBS", "workers; default: the usable cores, at most 8"},
     {"seed", "N", "FUZZ_SEED", "1 to 4294967295, or random (the default)"},
     {"keep-going", NULL, "FUZZ_KEEP_GOING", "fuzz on past failures, saving each distinct bug"},
@@ -90,20 +89,18 @@ static bool read_switch(const char *text, bool *on) {
 
 static bool read_workers(fk_invocation *invocation, fk_error *error) {
   const char *jobs_text = fk_option_value(invocation, "jobs");
-  const char *seed_text = fk_option_value(invocation, "seed");
+
   uint64_t jobs = FK_MIN(usable_cores(), (size_t)MOST_DEFAULT_JOBS);
-  uint64_t seed = 0;
+
   if (jobs_text != NULL && !fk_number_parse(jobs_text, 1, MOST_JOBS, &jobs)) {
     return refuse(invocation, &fk_fuzz_options[1], "a number from 1 to 256", error);
   }
-  if (seed_text == NULL || strcasecmp(seed_text, "random") == 0) {
-    seed = getrandom(&seed, sizeof seed, 0) > 0 ? seed % UINT32_MAX + 1 : 1;
-  } else if (!fk_number_parse(seed_text, 1, UINT32_MAX, &seed)) {
+  if (!fk_seed_parse(fk_option_value(invocation, "seed"), &invocation->settings.seed)) {
     return refuse(invocation, &fk_fuzz_options[2], "a number from 1 to 4294967295, or random",
                   error);
   }
   invocation->settings.jobs = (size_t)jobs;
-  invocation->settings.seed = (uint32_t)seed;
+
   return read_switch(fk_option_value(invocation, "keep-going"), &invocation->settings.keep_going) ||
          refuse(invocation, &fk_fuzz_options[3], "1 or 0", error);
 }

@@ -35,6 +35,7 @@ typedef struct fk_samples {
 /* The pointer holds until the next one is added. */
 fk_sample *fk_samples_add(fk_samples *samples, const char *path);
 void fk_samples_free(fk_samples *samples);
+#define FK_SAMPLES(name) __attribute__((cleanup(fk_samples_free))) fk_samples name = {0}
 
 /* Sorts the samples by size, and sets `chosen` so that the chosen ones reach every edge that a
  * usable one does, and none of them could be left out. Returns the number of those edges. */

@@ -108,9 +108,11 @@ static size_t literal_size(const char *at) {
   if (size < 2 || at[-1] != '\0' || memcmp(at + size, padding, sizeof padding) != 0) {
     return 0;
   }
-  bool source = fk_ends_with(at, ".c") || fk_ends_with(at, ".h") || fk_ends_with(at, ".cc") ||
-                fk_ends_with(at, ".cpp");
-  return source || strstr(at, "LLVMFuzzer") != NULL || strstr(at, "SAN_OPTIONS") != NULL ? 0 : size;
+  static const char *const sources[] = {".c", ".h", ".cc", ".cpp"};
+  return FK_ANY(fk_ends_with, at, sources) || strstr(at, "LLVMFuzzer") != NULL ||
+                 strstr(at, "SAN_OPTIONS") != NULL
+             ? 0
+             : size;
 }
 
 void fk_dictionary_add_literals(fk_dictionary *dictionary, const fk_bytes *binary) {

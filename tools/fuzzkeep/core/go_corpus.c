@@ -1,6 +1,7 @@
 #include "core/go_corpus.h"
 #include "core/lines.h"
 
+#include "support/text.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -21,16 +22,6 @@ struct go_type {
   int bits;
   bool is_signed;
 };
-
-static void add_rune(fk_bytes *out, uint32_t rune) {
-  static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
-  int more = (rune >= 0x80) + (rune >= 0x800) + (rune >= 0x10000);
-  for (int i = more; i >= 0; i--) {
-    uint32_t bits = rune >> (6 * i);
-    uint8_t byte = (uint8_t)(i == more ? leads[more] | bits : 0x80 | (bits & 0x3f));
-    fk_bytes_add(out, &byte, 1);
-  }
-}
 
 static bool read_digits(const char **at, size_t count, int base, uint32_t *value) {
   if (strspn(*at, base == 8 ? "01234567" : "0123456789abcdefABCDEF") < count) {
@@ -62,28 +53,16 @@ static bool read_escape(const char **at, uint32_t *value, bool *is_rune) {
          (*value < 0xd800 || *value > 0xdfff);
 }
 
-/* Reads one character of UTF-8. Go refuses any other encoding, which would be other bytes. */
-static bool read_rune(const char **at, uint32_t *rune) {
-  FK_BYTES(again);
-  const char *start = *at;
-  uint8_t lead = (uint8_t) * (*at)++;
-  int more = (lead >= 0xc0) + (lead >= 0xe0) + (lead >= 0xf0);
-  *rune = more == 0 ? lead : lead & (0x3fU >> more);
-  for (; more > 0 && ((uint8_t) * *at & 0xc0) == 0x80; more--) {
-    *rune = *rune << 6 | ((uint8_t) * (*at)++ & 0x3f);
-  }
-  add_rune(&again, *rune);
-  return *rune <= LAST_RUNE && again.size == (size_t)(*at - start) &&
-         memcmp(again.data, start, again.size) == 0;
-}
-
 static bool read_character(const char **at, char quote, uint32_t *value, bool *is_rune) {
   *is_rune = true;
   if (**at == '\\' && quote != '`') {
     ++*at;
     return read_escape(at, value, is_rune);
   }
-  return **at != '\0' && read_rune(at, value);
+  /* Go refuses any other encoding than UTF-8, which would be other bytes. */
+  size_t size = **at != '\0' ? fk_utf8_read(*at, strnlen(*at, 4), value) : 0;
+  *at += size;
+  return size > 0;
 }
 
 static bool read_string(const go_type *type, const char *literal, fk_bytes *out) {
@@ -98,11 +77,8 @@ static bool read_string(const go_type *type, const char *literal, fk_bytes *out)
     if (!read_character(&literal, quote, &value, &is_rune)) {
       return false;
     }
-    if (is_rune) {
-      add_rune(out, value);
-    } else {
-      fk_bytes_add(out, &(uint8_t){(uint8_t)value}, 1);
-    }
+    char bytes[4] = {(char)value};
+    fk_bytes_add(out, bytes, is_rune ? fk_utf8_write(bytes, value) : 1);
   }
   return literal[1] == '\0';
 }

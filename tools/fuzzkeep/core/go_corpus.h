@@ -10,8 +10,7 @@ enum {
 
 typedef struct fk_go_value {
   bool is_bytes; /* a string or a []byte */
-  /* Its bytes; or else "true", "false", a decimal integer, or a real number as strtod() reads it.
-   */
+  /* Its bytes; or else "true", "false", a decimal integer, or a number as strtod() reads it. */
   fk_bytes content;
 } fk_go_value;
 

@@ -1,7 +1,7 @@
 #include "core/listing.h"
 #include "core/budget.h"
-#include "run/protocol.h"
 
+#include "target/inputs.h"
 #include <string.h>
 
 /* "-rw-r--r--  0 0  0  5 25 Dec 20:00 name" */

@@ -7,8 +7,7 @@
 /* What `content` seems to hold, as in "a GitHub token", or NULL. It never quotes the content. */
 const char *fk_find_secret(const fk_bytes *content);
 
-/* Whether two inputs have 8 bytes in a row in common, or `other` holds all of a shorter `secret`.
- */
+/* Whether two inputs share 8 bytes in a row, or `other` holds all of a shorter `secret`. */
 bool fk_shares_content(const fk_bytes *secret, const fk_bytes *other);
 
 #endif

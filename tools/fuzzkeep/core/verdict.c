@@ -20,10 +20,7 @@ int fk_verdict_exit_code(fk_verdict verdict) {
 void fk_conclude(fk_conclusion *conclusion, fk_verdict verdict, const char *format, ...) {
   if (verdict > conclusion->verdict) {
     FK_BYTES(reason);
-    va_list arguments;
-    va_start(arguments, format);
-    fk_bytes_vprintf(&reason, format, arguments);
-    va_end(arguments);
+    FK_ADD_FORMATTED(&reason, format);
     conclusion->verdict = verdict;
     fk_fail(&conclusion->reason, "%s", reason.data);
   }

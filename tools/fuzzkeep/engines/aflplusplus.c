@@ -5,7 +5,6 @@
 #include "target/inputs.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -16,8 +15,7 @@ enum {
 };
 
 static size_t length_limit(const fk_plan *plan) {
-  const char *flag = fk_strings_value(&plan->target->engine_args, "-max_len=");
-  uint64_t declared = flag != NULL ? strtoull(flag, NULL, 10) : plan->target->max_len;
+  uint64_t declared = fk_target_max_len(plan->target);
   size_t chosen =
       FK_MAX(FK_MAX(plan->strategy.length, (size_t)FK_USUAL_LENGTH), plan->longest_seed);
   return FK_MIN(declared != 0 ? (size_t)declared : chosen, (size_t)LONGEST_INPUT);
@@ -25,8 +23,7 @@ static size_t length_limit(const fk_plan *plan) {
 
 static void add_option(fk_strings *arguments, const char *option, const char *value) {
   if (value != NULL) {
-    fk_strings_add(arguments, option);
-    fk_strings_add(arguments, value);
+    fk_strings_add_many(arguments, option, value, NULL);
   }
 }
 
@@ -54,8 +51,7 @@ static bool write_input(const fk_plan *plan, size_t number, fk_bytes *input, fk_
 }
 
 /* afl-fuzz reads one folder, follows no link, and needs an input that is not empty. It can solve a
- * comparison only if the bytes are there, so a property gets the zeros that it would read anyway.
- */
+ * comparison only if the bytes are there, so a property gets the zeros that it reads anyway. */
 static bool write_inputs(const fk_plan *plan, fk_error *error) {
   static const char zeros[64];
   FK_STRINGS(paths);
@@ -117,13 +113,7 @@ static bool prepare(const fk_plan *plan, fk_strings *environment, fk_error *erro
 
 static void list_new_inputs(const char *scratch, fk_strings *paths) {
   FK_AUTO char *queue = fk_format("%s/out/default/queue", scratch);
-  FK_STRINGS(names);
-  fk_list_folder(queue, &names);
-  for (size_t i = 0; i < names.count; i++) {
-    if (strstr(names.items[i], ",orig:") == NULL) {
-      fk_strings_printf(paths, "%s/%s", queue, names.items[i]);
-    }
-  }
+  fk_glob_folder(queue, "*,src:*", paths); /* those that it was given have "orig:" there */
 }
 
 static bool ignores(const char *argument) {

@@ -43,9 +43,7 @@ static void command(const fk_plan *plan, fk_strings *arguments) {
   static const char *const fixed[] = {
       "-timeout=0",     "-rss_limit_mb=0", "-handle_int=0",  "-handle_term=0",
       "-handle_usr1=0", "-handle_usr2=0",  "-print_funcs=0", "-report_slow_units=1000000000"};
-  fk_strings_add(arguments, plan->target->executable);
-  fk_strings_add(arguments, FK_FLAG_FUZZ);
-  fk_strings_add(arguments, FK_FLAG_CHANNEL);
+  fk_strings_add_many(arguments, plan->target->executable, FK_FLAG_FUZZ, FK_FLAG_CHANNEL, NULL);
   for (size_t i = 0; i < FK_COUNT(fixed); i++) {
     fk_strings_add(arguments, fixed[i]);
   }
@@ -56,8 +54,8 @@ static void command(const fk_plan *plan, fk_strings *arguments) {
   fk_strings_printf(arguments, "-exact_artifact_path=%s", plan->artifact);
   add_search_flags(plan, arguments);
   fk_strings_add_all(arguments, &plan->target->engine_args); /* the last of a flag wins */
-  fk_strings_add(arguments, plan->cache);
-  fk_strings_add(arguments, plan->longest_seed > 0 ? plan->staged : plan->scratch);
+  fk_strings_add_many(arguments, plan->cache, plan->longest_seed > 0 ? plan->staged : plan->scratch,
+                      NULL);
 }
 
 const fk_engine fk_libfuzzer = {.name = "libFuzzer",

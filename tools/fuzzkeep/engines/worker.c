@@ -30,12 +30,9 @@ static void write_log(const fk_worker *worker, const char *data, size_t size) {
 
 static void log_command(const fk_worker *worker, const fk_plan *plan, const fk_strings *arguments) {
   FK_BYTES(line);
-  fk_bytes_printf(&line, "fuzzkeep: worker %d, strategy \"%s\":", (int)worker->runner.process.id,
+  fk_bytes_printf(&line, "fuzzkeep: worker %d, strategy \"%s\": ", (int)worker->runner.process.id,
                   plan->strategy.name);
-  for (size_t i = 0; i < arguments->count; i++) {
-    fk_bytes_add_text(&line, " ");
-    fk_text_shell_word(&line, arguments->items[i]);
-  }
+  fk_text_command(&line, arguments);
   fk_bytes_add_text(&line, "\n");
   write_log(worker, line.data, line.size);
 }

@@ -16,15 +16,6 @@ enum {
   FILES_A_CALL = 200
 };
 
-void fk_command_add(fk_command *command, ...) {
-  va_list arguments;
-  va_start(arguments, command);
-  for (const char *next = NULL; (next = va_arg(arguments, const char *)) != NULL;) {
-    fk_strings_add(&command->arguments, next);
-  }
-  va_end(arguments);
-}
-
 /* Returns whether the process ended before the deadline, the size limit and further interrupts. */
 static bool follow(fk_command *command, fk_process *process, fk_capture *capture, uint64_t deadline,
                    int interrupts) {
@@ -87,6 +78,14 @@ bool fk_command_run(fk_command *command, fk_error *error) {
   }
   FK_AUTO char *ending = fk_describe_status(command->status);
   return command->status == 0 || fk_fail(error, "%s ended with %s", name, ending);
+}
+
+char *fk_command_answer(fk_command *command) {
+  fk_error error;
+  command->parsed = true;
+  return fk_command_run(command, &error)
+             ? fk_copy_n(command->output.data, strcspn(command->output.data, "\n"))
+             : NULL;
 }
 
 void fk_command_free(fk_command *command) {

@@ -22,10 +22,12 @@ typedef struct fk_command {
 } fk_command;
 
 /* Appends arguments, up to a NULL. */
-void fk_command_add(fk_command *command, ...) __attribute__((sentinel));
+#define fk_command_add(command, ...) fk_strings_add_many(&(command)->arguments, __VA_ARGS__)
 
 /* True if it exited with 0. Nothing that it started is left running. */
 bool fk_command_run(fk_command *command, fk_error *error);
+/* Runs it, and returns the first line that it printed, or NULL. The caller frees that. */
+char *fk_command_answer(fk_command *command);
 void fk_command_free(fk_command *command);
 
 #define FK_COMMAND(name) __attribute__((cleanup(fk_command_free))) fk_command name = {0}

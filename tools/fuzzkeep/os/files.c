@@ -4,11 +4,13 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -124,6 +126,16 @@ void fk_list_folder(const char *path, fk_strings *names) {
   fk_strings_sort(names);
 }
 
+void fk_glob_folder(const char *path, const char *glob, fk_strings *paths) {
+  FK_STRINGS(names);
+  fk_list_folder(path, &names);
+  for (size_t i = 0; i < names.count; i++) {
+    if (fnmatch(glob, names.items[i], 0) == 0) {
+      fk_strings_printf(paths, "%s/%s", path, names.items[i]);
+    }
+  }
+}
+
 void fk_sample_folder(const char *path, size_t most, fk_strings *paths) {
   DIR *folder = opendir(path);
   if (folder == NULL) {
@@ -196,4 +208,20 @@ bool fk_is_locked(const char *path) {
   bool locked = flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
   close(fd);
   return locked;
+}
+
+bool fk_file_holds(const char *path, const char *mark) {
+  int file = open(path, O_RDONLY | O_CLOEXEC);
+  if (file < 0) {
+    return false;
+  }
+  off_t size = lseek(file, 0, SEEK_END);
+  void *data = size > 0 ? mmap(NULL, (size_t)size, PROT_READ, MAP_PRIVATE, file, 0) : MAP_FAILED;
+  close(file);
+  if (data == MAP_FAILED) {
+    return false;
+  }
+  bool found = memmem(data, (size_t)size, mark, strlen(mark)) != NULL;
+  munmap(data, (size_t)size);
+  return found;
 }

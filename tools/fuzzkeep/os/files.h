@@ -8,6 +8,9 @@
 bool fk_exists(const char *path);
 bool fk_is_folder(const char *path);
 
+/* Whether a file of any size can be read and has `mark` in it, such as a name in an executable. */
+bool fk_file_holds(const char *path, const char *mark);
+
 /* Makes a folder and those above it. */
 bool fk_make_folder(const char *path, fk_error *error);
 
@@ -22,8 +25,7 @@ bool fk_write_file(const char *path, const fk_bytes *content, fk_durability dura
 /* Adds to the end of a file, device or pipe. */
 bool fk_append_file(const char *path, const fk_bytes *content, fk_error *error);
 
-/* Whether `path` is a device, a pipe or a CI job's summary, which are added to and never replaced.
- */
+/* Whether `path` is a device, a pipe or a CI job's summary, which are only appended to. */
 bool fk_is_stream(const char *path);
 /* Writes a file that the user has named, which may be a stream. */
 bool fk_write_report(const char *path, const fk_bytes *content, fk_error *error);
@@ -36,7 +38,9 @@ bool fk_remove_file(const char *path, fk_error *error);
 /* Appends the names in a folder, sorted, except those that start with a dot. */
 void fk_list_folder(const char *path, fk_strings *names);
 
-/* Appends the paths of about `most` of those, or all if there are no more, sorted. The choice
+/* Appends the paths of those whose name matches the glob. */
+void fk_glob_folder(const char *path, const char *glob, fk_strings *paths);
+/* Appends the paths of about `most` of all those, or all if there are no more, sorted. The choice
  * depends only on the names, and takes no memory for the others. */
 void fk_sample_folder(const char *path, size_t most, fk_strings *paths);
 

@@ -4,6 +4,7 @@
 #include "run/signals.h"
 #include "support/read.h"
 
+#include "run/meter.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -20,8 +21,8 @@ enum {
 };
 
 typedef enum relation {
-  BY_PARENT = 0, /* these two index the numbers that follow the state in /proc/<pid>/stat */
-  BY_SESSION = 2,
+  BY_PARENT,
+  BY_SESSION,
   BY_MARK /* it has inherited our mark, so we started it or one of its ancestors */
 } relation;
 
@@ -29,31 +30,16 @@ static char mark[48]; /* the name of an environment variable that only this run 
 static int reaper_pipe = -1;
 static pid_t reaper;
 
-static bool has_mark(const char *process) {
-  FK_AUTO char *path = fk_format("/proc/%s/environ", process);
+static bool is_related(pid_t process, relation how, pid_t to) {
+  if (how != BY_MARK) {
+    fk_process_facts facts = fk_process_facts_of(process);
+    return facts.state != 'Z' && (how == BY_PARENT ? facts.parent : facts.session) == to;
+  }
+  FK_AUTO char *path = fk_format("/proc/%d/environ", (int)process);
   FK_BYTES(text);
   fk_error error;
   return fk_read_file(path, MAX_ENVIRONMENT, &text, &error) &&
          memmem(text.data, text.size, mark, strlen(mark)) != NULL;
-}
-
-static bool is_related(const char *process, relation how, pid_t to) {
-  if (how == BY_MARK) {
-    return has_mark(process);
-  }
-  FK_AUTO char *path = fk_format("/proc/%s/stat", process);
-  FK_BYTES(text);
-  fk_error error;
-  char *at = fk_read_file(path, 4096, &text, &error) ? strrchr(text.data, ')') : NULL;
-  if (at == NULL || strlen(at) < 4 || at[2] == 'Z') {
-    return false;
-  }
-  at += 3;
-  long value = 0;
-  for (int field = 0; field <= (int)how; field++) {
-    value = strtol(at, &at, 10);
-  }
-  return value == to;
 }
 
 static void kill_related(relation how, pid_t to) {
@@ -64,7 +50,7 @@ static void kill_related(relation how, pid_t to) {
     found = false;
     for (size_t i = 0; i < names.count; i++) {
       pid_t id = (pid_t)strtol(names.items[i], NULL, 10);
-      if (id > 0 && is_related(names.items[i], how, to) && kill(id, SIGKILL) == 0) {
+      if (id > 0 && is_related(id, how, to) && kill(id, SIGKILL) == 0) {
         found = true;
       }
     }

@@ -28,21 +28,13 @@ static void clear_live_line(void) {
   }
 }
 
-static char *harmless_line(const char *format, va_list arguments) FK_PRINTF(1, 0);
-static char *harmless_line(const char *format, va_list arguments) {
-  FK_BYTES(line);
-  FK_BYTES(safe);
-  fk_bytes_vprintf(&line, format, arguments);
-  fk_text_line(&safe, line.data, line.size);
-  return fk_bytes_take(&safe);
-}
-
-/* Declares `line`, from the arguments of the function that it is in. */
+/* Declares `line`, harmless, from the arguments of the function that it is in. */
 #define FORMAT_LINE(format)                                                                        \
-  va_list arguments;                                                                               \
-  va_start(arguments, format);                                                                     \
-  FK_AUTO char *line = harmless_line(format, arguments);                                           \
-  va_end(arguments)
+  FK_BYTES(raw);                                                                                   \
+  FK_BYTES(safe);                                                                                  \
+  FK_ADD_FORMATTED(&raw, format);                                                                  \
+  fk_text_line(&safe, raw.data, raw.size);                                                         \
+  const char *line = fk_bytes_text(&safe)
 
 void fk_say(const char *format, ...) {
   FORMAT_LINE(format);

@@ -92,15 +92,13 @@ static json_t *index_by_place(const json_t *data) {
 static char *readable_name(const json_t *function, const char *demangler) {
   const char *name = fk_json_get_text(function, "name");
   FK_COMMAND(filter);
-  fk_error error;
   for (const char *mark = NULL; (mark = strpbrk(name, ":;")) != NULL;) {
     name = mark + 1;
   }
-  filter.parsed = true;
+
   fk_command_add(&filter, demangler, name, NULL);
-  return fk_starts_with(name, "_Z") && fk_command_run(&filter, &error)
-             ? fk_copy_n(filter.output.data, strcspn(filter.output.data, "\n"))
-             : fk_copy(name);
+  char *readable = fk_starts_with(name, "_Z") ? fk_command_answer(&filter) : NULL;
+  return readable != NULL ? readable : fk_copy(name);
 }
 
 void fk_describe_unreached(const json_t *data, const char *demangler, fk_strings *lines) {

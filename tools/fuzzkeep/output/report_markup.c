@@ -1,5 +1,4 @@
-/* A result as JUnit XML and as Markdown. Both carry the user's text through character references.
- */
+/* A result as JUnit XML and as Markdown. Both escape the user's text. */
 #include "core/budget.h"
 #include "output/reports.h"
 #include "support/text.h"
@@ -19,9 +18,9 @@ static void add_escaped(fk_bytes *out, const char *special, const char *text) {
   }
 }
 
-static void add_lines(fk_bytes *out, const fk_strings *lines) {
+static void add_lines(fk_bytes *out, const char *special, const fk_strings *lines) {
   for (size_t i = 0; i < lines->count; i++) {
-    add_escaped(out, xml_special, lines->items[i]);
+    add_escaped(out, special, lines->items[i]);
     fk_bytes_add_text(out, "\n");
   }
 }
@@ -56,7 +55,7 @@ static void add_case(junit *suite, const char *name, const fk_conclusion *conclu
                     fk_verdict_word(conclusion->verdict));
     add_escaped(out, xml_special, conclusion->reason.text);
     fk_bytes_add_text(out, "\">");
-    add_lines(out, lines);
+    add_lines(out, xml_special, lines);
     fk_bytes_printf(out, "</%s>", element);
     ++*(conclusion->verdict == FK_FAIL ? &suite->failures : &suite->errors);
   }
@@ -103,10 +102,7 @@ static void add_details(fk_bytes *out, const char *name, const fk_strings *lines
     fk_bytes_add_text(out, "\n### ");
     add_escaped(out, markdown_special, name);
     fk_bytes_add_text(out, "\n\n<pre>\n");
-    for (size_t i = 0; i < lines->count; i++) {
-      add_escaped(out, markdown_special, lines->items[i]);
-      fk_bytes_add_text(out, "\n");
-    }
+    add_lines(out, markdown_special, lines);
     fk_bytes_add_text(out, "</pre>\n");
   }
 }

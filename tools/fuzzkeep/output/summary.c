@@ -14,7 +14,7 @@ static void describe_input(const fk_finding *finding, fk_strings *lines) {
   /* An input that is kept nowhere else must be shown whole. */
   fk_text_literal(&input, finding->input.data, finding->input.size,
                   finding->file != NULL ? SHOWN_BYTES : SIZE_MAX);
-  fk_bytes_printf(&input, " (%zu byte%s", finding->input.size, finding->input.size == 1 ? "" : "s");
+  fk_bytes_printf(&input, " (%zu byte%s", FK_PLURAL(finding->input.size));
   /* A property's simplest values may take more bytes than the input that was found. */
   if ((finding->state == FK_FINDING_SAVED || finding->state == FK_FINDING_UNSAVED) &&
       finding->original_size > finding->input.size) {
@@ -92,22 +92,18 @@ static void print_target(const fk_target_result *target) {
 }
 
 void fk_print_summary(const fk_result *result) {
+  bool explained = false;
   for (size_t i = 0; i < result->target_count; i++) {
     print_target(&result->targets[i]);
+    explained = explained || result->targets[i].conclusion.verdict == result->conclusion.verdict;
   }
   for (size_t i = 0; i < result->step_count; i++) {
     const fk_step *step = &result->steps[i];
+    explained = explained || step->conclusion.verdict == result->conclusion.verdict;
     fk_say_verdict(step->conclusion.verdict, "%s: %s", step->name, step->conclusion.reason.text);
     for (size_t j = 0; j < step->evidence.count; j++) {
       fk_say("    %s", step->evidence.items[j]);
     }
-  }
-  bool explained = false;
-  for (size_t i = 0; i < result->target_count; i++) {
-    explained = explained || result->targets[i].conclusion.verdict == result->conclusion.verdict;
-  }
-  for (size_t i = 0; i < result->step_count; i++) {
-    explained = explained || result->steps[i].conclusion.verdict == result->conclusion.verdict;
   }
   if (!explained) {
     fk_say("%s", result->conclusion.reason.text);

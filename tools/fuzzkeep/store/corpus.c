@@ -1,8 +1,8 @@
 #include "store/corpus.h"
 #include "os/command.h"
-#include "store/retire.h"
 #include "target/inputs.h"
 
+#include "core/commands.h"
 #include <string.h>
 
 enum {
@@ -13,22 +13,27 @@ char *fk_record_path_in(const char *corpus, const char *input) {
   return fk_format("%s/.fuzzkeep/%s.json", corpus, fk_base_name(input));
 }
 
+char *fk_retired_path(const char *corpus, const char *input) {
+  return fk_format("%s/.fuzzkeep/retired/%s.json", corpus, fk_base_name(input));
+}
+
 char *fk_record_path(const fk_target *target, const char *input) {
   return fk_record_path_in(target->corpus, input);
 }
 
+json_t *fk_record_load(const char *corpus, const char *input, fk_error *error) {
+  FK_AUTO char *path = fk_record_path_in(corpus, input);
+  error->text[0] = '\0';
+  return fk_exists(path) ? fk_json_load(path, error) : NULL;
+}
+
 /* Text of the user's, without the folders of this machine. */
 static json_t *portable_text(const fk_project *project, const char *text) {
-  const char *folders[] = {project->build, project->source};
-  FK_BYTES(result);
-  fk_bytes_add_text(&result, text);
-  for (size_t i = 0; i < FK_COUNT(folders); i++) {
-    FK_AUTO char *prefix = fk_format("%s/", folders[i]);
-    for (char *at = result.data; strlen(prefix) > 1 && (at = strstr(at, prefix)) != NULL;) {
-      fk_bytes_erase(&result, (size_t)(at - result.data), strlen(prefix));
-    }
-  }
-  return fk_json_text(result.data);
+  FK_AUTO char *build = fk_format("%s/", project->build);
+  FK_AUTO char *source = fk_format("%s/", project->source);
+  FK_AUTO char *partly = fk_replace_all(text, build, "");
+  FK_AUTO char *portable = fk_replace_all(partly, source, "");
+  return fk_json_text(portable);
 }
 
 json_t *fk_record_new(const fk_project *project, const fk_failure *failure) {

@@ -19,6 +19,9 @@ const char *fk_named_hash(const char *path);
 /* Where the record of the regression at `input` is. The caller frees it. */
 char *fk_record_path(const fk_target *target, const char *input);
 char *fk_record_path_in(const char *corpus, const char *input);
+char *fk_retired_path(const char *corpus, const char *input); /* once it is retired */
+/* Returns NULL if there is no record that can be read. `error` is "" if there is none at all. */
+json_t *fk_record_load(const char *corpus, const char *input, fk_error *error);
 
 /* A new record of `failure`, or of a failure fixed earlier if that is NULL. It holds no absolute
  * path. */

@@ -26,10 +26,7 @@ bool fk_git(const char *folder, fk_bytes *output, fk_error *error, ...) {
   begin(&git, folder);
   size_t verb = git.arguments.count;
   va_start(arguments, error);
-  for (const char *next = va_arg(arguments, const char *); next != NULL;
-       next = va_arg(arguments, const char *)) {
-    fk_strings_add(&git.arguments, next);
-  }
+  fk_strings_add_list(&git.arguments, arguments);
   va_end(arguments);
   git.parsed = output != NULL;
   bool ok = fk_command_run(&git, error);

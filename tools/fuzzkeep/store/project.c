@@ -5,7 +5,6 @@
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <string.h>
 
 static const fk_field fields[] = {{"root", FK_FIELD_TEXT, offsetof(fk_project, root)},
                                   {"source", FK_FIELD_TEXT, offsetof(fk_project, source)},
@@ -22,11 +21,7 @@ static const fk_field fields[] = {{"root", FK_FIELD_TEXT, offsetof(fk_project, r
                                   {NULL, FK_FIELD_TEXT, 0}};
 
 static char *joined(const fk_strings *items) {
-  FK_BYTES(text);
-  for (size_t i = 0; i < items->count; i++) {
-    fk_bytes_printf(&text, "%s%s", i > 0 ? ", " : "", items->items[i]);
-  }
-  return items->count > 0 ? fk_bytes_take(&text) : fk_copy("none");
+  return items->count > 0 ? fk_strings_join(items, ", ") : fk_copy("none");
 }
 
 bool fk_project_load(fk_project *project, const char *build, const char *config, fk_error *error) {
@@ -68,8 +63,8 @@ bool fk_project_select(const fk_project *project, const fk_strings *patterns, fk
     for (size_t j = 0; j < project->targets.count; j++) {
       const char *name = project->targets.items[j];
       bool matches = fnmatch(patterns->items[i], name, 0) == 0;
-      if (matches && !fk_strings_has(names, name)) {
-        fk_strings_add(names, name);
+      if (matches) {
+        fk_strings_add_once(names, name);
       }
       matched = matched || matches;
     }
@@ -90,21 +85,16 @@ bool fk_project_load_target(const fk_project *project, const char *name, fk_targ
 
 char *fk_project_path(const fk_project *project, const char *format, ...) {
   FK_BYTES(path);
-  va_list arguments;
   fk_bytes_printf(&path, "%s/_fuzzkeep/", project->build);
-  va_start(arguments, format);
-  fk_bytes_vprintf(&path, format, arguments);
-  va_end(arguments);
+  FK_ADD_FORMATTED(&path, format);
   return fk_bytes_take(&path);
 }
 
 char *fk_project_commit(const fk_project *project) {
   FK_COMMAND(git);
-  fk_error error;
-  git.parsed = true;
+
   git.interrupts = INT_MAX;
   git.timeout_ms = 5000;
   fk_command_add(&git, "git", "-C", project->source, "rev-parse", "--verify", "HEAD", NULL);
-  return fk_command_run(&git, &error) ? fk_copy_n(git.output.data, strcspn(git.output.data, "\n"))
-                                      : NULL;
+  return fk_command_answer(&git);
 }

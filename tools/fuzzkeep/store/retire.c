@@ -2,10 +2,6 @@
 #include "store/corpus.h"
 #include "target/inputs.h"
 
-char *fk_retired_path(const char *corpus, const char *input) {
-  return fk_format("%s/.fuzzkeep/retired/%s.json", corpus, fk_base_name(input));
-}
-
 /* The retired record is the source once an earlier run has removed the live one. */
 static json_t *known_facts(const char *live, const char *retired, bool sensitive) {
   fk_error unreadable; /* a damaged record must not keep a regression from being retired */

@@ -1,4 +1,4 @@
-/* What is left of a regression that was removed on purpose. docs/corpus.md has the format. */
+/* What is left of a regression that was removed on purpose. docs/formats.md has the format. */
 #ifndef FUZZKEEP_STORE_RETIRE_H
 #define FUZZKEEP_STORE_RETIRE_H
 
@@ -13,9 +13,6 @@ typedef struct fk_retirement {
   const char *replacement; /* the name of the file that takes its place, or NULL */
   bool keep_input;         /* the record gets the bytes, as "input_hex" */
 } fk_retirement;
-
-/* Where the retired record of the regression at `input` is. The caller frees it. */
-char *fk_retired_path(const char *corpus, const char *input);
 
 /* Writes the retired record, removes the old record, and removes `input`, in that order. Being
  * killed at any point loses nothing, and calling again finishes the job. Either file may be gone

@@ -17,16 +17,19 @@ bool fk_run_is_alive(const fk_project *project, const char *id) {
   return fk_is_locked(lock);
 }
 
-static void remove_old_runs(const fk_project *project) {
+bool fk_another_run_is_alive(const fk_project *project, const fk_run *own, fk_strings *ended) {
   FK_AUTO char *runs = fk_project_path(project, "runs");
-  FK_STRINGS(ids);
-  fk_list_folder(runs, &ids);
-  for (size_t i = 0; i + KEPT_RUNS < ids.count; i++) {
-    if (!fk_run_is_alive(project, ids.items[i])) {
-      FK_AUTO char *folder = fk_format("%s/%s", runs, ids.items[i]);
-      fk_remove(folder);
+  FK_STRINGS(folders);
+  bool found = false;
+  fk_glob_folder(runs, "*", &folders);
+  for (size_t i = 0; i < folders.count; i++) {
+    if (!fk_run_is_alive(project, fk_base_name(folders.items[i]))) {
+      fk_strings_add(ended, folders.items[i]);
+    } else {
+      found = found || !fk_equal(fk_base_name(folders.items[i]), own->id);
     }
   }
+  return found;
 }
 
 bool fk_run_begin(fk_run *run, const fk_project *project, bool listed, fk_error *error) {
@@ -48,7 +51,11 @@ bool fk_run_begin(fk_run *run, const fk_project *project, bool listed, fk_error 
   run->id = fk_copy(id);
   run->folder = fk_copy(folder);
   fk_run_progress(run, "starting", 0, 60000);
-  remove_old_runs(project);
+  FK_STRINGS(ended);
+  fk_another_run_is_alive(project, run, &ended);
+  for (size_t i = 0; i + KEPT_RUNS < ended.count + listed; i++) {
+    fk_remove(ended.items[i]);
+  }
   return true;
 }
 
@@ -87,14 +94,6 @@ void fk_run_end(fk_run *run, const fk_conclusion *conclusion) {
   fk_string_free(&run->folder);
 }
 
-static bool is_suspended(pid_t process) {
-  fk_meter meter;
-  fk_meter_start(&meter, process);
-  meter.seen_ms -= FK_METER_TICK_MS;
-  fk_meter_update(&meter);
-  return meter.suspended;
-}
-
 /* `alive` was found out first, so a run that ends in between has written its verdict. */
 static json_t *inspect(const fk_project *project, const char *id, bool alive) {
   FK_AUTO char *path = fk_project_path(project, "runs/%s/status.json", id);
@@ -106,7 +105,7 @@ static json_t *inspect(const fk_project *project, const char *id, bool alive) {
   } else if (alive && status != NULL) {
     uint64_t age_ms = fk_now_ms() - fk_json_get_count(status, "progress_ms");
     bool stalled = age_ms > fk_json_get_count(status, "patience_ms") ||
-                   is_suspended((pid_t)fk_json_get_count(status, "pid"));
+                   fk_process_facts_of((pid_t)fk_json_get_count(status, "pid")).suspended;
     json_object_set_new(status, "progress_age_ms", fk_json_count(age_ms));
     state = stalled ? "stalled" : state;
   }

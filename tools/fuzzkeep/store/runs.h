@@ -27,6 +27,8 @@ void fk_run_progress(fk_run *run, const char *phase, uint64_t executions, uint64
 void fk_run_end(fk_run *run, const fk_conclusion *conclusion);
 
 bool fk_run_is_alive(const fk_project *project, const char *id);
+/* Also appends the folder of each run that has ended, oldest first. */
+bool fk_another_run_is_alive(const fk_project *project, const fk_run *own, fk_strings *ended);
 
 /* A JSON array that describes each run that is alive, and the latest one. Each has "state":
  * "running", "stalled", "died" or "finished". */

@@ -3,20 +3,16 @@
 #include "workflows/session/select.h"
 
 static int run(const fk_invocation *invocation) {
-  FK_STRINGS(patterns);
+  fk_strings patterns = FK_LATER_OPERANDS(invocation);
   fk_session session;
   fk_error error;
   if (invocation->operands.items[0][0] == '\0') {
     return fk_misuse(invocation, "the folder's name is empty; is $OUT set?");
   }
-  for (size_t i = 1; i < invocation->operands.count; i++) {
-    fk_strings_add(&patterns, invocation->operands.items[i]);
-  }
   bool ok = fk_session_begin(&session, NULL, &invocation->settings) &&
             fk_session_select(&session, &patterns);
   if (ok && !fk_bundle(&session, invocation->operands.items[0], &error)) {
-    fk_conclude_obstacle(&session.result.conclusion, error.text);
-    ok = false;
+    ok = fk_conclude_obstacle(&session.result.conclusion, error.text);
   }
   return fk_session_close(&session, ok);
 }

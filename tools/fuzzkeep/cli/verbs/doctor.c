@@ -64,7 +64,7 @@ static bool check_symbolizer(const fk_instrumented *tools, const char *major) {
 
 static bool examine(fk_session *session) {
   FK_AUTO char *manifest = fk_format("%s/tools", session->run.folder);
-  fk_instrumented tools = {0};
+  FK_INSTRUMENTED(tools);
   fk_error error;
   bool well = fk_session_instrument(session, fk_session_engine(session)->flavor, "", manifest,
                                     &tools, &error);
@@ -78,7 +78,6 @@ static bool examine(fk_session *session) {
     well = check_runtimes(session, &tools, major);
     well = check_symbolizer(&tools, major) && well;
   }
-  fk_manifest_free(fk_instrumented_fields, &tools);
   return well;
 }
 

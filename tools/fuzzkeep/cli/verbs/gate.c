@@ -12,7 +12,7 @@ static const fk_option options[] = {
     {"require-proof", NULL, NULL, "fail unless each new regression fails on the base"},
     {"min-coverage", "PERCENT", NULL, "fail if the corpus reaches fewer of the lines"},
     {"exclude", "REGEX", NULL, "leave source files whose path matches out of the coverage"},
-    {"review", "COMMAND", NULL, "ask a reviewer; one given later stands in for a silent one"},
+    {"review", "COMMAND", NULL, "run a reviewer; if it gives no verdict, the next --review is run"},
     {"review-time", "TIME", NULL, "the limit for one reviewer; default: 10m"},
     {0}};
 

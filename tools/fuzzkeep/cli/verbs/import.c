@@ -9,17 +9,15 @@ static const fk_option options[] = {
 
 static int run(const fk_invocation *invocation) {
   fk_import_request request = {.target = invocation->operands.items[0],
+                               .paths = FK_LATER_OPERANDS(invocation),
                                .regression = fk_option_value(invocation, "regression") != NULL,
                                .raw = fk_option_value(invocation, "raw") != NULL,
                                .dry_run = fk_option_value(invocation, "dry-run") != NULL};
   fk_session session;
-  for (size_t i = 1; i < invocation->operands.count; i++) {
-    fk_strings_add(&request.paths, invocation->operands.items[i]);
-  }
   if (fk_session_begin(&session, "import", &invocation->settings)) {
     fk_import(&session, &request);
   }
-  fk_strings_free(&request.paths);
+
   return fk_session_end(&session);
 }
 

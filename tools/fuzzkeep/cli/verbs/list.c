@@ -4,14 +4,13 @@
 #include "target/inputs.h"
 
 static void list_regression(const fk_target *target, const char *test, const char *path) {
-  FK_AUTO char *record_path = fk_record_path(target, path);
   fk_error error;
-  json_auto_t *record = fk_json_load(record_path, &error);
+  json_auto_t *record = fk_record_load(target->corpus, path, &error);
   const char *signature = fk_json_get_text(record, "signature");
   fk_say("  %s", test);
-  fk_say("      %s", record == NULL && fk_exists(record_path) ? error.text
-                     : signature[0] != '\0'                   ? signature
-                                                              : "how it failed is not recorded");
+  fk_say("      %s", error.text[0] != '\0'  ? error.text
+                     : signature[0] != '\0' ? signature
+                                            : "how it failed is not recorded");
 }
 
 /* Originals of what was minimized are there too, so these are only pointed to. */
@@ -27,11 +26,11 @@ static void mention_kept_inputs(const fk_project *project, const char *name) {
     kept += fk_regression_prefix(files.items[i]) != NULL;
   }
   if (kept > 0) {
-    fk_say("  %zu failing inputs that are no test (originals, not reproducible) are in %s", kept,
+    fk_say("  %zu more failing input%s, not minimized or not reproducible, in %s", FK_PLURAL(kept),
            fk_shown_path(folder));
   }
   if (waiting.count > 0) {
-    fk_say("  %zu failing inputs wait for the next run in %s", waiting.count,
+    fk_say("  %zu failing input%s that the next run will save, in %s", FK_PLURAL(waiting.count),
            fk_shown_path(pending));
   }
 }
@@ -41,9 +40,9 @@ static void list_target(const fk_project *project, const fk_target *target) {
   FK_STRINGS(regressions);
   fk_input_tests(target, &tests);
   fk_corpus_regressions(target, &regressions);
-  fk_say("%s: %zu seeds, %zu regressions, corpus %s", target->name,
-         tests.count - FK_MIN(regressions.count, tests.count), regressions.count,
-         fk_shown_path(target->corpus));
+  fk_say("%s: %zu seed%s, %zu regression%s, corpus %s", target->name,
+         FK_PLURAL(tests.count - FK_MIN(regressions.count, tests.count)),
+         FK_PLURAL(regressions.count), fk_shown_path(target->corpus));
   for (size_t i = 0; i < tests.count; i++) {
     FK_AUTO char *path = fk_target_input_path(target, tests.items[i]);
     if (fk_regression_prefix(path) != NULL) {
@@ -61,12 +60,11 @@ static int run(const fk_invocation *invocation) {
   bool ok = fk_project_load(&project, settings->build, settings->config, &error) &&
             fk_project_select(&project, &invocation->operands, &names, &error);
   for (size_t i = 0; ok && i < names.count; i++) {
-    fk_target target = {0};
+    FK_TARGET(target);
     ok = fk_project_load_target(&project, names.items[i], &target, &error);
     if (ok) {
       list_target(&project, &target);
     }
-    fk_manifest_free(fk_target_fields, &target);
   }
   fk_project_free(&project);
   return ok ? 0 : fk_misuse(invocation, error.text);
@@ -76,6 +74,6 @@ const fk_verb fk_verb_list = {.name = "list",
                               .position = 30,
                               .operands = "[name or glob...]",
                               .most_operands = SIZE_MAX,
-                              .summary = "List the targets and their findings",
+                              .summary = "List the targets and their regressions",
                               .example = "list",
                               .run = run};

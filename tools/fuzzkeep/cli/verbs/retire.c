@@ -16,10 +16,8 @@ static int run(const fk_invocation *invocation) {
                                .note = fk_option_value(invocation, "note"),
                                .replacement = fk_option_value(invocation, "replace-with"),
                                .dry_run = fk_option_value(invocation, "dry-run") != NULL};
-  for (size_t i = 0; request.reason != NULL && i < FK_COUNT(reasons); i++) {
-    if (fk_equal(request.reason, reasons[i])) {
-      return fk_retire_regression(&invocation->settings, &request);
-    }
+  if (request.reason != NULL && FK_ANY(fk_equal, request.reason, reasons)) {
+    return fk_retire_regression(&invocation->settings, &request);
   }
   return fk_misuse(invocation, "retire needs --reason, with " FK_RETIRE_REASONS);
 }

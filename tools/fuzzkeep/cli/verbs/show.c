@@ -16,10 +16,9 @@ enum {
 static void show_record(const fk_target *target, const char *path) {
   static const char *const keys[] = {"signature",  "origin",   "seed",
                                      "executions", "compiler", "commit"};
-  FK_AUTO char *record_path = fk_record_path(target, path);
   fk_error error;
-  json_auto_t *record = fk_json_load(record_path, &error);
-  if (record == NULL && fk_exists(record_path)) {
+  json_auto_t *record = fk_record_load(target->corpus, path, &error);
+  if (error.text[0] != '\0') {
     fk_say("record:     %s", error.text);
   }
   for (size_t i = 0; i < FK_COUNT(keys); i++) {
@@ -46,13 +45,14 @@ static void show_record(const fk_target *target, const char *path) {
 
 static void show_outcome(fk_session_target *target, const char *path, const fk_bytes *input) {
   FK_STRINGS(values);
-  fk_runner *runner = &target->runner;
+
   if (!target->ready) {
     fk_say("now:        unknown: %s", target->result->conclusion.reason.text);
     return;
   }
-  fk_runner_serve(runner);
-  fk_input_status status = fk_run_saved(target, path, input, &runner);
+  fk_runner_serve(&target->runner);
+  fk_input_status status = fk_run_saved(target, path, input);
+  const fk_runner *runner = target->last;
   fk_input_values(target, input, &runner->outcome.failure, FK_SHOWN_VALUE_SIZE, &values);
   for (size_t i = 0; i < values.count; i++) {
     fk_say("%-12s%s", i == 0 ? "values:" : "", values.items[i]);
@@ -81,7 +81,8 @@ static bool show(fk_session *session, const char *test) {
   FK_BYTES(literal);
   fk_error error;
   if (path == NULL ? !fk_ends_with(test, "/@empty") : !fk_exists(path)) {
-    fk_fail(&error, "%s is no case with an input; to see the findings, run: fuzzkeep list", test);
+    fk_fail(&error, "%s is no case with an input; to see the regressions, run: fuzzkeep list",
+            test);
     return fk_session_misused(session, error.text);
   }
   if (path != NULL && !fk_input_read(path, &input, &error)) {
@@ -90,7 +91,7 @@ static bool show(fk_session *session, const char *test) {
   fk_session_build(session);
   fk_text_literal(&literal, input.data, input.size, SHOWN_BYTES);
   fk_say("test:       %s", test);
-  fk_say("input:      %s (%zu bytes)", literal.data, input.size);
+  fk_say("input:      %s (%zu byte%s)", literal.data, FK_PLURAL(input.size));
   if (path != NULL) {
     fk_say("file:       %s", fk_shown_path(path));
     show_record(&target->normal, path);

@@ -1,12 +1,13 @@
 #include "workflows/bundle/bundle.h"
 #include "core/dictionary.h"
-#include "os/scan.h"
+#include "os/files.h"
 #include "output/console.h"
 #include "run/signals.h"
 #include "target/inputs.h"
 #include "workflows/session/build.h"
 #include "workflows/session/property.h"
 
+#include "store/corpus.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -75,29 +76,16 @@ static bool build(fk_session *session, fk_instrumented *tree, fk_error *error) {
          fk_was_built(tree, true, error);
 }
 
-static bool write_executable(fk_session *session, const char *manifest, const char *stem,
-                             fk_error *error) {
-  FK_COMMAND(cmake);
-  fk_command_add(&cmake, session->project.cmake, NULL);
-  fk_strings_printf(&cmake.arguments, "-DMANIFEST=%s", manifest);
-  fk_strings_printf(&cmake.arguments, "-DTO=%s", stem);
-  fk_command_add(&cmake, "-P", NULL);
-  fk_strings_printf(&cmake.arguments, "%s/cmake/scripts/BundleExecutable.cmake",
-                    session->project.root);
-  return fk_session_run_build(session, &cmake, error) ||
-         fk_fail(error, "cannot write %s: %s", stem, error->text);
-}
-
 /* Inputs are numbered, because an engine flattens folders and may trip over odd names. */
 static bool stage_inputs(const fk_target *target, const char *folder, fk_bytes *list,
                          fk_error *error) {
-  FK_STRINGS(tests);
+  FK_STRINGS(paths);
   FK_BYTES(input);
-  fk_input_tests(target, &tests);
-  for (size_t i = 0; i < tests.count; i++) {
-    FK_AUTO char *path = fk_target_input_path(target, tests.items[i]);
+  fk_corpus_inputs(target, &paths);
+  for (size_t i = 0; i < paths.count; i++) {
     FK_AUTO char *copy = fk_format("%s/%07zu", folder, i);
-    if (!fk_input_read(path, &input, error) || !fk_write_file(copy, &input, FK_SCRATCH, error)) {
+    if (!fk_input_read(paths.items[i], &input, error) ||
+        !fk_write_file(copy, &input, FK_SCRATCH, error)) {
       return false;
     }
     fk_bytes_printf(list, "%s\n", fk_base_name(copy));
@@ -135,7 +123,7 @@ static bool stage_code_seeds(fk_session_target *target, const char *folder, fk_b
   for (size_t i = 0; ok && i < labels.count; i++) {
     FK_AUTO char *copy = fk_format("%s/code-%07zu", folder, i);
     FK_BYTES(input);
-    fk_runner runner;
+    FK_RUNNER(runner);
     if (fk_run_code_seed(target, labels.items[i], &runner, &input) == FK_INPUT_NOT_RUN ||
         fk_failure_is(&runner.outcome.failure, FK_KIND_MISUSE)) {
       fk_warn(target, "the FK_SEED %s is left out; its test, @code/%s, says why", labels.items[i],
@@ -144,14 +132,13 @@ static bool stage_code_seeds(fk_session_target *target, const char *folder, fk_b
       ok = fk_write_file(copy, &input, FK_SCRATCH, error);
       fk_bytes_printf(list, "%s\n", fk_base_name(copy));
     }
-    fk_runner_free(&runner);
   }
   return ok && (fk_interrupts() == 0 || fk_fail(error, "interrupted"));
 }
 
 static bool write_seeds(fk_session_target *target, const char *stem, fk_error *error) {
   FK_AUTO char *archive = fk_format("%s_seed_corpus.zip", stem);
-  FK_AUTO char *folder = fk_format("%s/staged", target->work);
+  const char *folder = target->staged;
   FK_AUTO char *list_file = fk_format("%s/list", folder);
   FK_BYTES(list);
   FK_COMMAND(zip);
@@ -190,7 +177,9 @@ static bool write_target(fk_session_target *target, const fk_instrumented *tree,
   bool ok = fk_manifest_load(manifest, fk_target_fields, &target->instrumented, error) &&
             write_seeds(target, stem, error) && write_dictionary(normal, stem, error) &&
             fk_write_bundle_options(target, stem, error) &&
-            write_executable(target->session, manifest, stem, error);
+            (fk_session_run_script(target->session, "BundleExecutable", NULL, error, "MANIFEST",
+                                   manifest, "TO", stem, NULL) ||
+             fk_fail(error, "cannot write %s: %s", stem, error->text));
   if (ok) {
     fk_say("%s: wrote %s", normal->name, fk_shown_path(stem));
   }
@@ -200,7 +189,7 @@ static bool write_target(fk_session_target *target, const fk_instrumented *tree,
 bool fk_bundle(fk_session *session, const char *folder, fk_error *error) {
   FK_AUTO char *absolute = fk_absolute_path(folder);
   FK_STRINGS(names);
-  fk_instrumented tree = {0};
+  FK_INSTRUMENTED(tree);
   bool ok = choose_names(session, &names, error) && check_data(session, &names, error) &&
             fk_make_folder(absolute, error) && build(session, &tree, error);
   session->symbolizer.path = tree.symbolizer;
@@ -209,6 +198,5 @@ bool fk_bundle(fk_session *session, const char *folder, fk_error *error) {
     ok = write_target(&session->targets[i], &tree, stem, error);
   }
   session->symbolizer.path = NULL;
-  fk_manifest_free(fk_instrumented_fields, &tree);
   return ok;
 }

@@ -3,11 +3,11 @@
 #include "target/inputs.h"
 #include "workflows/bundle/bundle.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
 
-/* ClusterFuzz refuses a file that repeats a key, so only the last of each "key=value" is written.
- */
+/* ClusterFuzz refuses a file that repeats a key, so only its last "key=value" is written. */
 static void add_section(fk_bytes *text, const char *section, const fk_strings *options) {
   if (options->count > 0) {
     fk_bytes_printf(text, "%s[%s]\n", text->size > 0 ? "\n" : "", section);
@@ -41,8 +41,7 @@ static void add_engine_section(fk_bytes *text, fk_session_target *target) {
   add_section(text, "libfuzzer", &options);
 }
 
-/* As a sanitizer does: options end at a blank, a comma or a colon, unless the value is in quotes.
- */
+/* As a sanitizer does: options end at a blank, a comma or a colon, unless the value is quoted. */
 static void split_options(const char *text, fk_strings *options) {
   static const char ends[] = " \t,:";
   while (*(text += strspn(text, ends)) != '\0') {
@@ -89,11 +88,7 @@ static bool add_sanitizer_sections(fk_bytes *text, fk_session_target *target, co
   }
   for (size_t i = 0; i < environment->count; i++) {
     const char *entry = environment->items[i];
-    bool carried = false;
-    for (size_t k = 0; k < FK_COUNT(sanitizers); k++) {
-      carried = carried || fk_starts_with(entry, sanitizers[k][0]);
-    }
-    if (!carried) {
+    if (fnmatch("[ALM]SAN_OPTIONS=*", entry, 0) != 0 && !fk_starts_with(entry, "UBSAN_OPTIONS=")) {
       fk_warn(target, "of ENVIRONMENT, a bundle carries only sanitizer options, not %.*s",
               (int)strcspn(entry, "="), entry);
     }

@@ -8,7 +8,6 @@
 #include "workflows/check/checker.h"
 #include "workflows/session/select.h"
 
-#include <string.h>
 #include <sys/stat.h>
 
 typedef struct rule {
@@ -95,9 +94,7 @@ static bool list_unexcused(const char *corpus, const char *list, fk_strings *pat
   if (!fk_split_lines(&text, &allowed, error)) {
     return fk_fail(error, "%s: %s", list_path, error->text);
   }
-  if (fk_exists(corpus)) {
-    fk_inputs_below(corpus, &all);
-  }
+  fk_inputs_if_any(corpus, &all);
   size_t inputs = all.count;
   fk_list_records(corpus, false, &all);
   fk_list_records(corpus, true, &all);
@@ -174,7 +171,7 @@ static const rule rules[] = {
 static void conclude(fk_step *step, const char *kept, const fk_error *obstacle) {
   size_t count = step->evidence.count;
   if (count > 0) {
-    fk_conclude(&step->conclusion, FK_FAIL, "%zu file%s", count, count == 1 ? "" : "s");
+    fk_conclude(&step->conclusion, FK_FAIL, "%zu file%s", FK_PLURAL(count));
   } else if (obstacle != NULL || fk_interrupts() > 0) {
     fk_conclude_obstacle(&step->conclusion, obstacle != NULL ? obstacle->text : "");
   } else {

@@ -1,5 +1,4 @@
 #include "workflows/check/checker.h"
-#include "output/console.h"
 #include "store/corpus.h"
 #include "store/git.h"
 #include "target/inputs.h"
@@ -7,20 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void add_once(fk_strings *paths, const char *path) {
-  if (!fk_strings_has(paths, path)) {
-    fk_strings_add(paths, path);
-  }
-}
-
 static void add_regressions_below(const char *place, fk_strings *regressions) {
   FK_STRINGS(paths);
-  if (fk_exists(place)) {
-    fk_inputs_below(place, &paths);
-  }
+  fk_inputs_if_any(place, &paths);
   for (size_t i = 0; i < paths.count; i++) {
     if (fk_regression_prefix(paths.items[i]) != NULL) {
-      add_once(regressions, paths.items[i]);
+      fk_strings_add_once(regressions, paths.items[i]);
     }
   }
 }
@@ -28,10 +19,10 @@ static void add_regressions_below(const char *place, fk_strings *regressions) {
 static void add_target(fk_checker *checker, const fk_target *target) {
   for (size_t i = 0; i <= target->seed_paths.count; i++) {
     FK_AUTO char *place = fk_real_path(i == 0 ? target->corpus : target->seed_paths.items[i - 1]);
-    add_once(&checker->places, place);
+    fk_strings_add_once(&checker->places, place);
     add_regressions_below(place, &checker->regressions);
     if (i == 0) {
-      add_once(&checker->corpora, place);
+      fk_strings_add_once(&checker->corpora, place);
     }
   }
 }
@@ -44,11 +35,11 @@ static void consider_abandoned(fk_checker *checker, const char *folder) {
   if (vendored || !fk_is_folder(real) || fk_strings_has(&checker->corpora, real)) {
     return;
   }
-  add_once(&checker->abandoned, real);
+  fk_strings_add_once(&checker->abandoned, real);
   add_regressions_below(real, &found);
   for (size_t i = 0; i < found.count; i++) {
     if (!fk_strings_has(&checker->regressions, found.items[i])) {
-      add_once(&checker->orphans, found.items[i]);
+      fk_strings_add_once(&checker->orphans, found.items[i]);
     }
   }
 }
@@ -56,14 +47,10 @@ static void consider_abandoned(fk_checker *checker, const char *folder) {
 /* A corpus folder is one in the default place, or any that git knows to hold records. */
 static bool find_abandoned(fk_checker *checker, fk_error *error) {
   FK_AUTO char *root = fk_format("%s/corpus", checker->source);
-  FK_STRINGS(names);
   FK_STRINGS(files);
   FK_STRINGS(folders);
   FK_BYTES(output);
-  fk_list_folder(root, &names);
-  for (size_t i = 0; i < names.count; i++) {
-    fk_strings_printf(&folders, "%s/%s", root, names.items[i]);
-  }
+  fk_glob_folder(root, "*", &folders);
   if (checker->top != NULL && !fk_git(checker->source, &output, error, "ls-files", "-z", "--cached",
                                       "--others", "--exclude-standard", NULL)) {
     return false;
@@ -74,7 +61,7 @@ static bool find_abandoned(fk_checker *checker, fk_error *error) {
     char *records = strstr(path + strlen(checker->source), "/.fuzzkeep/");
     if (records != NULL) {
       *records = '\0';
-      add_once(&folders, path);
+      fk_strings_add_once(&folders, path);
     }
   }
   for (size_t i = 0; i < folders.count; i++) {
@@ -105,11 +92,8 @@ void fk_checker_free(fk_checker *checker) {
 
 void fk_checker_reject(fk_checker *checker, const char *path, const char *format, ...) {
   FK_BYTES(line);
-  va_list arguments;
   fk_bytes_printf(&line, "%s ", fk_path_below(checker->source, path));
-  va_start(arguments, format);
-  fk_bytes_vprintf(&line, format, arguments);
-  va_end(arguments);
+  FK_ADD_FORMATTED(&line, format);
   fk_strings_add(&checker->step->evidence, line.data);
   for (size_t i = 0; i < checker->session->target_count; i++) {
     fk_session_target *target = &checker->session->targets[i];

@@ -6,18 +6,17 @@
 
 fk_input_status fk_try_file(fk_session_target *target, const char *path) {
   FK_BYTES(input);
-  fk_runner *runner = NULL;
   fk_error error;
   if (!fk_input_read(path, &input, &error)) {
     fk_conclude_obstacle(&target->result->conclusion, error.text);
     return FK_INPUT_NOT_RUN;
   }
-  fk_input_status status = fk_run_in_both_builds(target, &input, FK_FRESH, &runner);
+  fk_input_status status = fk_run_in_both_builds(target, &input, FK_FRESH);
   if (status == FK_INPUT_NOT_RUN) {
-    fk_conclude_not_run(target, runner);
+    fk_conclude_not_run(target, target->last);
   } else if (status == FK_INPUT_FAILED) {
     fk_warn(target, "%s fails (%s) and is left alone; to save that, run: fuzzkeep run %s",
-            fk_shown_path(path), runner->outcome.failure.kind, target->name);
+            fk_shown_path(path), target->last->outcome.failure.kind, target->name);
   }
   return status;
 }

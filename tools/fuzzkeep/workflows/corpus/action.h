@@ -21,8 +21,7 @@ fk_corpus_action fk_prune;
 
 /* action.c */
 
-/* A whole verb: builds the matching targets, applies the action to each, and returns the exit code.
- */
+/* A whole verb: builds the matching targets, applies the action to each, returns the exit code. */
 int fk_run_corpus_action(const fk_settings *settings, const fk_strings *patterns,
                          fk_corpus_action *action, const fk_corpus_options *options);
 

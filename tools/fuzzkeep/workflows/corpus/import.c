@@ -32,9 +32,7 @@ static bool index_corpus(importer *self, fk_error *error) {
   FK_STRINGS(paths);
   FK_STRINGS(hashes);
   FK_BYTES(content);
-  if (fk_exists(normal->corpus)) {
-    fk_inputs_below(normal->corpus, &paths);
-  }
+  fk_inputs_if_any(normal->corpus, &paths);
   for (size_t i = 0; i < paths.count; i++) { /* hashing would wait for ever on a FIFO */
     if (!fk_input_read(paths.items[i], &content, error)) {
       return false;
@@ -86,8 +84,7 @@ static bool convert(importer *self, size_t index, fk_error *error) {
   return ok && fk_write_file(file->path, &input, FK_SCRATCH, error);
 }
 
-/* A seed keeps its name if that is free, will do on any system, and does not offer it to `prune`.
- */
+/* A seed keeps its name if that is free, suits any system, and does not offer it to `prune`. */
 static char *seed_path(const fk_target *target, const char *name, const char *sha1) {
   static const char portable[] =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
@@ -172,26 +169,20 @@ static bool take_failing(importer *self, const char *label, fk_runner *runner,
 /* Returns whether to go on. */
 static bool import_one(importer *self, const fk_source_file *file, const char *sha1) {
   fk_session_target *target = self->target;
-  fk_runner *runner = NULL;
   FK_BYTES(input);
   fk_error error;
   bool ok = fk_input_read(file->path, &input, &error);
   if (ok) {
     bool fresh = self->sources.count <= FEW_FILES || file->prefix != NULL;
-    fk_input_status status =
-        fk_run_in_both_builds(target, &input, fresh ? FK_FRESH : FK_FORKED, &runner);
+    fk_input_status status = fk_run_in_both_builds(target, &input, fresh ? FK_FRESH : FK_FORKED);
     target->result->checked++;
     if (status == FK_INPUT_NOT_RUN) {
-      fk_conclude_not_run(target, runner);
-      return false;
+      return fk_conclude_not_run(target, target->last);
     }
-    ok = (status == FK_INPUT_FAILED && take_failing(self, file->label, runner, &input)) ||
+    ok = (status == FK_INPUT_FAILED && take_failing(self, file->label, target->last, &input)) ||
          add_passing(self, file, sha1, &input, &error);
   }
-  if (!ok) {
-    fk_conclude_obstacle(&target->result->conclusion, error.text);
-  }
-  return ok;
+  return ok || fk_conclude_obstacle(&target->result->conclusion, error.text);
 }
 
 static void import_all(importer *self) {

@@ -51,7 +51,6 @@ static bool finish_retiring(regression *self) {
 
 static bool check_if_stale(regression *self, bool *stale) {
   FK_BYTES(input);
-  fk_runner *runner = NULL;
   const json_t *encoding = json_object_get(self->record, "encoding");
   *stale = encoding != NULL && json_integer_value(encoding) != FK_ENCODING_VERSION;
   if (*stale) {
@@ -60,15 +59,15 @@ static bool check_if_stale(regression *self, bool *stale) {
   if (!fk_input_read(self->path, &input, &self->error)) {
     return false;
   }
-  if (fk_run_saved(self->target, self->path, &input, &runner) == FK_INPUT_NOT_RUN) {
-    return fk_fail(&self->error, "%s", runner->outcome.description.text);
+  if (fk_run_saved(self->target, self->path, &input) == FK_INPUT_NOT_RUN) {
+    return fk_fail(&self->error, "%s", self->target->last->outcome.description.text);
   }
-  *stale = fk_failure_is(&runner->outcome.failure, FK_KIND_STALE);
-  if (fk_failure_is(&runner->outcome.failure, FK_KIND_MISUSE)) {
-    return fk_fail(&self->error, "%s", runner->outcome.failure.message);
+  *stale = fk_failure_is(&self->target->last->outcome.failure, FK_KIND_STALE);
+  if (fk_failure_is(&self->target->last->outcome.failure, FK_KIND_MISUSE)) {
+    return fk_fail(&self->error, "%s", self->target->last->outcome.failure.message);
   }
-  return *stale ||
-         fk_builds_draw_alike(self->target, &input, &runner->outcome.failure, &self->error);
+  return *stale || fk_builds_draw_alike(self->target, &input, &self->target->last->outcome.failure,
+                                        &self->error);
 }
 
 static bool encode_again(regression *self, fk_bytes *input) {
@@ -117,19 +116,18 @@ static void announce(const regression *self, const char *name, const json_t *rec
 static bool carry_over(regression *self) {
   fk_session_target *target = self->target;
   FK_BYTES(input);
-  fk_runner *runner = NULL;
   if (!encode_again(self, &input)) {
     return false;
   }
-  fk_input_status status = fk_run_in_both_builds(target, &input, FK_FRESH, &runner);
+  fk_input_status status = fk_run_in_both_builds(target, &input, FK_FRESH);
   if (status == FK_INPUT_NOT_RUN) {
-    return fk_fail(&self->error, "%s", runner->outcome.description.text);
+    return fk_fail(&self->error, "%s", target->last->outcome.description.text);
   }
-  if (!fk_builds_draw_alike(target, &input, &runner->outcome.failure, &self->error)) {
+  if (!fk_builds_draw_alike(target, &input, &target->last->outcome.failure, &self->error)) {
     return false;
   }
   json_auto_t *record = json_deep_copy(self->record);
-  fk_record_values(target, &input, &runner->outcome.failure, record);
+  fk_record_values(target, &input, &target->last->outcome.failure, record);
   json_object_set_new(record, "migrated_from", fk_json_text(fk_base_name(self->path)));
   if (fk_interrupts() > 0) { /* the values may be cut short */
     return fk_fail(&self->error, "the run was interrupted");

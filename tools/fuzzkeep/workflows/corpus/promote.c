@@ -54,7 +54,8 @@ static bool copy(fk_session_target *target, const fk_sample *sample, bool dry_ru
     fk_warn(target, "%s is in the way; give it another name", fk_shown_path(path));
     return true;
   }
-  fk_say("%s %s (%zu bytes)", dry_run ? "would add" : "adding", fk_shown_path(path), input.size);
+  fk_say("%s %s (%zu byte%s)", dry_run ? "would add" : "adding", fk_shown_path(path),
+         FK_PLURAL(input.size));
   return dry_run ||
          (fk_corpus_prepare(normal, error) && fk_write_file(path, &input, FK_DURABLE, error));
 }
@@ -90,9 +91,9 @@ void fk_promote(fk_session_target *target, const fk_corpus_options *options) {
   FK_STRINGS(cached);
   fk_coverage_runner coverage;
   fk_edges known = {0};
-  fk_samples samples = {0};
+  FK_SAMPLES(samples);
   fk_corpus_inputs(&target->normal, &committed);
-  fk_cached_inputs(target, &cached);
+  fk_inputs_if_any(target->cache, &cached);
   if (cached.count == 0) {
     fk_conclude(&target->result->conclusion, FK_PASS,
                 "the cache is empty; to fill it, run: fuzzkeep run %s", target->name);
@@ -105,5 +106,4 @@ void fk_promote(fk_session_target *target, const fk_corpus_options *options) {
   }
   fk_coverage_close(&coverage);
   fk_edges_free(&known);
-  fk_samples_free(&samples);
 }

@@ -23,8 +23,7 @@ typedef struct pruner {
 } pruner;
 
 static bool obstacle(pruner *self, const fk_error *error) {
-  fk_conclude_obstacle(&self->target->result->conclusion, error->text);
-  return false;
+  return fk_conclude_obstacle(&self->target->result->conclusion, error->text);
 }
 
 /* A seed that adds nothing here may be all that covers a branch of another target. */
@@ -35,7 +34,7 @@ static bool corpus_is_shared(fk_session_target *target) {
   bool shared = false;
   for (size_t i = 0; !shared && i < project->targets.count; i++) {
     const char *name = project->targets.items[i];
-    fk_target other = {0};
+    FK_TARGET(other);
     fk_error error;
     if (!fk_equal(name, target->name) && fk_project_load_target(project, name, &other, &error)) {
       fk_strings_add(&other.seed_paths, other.corpus);
@@ -47,7 +46,6 @@ static bool corpus_is_shared(fk_session_target *target) {
     if (shared) {
       fk_warn(target, "%s replays this corpus too, so no seed is pruned", name);
     }
-    fk_manifest_free(fk_target_fields, &other);
   }
   return shared;
 }
@@ -92,7 +90,7 @@ static bool discard(pruner *self, const fk_sample *sample, size_t *removed) {
 
 static bool prune_seeds(pruner *self) {
   FK_STRINGS(staying);
-  fk_samples samples = {0};
+  FK_SAMPLES(samples);
   bool going = divide_corpus(self, &staying) &&
                fk_coverage_reach(&self->coverage, &staying, &self->kept) &&
                fk_coverage_sample(&self->coverage, &self->promoted, &self->kept, &samples);
@@ -108,20 +106,7 @@ static bool prune_seeds(pruner *self) {
              fk_shown_path(sample->path));
     }
   }
-  fk_samples_free(&samples);
   return going;
-}
-
-static bool another_run_is_alive(const fk_session *session) {
-  FK_AUTO char *folder = fk_project_path(&session->project, "runs");
-  FK_STRINGS(ids);
-  bool alive = false;
-  fk_list_folder(folder, &ids);
-  for (size_t i = 0; !alive && i < ids.count; i++) {
-    alive = !fk_equal(ids.items[i], session->run.id) &&
-            fk_run_is_alive(&session->project, ids.items[i]);
-  }
-  return alive;
 }
 
 static bool cache_is_over_bounds(const pruner *self) {
@@ -135,14 +120,16 @@ static bool cache_is_over_bounds(const pruner *self) {
 
 /* Inputs that add no edge still guide an engine, so the smallest stay while there is room. */
 static bool bound_cache(pruner *self) {
-  fk_samples samples = {0};
+  FK_SAMPLES(samples);
   uint64_t files = 0;
   uint64_t bytes = 0;
-  fk_cached_inputs(self->target, &self->cached);
+  fk_inputs_if_any(self->target->cache, &self->cached);
   if (!cache_is_over_bounds(self)) {
     return true;
   }
-  if (another_run_is_alive(self->target->session)) {
+  FK_STRINGS(ended);
+  if (fk_another_run_is_alive(&self->target->session->project, &self->target->session->run,
+                              &ended)) {
     fk_warn(self->target, "another run may be using the cache, so it is left alone");
     return true;
   }
@@ -160,7 +147,6 @@ static bool bound_cache(pruner *self) {
       going = fits || discard(self, sample, &self->cached_removed);
     }
   }
-  fk_samples_free(&samples);
   return going;
 }
 
@@ -181,7 +167,7 @@ static void print_duplicate(const fk_sample *first, const fk_sample *duplicate) 
 }
 
 static bool compare_duplicates(pruner *self, const char *signature, const fk_strings *paths) {
-  fk_samples samples = {0};
+  FK_SAMPLES(samples);
   bool going = fk_coverage_sample(&self->coverage, paths, &(fk_edges){0}, &samples);
   if (going) {
     fk_say("%s: %zu regressions, which all stay, have the signature %s", self->target->name,
@@ -190,7 +176,6 @@ static bool compare_duplicates(pruner *self, const char *signature, const fk_str
   for (size_t i = 0; going && i < samples.count; i++) {
     print_duplicate(&samples.items[0], &samples.items[i]);
   }
-  fk_samples_free(&samples);
   return going;
 }
 
@@ -201,8 +186,7 @@ static bool list_duplicates(pruner *self) {
   fk_error error;
   fk_corpus_regressions(&self->target->normal, &paths);
   for (size_t i = 0; i < paths.count; i++) {
-    FK_AUTO char *record_path = fk_record_path(&self->target->normal, paths.items[i]);
-    json_auto_t *record = fk_json_load(record_path, &error);
+    json_auto_t *record = fk_record_load(self->target->normal.corpus, paths.items[i], &error);
     fk_strings_add(&signatures, fk_json_get_text(record, "signature"));
   }
   fk_strings_add(&listed, "");

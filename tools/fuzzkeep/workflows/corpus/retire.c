@@ -33,8 +33,7 @@ static bool misused(retirement *self, const fk_error *error) {
 }
 
 static bool obstacle(retirement *self, const char *text) {
-  fk_conclude_obstacle(&self->session.result.conclusion, text);
-  return false;
+  return fk_conclude_obstacle(&self->session.result.conclusion, text);
 }
 
 /* The nearest folder above `path` that has records, or else the one that it is in. */
@@ -107,17 +106,17 @@ static bool locate(retirement *self) {
 
 /* What a name with a hash should hold is known by that; for any other, git is asked. */
 static bool is_unedited(retirement *self) {
-  FK_STRINGS(paths);
-  FK_STRINGS(hashes);
+  fk_sha1 sha1;
   FK_BYTES(committed);
   FK_AUTO char *top = NULL;
   fk_error error;
   const char *named = fk_named_hash(self->path);
-  fk_strings_add(&paths, self->path);
-  if (named != NULL && !fk_sha1_of_files(self->session.project.cmake, &paths, &hashes, &error)) {
+
+  if (named != NULL &&
+      !fk_sha1_of_bytes(self->session.project.cmake, &self->input, &sha1, &error)) {
     return obstacle(self, error.text);
   }
-  if (named != NULL && fk_equal(named, hashes.items[0])) {
+  if (named != NULL && fk_equal(named, sha1.hex)) {
     return true;
   }
   if (fk_git_find(self->session.project.source, &top, &error) && top != NULL &&
@@ -184,12 +183,11 @@ static bool check_request(retirement *self) {
 }
 
 static fk_input_status run(retirement *self, const fk_bytes *input, fk_failure *failure) {
-  fk_runner *runner = NULL;
-  fk_input_status status = fk_run_in_both_builds(self->target, input, FK_FRESH, &runner);
+  fk_input_status status = fk_run_in_both_builds(self->target, input, FK_FRESH);
   if (status == FK_INPUT_FAILED) {
-    fk_failure_copy(failure, &runner->outcome.failure);
+    fk_failure_copy(failure, &self->target->last->outcome.failure);
   } else if (status == FK_INPUT_NOT_RUN) {
-    obstacle(self, runner->outcome.description.text);
+    obstacle(self, self->target->last->outcome.description.text);
   }
   return status;
 }
@@ -247,10 +245,9 @@ static bool replace(retirement *self) {
 /* The copies go first, while the input and its record are there to recognize them by. */
 static bool remove_it(retirement *self) {
   const fk_retire_request *request = self->request;
-  FK_AUTO char *record_path = fk_record_path_in(self->corpus, self->path);
   FK_AUTO char *retired = fk_retired_path(self->corpus, self->path);
   fk_error error;
-  json_auto_t *record = fk_json_load(record_path, &error);
+  json_auto_t *record = fk_record_load(self->corpus, self->path, &error);
   fk_retirement why = {
       .reason = request->reason,
       .note = request->note,
@@ -285,7 +282,7 @@ int fk_retire_regression(const fk_settings *settings, const fk_retire_request *r
               check_request(&self) && examine(&self) &&
               (request->replacement == NULL || replace(&self)) && remove_it(&self);
   int exit_code = fk_session_close(&self.session, done);
-  free(self.target);
+  free(self.name);
   free(self.corpus);
   free(self.path);
   free(self.substitute_path);

@@ -5,8 +5,6 @@
 #include "workflows/corpus/retire.h"
 #include "workflows/gate/copy.h"
 
-#include <fnmatch.h>
-
 /* Failing inputs of other bugs may be the only copies, so these are tried one by one. Minimizing
  * may have changed every byte, so the original is also known by its size. */
 static void list_findings(const fk_project *project, const char *target, const fk_bytes *input,
@@ -16,9 +14,7 @@ static void list_findings(const fk_project *project, const char *target, const f
   FK_BYTES(content);
   fk_error error;
   uint64_t original_size = fk_json_get_count(record, "original_size");
-  if (fk_is_folder(folder)) {
-    fk_inputs_below(folder, &paths);
-  }
+  fk_inputs_if_any(folder, &paths);
   for (size_t i = 0; i < paths.count; i++) {
     if (fk_ends_with(paths.items[i], ".log") || !fk_input_read(paths.items[i], &content, &error) ||
         (original_size > 0 && content.size == original_size) || fk_find_secret(&content) != NULL ||
@@ -30,33 +26,11 @@ static void list_findings(const fk_project *project, const char *target, const f
   }
 }
 
-/* Returns whether another run is alive. */
-static bool list_runs(const fk_session *session, fk_strings *doomed) {
-  FK_AUTO char *folder = fk_project_path(&session->project, "runs");
-  FK_STRINGS(ids);
-  bool busy = false;
-  fk_list_folder(folder, &ids);
-  for (size_t i = 0; i < ids.count; i++) {
-    if (!fk_run_is_alive(&session->project, ids.items[i])) {
-      fk_strings_printf(doomed, "%s/%s", folder, ids.items[i]);
-    } else {
-      busy = busy || !fk_equal(ids.items[i], session->run.id);
-    }
-  }
-  return busy;
-}
-
 /* In an in-source build, Testing may also be a folder of the project's own. */
 static void list_ctest_logs(const fk_project *project, fk_strings *doomed) {
   FK_AUTO char *folder = fk_format("%s/Testing", project->build);
-  FK_STRINGS(names);
-  fk_list_folder(folder, &names);
-  for (size_t i = 0; i < names.count; i++) {
-    if (fk_equal(names.items[i], "Temporary") ||
-        fnmatch("2[0-9][0-9][0-9][01][0-9][0-3][0-9]-[0-9]*", names.items[i], 0) == 0) {
-      fk_strings_printf(doomed, "%s/%s", folder, names.items[i]);
-    }
-  }
+  fk_glob_folder(folder, "Temporary", doomed);
+  fk_glob_folder(folder, "2[0-9][0-9][0-9][01][0-9][0-3][0-9]-[0-9]*", doomed);
 }
 
 /* A gate that was killed may hold the only copy of another failure. */
@@ -77,7 +51,7 @@ bool fk_scrub(fk_session *session, const char *target, const fk_bytes *input, co
   const fk_project *project = &session->project;
   FK_STRINGS(doomed);
   FK_STRINGS(runs);
-  if (list_runs(session, &runs)) {
+  if (fk_another_run_is_alive(project, &session->run, &runs)) {
     return fk_fail(error, "another fuzzkeep is running in this build tree, and may copy the input "
                           "again; end it first (see: fuzzkeep status)");
   }

@@ -6,7 +6,6 @@
 
 #include <regex.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define OWN_HEADERS "/include/fuzzkeep/[a-z_]+\\.h(pp)?$|/include/fuzzer/FuzzedDataProvider\\.h$"
 
@@ -46,13 +45,10 @@ bool fk_coverage_request_read(fk_coverage_request *request, const char *least, c
 /* Profiles change from release to release, so only the tools of the same clang will do. */
 static char *find_tool(const survey *self, const char *name) {
   FK_COMMAND(clang);
-  fk_error error;
-  clang.parsed = true;
   fk_command_add(&clang, self->clang, NULL);
   fk_strings_printf(&clang.arguments, "-print-prog-name=%s", name);
-  return fk_command_run(&clang, &error)
-             ? fk_copy_n(clang.output.data, strcspn(clang.output.data, "\n"))
-             : fk_copy(name);
+  char *path = fk_command_answer(&clang);
+  return path != NULL ? path : fk_copy(name);
 }
 
 static bool run_tool(const survey *self, fk_command *tool, fk_error *error) {
@@ -97,12 +93,12 @@ static void begin_cov(const survey *self, fk_command *cov, const char *verb, con
 static bool run_inputs(const survey *self, fk_coverage_runner *coverage) {
   fk_session_target *target = coverage->target;
   FK_STRINGS(paths);
-  fk_samples samples = {0};
+  FK_SAMPLES(samples);
   size_t failed = 0;
   fk_strings_add(&paths, "");
   fk_corpus_inputs(&target->normal, &paths);
   if (self->request->with_cache) {
-    fk_cached_inputs(target, &paths);
+    fk_inputs_if_any(target->cache, &paths);
   }
   bool done = fk_coverage_sample(coverage, &paths, &(fk_edges){0}, &samples);
   for (size_t i = 0; done && i < samples.count; i++) {
@@ -119,7 +115,6 @@ static bool run_inputs(const survey *self, fk_coverage_runner *coverage) {
                 samples.count - failed, samples.count);
   }
   done = done && failed < samples.count;
-  fk_samples_free(&samples);
   return done;
 }
 

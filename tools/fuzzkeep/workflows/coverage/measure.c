@@ -28,8 +28,7 @@ bool fk_coverage_open(fk_coverage_runner *coverage, fk_session_target *target, f
     return false;
   }
   if (!build(coverage, &error)) {
-    fk_conclude_obstacle(&target->result->conclusion, error.text);
-    return false;
+    return fk_conclude_obstacle(&target->result->conclusion, error.text);
   }
   fk_strings *environment = &coverage->harness.environment;
   if (measure == FK_MEASURE_PROFILE) {
@@ -72,22 +71,21 @@ static void collect_edges(const fk_coverage_runner *coverage, fk_edges *edges) {
   }
 }
 
-bool fk_coverage_run(fk_coverage_runner *coverage, fk_sample *sample) {
+/* Runs the file that `sample` names, or for "" the empty input, and fills in the rest. */
+static bool run_sample(fk_coverage_runner *coverage, fk_sample *sample) {
   fk_conclusion *conclusion = &coverage->target->result->conclusion;
   const char *path = sample->path[0] != '\0' ? sample->path : NULL;
   FK_BYTES(content);
   fk_error error;
   if (path != NULL && !fk_input_read(path, &content, &error)) {
-    fk_conclude_obstacle(conclusion, error.text);
-    return false;
+    return fk_conclude_obstacle(conclusion, error.text);
   }
   fk_session_progress(coverage->target->session, "measuring",
                       4 * fk_startup_allowance_ms(&coverage->harness));
   fk_input_status status = fk_run_file(&coverage->runner, path);
   if (status == FK_INPUT_NOT_RUN) {
     fk_fail(&error, "in the coverage build, %s", coverage->runner.outcome.description.text);
-    fk_conclude_obstacle(conclusion, error.text);
-    return false;
+    return fk_conclude_obstacle(conclusion, error.text);
   }
   coverage->target->result->checked++;
   sample->size = content.size;
@@ -108,7 +106,7 @@ bool fk_coverage_reach(fk_coverage_runner *coverage, const fk_strings *paths, fk
     fk_sample sample = {.path = i < paths->count ? paths->items[i] : ""};
     fk_show_progress("%s: measuring input %zu of %zu", coverage->target->name, i + 1,
                      paths->count + 1);
-    going = fk_coverage_run(coverage, &sample);
+    going = run_sample(coverage, &sample);
     fk_edges_add(reached, sample.edges.items, sample.usable ? sample.edges.count : 0);
     fk_edges_free(&sample.edges);
   }
@@ -124,7 +122,7 @@ bool fk_coverage_sample(fk_coverage_runner *coverage, const fk_strings *paths,
       continue; /* an engine that is running has replaced it with a smaller one */
     }
     fk_sample *sample = fk_samples_add(samples, paths->items[i]);
-    if (!fk_coverage_run(coverage, sample)) {
+    if (!run_sample(coverage, sample)) {
       return false;
     }
     fk_edges_subtract(&sample->edges, known);
@@ -137,12 +135,6 @@ void fk_coverage_close(fk_coverage_runner *coverage) {
   fk_string_free(&coverage->folder);
   fk_runner_free(&coverage->runner);
 
-  fk_manifest_free(fk_target_fields, &coverage->harness);
-  fk_manifest_free(fk_instrumented_fields, &coverage->tree);
-}
-
-void fk_cached_inputs(const fk_session_target *target, fk_strings *paths) {
-  if (fk_is_folder(target->cache)) {
-    fk_inputs_below(target->cache, paths);
-  }
+  fk_target_free(&coverage->harness);
+  fk_instrumented_free(&coverage->tree);
 }

@@ -26,8 +26,6 @@ typedef struct fk_coverage_runner {
 
 /* Brings the coverage build up to date. Close the coverage even after an error. */
 bool fk_coverage_open(fk_coverage_runner *coverage, fk_session_target *target, fk_measure measure);
-/* Runs the file that `sample` names, or for "" the empty input, and fills in the rest. */
-bool fk_coverage_run(fk_coverage_runner *coverage, fk_sample *sample);
 /* Adds the edges of the empty input, and of those `paths` that pass, to `reached`. */
 bool fk_coverage_reach(fk_coverage_runner *coverage, const fk_strings *paths, fk_edges *reached);
 /* Adds a sample for each path, with only the edges that are not `known`. */
@@ -35,8 +33,5 @@ bool fk_coverage_sample(fk_coverage_runner *coverage, const fk_strings *paths,
                         const fk_edges *known, fk_samples *samples);
 
 void fk_coverage_close(fk_coverage_runner *coverage);
-
-/* Appends the path of each input in the target's cache. */
-void fk_cached_inputs(const fk_session_target *target, fk_strings *paths);
 
 #endif

@@ -36,7 +36,7 @@ static bool shows_bug_with(learner *self, size_t position, uint8_t byte) {
 }
 
 static void learn_position(learner *self, size_t position) {
-  /* A few trials take "anything but a colon" for "anything", so a lone byte is tried in full. */
+  /* A few samples take "anything but a colon" for "anything", so a lone byte is tried in full. */
   bool matters = self->example.size == 1;
   for (int i = 0; i < RANDOM_INPUTS && !matters; i++) {
     matters =
@@ -101,8 +101,7 @@ static bool holds(learner *self, fk_anchor anchor) {
 static bool learn_rule(learner *self, const fk_session_target *target) {
   static const fk_anchor widest_first[] = {FK_ANCHOR_ANYWHERE, FK_ANCHOR_START, FK_ANCHOR_END,
                                            FK_ANCHOR_EVERY, FK_ANCHOR_WHOLE};
-  FK_AUTO char *staged = fk_format("%s/staged", target->work);
-  fk_inputs_below(staged, &self->passing);
+  fk_inputs_below(target->staged, &self->passing);
   self->rule.size = (uint32_t)self->example.size;
   self->minimizer.mode = FK_SHARED;
   for (size_t position = 0; position < self->example.size; position++) {

@@ -84,8 +84,7 @@ static void fill(campaign *self, slot *free_slot) {
     return;
   }
   fk_search *search = self->searches[picked];
-  /* A known failure says nothing against the strategy that met it, unless it happens all the time.
-   */
+  /* A known failure says nothing against the strategy that met it, unless it happens often. */
   bool resumes = free_slot->restarting == search && search->starts % 4 != 0;
   *free_slot =
       (slot){.strategy = resumes ? free_slot->strategy : fk_rotation_take(&search->rotation),
@@ -362,7 +361,7 @@ static void spend(fk_session *session, fk_search *searches, bool counted) {
            self.search_count == 1 ? self.searches[0]->target->name : many,
            self.budget.unit == FK_BUDGET_FOREVER ? "until Ctrl-C" : "for ",
            self.budget.unit == FK_BUDGET_FOREVER ? "" : fk_budget_label(self.budget).text,
-           self.slot_count, self.slot_count == 1 ? "" : "s", session->settings.seed);
+           FK_PLURAL(self.slot_count), session->settings.seed);
     run(&self);
   }
   bool spent = fk_interrupts() == 0 ||

@@ -15,7 +15,7 @@ static void shorten(const fk_bytes *input, size_t size, fk_bytes *shorter) {
 
 bool fk_is_only_long(fk_session_target *target, const fk_bytes *input, fk_need need) {
   const fk_target *normal = &target->normal;
-  if (normal->max_len != 0 || fk_strings_value(&normal->engine_args, "-max_len=") != NULL) {
+  if (fk_target_max_len(normal) != 0) {
     return false;
   }
   size_t usual = FK_MAX(target->longest_seed, (size_t)FK_USUAL_LENGTH);
@@ -23,7 +23,7 @@ bool fk_is_only_long(fk_session_target *target, const fk_bytes *input, fk_need n
   /* Memory that is allocated and not touched shows only against a limit. */
   fk_target tight = target->instrumented;
   tight.rss_limit_mb /= GOOD_PART;
-  fk_runner strict;
+  FK_RUNNER(strict);
   fk_runner_init_like(&strict, &tight, &target->runner);
   strict.samples = 0;
 
@@ -43,8 +43,6 @@ bool fk_is_only_long(fk_session_target *target, const fk_bytes *input, fk_need n
   }
   /* A harness that is that large with no input at all shows nothing about length. */
   shorter.size = 0;
-  bool grows = strained && (need == FK_NEED_TIME ||
-                            fk_run_input(&strict, &shorter, FK_FORKED) == FK_INPUT_PASSED);
-  fk_runner_free(&strict);
-  return grows;
+  return strained &&
+         (need == FK_NEED_TIME || fk_run_input(&strict, &shorter, FK_FORKED) == FK_INPUT_PASSED);
 }

@@ -15,15 +15,11 @@ enum {
 };
 
 static bool make_folders(const fk_session_target *target) {
-  FK_AUTO char *staged = fk_format("%s/staged", target->work);
   FK_AUTO char *pending = fk_format("%s/pending", target->findings);
   fk_error error;
-  bool made = fk_make_folder(staged, &error) && fk_make_folder(pending, &error) &&
-              fk_make_folder(target->cache, &error);
-  if (!made) {
-    fk_conclude(&target->result->conclusion, FK_BLOCKED, "%s", error.text);
-  }
-  return made;
+  return (fk_make_folder(target->staged, &error) && fk_make_folder(pending, &error) &&
+          fk_make_folder(target->cache, &error)) ||
+         fk_conclude_obstacle(&target->result->conclusion, error.text);
 }
 
 bool fk_search_open(fk_search *search, fk_session_target *target, fk_budget budget) {
@@ -71,7 +67,6 @@ static uint64_t assign_executions(fk_search *search, const fk_strategy *strategy
 
 bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy strategy) {
   fk_session_target *target = search->target;
-  FK_AUTO char *staged = fk_format("%s/staged", target->work);
   FK_AUTO char *dictionary = fk_dictionary_path(target);
   fk_error error;
   if (target->result->log == NULL) {
@@ -82,7 +77,7 @@ bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy st
   fk_plan plan = {.target = &target->for_engine,
                   .model = &target->runner,
                   .cache = target->cache,
-                  .staged = staged,
+                  .staged = target->staged,
                   .dictionary = dictionary,
                   .artifact = artifact,
                   .log = target->result->log,

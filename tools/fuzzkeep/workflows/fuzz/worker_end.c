@@ -46,12 +46,12 @@ static bool may_be_from_outside(const fk_outcome *outcome) {
 
 /* A cached input that has come to fail would end every worker before its first mutation. */
 static void evict(const fk_session_target *target, const fk_bytes *input) {
-  FK_STRINGS(names);
+  FK_STRINGS(paths);
   FK_BYTES(cached);
   fk_error error;
-  fk_list_folder(target->cache, &names);
-  for (size_t i = 0; i < names.count; i++) {
-    FK_AUTO char *path = fk_format("%s/%s", target->cache, names.items[i]);
+  fk_glob_folder(target->cache, "*", &paths);
+  for (size_t i = 0; i < paths.count; i++) {
+    const char *path = paths.items[i];
     struct stat status;
     if (stat(path, &status) == 0 && (size_t)status.st_size == input->size &&
         fk_input_read(path, &cached, &error) && fk_bytes_equal(&cached, input)) {
@@ -105,7 +105,7 @@ static void handle_vanished(fk_search *search, const fk_worker *worker) {
     FK_AUTO char *kept = fk_keep_input(search->target, &outcome->failure, &input);
     search->passing_hangs++;
     fk_warn(search->target,
-            "an input waited past TIMEOUT in a worker and not alone, so it is no finding: %s",
+            "an input timed out while fuzzing, but passes when run again, so it is no finding: %s",
             kept != NULL ? fk_shown_path(kept) : "not kept");
   } else {
     close_search(search, FK_INCONCLUSIVE, "an outside signal killed a worker",
@@ -202,8 +202,7 @@ fk_ending fk_search_end_worker(fk_search *search, fk_worker *worker, uint64_t re
   if (worker->log.complaint[0] != '\0') {
     close_search(search, FK_BLOCKED, "the engine cannot fuzz this target", worker->log.complaint);
   }
-  /* Even after a clean stop, the output may hold the report of a process that the harness started.
-   */
+  /* Even after a clean stop, the output may hold a report from the harness's child. */
   fk_ending ending = handle_end(search, worker, remaining_ms);
 
   fk_worker_free(worker);

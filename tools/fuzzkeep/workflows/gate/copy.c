@@ -6,6 +6,7 @@
 #include "workflows/session/build.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 fk_clean_copy fk_copy_named(fk_session *outer, const char *top, const char *commit,
@@ -34,21 +35,10 @@ bool fk_copy_configure(const fk_clean_copy *copy, fk_error *error) {
   const fk_project *project = &copy->outer->project;
   FK_AUTO char *real_source = fk_real_path(project->source);
   FK_AUTO char *program = fk_real_path("/proc/self/exe");
-  FK_COMMAND(cmake);
-  const char *inside =
-      fk_equal(real_source, copy->top) ? "" : fk_path_below(copy->top, real_source);
-  const char *const definitions[][2] = {{"BUILD", project->build}, {"CONFIG", project->config},
-                                        {"TOP", copy->top},        {"CHECKOUT", copy->checkout},
-                                        {"TREE", copy->tree},      {"PROGRAM", program}};
-  fk_command_add(&cmake, project->cmake, NULL);
-  for (size_t i = 0; i < FK_COUNT(definitions); i++) {
-    fk_strings_printf(&cmake.arguments, "-D%s=%s", definitions[i][0], definitions[i][1]);
-  }
-  fk_strings_printf(&cmake.arguments, "-DSOURCE=%s%s%s", copy->checkout,
-                    inside[0] != '\0' ? "/" : "", inside);
-  fk_command_add(&cmake, "-P", NULL);
-  fk_strings_printf(&cmake.arguments, "%s/cmake/scripts/Gate.cmake", project->root);
-  return fk_session_run_build(copy->outer, &cmake, error) ||
+  FK_AUTO char *source = fk_format("%s%s", copy->checkout, real_source + strlen(copy->top));
+  return fk_session_run_script(copy->outer, "Gate", NULL, error, "BUILD", project->build, "CONFIG",
+                               project->config, "TOP", copy->top, "CHECKOUT", copy->checkout,
+                               "TREE", copy->tree, "PROGRAM", program, "SOURCE", source, NULL) ||
          fk_fail(error, "configuring %.12s failed: %s", copy->commit, error->text);
 }
 
@@ -140,15 +130,12 @@ static bool rescue(const fk_clean_copy *copy, fk_error *error) {
   bool configured = fk_project_load(&project, copy->tree, NULL, error);
   bool ok = true;
   for (size_t i = 0; configured && ok && i < project.targets.count; i++) {
-    fk_target target = {0};
+    FK_TARGET(target);
     ok = !fk_project_load_target(&project, project.targets.items[i], &target, error) ||
          rescue_regressions(copy, &target, error);
-    fk_manifest_free(fk_target_fields, &target);
   }
   fk_project_free(&project);
-  if (fk_is_folder(findings)) {
-    fk_inputs_below(findings, &paths);
-  }
+  fk_inputs_if_any(findings, &paths);
   for (size_t i = 0; ok && i < paths.count; i++) {
     ok = fk_ends_with(paths.items[i], ".lock") || bring_home(copy, paths.items[i], error);
   }

@@ -56,8 +56,10 @@ static void cite_left_out(const gate *self, fk_step *step) {
     fk_split_lines(&text, &entries, &error);
   }
   for (size_t i = 0; i < entries.count; i++) {
-    fk_strings_printf(&step->evidence, "%s is left to the commit: uncommitted CMake code sets it",
-                      entries.items[i]);
+    fk_strings_printf(&step->evidence,
+                      "%s is left to the commit: your build has another value, which came from "
+                      "other CMake code. To choose it, run cmake with -D%s=<value>",
+                      entries.items[i], entries.items[i]);
   }
 }
 

@@ -1,5 +1,4 @@
-/* Checks a commit, and trusts nothing in the working tree or its build. docs/gate.md has the steps.
- */
+/* Checks a commit, trusting neither the working tree nor its build. docs/gate.md has the steps. */
 #ifndef FUZZKEEP_WORKFLOWS_GATE_GATE_H
 #define FUZZKEEP_WORKFLOWS_GATE_GATE_H
 

@@ -77,37 +77,36 @@ static fk_session_target *base_target(proof *self, const char *name, fk_error *w
 /* A harness that fails before it sees the input would "prove" any file. */
 static bool fails_on_base(proof *self, const char *name, const fk_bytes *input, fk_error *what) {
   fk_session_target *target = base_target(self, name, what);
-  fk_runner *runner = NULL;
   if (target == NULL) {
     return false;
   }
-  fk_input_status status = fk_run_in_both_builds(target, input, FK_FRESH, &runner);
+  fk_input_status status = fk_run_in_both_builds(target, input, FK_FRESH);
   if (status == FK_INPUT_PASSED) {
     return fk_fail(what, "it passes on the base too");
   }
-  if (status == FK_INPUT_NOT_RUN || runner->outcome.phase == FK_PHASE_START) {
-    return fk_fail(what, "the base cannot run it: %s", runner->outcome.description.text);
+  if (status == FK_INPUT_NOT_RUN || target->last->outcome.phase == FK_PHASE_START) {
+    return fk_fail(what, "the base cannot run it: %s", target->last->outcome.description.text);
   }
-  fk_fail(what, "it fails on the base (%s) and passes on HEAD", runner->outcome.failure.signature);
+  fk_fail(what, "it fails on the base (%s) and passes on HEAD",
+          target->last->outcome.failure.signature);
   return true;
 }
 
 static void prove_one(proof *self, fk_session_target *target, const char *test, const char *path) {
   FK_BYTES(input);
-  fk_runner *runner = NULL;
   fk_error what;
   self->added++;
   if (!prepare(target, &what) || !fk_input_read(path, &input, &what)) {
     fk_conclude_obstacle(&self->step->conclusion, what.text);
     return;
   }
-  fk_input_status status = fk_run_in_both_builds(target, &input, FK_FRESH, &runner);
+  fk_input_status status = fk_run_in_both_builds(target, &input, FK_FRESH);
   if (status == FK_INPUT_NOT_RUN) {
-    fk_conclude_obstacle(&self->step->conclusion, runner->outcome.description.text);
+    fk_conclude_obstacle(&self->step->conclusion, target->last->outcome.description.text);
   } else if (status == FK_INPUT_FAILED) {
     self->failing++;
     fk_strings_printf(&self->step->evidence, "failing: %s: it still fails on HEAD (%s)", test,
-                      runner->outcome.failure.signature);
+                      target->last->outcome.failure.signature);
   } else {
     bool proven = fails_on_base(self, target->name, &input, &what);
     self->proven += proven;

@@ -1,5 +1,5 @@
 #include "workflows/session/build.h"
-#include "os/scan.h"
+#include "os/files.h"
 #include "output/console.h"
 #include "run/signals.h"
 #include "workflows/session/differences.h"
@@ -59,33 +59,39 @@ bool fk_session_run_build(fk_session *session, fk_command *command, fk_error *er
              : fk_fail(error, "%s (FUZZ_BUILD_TIME sets that limit)", error->text);
 }
 
+bool fk_session_run_script(fk_session *session, const char *script, const char *log,
+                           fk_error *error, ...) {
+  FK_STRINGS(words);
+  FK_COMMAND(cmake);
+  va_list definitions;
+  va_start(definitions, error);
+  fk_strings_add_list(&words, definitions);
+  va_end(definitions);
+  cmake.log = log;
+  fk_command_add(&cmake, session->project.cmake, NULL);
+  for (size_t i = 0; i < words.count; i += 2) {
+    fk_strings_printf(&cmake.arguments, "-D%s=%s", words.items[i], words.items[i + 1]);
+  }
+  fk_command_add(&cmake, "-P", NULL);
+  fk_strings_printf(&cmake.arguments, "%s/cmake/scripts/%s.cmake", session->project.root, script);
+  return fk_session_run_build(session, &cmake, error);
+}
+
 bool fk_session_instrument(fk_session *session, const char *flavors, const char *names,
                            const char *manifest, fk_instrumented *tree, fk_error *error) {
-  const fk_project *project = &session->project;
   FK_AUTO char *log = fk_format("%s.log", manifest);
-  FK_COMMAND(cmake);
-  cmake.log = log;
-  fk_command_add(&cmake, project->cmake, NULL);
-  fk_strings_printf(&cmake.arguments, "-DBUILD=%s", project->build);
-  fk_strings_printf(&cmake.arguments, "-DCONFIG=%s", project->config);
-  fk_strings_printf(&cmake.arguments, "-DTARGETS=%s", names);
-  fk_strings_printf(&cmake.arguments, "-DFLAVORS=%s", flavors);
-  fk_strings_printf(&cmake.arguments, "-DREADY=%s", manifest);
-  fk_command_add(&cmake, "-P", NULL);
-  fk_strings_printf(&cmake.arguments, "%s/cmake/scripts/InstrumentedBuild.cmake", project->root);
-  return fk_session_run_build(session, &cmake, error) &&
+  return fk_session_run_script(session, "InstrumentedBuild", log, error, "BUILD",
+                               session->project.build, "CONFIG", session->project.config, "TARGETS",
+                               names, "FLAVORS", flavors, "READY", manifest, NULL) &&
          fk_manifest_load(manifest, fk_instrumented_fields, tree, error);
 }
 
 bool fk_was_built(const fk_instrumented *tree, bool show, fk_error *error) {
-  FK_BYTES(detail);
   if (tree->build[0] != '\0') {
     return true;
   }
-  for (size_t i = 0; show && i < tree->detail.count; i++) {
-    fk_bytes_printf(&detail, "%s\n", tree->detail.items[i]);
-  }
-  fk_say_quoted(&detail, SHOWN_OUTPUT);
+  FK_AUTO char *detail = fk_strings_join(&tree->detail, "\n");
+  fk_say_quoted(&(fk_bytes){detail, show ? strlen(detail) : 0, 0}, SHOWN_OUTPUT);
   return fk_fail(error, "%s", tree->problem);
 }
 
@@ -107,12 +113,9 @@ bool fk_build_normal(fk_session *session, const fk_strings *names, fk_error *err
 
 static bool build_instrumented(fk_session *session, const char *flavor, const fk_strings *names,
                                const char *manifest, fk_error *error) {
-  FK_BYTES(list);
-  fk_instrumented tree = {0};
-  for (size_t i = 0; i < names->count; i++) {
-    fk_bytes_printf(&list, "%s%s", i > 0 ? "," : "", names->items[i]);
-  }
-  bool ok = fk_session_instrument(session, flavor, list.data, manifest, &tree, error) &&
+  FK_AUTO char *list = fk_strings_join(names, ",");
+  FK_INSTRUMENTED(tree);
+  bool ok = fk_session_instrument(session, flavor, list, manifest, &tree, error) &&
             fk_was_built(&tree, names->count == 1, error);
   if (ok && tree.symbolizer[0] == '\0') {
     ok = fk_fail(error,
@@ -120,7 +123,6 @@ static bool build_instrumented(fk_session *session, const char *flavor, const fk
                  "the package llvm",
                  tree.clang);
   }
-  fk_manifest_free(fk_instrumented_fields, &tree);
   return ok;
 }
 
@@ -134,19 +136,13 @@ static void warn_about_build(fk_session_target *target) {
 /* A build during the run replaces the harness, so the run keeps a link to the one that it began
  * with. The link lies beside it, where the harness finds its libraries. */
 static void pin(fk_target *built) {
-  const char *base = fk_base_name(built->executable);
-  FK_AUTO char *folder = fk_copy_n(built->executable, (size_t)(base - built->executable));
-  FK_AUTO char *prefix = fk_format("%s.held-by-", base);
-  FK_AUTO char *image = fk_format("%s%s%07d", folder, prefix, (int)getpid());
-  FK_STRINGS(names);
-  fk_list_folder(folder, &names);
-  for (size_t i = 0; i < names.count; i++) {
-    pid_t owner = fk_starts_with(names.items[i], prefix)
-                      ? (pid_t)strtol(names.items[i] + strlen(prefix), NULL, 10)
-                      : 0;
-    if (owner > 0 && kill(owner, 0) != 0 && errno == ESRCH) {
-      FK_AUTO char *stale = fk_format("%s%s", folder, names.items[i]);
-      unlink(stale);
+  FK_AUTO char *folder = fk_parent_path(built->executable);
+  FK_AUTO char *image = fk_format("%s.held-by-%07d", built->executable, (int)getpid());
+  FK_STRINGS(links);
+  fk_glob_folder(folder, "*.held-by-[0-9]*", &links);
+  for (size_t i = 0; i < links.count; i++) {
+    if (kill((pid_t)strtol(strrchr(links.items[i], '-') + 1, NULL, 10), 0) != 0 && errno == ESRCH) {
+      unlink(links.items[i]);
     }
   }
   if (link(built->executable, image) == 0 || errno == EEXIST) {
@@ -244,15 +240,14 @@ bool fk_build_for_engine(fk_session_target *target) {
   FK_AUTO char *manifest = shared ? fk_copy(target->tree_manifest)
                                   : fk_format("%s/%s.engine", session->run.folder, target->name);
   FK_STRINGS(names);
-  fk_instrumented tree = {0};
+  FK_INSTRUMENTED(tree);
   fk_target built = {0};
   fk_error error;
   fk_strings_add(&names, target->name);
   bool ok = (shared || build_instrumented(session, engine->flavor, &names, manifest, &error)) &&
             load_built(target, manifest, &tree, &built, &error);
-  fk_manifest_free(fk_target_fields, &target->for_engine);
+  fk_target_free(&target->for_engine);
   target->for_engine = built;
-  fk_manifest_free(fk_instrumented_fields, &tree);
   if (!ok) {
     fk_conclude_obstacle(&target->result->conclusion, error.text);
   } else if (!shared) {

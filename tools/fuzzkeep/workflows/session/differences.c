@@ -1,12 +1,11 @@
 #include "workflows/session/differences.h"
 #include "core/commands.h"
 #include "instrument/flags.h"
-#include "os/scan.h"
+#include "os/files.h"
 #include "store/json.h"
 #include "support/read.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -81,9 +80,7 @@ static json_t *load_commands(const comparison *self, const char *tree, fk_string
         (!multi || strstr(command, in_config) != NULL) && strstr(source, "cmake_pch.") == NULL) {
       FK_AUTO char *key = fk_format("%s (%s)", source, compilation.target);
       json_object_set_new(commands, key, fk_json_texts(&compilation.flags));
-      if (!fk_strings_has(targets, compilation.target)) {
-        fk_strings_add(targets, compilation.target);
-      }
+      fk_strings_add_once(targets, compilation.target);
     }
     fk_compilation_free(&compilation);
   }
@@ -114,9 +111,7 @@ static void note_generated(comparison *self, const char *path) {
   const char *below = fk_path_below(self->target->normal.build, path);
   if (fk_path_within(self->target->normal.build, path)) {
     FK_AUTO char *name = fk_format("/%s", below != path ? below : "");
-    if (!fk_strings_has(&self->generated, name)) {
-      fk_strings_add(&self->generated, name);
-    }
+    fk_strings_add_once(&self->generated, name);
   }
 }
 

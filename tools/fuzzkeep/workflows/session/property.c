@@ -59,7 +59,7 @@ static fk_input_status run_traced(fk_runner *runner, const fk_bytes *input, fk_t
 /* Returns false if the input did not get to run. */
 static bool values_in(fk_session_target *target, const fk_target *build, const fk_bytes *input,
                       const fk_failure *failure, size_t limit, fk_strings *lines) {
-  fk_runner runner;
+  FK_RUNNER(runner);
   prepare(&runner, target, build);
   runner.interrupts = 1; /* as triage, which saves what it has after the first */
   if (failure != NULL && fk_failure_is(failure, FK_KIND_TIMEOUT)) {
@@ -69,7 +69,6 @@ static bool values_in(fk_session_target *target, const fk_target *build, const f
   bool ran = run_traced(&runner, input, &draws) != FK_INPUT_NOT_RUN;
   fk_trace_lines(&draws, limit, lines);
   fk_trace_free(&draws);
-  fk_runner_free(&runner);
   return ran;
 }
 
@@ -170,7 +169,7 @@ static bool drew_all(const fk_runner *runner, const fk_trace *draws, const fk_st
 bool fk_encode_values(fk_session_target *target, const fk_strings *lines, bool fill,
                       fk_bytes *input, fk_error *error) {
   FK_BYTES(text);
-  fk_runner runner;
+  FK_RUNNER(runner);
   if (!fk_is_property(target)) {
     return fk_fail(error, "%s is no FK_PROPERTY, so it takes bytes and not typed values",
                    target->name);
@@ -195,14 +194,13 @@ bool fk_encode_values(fk_session_target *target, const fk_strings *lines, bool f
              : drew_all(&runner, &draws, lines, error);
   }
   encode_and_free(&draws, input);
-  fk_runner_free(&runner);
   close(file.fd);
   return ok;
 }
 
 void fk_code_seeds(fk_session_target *target, fk_strings *labels) {
   FK_BYTES(text);
-  fk_runner runner;
+  FK_RUNNER(runner);
   fk_error error;
   if (!fk_is_property(target)) {
     return;
@@ -211,7 +209,6 @@ void fk_code_seeds(fk_session_target *target, fk_strings *labels) {
   prepare(&runner, target, &target->normal);
   fk_strings_printf(&runner.flags, FK_FLAG_LABELS "%s", file.path);
   fk_run_input(&runner, &no_input, FK_FRESH);
-  fk_runner_free(&runner);
   if (fk_read_file(file.path, FK_MAX_INPUT_SIZE, &text, &error) && text.size > 0) {
     text.data[--text.size] = '\0'; /* the last line end */
     fk_split_lines(&text, labels, &error);
@@ -230,10 +227,9 @@ fk_input_status fk_run_code_seed(fk_session_target *target, const char *label, f
   return status;
 }
 
-fk_input_status fk_run_saved(fk_session_target *target, const char *path, const fk_bytes *input,
-                             fk_runner **runner) {
+fk_input_status fk_run_saved(fk_session_target *target, const char *path, const fk_bytes *input) {
   target->runner.path = target->normal_runner.path = fk_is_property(target) ? path : NULL;
-  fk_input_status status = fk_run_in_both_builds(target, input, FK_FRESH, runner);
+  fk_input_status status = fk_run_in_both_builds(target, input, FK_FRESH);
   target->runner.path = target->normal_runner.path = NULL;
   return status;
 }

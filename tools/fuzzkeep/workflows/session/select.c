@@ -35,6 +35,7 @@ static void add_targets(fk_session *session, const fk_strings *names) {
     target->result = &session->result.targets[i];
     target->name = target->result->name;
     target->work = fk_format("%s/%s", session->run.folder, name);
+    target->staged = fk_format("%s/staged", target->work);
     target->findings = fk_project_path(&session->project, "findings/%s", name);
     target->cache = fk_format("%s/%s", session->project.cache, name);
     if (!fk_project_load_target(&session->project, name, &target->normal, &error)) {
@@ -48,8 +49,7 @@ bool fk_session_select(fk_session *session, const fk_strings *patterns) {
   fk_error error;
   bool fresh = session->settings.built || regenerate(session, &error);
   if (!fresh) {
-    fk_conclude_obstacle(&session->result.conclusion, error.text);
-    return false;
+    return fk_conclude_obstacle(&session->result.conclusion, error.text);
   }
   if (!fk_project_select(&session->project, patterns, &names, &error)) {
     return fk_session_misused(session, error.text);

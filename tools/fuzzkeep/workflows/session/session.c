@@ -39,13 +39,14 @@ bool fk_session_misused(fk_session *session, const char *text) {
   return false;
 }
 
-void fk_conclude_obstacle(fk_conclusion *conclusion, const char *reason) {
+bool fk_conclude_obstacle(fk_conclusion *conclusion, const char *reason) {
   if (fk_interrupts() > 0) {
     fk_conclude(conclusion, FK_INCONCLUSIVE, "interrupted (%s) before the work was done",
                 strsignal(fk_interrupt_signal()));
   } else {
     fk_conclude(conclusion, FK_BLOCKED, "%s", reason);
   }
+  return false;
 }
 
 const fk_engine *fk_session_engine(const fk_session *session) {
@@ -81,30 +82,24 @@ void fk_session_progress(fk_session *session, const char *phase, uint64_t patien
 
 void fk_warn(fk_session_target *target, const char *format, ...) {
   FK_BYTES(text);
-  va_list arguments;
-  va_start(arguments, format);
-  fk_bytes_vprintf(&text, format, arguments);
-  va_end(arguments);
-  if (!fk_strings_has(&target->result->warnings, text.data)) {
-    fk_strings_add(&target->result->warnings, text.data);
+  FK_ADD_FORMATTED(&text, format);
+  if (fk_strings_add_once(&target->result->warnings, text.data)) {
     fk_say("%s: warning: %s", target->name, text.data);
   }
 }
 
 static void free_target(fk_session_target *target) {
-  FK_AUTO char *staged = fk_format("%s/staged", target->work);
-  const char *images[] = {target->instrumented.image, target->for_engine.image};
-  for (size_t i = 0; i < FK_COUNT(images); i++) {
-    fk_remove(images[i] != NULL ? images[i] : "");
-  }
-  fk_remove(staged);
+  fk_remove(target->instrumented.image != NULL ? target->instrumented.image : "");
+  fk_remove(target->for_engine.image != NULL ? target->for_engine.image : "");
+  fk_remove(target->staged);
   fk_runner_free(&target->runner);
   fk_runner_free(&target->normal_runner);
-  fk_manifest_free(fk_target_fields, &target->normal);
-  fk_manifest_free(fk_target_fields, &target->instrumented);
-  fk_manifest_free(fk_target_fields, &target->for_engine);
-  fk_manifest_free(fk_instrumented_fields, &target->tree);
+  fk_target_free(&target->normal);
+  fk_target_free(&target->instrumented);
+  fk_target_free(&target->for_engine);
+  fk_instrumented_free(&target->tree);
   free(target->work);
+  free(target->staged);
   free(target->findings);
   free(target->cache);
   free(target->tree_manifest);
@@ -147,13 +142,13 @@ int fk_session_close(fk_session *session, bool done) {
 }
 
 fk_input_status fk_run_in_both_builds(fk_session_target *target, const fk_bytes *input,
-                                      fk_mode mode, fk_runner **runner) {
+                                      fk_mode mode) {
   fk_session_progress(target->session, "replaying", 4 * fk_startup_allowance_ms(&target->normal));
-  *runner = &target->runner;
-  fk_input_status status = fk_run_input(*runner, input, mode);
+  target->last = &target->runner;
+  fk_input_status status = fk_run_input(target->last, input, mode);
   if (status == FK_INPUT_PASSED && !target->in_place) {
-    *runner = &target->normal_runner;
-    status = fk_run_input(*runner, input, mode);
+    target->last = &target->normal_runner;
+    status = fk_run_input(target->last, input, mode);
   }
   return status;
 }

@@ -36,6 +36,7 @@ typedef struct fk_session_target {
   char *work;       /* its folder in the run's */
   char *findings;   /* its folder of failing inputs in the build tree, which outlives the run */
   char *cache;
+  char *staged; /* in `work`: copies of the inputs that pass, for an engine */
 
   /* Set by fk_session_build(). */
   bool ready;
@@ -44,6 +45,7 @@ typedef struct fk_session_target {
   fk_target instrumented;
   fk_runner runner;        /* of the instrumented harness */
   fk_runner normal_runner; /* of the normal one, unless `in_place` */
+  fk_runner *last;         /* the one of these that fk_run_in_both_builds() used last */
   bool in_place;           /* the normal build is the instrumented one */
 
   fk_target for_engine; /* set by fk_build_for_engine() */
@@ -76,10 +78,9 @@ int fk_session_end(fk_session *session);
 /* Frees the session, and returns the exit code. */
 int fk_session_close(fk_session *session, bool done);
 
-/* Runs an input in the instrumented build and, if it passes, in the normal one. Sets `runner` to
- * the one that ran last. */
+/* Runs an input in the instrumented build and, if it passes, in the normal one. */
 fk_input_status fk_run_in_both_builds(fk_session_target *target, const fk_bytes *input,
-                                      fk_mode mode, fk_runner **runner);
+                                      fk_mode mode);
 
 /* The one that FUZZKEEP_ENGINE names. */
 const fk_engine *fk_session_engine(const fk_session *session);
@@ -87,8 +88,9 @@ const fk_engine *fk_session_engine(const fk_session *session);
 bool fk_session_misused(fk_session *session, const char *text);
 /* Notes progress for `fuzzkeep status`. */
 void fk_session_progress(fk_session *session, const char *phase, uint64_t patience_ms);
-/* Concludes that a child did not do its job: BLOCKED, or INCONCLUSIVE after an interrupt. */
-void fk_conclude_obstacle(fk_conclusion *conclusion, const char *reason);
+/* Concludes that a child did not do its job: BLOCKED, or INCONCLUSIVE after an interrupt. Returns
+ * false. */
+bool fk_conclude_obstacle(fk_conclusion *conclusion, const char *reason);
 void fk_warn(fk_session_target *target, const char *format, ...) FK_PRINTF(2, 3);
 
 #endif

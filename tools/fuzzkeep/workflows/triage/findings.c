@@ -77,10 +77,8 @@ static const char *who_ended_it(const fk_failure *failure) {
   static const char *const own_doing[] = {
       FK_KIND_ASSERTION, "abort",        "trap",        "exit",           "signal",
       FK_KIND_EXCEPTION, FK_KIND_MISUSE, FK_KIND_STALE, "failure-at-exit"};
-  for (size_t i = 0; i < FK_COUNT(own_doing); i++) {
-    if (fk_failure_is(failure, own_doing[i])) {
-      return "the harness failed";
-    }
+  if (FK_ANY(fk_equal, failure->kind, own_doing)) {
+    return "the harness failed";
   }
   bool watched = fk_failure_is(failure, FK_KIND_TIMEOUT) ||
                  fk_failure_is(failure, "input-modified") ||

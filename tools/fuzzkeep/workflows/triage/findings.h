@@ -16,8 +16,7 @@ void fk_finding_set_test(const fk_session_target *target, fk_finding *finding, c
 /* Makes the target FAIL because of a finding that is now complete, and prints it. */
 void fk_announce_finding(fk_session_target *target, const fk_finding *finding);
 
-/* Keeps an input in the build tree under its hash. Returns its path, or NULL if the disk is full.
- */
+/* Keeps an input in the build tree under its hash. Returns its path, or NULL on a full disk. */
 char *fk_keep_input(fk_session_target *target, const fk_failure *failure, const fk_bytes *input);
 
 /* A new path for a failing input that awaits triage. What a killed run leaves there, the next

@@ -6,7 +6,6 @@
 #include "workflows/session/property.h"
 #include "workflows/triage/triage.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -21,7 +20,7 @@ typedef struct known_input {
   fk_bytes bytes;
 } known_input;
 
-void fk_conclude_not_run(fk_session_target *target, const fk_runner *runner) {
+bool fk_conclude_not_run(fk_session_target *target, const fk_runner *runner) {
   fk_error reason;
   if (fk_interrupts() == 0) {
     fk_say_quoted(&runner->outcome.output.kept, SHOWN_OUTPUT);
@@ -29,29 +28,26 @@ void fk_conclude_not_run(fk_session_target *target, const fk_runner *runner) {
   fk_fail(&reason, "in the %s build, %s",
           runner == &target->normal_runner ? "normal" : "instrumented",
           runner->outcome.description.text);
-  fk_conclude_obstacle(&target->result->conclusion, reason.text);
+  return fk_conclude_obstacle(&target->result->conclusion, reason.text);
 }
 
 static bool stage(fk_session_target *target, const fk_bytes *input) {
-  FK_AUTO char *folder = fk_format("%s/staged", target->work);
+  const char *folder = target->staged;
   FK_AUTO char *path = fk_format("%s/%07zu", folder, target->staged_count++);
   fk_error error;
   target->longest_seed = FK_MAX(target->longest_seed, input->size);
   if (input->size > 0 && fk_is_folder(folder) && !fk_append_file(path, input, &error)) {
-    fk_conclude(&target->result->conclusion, FK_BLOCKED, "%s", error.text);
-    return false;
+    return fk_conclude_obstacle(&target->result->conclusion, error.text);
   }
   return true;
 }
 
-static fk_input_status replay(fk_session_target *target, const known_input *input, fk_mode mode,
-                              fk_runner **runner) {
+static fk_input_status replay(fk_session_target *target, const known_input *input, fk_mode mode) {
   target->result->checked++;
-  fk_input_status status = mode == FK_FRESH
-                               ? fk_run_saved(target, input->path, &input->bytes, runner)
-                               : fk_run_in_both_builds(target, &input->bytes, mode, runner);
+  fk_input_status status = mode == FK_FRESH ? fk_run_saved(target, input->path, &input->bytes)
+                                            : fk_run_in_both_builds(target, &input->bytes, mode);
   if (status == FK_INPUT_NOT_RUN) {
-    fk_conclude_not_run(target, *runner);
+    fk_conclude_not_run(target, target->last);
   }
   return status;
 }
@@ -71,10 +67,9 @@ static void add_red_case(fk_session_target *target, fk_finding_state state,
 }
 
 static bool check_regression(fk_session_target *target, const known_input *input) {
-  fk_runner *runner = NULL;
-  fk_input_status status = replay(target, input, FK_FRESH, &runner);
+  fk_input_status status = replay(target, input, FK_FRESH);
   if (status == FK_INPUT_FAILED) {
-    add_red_case(target, FK_FINDING_KNOWN, input, runner);
+    add_red_case(target, FK_FINDING_KNOWN, input, target->last);
   }
   return status == FK_INPUT_PASSED ? stage(target, &input->bytes) : status == FK_INPUT_FAILED;
 }
@@ -84,28 +79,26 @@ static bool may_go_on(const fk_session_target *target) {
 }
 
 static bool check_seed(fk_session_target *target, const known_input *input) {
-  fk_runner *runner = NULL;
   fk_finding *finding = NULL;
-  fk_input_status status = replay(target, input, FK_SHARED, &runner);
+  fk_input_status status = replay(target, input, FK_SHARED);
   if (status != FK_INPUT_FAILED) {
     return status == FK_INPUT_PASSED && stage(target, &input->bytes);
   }
   /* If its own case is red there is nothing to save. Otherwise ctest would stay green. */
-  fk_runner alone;
+  FK_RUNNER(alone);
   fk_runner_init_symbolized(&alone, &target->normal, &target->session->symbolizer);
   if (!target->in_place && fk_run_input(&alone, &input->bytes, FK_FRESH) != FK_INPUT_PASSED &&
       fk_interrupts() == 0) {
-    add_red_case(target, FK_FINDING_SEED, input, runner);
+    add_red_case(target, FK_FINDING_SEED, input, target->last);
   } else {
     fk_say("%s: the seed %s fails under sanitizers", target->name,
            input->path != NULL ? fk_shown_path(input->path) : strchr(input->test, '@'));
-    if (fk_triage_last(target, runner, &input->bytes, "seed", &finding) == FK_TRIAGE_NEW) {
+    if (fk_triage_last(target, target->last, &input->bytes, "seed", &finding) == FK_TRIAGE_NEW) {
       FK_AUTO char *advice = finding->advice;
       finding->advice = fk_format("%s%sIt comes from the seed %s.", advice != NULL ? advice : "",
                                   advice != NULL ? " " : "", input->test);
     }
   }
-  fk_runner_free(&alone);
   return may_go_on(target);
 }
 
@@ -116,11 +109,10 @@ static bool check_code_seeds(fk_session_target *target) {
   for (size_t i = 0; going && i < labels.count; i++) {
     FK_AUTO char *test = fk_format("%s/@code/%s", target->name, labels.items[i]);
     known_input input = {test, NULL, {0}};
-    fk_runner runner;
+    FK_RUNNER(runner);
     fk_input_status status = fk_run_code_seed(target, labels.items[i], &runner, &input.bytes);
     if (status == FK_INPUT_NOT_RUN) {
-      fk_conclude_obstacle(&target->result->conclusion, runner.outcome.description.text);
-      going = false;
+      going = fk_conclude_obstacle(&target->result->conclusion, runner.outcome.description.text);
     } else if (fk_failure_is(&runner.outcome.failure,
                              FK_KIND_MISUSE)) { /* it does not fit the draws */
       add_red_case(target, FK_FINDING_SEED, &input, &runner);
@@ -128,7 +120,6 @@ static bool check_code_seeds(fk_session_target *target) {
     } else {
       going = check_seed(target, &input);
     }
-    fk_runner_free(&runner);
     fk_bytes_free(&input.bytes);
   }
   return going;
@@ -172,8 +163,7 @@ bool fk_check_regressions(fk_session_target *target) {
   fk_symbolizer_warm_up(&target->session->symbolizer, target->instrumented.image);
   if (!fk_runner_serve(&target->runner) &&
       target->runner.outcome.failure.stack.functions.count == 0) {
-    fk_conclude_not_run(target, &target->runner);
-    return false;
+    return fk_conclude_not_run(target, &target->runner);
   }
   return check_cases(target, true, UINT64_MAX);
 }
@@ -189,7 +179,7 @@ static bool check_abandoned(fk_session_target *target) {
                                  ? fk_run_input(&target->runner, &input, FK_FRESH)
                                  : FK_INPUT_NOT_RUN;
     if (status == FK_INPUT_FAILED) {
-      fk_say("%s: taking up a failure that an earlier run could not save", target->name);
+      fk_say("%s: saving a failure that an earlier run left unsaved", target->name);
       fk_triage_last(target, &target->runner, &input, "fuzzing", &finding);
     } else if (status == FK_INPUT_PASSED) {
       FK_AUTO char *kept = fk_keep_input(target, &target->runner.outcome.failure, &input);

@@ -61,8 +61,7 @@ static char *saved_meanwhile(fk_session_target *target, const json_t *record, fk
   fk_error error;
   fk_corpus_regressions(&target->normal, &paths);
   for (size_t i = 0; i < paths.count; i++) {
-    FK_AUTO char *record_path = fk_record_path(&target->normal, paths.items[i]);
-    json_auto_t *other = fk_json_load(record_path, &error);
+    json_auto_t *other = fk_record_load(target->normal.corpus, paths.items[i], &error);
     if (fk_equal(fk_json_get_text(other, "signature"), fk_json_get_text(record, "signature")) &&
         fk_path_below(target->normal.corpus, paths.items[i]) != paths.items[i] &&
         fk_input_read(paths.items[i], &input, &error) &&
@@ -93,8 +92,8 @@ void fk_save_finding(fk_session_target *target, const char *origin, fk_finding *
     finding->state = FK_FINDING_UNSAVED;
     finding->file = fk_keep_input(target, &finding->failure, &finding->input);
     finding->advice = fk_format(
-        "It is no test yet: %s. %s", error.text,
-        finding->file != NULL ? "Once that is mended, the next run saves it."
+        "It is not saved as a regression yet: %s. %s", error.text,
+        finding->file != NULL ? "Once that is fixed, the next run saves it."
                               : "The input above is the only copy; it is in the JSON report too.");
     return;
   }

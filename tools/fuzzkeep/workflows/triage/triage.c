@@ -118,8 +118,7 @@ static void minimize(triage *self) {
   }
 }
 
-/* Whether `best` fails every time, and as a CTest case. If only the original does, that is `best`.
- */
+/* Whether `best` fails every time, and as a CTest case. If only the original does, it is `best`. */
 static fk_input_status prove(triage *self, fk_error *error) {
   const fk_bytes *original = self->failing->input;
   for (;;) {
@@ -159,7 +158,8 @@ static fk_triage_result add_unconfirmed(triage *self, const char *why, fk_findin
   *finding = fk_add_finding(self->target, FK_FINDING_UNCONFIRMED, failing->seen, failing->input,
                             failing->output);
   (*finding)->file = fk_keep_input(self->target, failing->seen, failing->input);
-  (*finding)->advice = fk_format("It is no test yet: %s. The next run takes it up.", why);
+  (*finding)->advice =
+      fk_format("It is not saved as a regression yet: %s. The next run saves it.", why);
   return FK_TRIAGE_NEW;
 }
 
