@@ -62,7 +62,7 @@ FK_PROPERTY(shown_text, t) {
   fk_text_line(&twice, once.data, once.size);
   FK_CHECK(t, fk_bytes_equal(&once, &twice));
   for (size_t at = 0, size = 0; at < once.size; at += size) {
-    size = fk_utf8_size((const uint8_t *)once.data + at, once.size - at);
+    size = fk_utf8_read(once.data + at, once.size - at, &(uint32_t){0});
     FK_CHECK(t, size > 0 && (uint8_t)once.data[at] >= ' ');
   }
 }
