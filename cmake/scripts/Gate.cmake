@@ -60,6 +60,7 @@ while(above MATCHES "^(.+)/[^/]+$") # the working tree may be known through a li
   endif()
 endwhile()
 
+list(FILTER left_out EXCLUDE REGEX "^FUZZKEEP_(SANITIZED_REPLAY|CACHE_DIR|PROGRAM|INSTRUMENT)$")
 _fuzzkeep_append_cache(code CMAKE_BUILD_TYPE "${CONFIG}")
 _fuzzkeep_append_cache(code CMAKE_MAKE_PROGRAM "${fuzzkeep_make_program}")
 _fuzzkeep_append_cache(code FUZZKEEP_SANITIZED_REPLAY ON)
