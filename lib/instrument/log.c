@@ -59,7 +59,8 @@ static char *first_error(const char *log, fk_bytes *detail) {
   size_t room = at != NULL ? SHOWN_DETAIL : 2 * SHOWN_DETAIL;
   at = at != NULL ? at : find(log, "^FAILED: |: \\*\\*\\* ");
   at = at != NULL ? line_start(log, at) : log;
-  if (find(at, "^.*: \\*\\*\\* ") == at) { /* make names the step after its output */
+  if (find(at, "^.*: \\*\\*\\* ") != NULL &&
+      groups[0].rm_so == 0) { /* make names the step after its output */
     size_t before = FK_MIN((size_t)(at - log), (size_t)SHOWN_BEFORE);
     fk_bytes_add(detail, at - before, before);
   }

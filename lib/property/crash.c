@@ -23,7 +23,8 @@ bool fk_remove_crash_report(fk_bytes *output) {
 #include <link.h>
 #include <unwind.h>
 
-void *_Unwind_FindEnclosingFunction(void *address) __attribute__((weak)); /* 32-bit ARM has none */
+/* NOLINTNEXTLINE(readability-redundant-declaration): 32-bit ARM has none */
+void *_Unwind_FindEnclosingFunction(void *address) __attribute__((weak));
 
 enum {
   OWN_FRAMES = 2,
@@ -129,9 +130,9 @@ static uintptr_t function_of(const char *frame) {
   if (_Unwind_FindEnclosingFunction == NULL || dl_iterate_phdr(find_module, &file) == 0) {
     return 0;
   }
+  uintptr_t address = file.base + strtoul(plus + 1, NULL, 16);
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return (uintptr_t)_Unwind_FindEnclosingFunction(
-      (void *)(file.base + strtoul(plus + 1, NULL, 16)));
+  return (uintptr_t)_Unwind_FindEnclosingFunction((void *)address);
 }
 
 void fk_name_own_frames(void *context, const fk_strings *raw, bool overflow, fk_stack *stack) {
