@@ -76,8 +76,10 @@ static void become(const fk_launch *launch, int output, int failure, fk_error *e
     return;
   }
   bool named = launch->image != NULL && launch->image[0] != '\0';
-  if (launch->arguments->count > 0) {
-    execvp(named ? launch->image : launch->arguments->items[0], launch->arguments->items);
+  if (launch->arguments->count > 0 && named) {
+    execv(launch->image, launch->arguments->items); /* execvp() would try it as a shell script */
+  } else if (launch->arguments->count > 0) {
+    execvp(launch->arguments->items[0], launch->arguments->items);
   }
   if (launch->call != NULL) {
     close(failure);
