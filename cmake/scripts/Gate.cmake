@@ -21,6 +21,14 @@ file(READ "${BUILD}/_fuzzkeep/settings.cmake" code)
 # What code has put in the cache is left to the commit's code, but for paths of this machine, which
 # may have been found with the help of an environment that is gone.
 list(TRANSFORM declared REPLACE "=.*" "")
+list(TRANSFORM unsure REPLACE "=.*" "")
+execute_process(COMMAND git -C "${TOP}" diff --no-ext-diff --no-color -U0 HEAD -- *CMakeLists.txt
+                        *.cmake OUTPUT_VARIABLE uncommitted)
+foreach(entry IN LISTS unsure)
+  if(uncommitted MATCHES "\n[+-][^\n]*[( \t]${entry}[ \t\n]")
+    list(APPEND declared ${entry})
+  endif()
+endforeach()
 load_cache("${BUILD}" READ_WITH_PREFIX yours_ ${declared})
 string(APPEND code "${first_flags}")
 set(left_out "")

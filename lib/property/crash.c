@@ -32,6 +32,7 @@ enum {
 };
 
 static const fk_worker_page *watched_page;
+static pid_t watched_process; /* its forks report nothing */
 static uintptr_t stack_top;
 static uintptr_t stack_size;
 
@@ -80,16 +81,44 @@ static void print_report(const char *kind) {
   char line[100];
   int depth = 0;
   int size = snprintf(line, sizeof line, "\n" FK_MARK_ERROR "%s" CRASH_TEXT, kind);
-  if (write(STDERR_FILENO, line, (size_t)size) > 0) {
+  if (getpid() == watched_process && write(STDERR_FILENO, line, (size_t)size) > 0) {
     _Unwind_Backtrace(print_frame, &depth);
   }
 }
 
+static int fatal_signal;
+
+/* Unwinding a stack that is damaged may crash too. */
+static void repeat_signal(int number) {
+  (void)number;
+  signal(fatal_signal, SIG_DFL);
+  raise(fatal_signal);
+}
+
+/* A call of a bad pointer has no frame to unwind, so its caller takes its place. */
+static void return_from_bad_call(const siginfo_t *info, ucontext_t *context) {
+#if defined(__linux__) && defined(__x86_64__)
+  greg_t *registers = context->uc_mcontext.gregs;
+  if (registers[REG_RIP] == (greg_t)info->si_addr) {
+    registers[REG_RIP] = *(greg_t *)registers[REG_RSP] - 1; // NOLINT(performance-no-int-to-ptr)
+    registers[REG_RSP] += (greg_t)sizeof(greg_t);
+  }
+#elif defined(__linux__) && defined(__aarch64__)
+  if (context->uc_mcontext.pc == (uintptr_t)info->si_addr) {
+    context->uc_mcontext.pc = context->uc_mcontext.regs[30] - 1;
+  }
+#endif
+}
+
 static void report_signal(int number, siginfo_t *info, void *context) {
   bool overflow = number == SIGSEGV && stack_top - (uintptr_t)info->si_addr < stack_size;
-  (void)context;
+  if (number == SIGSEGV) {
+    return_from_bad_call(info, context);
+  }
+  fatal_signal = number;
+  signal(SIGSEGV, repeat_signal);
   print_report(overflow ? FK_KIND_STACK_OVERFLOW : number == SIGABRT ? "abort" : "signal");
-  raise(number);
+  repeat_signal(number);
 }
 
 static void report_exit(void) {
@@ -107,13 +136,14 @@ void fk_report_crashes(const fk_worker_page *page) {
   struct rlimit limit;
   stack_t spare;
   watched_page = page;
+  watched_process = getpid();
   getrlimit(RLIMIT_STACK, &limit);
   stack_top = (uintptr_t)__builtin_frame_address(0);
   stack_size = limit.rlim_cur != RLIM_INFINITY ? (uintptr_t)limit.rlim_cur + STACK_GUARD : 0;
   if (sigaltstack(NULL, &spare) == 0 && (spare.ss_flags & SS_DISABLE) != 0) {
     sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
   }
-  sigfillset(&action.sa_mask);
+
   for (size_t i = 0; i < FK_COUNT(numbers); i++) {
     if (sigaction(numbers[i], NULL, &inherited) == 0 && inherited.sa_handler == SIG_DFL) {
       sigaction(numbers[i], &action, NULL);

@@ -100,6 +100,7 @@ void fk_failure_copy(fk_failure *copy, const fk_failure *failure) {
     copy->signature = fk_copy(failure->signature);
     add_frames(&copy->stack, &failure->stack, 0);
     copy->stack.calls_out = failure->stack.calls_out;
+    copy->stack.cut = failure->stack.cut;
   }
 }
 
@@ -121,11 +122,16 @@ static bool runs_inside(const fk_failure *inner, const fk_failure *outer) {
          fk_strings_has(&inner->stack.functions, functions->items[0]);
 }
 
+static bool continues(const fk_failure *whole, const fk_failure *part) {
+  return part->stack.cut && fk_starts_with(whole->signature, part->signature) &&
+         fk_starts_with(whole->signature + strlen(part->signature), " < ");
+}
+
 bool fk_failure_same(const fk_failure *a, const fk_failure *b) {
   if (a->kind == NULL || !fk_failure_is(b, a->kind)) {
     return false;
   }
-  return fk_equal(a->signature, b->signature) ||
+  return fk_equal(a->signature, b->signature) || continues(a, b) || continues(b, a) ||
          (fk_failure_is(a, FK_KIND_TIMEOUT) && (runs_inside(a, b) || runs_inside(b, a)));
 }
 

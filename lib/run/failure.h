@@ -9,6 +9,7 @@ typedef struct fk_stack {
   fk_strings functions;
   fk_strings places; /* "<file>:<line>" */
   bool calls_out;    /* it is what samples had in common, and some were deeper */
+  bool cut;          /* its outer frames are missing */
 } fk_stack;
 
 /* Adds a frame unless it belongs to a runtime, the C++ library, or code with no debug info. */
@@ -32,8 +33,9 @@ void fk_failure_copy(fk_failure *copy, const fk_failure *failure);
 void fk_failure_free(fk_failure *failure);
 
 bool fk_failure_is(const fk_failure *failure, const char *kind);
-/* Every shrinker asks this of each candidate. True for equal signatures; or two timeouts in one
- * loop, of which one was seen in a function that the loop calls. False if either is no failure. */
+/* Every shrinker asks this of each candidate. True for equal signatures, as far as both go; or two
+ * timeouts in one loop, of which one was seen in a function that the loop calls. False if either is
+ * no failure. */
 bool fk_failure_same(const fk_failure *a, const fk_failure *b);
 /* The kind and the message, for people. The caller frees it. */
 char *fk_failure_headline(const fk_failure *failure);

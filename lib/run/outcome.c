@@ -21,6 +21,7 @@ static void name_frames(const fk_frame_namer *namer, const fk_strings *raw, bool
   }
   if (namer->name != NULL) {
     namer->name(namer->context, &own, overflow, stack);
+    stack->cut = !overflow && raw->count > FK_MAX_FRAMES - 8; /* runtimes stop a little earlier */
   }
 }
 

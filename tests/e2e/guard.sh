@@ -325,8 +325,8 @@ add_fuzz_target(t SOURCES t.c)
 END
   harness t.c ''
   put CMakePresets.json '{"version": 3, "configurePresets": [{"name": "p", "cacheVariables": {"BY_PRESET": "ON"}}]}'
-  put initial.cmake 'set(BY_FILE ON CACHE BOOL "")'
-  CFLAGS=-DFIRST configure --preset p -C initial.cmake -D BY_FLAG=ON
+  put initial.cmake 'if(BY_FLAG)\nset(BY_FILE ON CACHE BOOL "")\nendif()'
+  CFLAGS=-DFIRST configure --preset p -D BY_FLAG=ON '-DLIST=a;b' -C initial.cmake
   sed -i 's/^BY_HAND:BOOL=OFF/BY_HAND:BOOL=ON/' "$BUILD/CMakeCache.txt"
   sed -i 's/STRICT "" OFF/STRICT "" ON/' CMakeLists.txt
   commit
@@ -334,6 +334,25 @@ END
   gate
   expect_verdict PASS
   expect_json '[.steps[].evidence[] | select(contains("left to the commit"))] | length == 1 and (.[0] | startswith("STRICT"))'
+}
+
+test_a_default_from_a_failed_configure_does_not_reach_the_gate() {
+  project <<'END'
+option(BUGGY "" ON)
+add_subdirectory(later)
+add_fuzz_target(t SOURCES t.c DEFINITIONS BUGGY=$<BOOL:${BUGGY}>)
+END
+  harness t.c 'assert(!BUGGY);'
+  put later/CMakeLists.txt ''
+  commit
+  sed -i 's/BUGGY "" ON/BUGGY "" OFF/' CMakeLists.txt
+  rm -r later
+  try_configure
+  expect_failure
+  git checkout -q later
+  configure
+  gate
+  expect_verdict FAIL
 }
 
 test_editing_a_failing_regression_is_no_way_to_retire_it() {

@@ -34,7 +34,7 @@ expect_shrunk() {
 
 test_shrinking_keeps_to_the_crash_that_was_found() {
   local options name
-  properties p.c {segv,aborts,quits,overflows}" MAX_COUNT 1000" <<'EOF'
+  properties p.c {segv,aborts,quits,overflows,calls,recurses,forks}" MAX_COUNT 1000" <<'EOF'
 static int *volatile nothing;
 static volatile int noise;
 static int deep(int n) { return n < 0 ? 0 : deep(n + 1) * (noise + 3) + deep(noise); }
@@ -47,14 +47,27 @@ FK_PROPERTY(segv, t) { TWO_BUGS(nothing[0] = 1, nothing[1] = 2) }
 FK_PROPERTY(aborts, t) { TWO_BUGS(raise(SIGABRT), abort()) }
 FK_PROPERTY(quits, t) { TWO_BUGS(exit(1), (puts("bye"), exit(1))) }
 FK_PROPERTY(overflows, t) { TWO_BUGS(noise = deep(0), *nothing = 1) }
+static void (*volatile no_function)(void);
+__attribute__((noinline)) static void call(void) { no_function(); noise++; }
+FK_PROPERTY(calls, t) { TWO_BUGS(call(), call()) }
+__attribute__((noinline)) static void walk(int n) { if (n > 0) walk(n - 1); else *nothing = 1; noise++; }
+FK_PROPERTY(recurses, t) { int64_t x = fk_int(t, "x", 0, 9000); if (x >= 1000) walk((int)x - 998); }
+FK_PROPERTY(forks, t) {
+  int64_t x = fk_int(t, "x", 0, 9000);
+  if (x >= 1000 && fork() == 0) abort();
+  wait(NULL);
+  FK_CHECK_MSG(t, x < 1000, "its own words");
+}
 EOF
-  sed -i '1i #include <signal.h>' p.c
+  sed -i '1i #include <signal.h>\n#include <sys/wait.h>\n#include <unistd.h>' p.c
   for options in -DCMAKE_BUILD_TYPE=Debug -DCMAKE_BUILD_TYPE=Release -DFUZZKEEP_INSTRUMENT=ON; do
     configure "$options"
     build
-    for name in segv aborts quits overflows; do
+    for name in segv aborts quits overflows calls recurses; do
       expect_shrunk "$name" 'x = 1000'
     done
+    expect_shrunk forks 'x = 1000'
+    expect_output 'its own words'
   done
 }
 

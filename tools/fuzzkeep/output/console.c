@@ -14,6 +14,7 @@ enum {
 };
 
 static bool live_line_shown;
+static bool whole_paths;
 
 static bool is_terminal(void) {
   const char *terminal = getenv("TERM");
@@ -91,7 +92,11 @@ void fk_show_progress(const char *format, ...) {
   fflush(stdout);
 }
 
+void fk_show_whole_paths(void) {
+  whole_paths = true;
+}
+
 const char *fk_shown_path(const char *path) {
   FK_AUTO char *current = getcwd(NULL, 0);
-  return current != NULL ? fk_path_below(current, path) : path;
+  return current != NULL && !whole_paths ? fk_path_below(current, path) : path;
 }

@@ -17,6 +17,8 @@ void fk_complain(const char *format, ...) FK_PRINTF(1, 2);
  * to call at every step. */
 void fk_show_progress(const char *format, ...) FK_PRINTF(1, 2);
 
+/* Call if the current folder is not the user's: paths are then shown whole. */
+void fk_show_whole_paths(void);
 /* `path` relative to the current folder if it lies below it. */
 const char *fk_shown_path(const char *path);
 

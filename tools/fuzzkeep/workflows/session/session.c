@@ -57,6 +57,9 @@ bool fk_session_begin(fk_session *session, const char *verb, const fk_settings *
   fk_error error;
   fk_result unfinished = {.verb = verb};
   *session = (fk_session){.settings = *settings, .result = unfinished};
+  if (settings->built) {
+    fk_show_whole_paths();
+  }
   if (!fk_project_load(&session->project, settings->build, settings->config, &error)) {
     return fk_session_misused(session, error.text);
   }
