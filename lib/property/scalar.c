@@ -1,5 +1,4 @@
 #include "property/scalar.h"
-#include "property/encoding.h"
 #include "support/text.h"
 
 #include <errno.h>

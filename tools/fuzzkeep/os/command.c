@@ -1,5 +1,4 @@
 #include "os/command.h"
-#include "os/files.h"
 #include "os/reaper.h"
 #include "run/memory_file.h"
 #include "run/signals.h"

@@ -1,5 +1,4 @@
 #include "workflows/check/checker.h"
-#include "store/corpus.h"
 #include "store/git.h"
 #include "target/inputs.h"
 

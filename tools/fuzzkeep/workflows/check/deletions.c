@@ -1,6 +1,5 @@
 #include "store/corpus.h"
 #include "store/git.h"
-#include "store/retire.h"
 #include "target/inputs.h"
 #include "workflows/check/checker.h"
 

@@ -1,6 +1,5 @@
 #include "workflows/gate/proof.h"
 #include "run/signals.h"
-#include "store/corpus.h"
 #include "store/git.h"
 #include "target/inputs.h"
 #include "workflows/session/select.h"
