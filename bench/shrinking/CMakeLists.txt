@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.22...3.31)
 project(shrinking_bench C)
 
 set(lib "${CMAKE_CURRENT_SOURCE_DIR}/../../lib")
-file(GLOB sources "${lib}/shrink/*.c" "${lib}/support/*.c" "${lib}/property/shrink*.c")
+file(GLOB sources "${lib}/shrink/shrink.c" "${lib}/support/*.c" "${lib}/property/shrink*.c")
 foreach(part draw encoding generate scalar test values)
   list(APPEND sources "${lib}/property/${part}.c")
 endforeach()

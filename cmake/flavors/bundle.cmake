@@ -3,6 +3,8 @@ include("${CMAKE_CURRENT_LIST_DIR}/libfuzzer.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/../modules/Movable.cmake")
 list(APPEND link ${movable_link})
 set(harness_link ${plain_harness_link})
+set(library_link ${movable_library_link})
+set(library_source "")
 
 function(_fuzzkeep_adapt_target target)
   _fuzzkeep_make_movable(${target})

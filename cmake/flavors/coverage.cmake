@@ -6,6 +6,7 @@ list(FILTER compile EXCLUDE REGEX "sanitize|^-O")
 set(link -fprofile-instr-generate=/dev/null -fsanitize-coverage=trace-pc-guard,no-prune)
 list(APPEND compile -O0 -fcoverage-mapping ${link} ${unguided})
 set(harness_link "")
+set(library_link -Wl,-z,nodelete) # its edges are written when the process exits
 
 # Writes the manifest of the files that hold a harness's code. It has the objects of static
 # libraries, because the linker leaves out those that the harness never calls.

@@ -9,3 +9,9 @@ list(APPEND harness_link -Wl,--wrap=LLVMFuzzerCustomCrossOver)
 foreach(hook cmp1 cmp2 cmp4 cmp8 const_cmp1 const_cmp2 const_cmp4 const_cmp8)
   list(APPEND harness_link -Wl,--wrap=__sanitizer_cov_trace_${hook})
 endforeach()
+
+# For modules.c and module_hooks.c.
+set(library_link -Wl,--wrap=__sanitizer_cov_8bit_counters_init,--wrap=__sanitizer_cov_pcs_init)
+set(library_source harness/module_hooks)
+list(APPEND harness_link ${library_link} -Wl,--undefined=__wrap___sanitizer_cov_pcs_init
+     -Wl,--export-dynamic-symbol=fk_module_loaded,--export-dynamic-symbol=fk_module_unloaded)

@@ -4,6 +4,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/../modules/Movable.cmake")
 set(keep_sanitizers TRUE)
 set(compile "")
 set(link ${movable_link})
+set(library_link ${movable_library_link})
 # The engine comes last, so nothing has asked for this yet when the linker reads the libraries.
 set(harness_link -Wl,--undefined=LLVMFuzzerTestOneInput)
 

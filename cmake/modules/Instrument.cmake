@@ -4,8 +4,10 @@
 #
 # A tree's flavor is how it is instrumented. ../flavors/<flavor>.cmake reads the id `compiler`, and
 # sets the options `compile` and `link` for every target, and `harness_link` for harnesses. It
-# may set `keep_sanitizers` to leave those in the tree's flags on, and define the function
+# may set `library_link` for shared libraries, `library_source` to a file of lib that is linked into
+# each, and `keep_sanitizers` to leave those in the tree's flags on. It may define the function
 # _fuzzkeep_adapt_target(<target>). Both see the list `harnesses`, which may be empty.
+include("${CMAKE_CURRENT_LIST_DIR}/Runtime.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/Targets.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/Text.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/Tools.cmake")
@@ -74,7 +76,23 @@ function(_fuzzkeep_instrument_locked_target target launcher)
   endif()
 endfunction()
 
-# Also reads `link`, `harness_link` and `harnesses`.
+# Sets `out` to the object of `library_source`, for the machine that `target` is for.
+function(_fuzzkeep_library_object out target)
+  get_target_property(folder ${target} SOURCE_DIR)
+  get_directory_property(has_c DIRECTORY "${folder}" DEFINITION CMAKE_C_COMPILER_LOADED)
+  set(language CXX)
+  if(has_c)
+    set(language C)
+  endif()
+  _fuzzkeep_compiler_words(command flags ${language} "${folder}")
+  _fuzzkeep_folder_flags(folder_flags ${language} "${folder}")
+  _fuzzkeep_machine_flags(machine ${flags} ${folder_flags})
+  _fuzzkeep_build_tool(object "${CMAKE_BINARY_DIR}/_fuzzkeep/tools" library.o
+                       "${command};${machine}" ${library_source} -r -nostdlib)
+  set(${out} "${object}" PARENT_SCOPE)
+endfunction()
+
+# Also reads `link`, `harness_link`, `library_link`, `library_source` and `harnesses`.
 function(_fuzzkeep_instrument_target target)
   get_target_property(type ${target} TYPE)
   _fuzzkeep_compile_flags(flags ${target})
@@ -85,7 +103,11 @@ function(_fuzzkeep_instrument_target target)
   if(target IN_LIST harnesses)
     list(APPEND options ${harness_link})
   elseif(NOT type STREQUAL "EXECUTABLE" AND NOT APPLE)
-    list(APPEND options -Wl,-z,undefs)
+    list(APPEND options -Wl,-z,undefs ${library_link})
+  endif()
+  if(library_source AND type MATCHES "^(SHARED|MODULE)_LIBRARY$")
+    _fuzzkeep_library_object(object ${target})
+    list(APPEND options "\"${object}\"")
   endif()
   _fuzzkeep_marked(flags ${options})
   set_property(TARGET ${target} APPEND PROPERTY LINK_OPTIONS "SHELL:${flags}")
@@ -187,6 +209,8 @@ function(_fuzzkeep_instrument_targets flavor compiler launcher tree harnesses)
   get_filename_component(_fuzzkeep_instrument
                          "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../lib/instrument" ABSOLUTE)
   set(keep_sanitizers FALSE)
+  set(library_link "")
+  set(library_source "")
   include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../flavors/${flavor}.cmake")
   set(reset -UFUZZKEEP_CHOOSES_CHECKS -fno-sanitize=all)
   if(keep_sanitizers)

@@ -2,6 +2,8 @@
 
 # Unlike RUNPATH, the older RPATH also serves the libraries that a library needs.
 set(movable_link -Wl,--disable-new-dtags)
+# An engine on its own would read the counters of a library that dlclose() has unloaded.
+set(movable_library_link -Wl,-z,nodelete)
 
 function(_fuzzkeep_make_movable target)
   get_property(own TARGET ${target} PROPERTY BUILD_RPATH)

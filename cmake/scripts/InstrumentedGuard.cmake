@@ -2,10 +2,15 @@
 # lib/instrument/guard.c does it. Call begin_guard() before the steps, and end_guard() after. Both
 # read `tree`.
 
-# Sets `guard` to the entries of the environment that switch it on. Reads `host_compiler`.
-function(begin_guard)
+# Sets `library` to the guard. Reads `host_compiler`.
+macro(build_guard)
   _fuzzkeep_build_tool(library "${BUILD}/_fuzzkeep/tools" libfuzzkeep-guard.so "${host_compiler}"
                        instrument/guard -shared -ldl)
+endmacro()
+
+# Sets `guard` to the entries of the environment that switch it on.
+function(begin_guard)
+  build_guard()
   file(REMOVE_RECURSE "${tree}/stand-ins")
   # A server that a step starts, such as a compiler cache's, is guarded only while this folder exists.
   string(RANDOM LENGTH 12 unique)

@@ -72,6 +72,10 @@ if(NOT result STREQUAL "0" OR NOT output MATCHES "\nfuzzkeep: the harness return
   rerun: ${command} \"${last}\"")
 elseif(CMAKE_ARGV6 STREQUAL "--ready")
   set(text "it passes in the normal build, but there is no instrumented build for this platform")
+  if(NOT DEFINED input)
+    set(text
+        "the seeds cannot run under sanitizers: there is no instrumented build for this platform")
+  endif()
   string(TOLOWER "$ENV{CI}" ci)
   if(target_sanitized_replay STREQUAL "ON" OR NOT ci MATCHES "^(0|false)?$")
     fail("${text}. The cause is the environment, not the code. To accept plain replay alone, \

@@ -15,28 +15,36 @@ typedef struct fk_case {
   fk_target target;
   const char *test;
   const char *path;  /* NULL for the empty input */
-  const char *ready; /* for a regression, the fk_instrumented manifest that its fixture writes */
+  const char *ready; /* the fk_instrumented manifest that its fixture writes, or NULL */
   bool needs_clang;  /* it is undefined behaviour that gcc's sanitizer may not see */
   bool quiet;        /* nobody reads the report, so stacks are not symbolized */
+  fk_strings labels; /* of the seeds in code, for @sanitized */
   fk_bytes input;
+  bool reported; /* a sanitizer's report was shown */
 } fk_case;
 
 /* replay.c: reads the input and replays it, plainly and then instrumented. */
 fk_case_result fk_case_replay(fk_case *self);
 
-/* batch.c: runs all seeds of the target in few processes. */
-fk_case_result fk_case_batch(fk_case *self);
-
+/* The same file: runs all seeds in the instrumented build. */
+fk_case_result fk_case_sanitized(fk_case *self);
+/* batch.c: runs all seeds in `harness`, each as the first input of a fork and all in one. */
+fk_case_result fk_case_batch(fk_case *self, const fk_target *harness, const char *symbolizer);
 /* random.c: runs a property on generated inputs. */
 fk_case_result fk_case_random(fk_case *self);
 
+/* collision.c: calls `run`, and again with no other case running if one may have got in its way. */
+fk_case_result fk_case_without_collision(fk_case *self, fk_case_result (*run)(fk_case *self));
+
 /* explain.c */
 
-/* Prints a line on standard output, as harmless text. */
+/* What the case is to print when it ends. All of these add to it. */
+extern fk_bytes fk_case_output;
+/* Prints a line, as harmless text. */
 void fk_case_say(const char *format, ...) FK_PRINTF(1, 2);
 /* Prints what the harness printed. */
 void fk_case_show_output(const fk_outcome *outcome);
 /* Prints a failure of `harness`, with the input and the commands that repeat it. */
-void fk_case_explain(const fk_case *self, const fk_target *harness, const fk_outcome *outcome);
+void fk_case_explain(fk_case *self, const fk_target *harness, const fk_outcome *outcome);
 
 #endif

@@ -1,28 +1,29 @@
 #include "case/case.h"
+#include "run/environment.h"
 #include "run/protocol.h"
 #include "support/text.h"
-
-#include <stdio.h>
+#include "target/sequence.h"
 
 enum {
   SHOWN_INPUT = 96,
   SHOWN_OUTPUT = 48 * 1024 /* escaped, this stays below the 300 KB at which CTest cuts output */
 };
 
+fk_bytes fk_case_output;
+
 void fk_case_say(const char *format, ...) {
   FK_BYTES(line);
-  FK_BYTES(safe);
+
   FK_ADD_FORMATTED(&line, format);
-  fk_text_line(&safe, line.data, line.size);
-  puts(fk_bytes_text(&safe));
+  fk_text_line(&fk_case_output, line.data, line.size);
+  fk_bytes_add_text(&fk_case_output, "\n");
 }
 
 void fk_case_show_output(const fk_outcome *outcome) {
   FK_BYTES(output);
-  FK_BYTES(safe);
+
   fk_capture_text(&outcome->output, SHOWN_OUTPUT, &output);
-  fk_text_block(&safe, "| ", output.data, output.size);
-  fputs(fk_bytes_text(&safe), stdout);
+  fk_text_block(&fk_case_output, "| ", output.data, output.size);
 }
 
 static void add_debug_command(fk_bytes *out, const fk_case *self, const fk_target *harness) {
@@ -43,11 +44,12 @@ static void add_debug_command(fk_bytes *out, const fk_case *self, const fk_targe
   fk_text_command(out, &words);
 }
 
-void fk_case_explain(const fk_case *self, const fk_target *harness, const fk_outcome *outcome) {
+void fk_case_explain(fk_case *self, const fk_target *harness, const fk_outcome *outcome) {
   FK_BYTES(input);
   FK_BYTES(rerun);
   FK_BYTES(debug);
-  fk_text_literal(&input, self->input.data, self->input.size, SHOWN_INPUT);
+  self->reported = self->reported || outcome->reported;
+  fk_describe_input(&input, &self->input, SHOWN_INPUT);
   fk_text_ctest_command(&rerun, self->target.build, self->target.ctest_config, self->test);
   add_debug_command(&debug, self, harness);
   fk_case_show_output(outcome);
@@ -57,7 +59,7 @@ void fk_case_explain(const fk_case *self, const fk_target *harness, const fk_out
     fk_case_say("  file:  %s", self->path);
   }
   if (fk_strings_value(&harness->engine_args, FK_FLAG_CODE) == NULL) {
-    fk_case_say("  input: %s (%zu byte%s)", input.data, FK_PLURAL(self->input.size));
+    fk_case_say("  input: %s", input.data);
   }
   fk_case_say("  rerun: %s", rerun.data);
   fk_case_say("  debug: %s", debug.data);

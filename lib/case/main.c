@@ -1,9 +1,12 @@
-/* fuzzkeep-case MANIFEST TEST [--input FILE] [--ready FILE] [--needs-clang] [--quiet] */
+/* fuzzkeep-case MANIFEST TEST [--input FILE] [--ready FILE] [--code LABEL]...
+ *               [--needs-clang] [--quiet] */
 #include "case/case.h"
 #include "run/protocol.h"
 #include "run/signals.h"
 
 #include <string.h>
+
+#include <stdio.h>
 
 static bool parse_options(fk_case *self, int argc, char **argv) {
   for (int i = 3; i < argc; i++) {
@@ -13,6 +16,8 @@ static bool parse_options(fk_case *self, int argc, char **argv) {
       self->quiet = true;
     } else if (fk_equal(argv[i], "--ready") && i + 1 < argc) {
       self->ready = argv[++i];
+    } else if (fk_equal(argv[i], "--code") && i + 1 < argc) {
+      fk_strings_add(&self->labels, argv[++i]);
     } else if (fk_equal(argv[i], "--input") && i + 1 < argc) {
       self->path = argv[++i];
     } else {
@@ -22,25 +27,25 @@ static bool parse_options(fk_case *self, int argc, char **argv) {
   return argc >= 3 && strchr(argv[2], '/') != NULL;
 }
 
+static fk_case_result run_batch(fk_case *self) {
+  return fk_case_batch(self, &self->target, "");
+}
+
 static fk_case_result run_case(fk_case *self) {
   const char *name = strchr(self->test, '/') + 1;
-  if (fk_equal(name, "@batch")) {
-    return fk_case_batch(self);
-  }
-  if (fk_equal(name, "@random")) {
-    return fk_case_random(self);
-  }
+  FK_AUTO char *path = fk_target_input_path(&self->target, self->test);
+  fk_case_result (*run)(fk_case *) = fk_equal(name, "@batch")       ? run_batch
+                                     : fk_equal(name, "@sanitized") ? fk_case_sanitized
+                                     : fk_equal(name, "@random")    ? fk_case_random
+                                                                    : fk_case_replay;
+  self->path = self->path != NULL ? self->path : path;
   if (fk_starts_with(name, "@code/")) {
     fk_strings_printf(&self->target.engine_args, FK_FLAG_CODE "%s", name + strlen("@code/"));
-    return fk_case_replay(self);
-  }
-  FK_AUTO char *path = fk_target_input_path(&self->target, self->test);
-  self->path = self->path != NULL ? self->path : path;
-  if (self->path == NULL && !fk_equal(name, "@empty")) {
+  } else if (run == fk_case_replay && self->path == NULL && !fk_equal(name, "@empty")) {
     fk_case_say("FAIL %s: the target has no such case; build it again", self->test);
     return FK_CASE_FAILED;
   }
-  return fk_case_replay(self);
+  return fk_case_without_collision(self, run);
 }
 
 int main(int argc, char **argv) {
@@ -56,7 +61,9 @@ int main(int argc, char **argv) {
     self.test = argv[2];
     result = run_case(&self);
   }
+  fputs(fk_bytes_text(&fk_case_output), stdout);
   fk_bytes_free(&self.input);
+  fk_strings_free(&self.labels);
   fk_target_free(&self.target);
   return (int)result;
 }

@@ -1,5 +1,6 @@
 /* The case @random. The harness searches and shrinks; this picks the seed and says what to type. */
 #include "case/case.h"
+#include "run/environment.h"
 #include "run/protocol.h"
 #include "run/signals.h"
 #include "support/text.h"
@@ -73,7 +74,7 @@ static void show_report(const fk_case *self, const fk_outcome *outcome, uint32_t
                         const char *saved) {
   static const char mark[] = "\n" FK_MARK_REPORT "\n";
   FK_BYTES(output);
-  FK_BYTES(safe);
+
   fk_capture_text(&outcome->output, FK_CAPTURE_TAIL, &output);
   size_t start = output.size;
   while (start > 0 && !fk_starts_with(output.data + start - 1, mark)) {
@@ -88,20 +89,19 @@ static void show_report(const fk_case *self, const fk_outcome *outcome, uint32_t
   }
   bool has_stack = memmem(output.data, start, "    #0 0x", 9) != NULL && access(saved, F_OK) == 0;
   if (!has_stack || !show_symbolized(self, saved)) {
-    fk_text_block(&safe, "| ", output.data, start);
+    fk_text_block(&fk_case_output, "| ", output.data, start);
   }
   start += strlen(mark);
-  fk_bytes_printf(&safe, "%s %s: ", outcome->status == FK_INPUT_PASSED ? "PASS" : "FAIL",
+  fk_bytes_printf(&fk_case_output, "%s %s: ", outcome->status == FK_INPUT_PASSED ? "PASS" : "FAIL",
                   self->test);
-  fk_text_block(&safe, "", output.data + start, output.size - start);
-  fputs(safe.data, stdout);
+  fk_text_block(&fk_case_output, "", output.data + start, output.size - start);
 }
 
 fk_case_result fk_case_random(fk_case *self) {
   const fk_target *target = &self->target;
-  uint32_t seed = 0;
+  static uint32_t seed; /* the same if the case runs again */
   fk_error error;
-  if (!choose_seed(&seed, &error)) {
+  if (seed == 0 && !choose_seed(&seed, &error)) {
     fk_case_say("FAIL %s: %s", self->test, error.text);
     return FK_CASE_FAILED;
   }

@@ -1,7 +1,8 @@
 #include "case/case.h"
+#include "run/environment.h"
 #include "target/inputs.h"
 
-static fk_case_result run(const fk_case *self, const fk_target *harness, const char *symbolizer) {
+static fk_case_result run(fk_case *self, fk_target *harness, const char *symbolizer) {
   FK_RUNNER(runner);
   fk_runner_init(&runner, harness);
   runner.stacks.symbolizer = symbolizer;
@@ -20,9 +21,11 @@ static fk_case_result unproven(const fk_case *self, const char *why, const fk_st
   for (size_t i = 0; i < detail->count; i++) {
     fk_case_say("| %s", detail->items[i]);
   }
-  fk_case_say("%s %s: it passes in the normal build, but that proves little without an "
-              "instrumented build, and there is none: %s",
-              required ? "FAIL" : "SKIP", self->test, why);
+  fk_case_say("%s %s: %s without an instrumented build, and there is none: %s",
+              required ? "FAIL" : "SKIP", self->test,
+              self->path != NULL ? "it passes in the normal build, but that proves little"
+                                 : "the seeds cannot run under sanitizers",
+              why);
   if (required) {
     fk_case_say("The cause is the environment, not the code. To accept plain replay alone, "
                 "configure with -DFUZZKEEP_SANITIZED_REPLAY=OFF.");
@@ -30,7 +33,9 @@ static fk_case_result unproven(const fk_case *self, const char *why, const fk_st
   return required ? FK_CASE_FAILED : FK_CASE_SKIPPED;
 }
 
-static fk_case_result run_instrumented(const fk_case *self) {
+typedef fk_case_result case_runner(fk_case *self, fk_target *harness, const char *symbolizer);
+
+static fk_case_result run_instrumented(fk_case *self, case_runner *run_in) {
   FK_INSTRUMENTED(tree);
   FK_TARGET(harness);
   fk_error why;
@@ -39,7 +44,7 @@ static fk_case_result run_instrumented(const fk_case *self) {
   } else if (tree.build[0] == '\0') {
     fk_fail(&why, "%s", tree.problem);
   } else if (fk_target_load_instrumented(&self->target, tree.build, &harness, &why)) {
-    fk_case_result result = run(self, &harness, tree.symbolizer);
+    fk_case_result result = run_in(self, &harness, tree.symbolizer);
     if (result != FK_CASE_PASSED || !self->needs_clang || !fk_equal(tree.flavor, "sanitizers") ||
         fk_starts_with(tree.compiler, "Clang")) {
       return result;
@@ -57,5 +62,28 @@ fk_case_result fk_case_replay(fk_case *self) {
     return FK_CASE_FAILED;
   }
   fk_case_result result = run(self, &self->target, "");
-  return result == FK_CASE_PASSED && self->ready != NULL ? run_instrumented(self) : result;
+  return result == FK_CASE_PASSED && self->ready != NULL ? run_instrumented(self, run) : result;
+}
+
+static fk_case_result run_all_seeds(fk_case *self, fk_target *harness, const char *symbolizer) {
+  bool failed = run(self, harness, symbolizer) != FK_CASE_PASSED;
+  if (failed) {
+    fk_case_say("FAIL the empty input");
+  }
+  for (size_t i = 0; i < self->labels.count; i++) {
+    fk_strings *arguments = &harness->engine_args;
+    fk_strings_printf(arguments, FK_FLAG_CODE "%s", self->labels.items[i]);
+    if (run(self, harness, symbolizer) != FK_CASE_PASSED) {
+      fk_case_say("FAIL the FK_SEED %s", self->labels.items[i]);
+      failed = true;
+    }
+    fk_string_free(&arguments->items[--arguments->count]);
+  }
+  return fk_case_batch(self, harness, symbolizer) != FK_CASE_PASSED || failed ? FK_CASE_FAILED
+                                                                              : FK_CASE_PASSED;
+}
+
+fk_case_result fk_case_sanitized(fk_case *self) {
+  return self->ready != NULL ? run_instrumented(self, run_all_seeds)
+                             : run_all_seeds(self, &self->target, "");
 }

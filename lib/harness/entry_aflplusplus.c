@@ -75,7 +75,7 @@ static void save_input(void) {
   const char *path = fk_strings_value(fk_harness_flags(), FK_FLAG_SAVE);
   FILE *file = path != NULL ? fopen(path, "wb") : NULL;
   if (file != NULL) {
-    fwrite(page + 1, 1, page->input_size, file);
+    fwrite((const char *)(page + 1) + page->input_start, 1, page->input_size, file);
     fclose(file);
   }
 }
@@ -137,7 +137,9 @@ static void report_new_edges(void) {
     edges += fresh;
   }
   if (edges > before) {
-    fprintf(stderr, "\n" FK_MARK_EDGES "%lu\n", (unsigned long)edges);
+    char line[64];
+    snprintf(line, sizeof line, "\n" FK_MARK_EDGES "%lu\n", (unsigned long)edges);
+    fk_host_print(line);
   }
 }
 
@@ -153,7 +155,7 @@ static void execute(pid_t self) {
   page->in_input = 0;
   if (__sanitizer_get_current_allocated_bytes() > allocated && leak_checks < MOST_LEAK_CHECKS) {
     leak_checks++;
-    if (fk_host_leaked()) {
+    if (fk_host_leaked(false)) {
       _exit(EXIT_FAILURE);
     }
   }

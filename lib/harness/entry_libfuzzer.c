@@ -1,18 +1,25 @@
 /* The entry point of a harness executable that holds libFuzzer, linked with --wrap=main. Started
  * without FuzzKeep's flags, it is an ordinary libFuzzer program. */
 #include "harness/comparisons.h"
+#include "harness/descriptors.h"
+#include "harness/modules.h"
 #include "harness/mutations.h"
 #include "harness/worker.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 int LLVMFuzzerRunDriver(int *argc, char ***argv, int (*callback)(const uint8_t *, size_t));
 int __wrap_main(int argc, char **argv);
+/* fuzzer::SetOutputFile(), under the name that glibc's FILE gives it */
+__attribute__((weak)) void
+set_engine_output(FILE *file) __asm__("_ZN6fuzzer13SetOutputFileEP8_IO_FILE");
 
 static fk_worker_page *page;
 
 static int execute(const uint8_t *data, size_t size) {
   int result = fk_worker_execute(data, size);
+  fk_modules_collect();
   fk_comparisons_reward();
   if (fk_comparisons_count() > page->comparison_limit) {
     page->limit = 0;
@@ -20,19 +27,43 @@ static int execute(const uint8_t *data, size_t size) {
   return result;
 }
 
+static int execute_alone(const uint8_t *data, size_t size) {
+  int result = LLVMFuzzerTestOneInput(data, size);
+  fk_modules_collect();
+  return result;
+}
+
+static ssize_t write_output(void *unused, const char *data, size_t size) {
+  (void)unused;
+  fk_descriptor_write(FK_OUTPUT, data, size);
+  return (ssize_t)size;
+}
+
+/* libFuzzer would print to stderr, which is the harness's to close. */
+static void separate_output(void) {
+  static char buffer[BUFSIZ];
+  if (set_engine_output != NULL) {
+    FILE *output = fopencookie(NULL, "w", (cookie_io_functions_t){.write = write_output});
+    setvbuf(output, buffer, _IOLBF, sizeof buffer);
+    set_engine_output(output);
+  }
+}
+
 static int run_libfuzzer(int argc, char **argv) {
   if (!fk_strings_has(fk_harness_flags(), FK_FLAG_FUZZ)) {
-    return LLVMFuzzerRunDriver(&argc, &argv, LLVMFuzzerTestOneInput);
+    return LLVMFuzzerRunDriver(&argc, &argv, execute_alone);
   }
   page = fk_worker_attach();
   if (page == NULL) {
     return EXIT_FAILURE;
   }
+  separate_output();
   fk_comparisons_choose(page->comparisons);
   fk_mutations_choose(page->mutations);
   return LLVMFuzzerRunDriver(&argc, &argv, execute);
 }
 
 int __wrap_main(int argc, char **argv) {
+  fk_modules_start();
   return fk_harness_main(argc, argv, run_libfuzzer);
 }

@@ -32,25 +32,45 @@ void fk_harness_guard(void);
 int fk_harness_call(const uint8_t *data, size_t size);
 /* Calls the harness on an exact-size copy, and fails if the copy was written to. */
 void fk_harness_check(const fk_bytes *input);
+/* Fails unless `given`, which the harness has had, is still the same as `input`. */
+void fk_harness_compare(const uint8_t *given, const uint8_t *input, size_t size);
+/* Checks the content of a file: one input, or those of a sequence. */
+void fk_harness_run(const fk_bytes *file);
+/* Whether that sequence has more calls after this one. */
+bool fk_harness_has_more(void);
+/* Has fk_harness_run() call `observer` before its first call of the harness, and after each. */
+void fk_harness_observe(void (*observer)(void));
 bool fk_harness_in_input(void);
 /* Prints FK_MARK_ERROR and the stack, and ends the process with a failure. */
 void fk_harness_fail(const char *kind, const char *text);
 
-/* host_posix.c, or host_iso.c where there is no POSIX */
+/* host_posix.c and sanitizer.c, or host_iso.c where there is no POSIX */
 
 /* Call first. With `supervised`, FK_CHANNEL_FD is the channel. */
 void fk_host_open(bool supervised);
-/* Takes back standard error, in case initializing silenced it. */
-void fk_host_restore_output(void);
+/* Takes back standard error, in case initializing silenced it, and lets forks exit. */
+void fk_host_guard(void);
+/* Prints where standard error went at the start. */
+void fk_host_print(const char *text);
+/* Makes this process the one that runs the inputs. */
+void fk_host_adopt(void);
+/* Whether this is another one, which the harness has forked. */
+bool fk_host_is_fork(void);
+/* Ends such a process: if it returns from the harness, it cannot vouch for the input. */
+void fk_host_end_fork(void);
 /* Tell the supervisor, if there is one. fk_host_ready() returns the FK_TRAIT_* that it sent. */
 int fk_host_ready(void);
 void fk_host_started(void);
+void fk_host_next_call(void);
 void fk_host_returned(void);
 void fk_host_send(fk_event event, int value);
 /* Prints the stack if a sanitizer runtime is there to do it. */
 void fk_host_print_stack(void);
-/* Reports leaks, if a sanitizer runtime is there to do it, and returns whether there were any. */
-bool fk_host_leaked(void);
+/* Wipes what calls that have ended left on the stack, where a leak check would find pointers. With
+ * `last`, no more input will run. */
+void fk_host_forget_frames(bool last);
+/* Does that, reports leaks if a sanitizer runtime is there, and returns whether there were any. */
+bool fk_host_leaked(bool last);
 /* The fork server (fork_server.c). Returns the exit code. */
 int fk_host_serve(void);
 

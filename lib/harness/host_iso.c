@@ -8,7 +8,20 @@ void fk_host_open(bool supervised) {
   (void)supervised;
 }
 
-void fk_host_restore_output(void) {}
+void fk_host_guard(void) {}
+
+bool fk_host_is_fork(void) {
+  return false;
+}
+
+void fk_host_end_fork(void) {}
+
+void fk_host_next_call(void) {}
+
+void fk_host_print(const char *text) {
+  fputs(text, stderr);
+  fflush(stderr);
+}
 
 int fk_host_ready(void) {
   return 0;
@@ -22,7 +35,12 @@ void fk_host_returned(void) {
 
 void fk_host_print_stack(void) {}
 
-bool fk_host_leaked(void) {
+void fk_host_forget_frames(bool last) {
+  (void)last;
+}
+
+bool fk_host_leaked(bool last) {
+  (void)last;
   return false;
 }
 

@@ -1,52 +1,79 @@
-/* The host of a harness on POSIX: the channel to its supervisor, and the sanitizer runtime. */
+/* The host of a harness on POSIX: the channel to its supervisor, and the processes that it forks.
+ */
+#include "harness/descriptors.h"
 #include "harness/harness.h"
 #include "harness/sanitizer.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
+enum {
+  NEXT_CALL_EVERY_MS = 10
+};
+
 static bool has_channel;
-static int saved_stderr = -1;
 static pid_t input_owner;
 
 void fk_host_send(fk_event event, int value) {
   fk_message message = {(int32_t)event, value};
-  while (has_channel && write(FK_CHANNEL_FD, &message, sizeof message) < 0 && errno == EINTR) {
+  if (has_channel) {
+    fk_descriptor_write(FK_EVENTS, &message, sizeof message);
   }
 }
 
-void fk_host_print_stack(void) {
-  if (__sanitizer_print_stack_trace != NULL) {
-    __sanitizer_print_stack_trace();
-  }
-}
-
-bool fk_host_leaked(void) {
-  return __lsan_do_recoverable_leak_check != NULL && __lsan_do_recoverable_leak_check() != 0;
+void fk_host_print(const char *text) {
+  fk_descriptor_write(FK_OUTPUT, text, strlen(text));
 }
 
 static void print_sample(int number) {
-  static const char mark[] = "\n" FK_MARK_SAMPLE "\n";
   (void)number;
-  if (fk_harness_in_input() && write(STDERR_FILENO, mark, sizeof mark - 1) > 0) {
+  if (fk_harness_in_input()) {
+    fk_host_print("\n" FK_MARK_SAMPLE "\n");
     fk_host_print_stack();
   }
   fk_host_send(FK_EVENT_SAMPLED, 0);
 }
 
 void fk_host_open(bool supervised) {
-  has_channel = supervised && fcntl(FK_CHANNEL_FD, F_SETFD, FD_CLOEXEC) == 0;
-  saved_stderr = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, FK_CHANNEL_FD + 1);
+  has_channel = supervised && fcntl(FK_CHANNEL_FD, F_GETFD) >= 0;
+  if (has_channel) {
+    fk_descriptor_hold(FK_EVENTS, FK_CHANNEL_FD);
+    fk_descriptor_hold(FK_REQUESTS, FK_REQUESTS_FD);
+  }
+  fk_descriptor_hold(FK_OUTPUT, fcntl(STDERR_FILENO, F_DUPFD, FK_REQUESTS_FD + 1));
 }
 
-void fk_host_restore_output(void) {
-  dup2(saved_stderr, STDERR_FILENO);
+bool fk_host_is_fork(void) {
+  return input_owner != 0 && getpid() != input_owner;
+}
+
+#if defined(__GLIBC__)
+/* An engine would take this exit for the harness's, and the leak check would miss the pointers of
+ * other threads and of calls that never return. */
+static void let_fork_exit(int status, void *unused) {
+  (void)unused;
+  if (fk_host_is_fork()) {
+    fflush(NULL);
+    _exit(status);
+  }
+}
+#endif
+
+void fk_host_guard(void) {
+  dup2(fk_descriptor_get(FK_OUTPUT), STDERR_FILENO);
+  input_owner = getpid();
+#if defined(__GLIBC__)
+  if (__sanitizer_print_stack_trace != NULL) {
+    on_exit(let_fork_exit, NULL);
+  }
+#endif
 }
 
 static bool has_threads(void) {
@@ -57,9 +84,6 @@ static bool has_threads(void) {
 int fk_host_ready(void) {
   int traits = has_threads() ? FK_TRAIT_THREADS : 0;
   traits |= fk_harness_is_property() ? FK_TRAIT_PROPERTY : 0;
-  if (__lsan_default_suppressions != NULL && __lsan_default_suppressions()[0] != '\0') {
-    traits |= FK_TRAIT_SUPPRESSIONS;
-  }
   if (has_channel && __sanitizer_print_stack_trace != NULL) {
     struct sigaction action;
     memset(&action, 0, sizeof action);
@@ -73,9 +97,30 @@ int fk_host_ready(void) {
   return traits;
 }
 
-void fk_host_started(void) {
+void fk_host_adopt(void) {
   input_owner = getpid();
+}
+
+void fk_host_started(void) {
+  fk_host_adopt();
   fk_host_send(FK_EVENT_STARTED, input_owner);
+}
+
+void fk_host_end_fork(void) {
+  if (fk_host_is_fork()) {
+    _exit(0);
+  }
+}
+
+void fk_host_next_call(void) {
+  static long long told_ms;
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  long long now_ms = now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+  if (now_ms - told_ms >= NEXT_CALL_EVERY_MS) {
+    told_ms = now_ms;
+    fk_host_send(FK_EVENT_NEXT, 0);
+  }
 }
 
 static int peak_megabytes(void) {
@@ -88,13 +133,11 @@ static int peak_megabytes(void) {
 }
 
 void fk_host_returned(void) {
-  if (getpid() != input_owner) {
-    _exit(0); /* a process that the harness forked cannot vouch for it */
-  }
+  fk_host_end_fork();
   fflush(stdout);
   if (has_channel) {
     fk_host_send(FK_EVENT_RETURNED, peak_megabytes());
   } else {
-    dprintf(saved_stderr, "\n" FK_MARK_RETURNED "\n");
+    fk_host_print("\n" FK_MARK_RETURNED "\n");
   }
 }

@@ -1,9 +1,11 @@
 /* Chooses what a harness executable does, and replays files. ISO C. */
 #include "harness/harness.h"
 #include "support/read.h"
+#include "target/inputs.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static fk_strings flags;
 static const char *input_path;
@@ -38,14 +40,40 @@ static void take_flags(int *argc, char **argv) {
   *argc = kept;
 }
 
-static bool replay_file(const char *path) {
+/* Bytes that were saved for their values mean nothing to a plain harness. */
+static void refuse_recorded_values(const char *path) {
+  fk_bytes record = {NULL, 0, 0};
+  fk_bytes json = {NULL, 0, 0};
+  fk_error error;
+  if (fk_regression_prefix(path) != NULL && fk_find_record(path, &record) &&
+      fk_read_file(record.data, FK_MAX_INPUT_SIZE, &json, &error)) {
+    for (const char *at = json.data; (at = strstr(at, "\"values\"")) != NULL;) {
+      at += strlen("\"values\"");
+      if (at[strspn(at, " \t\r\n")] == ':') {
+        fk_host_print(
+            "This regression is stale. To replace it with an input for this harness, run: fuzzkeep "
+            "retire <test> --reason wrong-assertion --replace-with <file>\n");
+        fk_harness_fail("stale",
+                        "it was saved for an FK_PROPERTY, and the harness now takes bytes");
+      }
+    }
+  }
+  fk_bytes_free(&record);
+  fk_bytes_free(&json);
+}
+
+static bool replay_file(const char *path, bool last) {
   fk_bytes input = {NULL, 0, 0};
   fk_error error;
   bool ok = path == NULL || fk_read_file(path, FK_MAX_INPUT_SIZE, &input, &error);
   if (ok) {
     input_path = path != NULL ? path : "";
     fk_host_started();
-    fk_harness_check(&input);
+    if (path != NULL && !fk_harness_is_property()) {
+      refuse_recorded_values(path);
+    }
+    fk_harness_run(&input);
+    fk_host_forget_frames(last);
     fk_host_returned();
   } else {
     fprintf(stderr, "fuzzkeep: %s\n", error.text);
@@ -64,9 +92,9 @@ static int replay(int argc, char **argv) {
   }
   fk_harness_initialize(&argc, &argv);
   fk_host_ready();
-  bool ok = files.count > 0 || replay_file(NULL);
+  bool ok = files.count > 0 || replay_file(NULL, true);
   for (size_t i = 0; ok && i < files.count; i++) {
-    ok = replay_file(files.items[i]);
+    ok = replay_file(files.items[i], i + 1 == files.count);
   }
   fk_strings_free(&files);
   return ok ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -3,6 +3,7 @@
 #define FUZZKEEP_HARNESS_SANITIZER_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #if defined(__ELF__)
 #define FK_SANITIZER(result, name, parameters) __attribute__((weak)) result name parameters
@@ -12,7 +13,16 @@
 
 FK_SANITIZER(void, __sanitizer_print_stack_trace, (void));
 FK_SANITIZER(int, __lsan_do_recoverable_leak_check, (void));
+FK_SANITIZER(void, __asan_handle_no_return, (void));
+FK_SANITIZER(uintptr_t, __asan_stack_malloc_0, (uintptr_t size));
+FK_SANITIZER(void, __asan_stack_free_0, (uintptr_t frame, uintptr_t size));
+/* The project may define these. */
+FK_SANITIZER(const char *, __asan_default_options, (void));
+FK_SANITIZER(const char *, __lsan_default_options, (void));
+FK_SANITIZER(const char *, __ubsan_default_options, (void));
+FK_SANITIZER(const char *, __asan_default_suppressions, (void));
 FK_SANITIZER(const char *, __lsan_default_suppressions, (void));
+FK_SANITIZER(int, __lsan_is_turned_off, (void));
 FK_SANITIZER(size_t, __sanitizer_get_current_allocated_bytes, (void));
 
 #endif

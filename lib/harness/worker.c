@@ -1,15 +1,21 @@
 #include "harness/worker.h"
 #include "run/rule.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 static fk_worker_page *page;
+static bool forked; /* cheaper than asking after each input */
+
+static void note_fork(void) {
+  forked = true;
+}
 
 fk_worker_page *fk_worker_attach(void) {
-  void *memory = mmap(NULL, sizeof *page + FK_MAX_INPUT_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED,
+  void *memory = mmap(NULL, sizeof *page + FK_WORKER_ROOM, PROT_READ | PROT_WRITE, MAP_SHARED,
                       FK_CHANNEL_FD, 0);
   if (memory == MAP_FAILED) {
     perror("fuzzkeep: cannot map the worker's page");
@@ -23,7 +29,7 @@ fk_worker_page *fk_worker_attach(void) {
 static void stop(void) {
   page->stopping = 1;
   /* An engine stops looking for leaks after a while in a harness that keeps memory. */
-  if (fk_host_leaked()) {
+  if (fk_host_leaked(true)) {
     _exit(EXIT_FAILURE);
   }
   page->stopped = 1;
@@ -53,8 +59,17 @@ bool fk_worker_begin(const uint8_t *data, size_t size) {
     }
   }
   size_t kept = FK_MIN(size, (size_t)FK_MAX_INPUT_SIZE);
-  copy((uint8_t *)(page + 1), data, kept);
-  page->input_size = (uint32_t)kept;
+  uint32_t size_word = (uint32_t)kept;
+  uint32_t start =
+      page->executions > 0 ? page->input_start + page->input_size + (uint32_t)sizeof size_word : 0;
+  if (start > FK_HISTORY_SIZE) {
+    page->wrapped_at = start;
+    start = 0;
+  }
+  copy((uint8_t *)(page + 1) + start, data, kept);
+  __builtin_memcpy((uint8_t *)(page + 1) + start + kept, &size_word, sizeof size_word);
+  page->input_start = start;
+  page->input_size = size_word;
   page->executions = page->executions + 1;
   page->in_input = 1;
   return true;
@@ -66,12 +81,18 @@ int fk_worker_execute(const uint8_t *data, size_t size) {
   if (!guarded) {
     guarded = true;
     fk_harness_guard();
+    pthread_atfork(NULL, NULL, note_fork);
   }
   fk_worker_stop_at_limit();
   if (!fk_worker_begin(data, size)) {
     return 0;
   }
   int result = fk_harness_call(data, size);
+  if (forked) {
+    fk_host_end_fork();
+  }
+  /* libFuzzer compares only the ends of a long input. */
+  fk_harness_compare(data, (const uint8_t *)(page + 1) + page->input_start, page->input_size);
   page->in_input = 0;
   page->rejected = page->rejected + (result == -1 || size == 0);
   /* Other values than "reject this input" mean nothing in replay, and abort some libFuzzers. The

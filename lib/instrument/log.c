@@ -12,13 +12,18 @@ enum {
 
 static regmatch_t groups[3];
 
-/* Where `pattern` first matches, or NULL. Sets `groups`. ^ and $ match at every line. */
-static const char *find(const char *text, const char *pattern) {
+/* Whether `pattern` matches. Sets `groups`. ^ and $ match at every line. */
+static bool finds(const char *text, const char *pattern) {
   regex_t compiled;
   regcomp(&compiled, pattern, REG_EXTENDED | REG_NEWLINE);
   bool found = regexec(&compiled, text, FK_COUNT(groups), groups, 0) == 0;
   regfree(&compiled);
-  return found ? text + groups[0].rm_so : NULL;
+  return found;
+}
+
+/* The same, but returns where it first matches, or NULL. */
+static const char *find(const char *text, const char *pattern) {
+  return finds(text, pattern) ? text + groups[0].rm_so : NULL;
 }
 
 #define GROUP(text, i) (int)(groups[i].rm_eo - groups[i].rm_so), (text) + groups[i].rm_so
@@ -46,8 +51,8 @@ static const char *line_start(const char *log, const char *at) {
 
 /* Returns the part of the log that starts with its first error, which `detail` may lead up to. */
 static char *first_error(const char *log, fk_bytes *detail) {
-  const char *failed = find(log, "^FAILED: "); /* Ninja's mark; what came before went well */
-  log = failed != NULL ? failed : log;
+  log +=
+      finds(log, "^FAILED: ") ? groups[0].rm_so : 0; /* Ninja's mark; what came before went well */
   const char *at = find(log, ": error: |(fatal|runtime) error: |: Error: |==ERROR: |CMake Error|"
                              "undefined reference to|multiple definition of|: cannot find ");
   if (at != NULL && at == find(log, ": error: (linker command failed|ld returned)")) {
@@ -57,9 +62,11 @@ static char *first_error(const char *log, fk_bytes *detail) {
   }
   /* If no tool has named an error, the step that failed and its output have to do. */
   size_t room = at != NULL ? SHOWN_DETAIL : 2 * SHOWN_DETAIL;
-  at = at != NULL ? at : find(log, "^FAILED: |: \\*\\*\\* ");
-  at = at != NULL ? line_start(log, at) : log;
-  if (find(at, "^.*: \\*\\*\\* ") != NULL &&
+  if (at == NULL) {
+    at = log + (finds(log, "^FAILED: |: \\*\\*\\* ") ? groups[0].rm_so : 0);
+  }
+  at = line_start(log, at);
+  if (finds(at, "^.*: \\*\\*\\* ") &&
       groups[0].rm_so == 0) { /* make names the step after its output */
     size_t before = FK_MIN((size_t)(at - log), (size_t)SHOWN_BEFORE);
     fk_bytes_add(detail, at - before, before);

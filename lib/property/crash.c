@@ -1,4 +1,6 @@
 #include "property/crash.h"
+#include "harness/harness.h"
+#include "property/test.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -32,7 +34,7 @@ enum {
 };
 
 static const fk_worker_page *watched_page;
-static pid_t watched_process; /* its forks report nothing */
+
 static uintptr_t stack_top;
 static uintptr_t stack_size;
 
@@ -70,9 +72,9 @@ static _Unwind_Reason_Code print_frame(struct _Unwind_Context *frame, void *cont
   module place = {_Unwind_GetIP(frame), "", 0};
   char line[4200];
   if (++*depth > OWN_FRAMES && dl_iterate_phdr(find_module, &place) != 0) {
-    int size = snprintf(line, sizeof line, "    #%d 0x0 (%.4096s+0x%lx)\n", *depth, place.path,
-                        (unsigned long)(place.address - place.base));
-    *depth = write(STDERR_FILENO, line, (size_t)size) < 0 ? FK_MAX_FRAMES : *depth;
+    snprintf(line, sizeof line, "    #%d 0x0 (%.4096s+0x%lx)\n", *depth, place.path,
+             (unsigned long)(place.address - place.base));
+    fk_host_print(line);
   }
   return *depth < FK_MAX_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
@@ -80,8 +82,9 @@ static _Unwind_Reason_Code print_frame(struct _Unwind_Context *frame, void *cont
 static void print_report(const char *kind) {
   char line[100];
   int depth = 0;
-  int size = snprintf(line, sizeof line, "\n" FK_MARK_ERROR "%s" CRASH_TEXT, kind);
-  if (getpid() == watched_process && write(STDERR_FILENO, line, (size_t)size) > 0) {
+  snprintf(line, sizeof line, "\n" FK_MARK_ERROR "%s" CRASH_TEXT, kind);
+  if (!fk_host_is_fork()) {
+    fk_host_print(line);
     _Unwind_Backtrace(print_frame, &depth);
   }
 }
@@ -136,7 +139,7 @@ void fk_report_crashes(const fk_worker_page *page) {
   struct rlimit limit;
   stack_t spare;
   watched_page = page;
-  watched_process = getpid();
+
   getrlimit(RLIMIT_STACK, &limit);
   stack_top = (uintptr_t)__builtin_frame_address(0);
   stack_size = limit.rlim_cur != RLIM_INFINITY ? (uintptr_t)limit.rlim_cur + STACK_GUARD : 0;
@@ -165,16 +168,20 @@ static uintptr_t function_of(const char *frame) {
   return (uintptr_t)_Unwind_FindEnclosingFunction((void *)address);
 }
 
-void fk_name_own_frames(void *context, const fk_strings *raw, bool overflow, fk_stack *stack) {
+void fk_name_own_frames(void *context, const fk_strings *raw, fk_stack_end end, fk_stack *stack) {
   uintptr_t functions[FK_MAX_FRAMES];
   (void)context;
   for (size_t i = 0; i < raw->count; i++) {
     size_t innermost = 0;
     functions[i] = function_of(raw->items[i]);
+    if (functions[i] == (uintptr_t)fk_test_run) {  /* the rest is FuzzKeep's */
+      stack->helpers = end == FK_END_STOP ? i : 0; /* any of them may be one */
+      return;
+    }
     while (innermost < i && (functions[i] == 0 || functions[innermost] != functions[i])) {
       innermost++;
     }
-    fk_strings_adopt(&stack->functions, overflow && functions[i] != 0
+    fk_strings_adopt(&stack->functions, end == FK_END_OVERFLOW && functions[i] != 0
                                             ? fk_format("%lx", (unsigned long)functions[i])
                                             : fk_copy(raw->items[innermost]));
     fk_strings_add(&stack->places, raw->items[i]);
@@ -183,5 +190,5 @@ void fk_name_own_frames(void *context, const fk_strings *raw, bool overflow, fk_
 #else
 void fk_report_crashes(const fk_worker_page *page) {}
 
-void fk_name_own_frames(void *context, const fk_strings *raw, bool overflow, fk_stack *stack) {}
+void fk_name_own_frames(void *context, const fk_strings *raw, fk_stack_end end, fk_stack *stack) {}
 #endif

@@ -3,7 +3,7 @@
 #ifndef FUZZKEEP_PROPERTY_CRASH_H
 #define FUZZKEEP_PROPERTY_CRASH_H
 
-#include "run/failure.h"
+#include "run/outcome.h"
 #include "run/protocol.h"
 
 /* From now on a fatal signal that nothing else handles, and exit() during an input, print a report
@@ -14,6 +14,6 @@ bool fk_remove_crash_report(fk_bytes *output);
 
 /* An fk_frame_namer for the stacks of a fork of this process. One function may hold several bugs,
  * inlined ones too, so its frames are named by the exact place of the innermost. */
-void fk_name_own_frames(void *context, const fk_strings *raw, bool overflow, fk_stack *stack);
+void fk_name_own_frames(void *context, const fk_strings *raw, fk_stack_end end, fk_stack *stack);
 
 #endif

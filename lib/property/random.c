@@ -72,7 +72,7 @@ static void note_failure(void *context, const fk_test *t) {
 }
 
 static void check_for_leaks(fk_progress *progress) {
-  if (progress->headline.text[0] == '\0' && fk_host_leaked()) {
+  if (progress->headline.text[0] == '\0' && fk_host_leaked(!progress->checks_each_for_leaks)) {
     fk_fail(&progress->headline, "the property leaked memory");
   }
 }
@@ -95,6 +95,7 @@ static void try_input(random_test *self) {
   page->in_input = 1;
   fk_test_result result = fk_test_run(&self->test, fk_chosen_property());
   self->test.source_context = NULL;
+  fk_host_end_fork();
   if (progress->checks_each_for_leaks) {
     check_for_leaks(progress);
   }

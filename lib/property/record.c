@@ -3,7 +3,6 @@
 #include "support/read.h"
 #include "target/inputs.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -106,35 +105,18 @@ bool fk_recorded_values(const char *json, fk_value *values, fk_error *error) {
   return json_record(json, values, &typed, error);
 }
 
-/* A record that is there and cannot be opened must be an error, not a pass. */
-static bool record_exists(const char *path) {
-  FILE *file = fopen(path, "rb");
-  if (file == NULL) {
-    return errno != ENOENT && errno != ENOTDIR && errno != ENAMETOOLONG;
-  }
-  fclose(file);
-  return true;
-}
-
 bool fk_load_recorded_values(const char *path, fk_value *values, fk_provenance *provenance,
                              fk_error *error) {
-  const char *name = fk_base_name(path);
+
   fk_bytes record = {NULL, 0, 0};
   fk_bytes json = {NULL, 0, 0};
-  bool found = false;
+  bool found = fk_find_record(path, &record);
   bool typed = false;
-  for (size_t size = (size_t)(name - path) + 1; !found && size-- > 0;) {
-    if (size == 0 ? path[0] != '/' : path[size - 1] == '/') {
-      fk_bytes_set(&record, path, size);
-      fk_bytes_printf(&record, ".fuzzkeep/%s.json", name);
-      found = record_exists(record.data);
-    }
-  }
   bool ok = !found || (fk_read_file(record.data, FK_MAX_INPUT_SIZE, &json, error) &&
                        (json_record(json.data, values, &typed, error) ||
                         fk_fail(error, "cannot use %s: %s", record.data, error->text)));
   *provenance = typed                                ? FK_RECORDED_VALUES
-                : fk_regression_prefix(name) == NULL ? FK_NO_REGRESSION
+                : fk_regression_prefix(path) == NULL ? FK_NO_REGRESSION
                 : found                              ? FK_RECORDED_BYTES
                                                      : FK_UNRECORDED;
   fk_bytes_free(&record);

@@ -16,8 +16,8 @@ typedef enum fk_provenance {
  * encoding; `values` must be freed even then. */
 bool fk_recorded_values(const char *json, fk_value *values, fk_error *error);
 
-/* The same for the record of the input at `path`, which is in the nearest .fuzzkeep folder above it
- * that has one. An input without a record has no values. Sets `provenance`. */
+/* The same for the record of the input at `path`; without one it has no values. Sets `provenance`.
+ */
 bool fk_load_recorded_values(const char *path, fk_value *values, fk_provenance *provenance,
                              fk_error *error);
 

@@ -42,10 +42,11 @@ static void fail_as_stale(const session *self, const char *format, ...) FK_PRINT
 static void fail_as_stale(const session *self, const char *format, ...) {
   fk_bytes text = {NULL, 0, 0};
   FK_ADD_FORMATTED(&text, format);
-  fprintf(stderr, "This regression is stale: it no longer gives the values that failed. %s\n",
-          self->provenance == FK_RECORDED_VALUES
-              ? "To carry them over to the new draws, run: fuzzkeep migrate"
-              : "They are not recorded. Give them in an FK_SEED, then run: fuzzkeep retire");
+  fk_host_print("This regression is stale: it no longer gives the values that failed. ");
+  fk_host_print(
+      self->provenance == FK_RECORDED_VALUES
+          ? "To carry them over to the new draws, run: fuzzkeep migrate\n"
+          : "They are not recorded. Give them in an FK_SEED, then run: fuzzkeep retire\n");
   fk_harness_fail("stale", text.data);
 }
 
@@ -104,8 +105,9 @@ void fk_print_failed_check(const fk_test *t) {
   fk_text_line(&line, t->place.data, t->place.size);
   fk_bytes_add_text(&line, t->message.size > 0 ? FK_MARK_CHECK ": " : FK_MARK_CHECK);
   fk_text_line(&line, t->message.data, t->message.size);
+  fk_bytes_add_text(&line, "\n");
   fflush(stdout);
-  fprintf(stderr, "%s\n", line.data);
+  fk_host_print(line.data);
   fk_bytes_free(&line);
 }
 
@@ -135,10 +137,9 @@ static void open_session(session *self) {
   self->code = flag_value(FK_FLAG_CODE);
   self->values_path = flag_value(FK_FLAG_VALUES);
   self->trace_path = flag_value(FK_FLAG_TRACE);
-  self->replaying = fk_harness_input_path() != NULL;
+
   self->test.context = self;
   self->test.on_failure = end_process;
-  self->test.observe = self->replaying || self->trace_path != NULL ? observe_draw : NULL;
 }
 
 static void load_given_values(session *self) {
@@ -208,6 +209,10 @@ fk_test_result fk_session_run(const uint8_t *data, size_t size) {
     }
     open_session(&self);
   }
+  /* The record of a sequence has the values of its last input. */
+  self.replaying = fk_harness_input_path() != NULL && !fk_harness_has_more();
+  self.provenance = FK_NO_REGRESSION;
+  self.test.observe = self.replaying || self.trace_path != NULL ? observe_draw : NULL;
   self.pending.size = 0;
   self.trace_file = self.trace_path != NULL ? create_file(self.trace_path) : NULL;
   if (self.code != NULL || self.values_path != NULL) {

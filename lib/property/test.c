@@ -1,4 +1,5 @@
 #include "property/test.h"
+
 #include "run/protocol.h"
 #include "support/text.h"
 

@@ -25,6 +25,7 @@ static void work_and_exit(void *context) {
   const fk_property_worker *worker = context;
   close(FK_CHANNEL_FD);
   fk_host_open(false);
+  fk_host_adopt();
   fk_report_crashes(worker->page);
   worker->work(worker->context);
   if (worker->progress->headline.text[0] == '\0') {

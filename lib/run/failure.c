@@ -62,7 +62,8 @@ static size_t occurrences(const fk_strings *functions, const char *function) {
 
 /* Recursion counts once. Where in its cycle the stack runs out is chance, so a stack overflow is
  * known by the functions of the cycle, in the order of their names. */
-static void top_functions(const fk_strings *functions, bool overflow, fk_strings *top) {
+static void top_functions(const fk_stack *stack, bool overflow, fk_strings *top) {
+  const fk_strings *functions = &stack->functions;
   for (size_t i = 0; overflow && i < functions->count; i++) {
     const char *function = functions->items[i];
     if (!fk_strings_has(top, function) && occurrences(functions, function) > 2) {
@@ -71,8 +72,9 @@ static void top_functions(const fk_strings *functions, bool overflow, fk_strings
   }
   fk_strings_sort(top);
   bool has_cycle = top->count > 0;
-  for (size_t i = 0; !has_cycle && i < functions->count && top->count < SIGNATURE_FUNCTIONS; i++) {
-    fk_strings_add_once(top, functions->items[i]);
+  for (size_t i = 0, counted = 0;
+       !has_cycle && i < functions->count && counted < SIGNATURE_FUNCTIONS; i++) {
+    counted += fk_strings_add_once(top, functions->items[i]) && i >= stack->helpers;
   }
 }
 
@@ -80,12 +82,18 @@ void fk_failure_set(fk_failure *failure, const char *kind, const char *text, con
                     fk_stack *stack) {
   fk_strings top = {0};
   fk_bytes signature = {0};
-  top_functions(&stack->functions, fk_equal(kind, FK_KIND_STACK_OVERFLOW), &top);
+  fk_bytes site = {0};
+  bool overflow = fk_equal(kind, FK_KIND_STACK_OVERFLOW);
+  top_functions(stack, overflow, &top);
+  for (size_t i = 0; (text[0] == '\0' || stack->helpers > 0) && i < stack->deciding; i++) {
+    fk_bytes_printf(&site, "%s\n", stack->places.items[stack->helpers + i]);
+  }
   fk_bytes_printf(&signature, text[0] != '\0' ? "%s (%s)" : "%s%s", kind, text);
-  for (size_t i = 0; i < FK_MIN(top.count, (size_t)SIGNATURE_FUNCTIONS); i++) {
+  for (size_t i = 0; i < top.count && (!overflow || i < SIGNATURE_FUNCTIONS); i++) {
     fk_bytes_printf(&signature, " %s %s", i == 0 ? "in" : "<", top.items[i]);
   }
-  fk_failure next = {fk_copy(kind), fk_copy(message), fk_bytes_take(&signature), *stack};
+  fk_failure next = {fk_copy(kind), fk_copy(message), fk_bytes_take(&signature),
+                     fk_bytes_take(&site), *stack};
   *stack = (fk_stack){0};
   fk_strings_free(&top);
   fk_failure_free(failure);
@@ -98,6 +106,7 @@ void fk_failure_copy(fk_failure *copy, const fk_failure *failure) {
     copy->kind = fk_copy(failure->kind);
     copy->message = fk_copy(failure->message);
     copy->signature = fk_copy(failure->signature);
+    copy->site = fk_copy(failure->site);
     add_frames(&copy->stack, &failure->stack, 0);
     copy->stack.calls_out = failure->stack.calls_out;
     copy->stack.cut = failure->stack.cut;
@@ -108,6 +117,7 @@ void fk_failure_free(fk_failure *failure) {
   free(failure->kind);
   free(failure->message);
   free(failure->signature);
+  free(failure->site);
   fk_stack_free(&failure->stack);
   *failure = (fk_failure){0};
 }
@@ -131,7 +141,8 @@ bool fk_failure_same(const fk_failure *a, const fk_failure *b) {
   if (a->kind == NULL || !fk_failure_is(b, a->kind)) {
     return false;
   }
-  return fk_equal(a->signature, b->signature) || continues(a, b) || continues(b, a) ||
+  bool alike = fk_equal(a->signature, b->signature) || continues(a, b) || continues(b, a);
+  return (alike && fk_equal(a->site, b->site)) ||
          (fk_failure_is(a, FK_KIND_TIMEOUT) && (runs_inside(a, b) || runs_inside(b, a)));
 }
 

@@ -10,6 +10,9 @@ typedef struct fk_stack {
   fk_strings places; /* "<file>:<line>" */
   bool calls_out;    /* it is what samples had in common, and some were deeper */
   bool cut;          /* its outer frames are missing */
+  /* Where the code stopped itself, as by abort(): */
+  size_t helpers;  /* so many frames only carry that out, as a function die() does */
+  size_t deciding; /* so many after those are one call, with what is inlined, that chose it */
 } fk_stack;
 
 /* Adds a frame unless it belongs to a runtime, the C++ library, or code with no debug info. */
@@ -22,7 +25,8 @@ void fk_stack_free(fk_stack *stack);
 typedef struct fk_failure {
   char *kind;
   char *message;
-  char *signature; /* the kind, the report's text, and the top three functions */
+  char *signature; /* the kind, the report's text, the helpers, and three more functions */
+  char *site;      /* the places of the deciding frames, which no record keeps; or "" */
   fk_stack stack;
 } fk_failure;
 
@@ -33,9 +37,9 @@ void fk_failure_copy(fk_failure *copy, const fk_failure *failure);
 void fk_failure_free(fk_failure *failure);
 
 bool fk_failure_is(const fk_failure *failure, const char *kind);
-/* Every shrinker asks this of each candidate. True for equal signatures, as far as both go; or two
- * timeouts in one loop, of which one was seen in a function that the loop calls. False if either is
- * no failure. */
+/* Every shrinker asks this of each candidate. True for equal sites and signatures, as far as both
+ * go; or two timeouts in one loop, of which one was seen in a function that the loop calls. False
+ * if either is no failure. */
 bool fk_failure_same(const fk_failure *a, const fk_failure *b);
 /* The kind and the message, for people. The caller frees it. */
 char *fk_failure_headline(const fk_failure *failure);

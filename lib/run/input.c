@@ -1,4 +1,5 @@
 /* A fresh process and the fork server both tell of each input on a channel. */
+#include "run/environment.h"
 #include "run/memory_file.h"
 #include "run/signals.h"
 #include "run/watchdog.h"
@@ -7,21 +8,19 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/socket.h>
+
 #include <unistd.h>
 
 enum {
   SAMPLE_ALLOWANCE_MS = 3000,
-  SAMPLE_GAP_MS = 2
+  SAMPLE_GAP_MS = 2,
+  FORK_TRIALS = 4
 };
 
-static bool receive(fk_runner *runner, fk_message *message) {
-  ssize_t got = runner->channel >= 0 ? read(runner->channel, message, sizeof *message) : -1;
-  if (runner->channel >= 0 && (got == 0 || (got < 0 && errno != EAGAIN && errno != EINTR))) {
-    close(runner->channel);
-    runner->channel = -1;
-  }
-  return got == (ssize_t)sizeof *message && message->event > 0;
+static bool receive(const fk_runner *runner, fk_message *message) {
+  return fk_read_from_child(runner->channel[0], message, sizeof *message) ==
+             (ssize_t)sizeof *message &&
+         message->event > 0;
 }
 
 /* Waits for the next message while the harness stays within the limits. Without one, its event is 0
@@ -37,7 +36,7 @@ static fk_message wait_for_message(fk_runner *runner, fk_cause *cause) {
     if (*cause != FK_CAUSE_NONE) {
       return (fk_message){0, 0};
     }
-    struct pollfd fds[3] = {{runner->channel, POLLIN, 0}, {runner->process.output, POLLIN, 0}};
+    struct pollfd fds[3] = {{runner->channel[0], POLLIN, 0}, {runner->process.output, POLLIN, 0}};
     fk_wait(fds, 2, FK_METER_TICK_MS);
   }
 }
@@ -65,14 +64,15 @@ static bool expect_before_input(fk_runner *runner, fk_event event, int *value) {
   return message.event == (int32_t)event || give_up(runner, message, cause);
 }
 
-static bool start(fk_runner *runner, const char *mode, const char *path) {
-  int ends[2];
-  if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0) {
-    return fk_fail(&runner->outcome.description, "cannot make a socket pair: %s", strerror(errno));
+static bool launch_harness(fk_runner *runner, const char *mode, const char *path) {
+  int requests[2];
+  if (!fk_open_pipe(runner->channel) || !fk_open_pipe(requests)) {
+    return fk_fail(&runner->outcome.description, "cannot make a pipe: %s", strerror(errno));
   }
-  fcntl(ends[0], F_SETFD, FD_CLOEXEC);
-  fcntl(ends[1], F_SETFD, FD_CLOEXEC);
-  fcntl(ends[0], F_SETFL, O_NONBLOCK);
+  runner->requests = requests[1];
+  fcntl(runner->channel[0], F_SETFL, O_NONBLOCK);
+  fcntl(runner->requests, F_SETFL, O_NONBLOCK);
+
   FK_STRINGS(arguments);
   FK_STRINGS(environment);
   fk_harness_command(runner->target, mode, &arguments);
@@ -81,17 +81,39 @@ static bool start(fk_runner *runner, const char *mode, const char *path) {
   if (path != NULL) {
     fk_strings_add(&arguments, path);
   }
-  fk_harness_environment(runner->target, &runner->stacks, FK_QUARANTINE_MB, &environment);
+  fk_harness_environment(runner, FK_QUARANTINE_MB, &environment);
+  fk_strings_add(&environment, runner->in_source.count == 0 ? FK_ASK_OPTIONS "=1" : FK_ASK_OPTIONS);
   fk_launch launch = {.arguments = &arguments,
                       .environment = &environment,
                       .directory = runner->target->directory,
-                      .channel = ends[1],
+                      .channel = runner->channel[1],
+                      .requests = requests[0],
                       .image = runner->target->image};
   bool started = fk_process_start(&runner->process, &launch, &runner->outcome.description);
-  close(ends[1]);
-  runner->channel = ends[0];
+  close(requests[0]);
   return started ? expect_before_input(runner, FK_EVENT_READY, &runner->traits)
                  : give_up(runner, (fk_message){0, 0}, FK_CAUSE_DIED);
+}
+
+static bool learn_options(fk_runner *runner) {
+  static const char mark[] = "\n" FK_MARK_OPTIONS;
+  fk_bytes *output = &runner->outcome.output.kept;
+  size_t known = runner->in_source.count;
+  fk_bytes_replace(output, '\0', ' ');
+  for (const char *at = fk_bytes_text(output); known == 0 && (at = strstr(at, mark)) != NULL;) {
+    at += strlen(mark);
+    fk_strings_adopt(&runner->in_source, fk_copy_n(at, strcspn(at, "\n")));
+  }
+  return runner->in_source.count > known;
+}
+
+static bool start(fk_runner *runner, const char *mode, const char *path) {
+  bool started = launch_harness(runner, mode, path);
+  if (!started && learn_options(runner)) {
+    fk_outcome_free(&runner->outcome);
+    started = launch_harness(runner, mode, path);
+  }
+  return started;
 }
 
 static void take_samples(fk_runner *runner, pid_t child) {
@@ -129,12 +151,23 @@ static bool follow_input(fk_runner *runner) {
   if (!expect_before_input(runner, FK_EVENT_STARTED, &child)) {
     return false;
   }
+  uint64_t began_ms = fk_now_ms();
   fk_watchdog_enter(runner, FK_PHASE_INPUT, child);
   fk_message end = wait_for_message(runner, &cause);
+  while (end.event == FK_EVENT_NEXT) {
+    runner->meter.spent_ms = 0;
+    bool too_long = runner->patience_ms != 0 && fk_now_ms() - began_ms > runner->patience_ms;
+    cause = too_long ? FK_CAUSE_INTERRUPT : fk_watchdog_check(runner);
+    if (cause != FK_CAUSE_NONE && cause != FK_CAUSE_DIED) {
+      break;
+    }
+    end = wait_for_message(runner, &cause);
+  }
   if (end.event == FK_EVENT_RETURNED && has_report(&outcome->output.kept)) {
     fk_fail(&outcome->description, "the harness returned, but a sanitizer reported an error");
   } else if (end.event == FK_EVENT_RETURNED && !fk_over_memory_limit(runner, (uint64_t)end.value)) {
     outcome->status = FK_INPUT_PASSED;
+    outcome->peak_mb = (uint64_t)end.value;
     return true;
   } else if (end.event == FK_EVENT_RETURNED) {
     cause = FK_CAUSE_MEMORY;
@@ -162,12 +195,13 @@ fk_input_status fk_run_file(fk_runner *runner, const char *path) {
   fk_outcome_free(&runner->outcome);
   fk_runner fresh = *runner; /* the fork server stays as it is */
   fresh.process.id = 0;
-  fresh.channel = -1;
+  fresh.requests = -1;
   if (start(&fresh, FK_FLAG_REPLAY, path) && follow_input(&fresh)) {
     follow_exit(&fresh, fresh.process.id);
   }
   fk_runner_stop(&fresh);
   runner->outcome = fresh.outcome;
+  runner->in_source = fresh.in_source;
   return fresh.outcome.status;
 }
 
@@ -177,11 +211,6 @@ bool fk_runner_serve(fk_runner *runner) {
     return false;
   }
   runner->fresh_only = runner->fresh_only || (runner->traits & FK_TRAIT_THREADS) != 0;
-  if ((runner->traits & FK_TRAIT_SUPPRESSIONS) != 0 && !runner->stacks.symbolize) {
-    runner->stacks.symbolize = true;
-    fk_runner_stop(runner);
-    return fk_runner_serve(runner);
-  }
   fk_capture_free(&runner->outcome.output);
   return true;
 }
@@ -190,11 +219,11 @@ bool fk_runner_serve(fk_runner *runner) {
 static void send_all(fk_runner *runner, const void *data, size_t size) {
   uint64_t deadline = fk_now_ms() + fk_startup_allowance_ms(runner->target);
   for (size_t done = 0; done < size && fk_now_ms() < deadline;) {
-    ssize_t sent = write(runner->channel, (const char *)data + done, size - done);
+    ssize_t sent = write(runner->requests, (const char *)data + done, size - done);
     if (sent >= 0) {
       done += (size_t)sent;
     } else if (errno == EAGAIN || errno == EINTR) {
-      struct pollfd fds[2] = {{runner->channel, POLLOUT, 0}};
+      struct pollfd fds[2] = {{runner->requests, POLLOUT, 0}};
       fk_process_drain(&runner->process, &runner->outcome.output);
       fk_wait(fds, 1, FK_METER_TICK_MS);
     } else {
@@ -231,6 +260,23 @@ fk_input_status fk_run_input(fk_runner *runner, const fk_bytes *input, fk_mode m
     close(file.fd);
   }
   return runner->outcome.status;
+}
+
+bool fk_runner_blame_fork(fk_runner *runner, const fk_bytes *input) {
+  FK_RUNNER(other);
+  bool blamed = !runner->fresh_only && runner->outcome.phase != FK_PHASE_START;
+  fk_runner_init_like(&other, runner->target, runner);
+  other.stacks.symbolize = false;
+  other.samples = 0;
+  for (int i = 0; blamed && i < FORK_TRIALS; i++) {
+    blamed = fk_run_input(&other, input, FK_FRESH) == FK_INPUT_PASSED &&
+             fk_run_input(&other, input, FK_FORKED) == FK_INPUT_FAILED;
+  }
+  if (blamed) {
+    runner->fresh_only = true;
+    fk_runner_stop(runner);
+  }
+  return blamed;
 }
 
 bool fk_runner_exit(fk_runner *runner) {

@@ -11,7 +11,7 @@ static bool is_runtime_library(const char *frame) {
   return FK_ANY(fk_starts_with, fk_base_name(frame), prefixes) || frame[0] != '/';
 }
 
-static void name_frames(const fk_frame_namer *namer, const fk_strings *raw, bool overflow,
+static void name_frames(const fk_frame_namer *namer, const fk_strings *raw, fk_stack_end end,
                         fk_stack *stack) {
   FK_STRINGS(own);
   for (size_t i = 0; i < raw->count; i++) {
@@ -20,8 +20,9 @@ static void name_frames(const fk_frame_namer *namer, const fk_strings *raw, bool
     }
   }
   if (namer->name != NULL) {
-    namer->name(namer->context, &own, overflow, stack);
-    stack->cut = !overflow && raw->count > FK_MAX_FRAMES - 8; /* runtimes stop a little earlier */
+    namer->name(namer->context, &own, end, stack);
+    /* Runtimes stop a little before the limit. */
+    stack->cut = end != FK_END_OVERFLOW && raw->count > FK_MAX_FRAMES - 8;
   }
 }
 
@@ -29,7 +30,8 @@ static void name_frames(const fk_frame_namer *namer, const fk_strings *raw, bool
 static void find_loop(const fk_frame_namer *namer, const fk_report *report, fk_stack *stack) {
   for (size_t i = 0; i < report->sample_count; i++) {
     fk_stack sample = {0};
-    name_frames(namer, &report->samples[i], false, stack->functions.count == 0 ? stack : &sample);
+    name_frames(namer, &report->samples[i], FK_END_PLACE,
+                stack->functions.count == 0 ? stack : &sample);
     if (sample.functions.count > 0) {
       fk_stack_keep_common(stack, &sample);
     }
@@ -51,6 +53,13 @@ static const char *kind_of_ending(const fk_outcome *outcome) {
   return number == 0 ? "exit" : number == SIGABRT ? "abort" : number == SIGSEGV ? "segv" : "signal";
 }
 
+static fk_stack_end end_of(const char *kind) {
+  static const char *const stops[] = {"abort", "trap", "exit", FK_KIND_ASSERTION};
+  return fk_equal(kind, FK_KIND_STACK_OVERFLOW) ? FK_END_OVERFLOW
+         : FK_ANY(fk_equal, kind, stops)        ? FK_END_STOP
+                                                : FK_END_PLACE;
+}
+
 static void read_failure(fk_outcome *outcome, const fk_frame_namer *namer) {
   fk_report report;
   fk_stack stack = {0};
@@ -58,7 +67,7 @@ static void read_failure(fk_outcome *outcome, const fk_frame_namer *namer) {
   outcome->reported = report.kind[0] != '\0';
   const char *kind = outcome->reported ? report.kind : kind_of_ending(outcome);
   if (outcome->reported) {
-    name_frames(namer, &report.stack, fk_equal(kind, FK_KIND_STACK_OVERFLOW), &stack);
+    name_frames(namer, &report.stack, end_of(kind), &stack);
   } else {
     find_loop(namer, &report, &stack);
   }

@@ -33,17 +33,24 @@ typedef struct fk_outcome {
   fk_input_status status;
   fk_cause cause;
   fk_phase phase;
-  int wait_status; /* if the process ended */
+  uint64_t peak_mb; /* of memory, once an input has returned */
+  int wait_status;  /* if the process ended */
   fk_capture output;
   fk_error description; /* what happened, as a phrase; not set for a pass */
   fk_failure failure;
   bool reported; /* a report in the output gave `failure`, not only the way the process ended */
 } fk_outcome;
 
-/* Turns raw frames into the user's functions. An `overflow` of the stack is at no particular place
- * in them. */
+/* How the innermost function of a stack came to its end. */
+typedef enum fk_stack_end {
+  FK_END_PLACE,    /* something went wrong at that place */
+  FK_END_OVERFLOW, /* the stack ran out, at no particular place */
+  FK_END_STOP      /* the code chose to stop, perhaps in one of its callers */
+} fk_stack_end;
+
+/* Turns raw frames into the user's functions. */
 typedef struct fk_frame_namer {
-  void (*name)(void *context, const fk_strings *raw, bool overflow, fk_stack *stack);
+  void (*name)(void *context, const fk_strings *raw, fk_stack_end end, fk_stack *stack);
   void *context;
 } fk_frame_namer;
 

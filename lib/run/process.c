@@ -1,5 +1,6 @@
 #include "run/process.h"
 #include "run/protocol.h"
+#include "support/read.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,7 +26,7 @@ static void announce(pid_t id) {
   }
 }
 
-static bool open_pipe(int ends[2]) {
+bool fk_open_pipe(int ends[2]) {
   return pipe(ends) == 0 && fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 &&
          fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
 }
@@ -63,9 +64,12 @@ static void become(const fk_launch *launch, int output, int failure, fk_error *e
   dup2(launch->input != 0 ? launch->input : nothing, STDIN_FILENO);
   dup2(output, STDOUT_FILENO);
   dup2(launch->drop_errors ? nothing : output, STDERR_FILENO);
+  int requests =
+      launch->requests != 0 ? fcntl(launch->requests, F_DUPFD_CLOEXEC, FK_REQUESTS_FD + 1) : -1;
   if (launch->channel != 0) {
     dup2(launch->channel, FK_CHANNEL_FD);
     fcntl(FK_CHANNEL_FD, F_SETFD, 0);
+    dup2(requests, FK_REQUESTS_FD);
   }
   for (size_t i = 0; launch->environment != NULL && i < launch->environment->count; i++) {
     char *entry = launch->environment->items[i];
@@ -91,7 +95,7 @@ static void become(const fk_launch *launch, int output, int failure, fk_error *e
 bool fk_process_start(fk_process *process, const fk_launch *launch, fk_error *error) {
   int output[2] = {-1, -1};
   int failure[2] = {-1, -1};
-  pid_t id = open_pipe(output) && open_pipe(failure) ? fork() : -1;
+  pid_t id = fk_open_pipe(output) && fk_open_pipe(failure) ? fork() : -1;
   if (id == 0) {
     close(output[0]);
     close(failure[0]);
@@ -104,7 +108,7 @@ bool fk_process_start(fk_process *process, const fk_launch *launch, fk_error *er
   ok = ok && read(failure[0], error->text, sizeof error->text) <= 0;
   close(failure[0]);
   fcntl(output[0], F_SETFL, O_NONBLOCK);
-  *process = (fk_process){FK_MAX(id, 0), output[0], launch->on_output, launch->context};
+  *process = (fk_process){FK_MAX(id, 0), output[0], output[0], launch->on_output, launch->context};
   if (id < 0) {
     close(output[0]);
   } else if (!ok) {
@@ -113,12 +117,32 @@ bool fk_process_start(fk_process *process, const fk_launch *launch, fk_error *er
   return ok;
 }
 
+static uint64_t read_from_children;
+
+ssize_t fk_read_from_child(int fd, void *data, size_t size) {
+  ssize_t got = read(fd, data, size);
+  read_from_children += got > 0 ? (uint64_t)got : 0;
+  return got;
+}
+
+static uint64_t bytes_written(const char *accounts) {
+  FK_BYTES(text);
+  fk_error error;
+  const char *line =
+      fk_read_file(accounts, 4096, &text, &error) ? strstr(text.data, "wchar:") : NULL;
+  return line != NULL ? strtoull(line + strlen("wchar:"), NULL, 10) : 0;
+}
+
+/* Linux adds what a child wrote to the accounts of the process that reaps it. */
+uint64_t fk_written_elsewhere(void) {
+  uint64_t own = bytes_written("/proc/thread-self/io") + read_from_children;
+  uint64_t all = bytes_written("/proc/self/io");
+  return all - FK_MIN(own, all);
+}
+
 size_t fk_process_read(fk_process *process, char *data, size_t size) {
-  ssize_t got = process->output >= 0 ? read(process->output, data, size) : -1;
-  if (got == 0) {
-    close(process->output);
-    process->output = -1;
-  }
+  ssize_t got = process->id != 0 ? fk_read_from_child(process->pipe, data, size) : 0;
+  process->output = got == 0 ? -1 : process->pipe;
   return got > 0 ? (size_t)got : 0;
 }
 
@@ -156,9 +180,7 @@ int fk_process_finish(fk_process *process, fk_capture *capture) {
   if (capture != NULL) {
     fk_process_drain(process, capture);
   }
-  if (process->output >= 0) {
-    close(process->output);
-  }
+  close(process->pipe);
   process->id = 0;
   process->output = -1;
   return status;

@@ -12,6 +12,7 @@ typedef struct fk_launch {
   const char *directory;         /* NULL keeps the current one */
   int input;                     /* its standard input; 0 for none */
   int channel;                   /* becomes FK_CHANNEL_FD; 0 for none */
+  int requests;                  /* becomes FK_REQUESTS_FD; likewise */
   bool drop_errors;              /* standard error is discarded, not joined to the output */
   const char *image; /* unless NULL or "", the file to run in place of the first argument */
   /* Unless NULL, the child is a part of this process: it stays in its group, keeps its signals, and
@@ -25,6 +26,7 @@ typedef struct fk_launch {
 typedef struct fk_process {
   pid_t id;
   int output; /* non-blocking; -1 once it has reached its end */
+  int pipe;   /* the same, but it stays open: a harness may open its end again */
   void (*on_output)(void *context, const char *data, size_t size);
   void *context;
 } fk_process;
@@ -47,6 +49,13 @@ int fk_process_finish(fk_process *process, fk_capture *capture);
 /* From now on each child leads a session, and writes its id to `fd` before it runs;
  * fk_process_finish() writes the negated id. */
 void fk_process_announce_to(int fd);
+
+/* How many bytes the children that have been finished wrote to anything but this process. */
+uint64_t fk_written_elsewhere(void);
+/* Reads from a pipe that a child writes to, and counts that for the above. */
+ssize_t fk_read_from_child(int fd, void *data, size_t size);
+/* A pipe that no child inherits. */
+bool fk_open_pipe(int ends[2]);
 
 /* "exit code 3" or "signal 11 (Segmentation fault)". The caller frees it. */
 char *fk_describe_status(int status);

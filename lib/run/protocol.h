@@ -13,7 +13,16 @@
 #define FK_FLAG_SERVE FK_FLAG "serve"   /* run the inputs that arrive on the channel */
 #define FK_FLAG_FUZZ FK_FLAG "fuzz"     /* run the engine; the channel is an fk_worker_page */
 #define FK_FLAG_CHANNEL FK_FLAG "channel=" FK_PROTOCOL_VERSION /* FK_CHANNEL_FD is open */
-#define FK_PROTOCOL_VERSION "1"
+#define FK_FLAG_REACH                                                                              \
+  FK_FLAG "reach=" /* list what the inputs reach there; see harness/modules.h                      \
+                    */
+#define FK_PROTOCOL_VERSION "2"
+
+/* With this in its environment, a harness whose source sets sanitizer options only prints them. */
+#define FK_ASK_OPTIONS "FUZZKEEP_ASK_OPTIONS"
+#define FK_MARK_OPTIONS "fuzzkeep: the source says: " /* then <variable>=<options>, or these: */
+#define FK_HAS_SUPPRESSIONS "SUPPRESSIONS="           /* the name of the function that has them */
+#define FK_LEAKS_TURNED_OFF "TURNED_OFF="             /* likewise */
 
 /* For a harness that is a property. A plain one ignores them. */
 #define FK_FLAG_CODE FK_FLAG "code="     /* draw from the FK_SEED of this label, not the input */
@@ -42,7 +51,8 @@
 
 enum {
   /* High, so that a harness which closes "its" descriptors misses it. AFL++ has 198 and 199. */
-  FK_CHANNEL_FD = 200
+  FK_CHANNEL_FD = 200, /* a pipe for fk_message */
+  FK_REQUESTS_FD = 201 /* a pipe for fk_request */
 };
 
 typedef enum fk_event {
@@ -50,15 +60,14 @@ typedef enum fk_event {
   FK_EVENT_STARTED,   /* an input begins; value: the id of the process that runs it */
   FK_EVENT_RETURNED,  /* it returned and passed the checks; value: peak memory in MB */
   FK_EVENT_ENDED,     /* the fork server's child is gone; value: its wait status */
-  FK_EVENT_SAMPLED    /* the stack that SIGURG asked for is printed */
+  FK_EVENT_SAMPLED,   /* the stack that SIGURG asked for is printed */
+  FK_EVENT_NEXT       /* a sequence has gone on to another call, so the clock starts again */
 } fk_event;
 
 enum {
   FK_TRAIT_THREADS = 1, /* initializing started threads, which a fork would lose */
-  FK_TRAIT_SUPPRESSIONS =
-      2,                /* has built-in leak suppressions, which match only symbolized stacks */
-  FK_TRAIT_STACKS = 4,  /* answers SIGURG with a stack */
-  FK_TRAIT_PROPERTY = 8 /* it is an FK_PROPERTY */
+  FK_TRAIT_STACKS = 2,  /* answers SIGURG with a stack */
+  FK_TRAIT_PROPERTY = 4 /* it is an FK_PROPERTY */
 };
 
 typedef struct fk_message {
@@ -111,8 +120,14 @@ enum {
   FK_MUTATION_SUBSTITUTE = 2 /* a compared value is replaced by what it was compared with */
 };
 
-/* Memory that a fuzzing worker shares with the program. It outlives the worker, so the last input
- * is there even after _exit() or SIGKILL. FK_MAX_INPUT_SIZE bytes for that input follow it. */
+enum {
+  FK_HISTORY_SIZE = 4 * 1024 * 1024
+};
+#define FK_WORKER_ROOM (FK_HISTORY_SIZE + FK_MAX_INPUT_SIZE + sizeof(uint32_t))
+
+/* Memory that a fuzzing worker shares with the program. It outlives the worker, so the last inputs
+ * are there even after _exit() or SIGKILL. FK_WORKER_ROOM bytes follow it. They hold each input and
+ * then its size, as a uint32_t, and begin anew where an input would start past FK_HISTORY_SIZE. */
 typedef struct fk_worker_page {
   /* Written by the program. */
   volatile uint64_t limit;   /* stop before execution number limit + 1; 0 stops at once */
@@ -126,9 +141,11 @@ typedef struct fk_worker_page {
   volatile uint64_t avoided;    /* skipped because of a rule */
   volatile uint64_t rejected;   /* of those begun: by returning -1, or empty */
   volatile uint32_t in_input;
-  volatile uint32_t stopping; /* it saw the limit and is checking for leaks */
-  volatile uint32_t stopped;  /* it saw the limit and found none */
+  volatile uint32_t stopping;    /* it saw the limit and is checking for leaks */
+  volatile uint32_t stopped;     /* it saw the limit and found none */
+  volatile uint32_t input_start; /* of the last input */
   volatile uint32_t input_size;
+  volatile uint32_t wrapped_at; /* where the inputs ended when they last began anew */
   /* Written by a worker whose engine runs the inputs in other processes than its own. */
   volatile int32_t process; /* the one that began the last input */
   volatile int32_t status;  /* its wait status, once `ended` */

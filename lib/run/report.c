@@ -16,6 +16,7 @@ typedef struct parser {
   char *undefined_message; /* programs print "runtime error:" too, so this waits for its summary */
   fk_strings undefined_stack;
   bool wants_summary;
+  char *innermost;     /* the last frame that was taken, from its module on */
   char *check_message; /* of an FK_CHECK_MSG, if the last line with text was one */
 } parser;
 
@@ -64,7 +65,14 @@ static bool read_frame(parser *p, const char *line) {
   }
   if (offset != NULL && p->collecting != NULL && p->collecting->count < FK_MAX_FRAMES) {
     const char *end = offset + strspn(offset, "0123456789abcdef");
-    fk_strings_adopt(p->collecting, fk_copy_n(module + 1, (size_t)(end - module - 1)));
+    /* A runtime that symbolizes repeats an address for each function that is inlined there. */
+    size_t size = (size_t)(end - module);
+    if (p->collecting->count == 0 || strncmp(p->innermost, module, size + 1) != 0 ||
+        fk_equal(p->innermost, module)) {
+      fk_strings_adopt(p->collecting, fk_copy_n(module + 1, size - 1));
+      free(p->innermost);
+      p->innermost = fk_copy(module);
+    }
   }
   return true;
 }
@@ -217,6 +225,7 @@ void fk_report_parse(fk_report *report, const char *output, size_t size) {
   name_kind(report);
   free(p.undefined_message);
   free(p.check_message);
+  free(p.innermost);
   fk_strings_free(&p.undefined_stack);
 }
 

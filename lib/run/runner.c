@@ -24,7 +24,8 @@ void fk_runner_init(fk_runner *runner, const fk_target *target) {
                         .timeout_ms = target->timeout_ms,
                         .startup_factor = 1,
                         .samples = 1,
-                        .channel = -1};
+                        .channel = {-1, -1},
+                        .requests = -1};
 }
 
 void fk_runner_init_like(fk_runner *runner, const fk_target *target, const fk_runner *model) {
@@ -32,13 +33,17 @@ void fk_runner_init_like(fk_runner *runner, const fk_target *target, const fk_ru
   runner->stacks = model->stacks;
   runner->namer = model->namer;
   runner->samples = model->samples;
+  runner->fresh_only = model->fresh_only;
+  fk_strings_add_all(&runner->in_source, &model->in_source);
 }
 
 void fk_runner_stop(fk_runner *runner) {
-  if (runner->target != NULL && runner->channel >= 0) {
-    close(runner->channel);
+  if (runner->target != NULL && runner->requests >= 0) {
+    close(runner->channel[0]);
+    close(runner->channel[1]);
+    close(runner->requests);
   }
-  runner->channel = -1;
+  runner->requests = -1;
   runner->fork_is_used = false;
   fk_process_finish(&runner->process, NULL);
 }
@@ -46,6 +51,7 @@ void fk_runner_stop(fk_runner *runner) {
 void fk_runner_free(fk_runner *runner) {
   fk_runner_stop(runner);
   fk_strings_free(&runner->flags);
+  fk_strings_free(&runner->in_source);
   fk_outcome_free(&runner->outcome);
   if (runner->page != NULL) {
     munmap(runner->page, runner->page_size);

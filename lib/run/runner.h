@@ -3,8 +3,8 @@
 #ifndef FUZZKEEP_RUN_RUNNER_H
 #define FUZZKEEP_RUN_RUNNER_H
 
-#include "run/environment.h"
 #include "run/meter.h"
+#include "run/options.h"
 #include "run/outcome.h"
 #include "run/process.h"
 #include "run/protocol.h"
@@ -22,16 +22,20 @@ typedef struct fk_runner {
   fk_frame_namer namer;
   fk_strings flags;        /* more arguments for the harness; owned */
   uint64_t timeout_ms;     /* starts as the target's */
+  uint64_t patience_ms;    /* unless 0, a sequence that takes longer is abandoned, as not run */
   unsigned startup_factor; /* it may take so many times the usual allowance to start */
   int samples;             /* how many stacks to ask of an input that is over that */
   int interrupts;          /* an input is abandoned once there are more interrupts than this */
   bool fresh_only;  /* forks would not behave as the harness does, so every mode is FK_FRESH */
   const char *path; /* if set, FK_FRESH replays this file, which must hold the input */
 
-  fk_outcome outcome; /* of the last input, or of a worker that has ended */
-  int traits;         /* FK_TRAIT_*, known once the fork server has started */
+  fk_outcome outcome;   /* of the last input, or of a worker that has ended */
+  int traits;           /* FK_TRAIT_*, known once the fork server has started */
+  fk_strings in_source; /* the sanitizer options that the harness has told of */
+
   fk_process process;
-  int channel;
+  int channel[2]; /* both ends stay open, so that the harness can open its own again */
+  int requests;
   bool fork_is_used;
   fk_meter meter; /* the time is that of the current input or phase */
   fk_worker_page *page;
@@ -43,7 +47,7 @@ typedef struct fk_runner {
 /* runner.c */
 
 void fk_runner_init(fk_runner *runner, const fk_target *target);
-/* The same, but its stacks are taken and named as those of `model`. */
+/* The same, but with the sanitizer options of `model`, and stacks taken and named as its are. */
 void fk_runner_init_like(fk_runner *runner, const fk_target *target, const fk_runner *model);
 /* Ends its process, if there is one. The runner can be used again. */
 void fk_runner_stop(fk_runner *runner);
@@ -61,6 +65,9 @@ uint64_t fk_hang_threshold_ms(const fk_target *target);
 fk_input_status fk_run_input(fk_runner *runner, const fk_bytes *input, fk_mode mode);
 /* Runs the file at the absolute `path`, or the empty input for NULL, as FK_FRESH. */
 fk_input_status fk_run_file(fk_runner *runner, const char *path);
+/* Call for an input that has failed in a fork. If it always does so and never in a fresh process,
+ * sets `fresh_only` and returns true. The outcome stays as it is. */
+bool fk_runner_blame_fork(fk_runner *runner, const fk_bytes *input);
 /* Starts the fork server unless it runs, and adapts to its traits. */
 bool fk_runner_serve(fk_runner *runner);
 /* Lets the FK_SHARED fork exit as a program does, through its destructors, and ends the fork

@@ -13,6 +13,9 @@ bool fk_input_read(const char *path, fk_bytes *content, fk_error *error);
 
 /* "crash-", "leak-", "timeout-" or "oom-" if the file's name starts so, otherwise NULL. */
 const char *fk_regression_prefix(const char *path);
+/* Sets `record` to the path of the input's record, which is in the nearest .fuzzkeep folder above
+ * it that has one. Returns whether there is one, even if it cannot be read. */
+bool fk_find_record(const char *path, fk_bytes *record);
 
 /* Appends, sorted, everything at or below `root` that is no folder and has no name that starts
  * with a dot. What cannot be entered is listed too, so that reading it reports the cause. */

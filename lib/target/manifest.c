@@ -36,6 +36,8 @@ const fk_field fk_target_fields[] = {
     {"data_name", FK_FIELD_LIST, offsetof(fk_target, data_names)},
     {"data_path", FK_FIELD_LIST, offsetof(fk_target, data_paths)},
     {"linked_target", FK_FIELD_LIST, offsetof(fk_target, linked_targets)},
+    {"archive", FK_FIELD_LIST, offsetof(fk_target, archives)},
+    {"plain_target", FK_FIELD_LIST, offsetof(fk_target, plain_targets)},
     {"outside_library", FK_FIELD_LIST, offsetof(fk_target, outside_libraries)},
     {NULL, FK_FIELD_TEXT, 0}};
 
@@ -45,6 +47,7 @@ const fk_field fk_instrumented_fields[] = {
     {"compiler", FK_FIELD_TEXT, offsetof(fk_instrumented, compiler)},
     {"clang", FK_FIELD_TEXT, offsetof(fk_instrumented, clang)},
     {"symbolizer", FK_FIELD_TEXT, offsetof(fk_instrumented, symbolizer)},
+    {"guard", FK_FIELD_TEXT, offsetof(fk_instrumented, guard)},
     {"problem", FK_FIELD_TEXT, offsetof(fk_instrumented, problem)},
     {"detail", FK_FIELD_LIST, offsetof(fk_instrumented, detail)},
     {"note", FK_FIELD_LIST, offsetof(fk_instrumented, notes)},

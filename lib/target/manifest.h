@@ -55,6 +55,8 @@ typedef struct fk_target {
   /* Only in an instrumented tree. */
   fk_strings plugins;           /* libraries of its tree that it may open as it runs */
   fk_strings linked_targets;    /* the CMake targets that it is made of, itself included */
+  fk_strings archives;          /* the static libraries among those */
+  fk_strings plain_targets;     /* those that have FUZZKEEP_INSTRUMENT off */
   fk_strings outside_libraries; /* each is a name and the files that it may be, between tabs */
 } fk_target;
 
@@ -83,6 +85,7 @@ typedef struct fk_instrumented {
   char *compiler;    /* name and version */
   char *clang;       /* path */
   char *symbolizer;  /* path; "" if there is none */
+  char *guard;       /* the library of instrument/guard.c */
   char *problem;     /* why clang's build is missing */
   fk_strings detail; /* lines of the build's output that go with `problem` */
   fk_strings notes;  /* warnings for the user */

@@ -115,7 +115,7 @@ test_a_released_project_and_its_corpus_keep_their_meaning() {
     "-DFUZZKEEP_CACHE_DIR=$SCRATCH/cache"
   build --target t_fuzz_harness p_fuzz_harness
 
-  FUZZ_SEED=1 cases
+  FUZZ_SEED=1 cases -E @sanitized # which came later
   for name in t/{@empty,@build,@seeds/seeds/one,@@at,sub/seed} p/{@empty,@batch,@random}; do
     expect_case "$name" Passed
   done

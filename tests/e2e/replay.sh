@@ -146,6 +146,7 @@ EOF
   local labels='.tests | map({(.name): [.properties[] | select(.name == "LABELS").value[]]}) | add'
   expect_json "$labels"' == {"mine": [], "t/@empty": ["first", "fuzz", "second"],
     "t/seed": ["first", "fuzz", "second"], "t/@build": ["first", "fuzz", "second"],
+    "t/@sanitized": ["first", "fuzz", "second"],
     "t/crash-old": ["first", "fuzz", "fuzz-regression", "second"]}' tests.json
   fuzz --time 20000x
   expect_verdict PASS

@@ -83,23 +83,20 @@ test_a_fixed_regression_hides_no_new_failure_with_its_signature() {
   expect_regressions 2
 }
 
-test_what_does_not_fail_alone_is_a_fail_and_no_regression() {
+test_what_cannot_be_reproduced_is_a_fail_and_no_regression() {
   single 'static int calls;
     const char *bug = getenv("BUG");
     sink = size > 3;
-    if (!strcmp(bug, "thousandth") && ++calls == 1000) abort();
-    if (!strcmp(bug, "hoard") && calls < 100) memset(hoard[calls++] = malloc(8 << 20), 1, 8 << 20);
-    if (!strcmp(bug, "hang") && ++calls == 1000) pause();
-    if (!strcmp(bug, "spin") && ++calls == 1000 && mkdir("once", 0777) == 0) for (;;) sink = 0;
+    if (!strcmp(bug, "once") && ++calls == 1000 && mkdir(bug, 0777) == 0) abort();
+    if (!strcmp(bug, "spin") && ++calls == 1000 && mkdir(bug, 0777) == 0) for (;;) sink = 0;
     if (!strcmp(bug, "chance") && size > 0) {
       FILE *count = fopen("count", "a");
       fputc(0, count);
       if (fflush(count), ftell(count) % 3) abort();
       fclose(count);
-    }' 'RSS_LIMIT_MB 300 TIMEOUT 300ms TIME 5m' '#include <sys/stat.h>
-    static void *volatile hoard[100];'
+    }' 'TIMEOUT 300ms TIME 5m' '#include <sys/stat.h>'
   export BUG
-  for BUG in thousandth hoard hang spin chance; do
+  for BUG in once spin chance; do
     fuzz --jobs 1
     expect_verdict FAIL
     expect_output 'not reproducible alone.*global state'
@@ -215,8 +212,7 @@ test_failures_outside_the_call_of_the_harness_are_no_pass() {
   expect_verdict FAIL
   expect_regressions 0
   SILENT=1 fuzz
-  expect_verdict INCONCLUSIVE
-  expect_output 'leave stderr open'
+  expect_verdict PASS
   CHILD=1 fuzz --seed 1 --jobs 1 --time 3000x
   expect_verdict FAIL
 }

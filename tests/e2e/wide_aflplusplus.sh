@@ -107,3 +107,26 @@ test_an_unknown_engine_is_refused_and_one_without_its_runtime_blocks() {
   expect_verdict BLOCKED
   expect_output 'has no afl-compiler-rt.o'
 }
+
+test_a_plugin_that_is_closed_a_child_and_a_sequence_get_the_same_verdicts() {
+  project <<'END'
+add_library(plugin MODULE plugin.c)
+add_fuzz_target(t SOURCES t.c LIBRARIES ${CMAKE_DL_LIBS} DEFINITIONS PLUGIN="$<TARGET_FILE:plugin>")
+add_dependencies(t_fuzz_harness plugin)
+END
+  put plugin.c 'volatile int seen;\nvoid parse(unsigned long size) { if (size > 3) seen++; }'
+  harness t.c 'static int calls;
+    void *plugin = dlopen(PLUGIN, RTLD_NOW);
+    ((void (*)(size_t))dlsym(plugin, "parse"))(size);
+    dlclose(plugin);
+    int status = 0;
+    if (++calls % 100 == 0 && fork() == 0) exit(0);
+    wait(&status);
+    assert(status == 0 && (calls < 300 || !getenv("BUG")));' '#include <dlfcn.h>
+    #include <sys/wait.h>'
+  configure -DFUZZKEEP_ENGINE=aflplusplus
+  fuzz --time 3000x --jobs 1
+  expect_verdict PASS
+  BUG=1 fuzz --time 5m --jobs 1 --minimize-time 0
+  expect_json '.targets[0].findings[0] | .state == "saved" and .calls == 300'
+}

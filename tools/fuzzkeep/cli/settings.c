@@ -1,5 +1,6 @@
 /* The options that several verbs share, and the settings that they make. */
 #include "cli/cli.h"
+#include "run/environment.h"
 
 #include <sched.h>
 #include <strings.h>

@@ -16,6 +16,10 @@ bool fk_finding_reproducible(const fk_finding *finding) {
   return finding->state != FK_FINDING_UNCONFIRMED && finding->state != FK_FINDING_NOT_REPRODUCIBLE;
 }
 
+bool fk_was_growing(const fk_target_result *target) {
+  return target->grew_at > target->executions - target->executions / 4;
+}
+
 fk_finding *fk_result_add_finding(fk_target_result *target) {
   target->findings = fk_resize(target->findings, target->finding_count + 1, sizeof(fk_finding));
   target->findings[target->finding_count] = (fk_finding){0};
@@ -84,6 +88,8 @@ void fk_result_free(fk_result *result) {
     free(target->name);
     free(target->log);
     fk_strings_free(&target->warnings);
+    fk_strings_free(&target->limits);
+    fk_strings_free(&target->checks_off);
   }
   for (size_t i = 0; i < result->step_count; i++) {
     free(result->steps[i].name);

@@ -28,6 +28,14 @@ typedef struct fk_finding {
   uint64_t hits;     /* how often the same bug was met again */
 } fk_finding;
 
+/* How much of the instrumented code that is linked into a harness its inputs have run. */
+typedef struct fk_reach {
+  uint64_t functions;
+  uint64_t all_functions; /* 0 if nothing was measured */
+  uint64_t edges;
+  uint64_t all_edges;
+} fk_reach;
+
 typedef struct fk_target_result {
   char *name;
   fk_conclusion conclusion;
@@ -38,9 +46,13 @@ typedef struct fk_target_result {
   uint64_t known_ms;   /* the part of worker_ms that known failures cost */
   uint64_t avoided;    /* inputs that were skipped because they end in a known failure */
   uint64_t coverage;   /* edges */
+  uint64_t grew_at;    /* the executions when that last grew */
+  fk_reach reach;
   uint64_t new_inputs;
   char *log;
   fk_strings warnings;
+  fk_strings limits;     /* what the verdict does not cover, though nobody asked for that */
+  fk_strings checks_off; /* by the user or the project */
   fk_finding *findings;
   size_t finding_count;
 } fk_target_result;
@@ -63,6 +75,9 @@ typedef struct fk_result {
 
 const char *fk_finding_state_word(fk_finding_state state);
 bool fk_finding_reproducible(const fk_finding *finding);
+
+/* Whether new edges came in the last quarter of the executions. */
+bool fk_was_growing(const fk_target_result *target);
 
 /* Each of these adds an empty item. The pointer holds until the next one is added. */
 fk_finding *fk_result_add_finding(fk_target_result *target);

@@ -2,6 +2,7 @@
  * fail. */
 #include "engines/engine.h"
 #include "os/files.h"
+#include "run/environment.h"
 #include "target/inputs.h"
 
 #include <inttypes.h>
@@ -15,10 +16,7 @@ enum {
 };
 
 static size_t length_limit(const fk_plan *plan) {
-  uint64_t declared = fk_target_max_len(plan->target);
-  size_t chosen =
-      FK_MAX(FK_MAX(plan->strategy.length, (size_t)FK_USUAL_LENGTH), plan->longest_seed);
-  return FK_MIN(declared != 0 ? (size_t)declared : chosen, (size_t)LONGEST_INPUT);
+  return FK_MIN(fk_longest_input(plan), (size_t)LONGEST_INPUT);
 }
 
 static void add_option(fk_strings *arguments, const char *option, const char *value) {
@@ -79,13 +77,15 @@ static void unset_inherited(fk_strings *environment) {
 static bool prepare(const fk_plan *plan, fk_strings *environment, fk_error *error) {
   /* For the first two it would ask for changes to the system, which matter only when it looks for
    * crashes. */
-  static const char *const fixed[] = {"AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1",
-                                      "AFL_SKIP_CPUFREQ=1",
-                                      "AFL_NO_AFFINITY=1",
-                                      "AFL_DEBUG_CHILD=1",
-                                      "AFL_NO_UI=1",
-                                      "AFL_FAST_CAL=1",
-                                      "MSAN_OPTIONS"};
+  static const char *const fixed[] = {
+      "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1",
+      "AFL_SKIP_CPUFREQ=1",
+      "AFL_NO_AFFINITY=1",
+      "AFL_DEBUG_CHILD=1",
+      "AFL_NO_UI=1",
+      "AFL_FAST_CAL=1",
+      "AFL_IGNORE_PROBLEMS=1", /* or dlopen() of instrumented code aborts */
+      "MSAN_OPTIONS"};
   FK_STRINGS(adapted);
   unset_inherited(&adapted);
   for (size_t i = 0; i < environment->count; i++) {

@@ -27,6 +27,9 @@ typedef struct fk_plan {
   size_t rule_count;
 } fk_plan;
 
+/* How long the inputs of that worker may be. */
+size_t fk_longest_input(const fk_plan *plan);
+
 typedef struct fk_engine {
   const char *name;
   const char *flavor; /* of the build that it needs; see cmake/modules/Instrument.cmake */

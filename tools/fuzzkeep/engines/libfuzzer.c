@@ -3,17 +3,6 @@
 
 #include <inttypes.h>
 
-enum {
-  LONGEST_SEED = 1024 * 1024
-};
-
-/* Left alone, libFuzzer goes by the longest input in the cache, which other strategies fill. */
-static size_t longest_input(const fk_plan *plan) {
-  size_t seeds = FK_MAX(FK_MIN(plan->longest_seed, (size_t)LONGEST_SEED), (size_t)FK_USUAL_LENGTH);
-  return plan->target->max_len != 0 ? (size_t)plan->target->max_len
-                                    : FK_MAX(plan->strategy.length, seeds);
-}
-
 static void add_search_flags(const fk_plan *plan, fk_strings *arguments) {
   if (plan->dictionary != NULL) {
     fk_strings_printf(arguments, "-dict=%s", plan->dictionary);
@@ -24,7 +13,7 @@ static void add_search_flags(const fk_plan *plan, fk_strings *arguments) {
   if (plan->strategy.length != 0) {
     fk_strings_add(arguments, "-len_control=0");
   }
-  fk_strings_printf(arguments, "-max_len=%zu", longest_input(plan));
+  fk_strings_printf(arguments, "-max_len=%zu", fk_longest_input(plan));
 }
 
 /* libFuzzer gives up if it can read none of the files that it has listed, and other workers remove

@@ -1,15 +1,23 @@
 #include "engines/symbolizer.h"
+#include "core/flow.h"
+#include "os/command.h"
+#include "os/files.h"
 #include "run/signals.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum {
   ANSWER_ALLOWANCE_MS = 60000,
   MAX_ANSWER = 1024 * 1024,
-  TIMEOUT_SAMPLES = 16
+  TIMEOUT_SAMPLES = 16,
+  MOST_HELPERS = 8,
+  LONGEST_HELPER = 8192 /* bytes of code */
 };
 
 static bool start(fk_symbolizer *symbolizer) {
@@ -86,21 +94,71 @@ static const char *look_up(fk_symbolizer *symbolizer, const char *frame) {
   return fk_json_get_text(symbolizer->answers, frame);
 }
 
-static void symbolize(void *symbolizer, const fk_strings *raw, bool overflow, fk_stack *stack) {
-  (void)overflow;
-  for (size_t i = 0; i < raw->count; i++) {
-    FK_AUTO char *answer = fk_copy(look_up(symbolizer, raw->items[i]));
-    char *rest = answer;
-    while (rest != NULL && rest[0] != '\n' && rest[0] != '\0') {
-      const char *function = strsep(&rest, "\n");
-      char *place = strsep(&rest, "\n");
-      char *column = place != NULL ? strrchr(place, ':') : NULL;
-      if (column != NULL) {
-        *column = '\0';
-        fk_stack_add(stack, function, place);
-      }
+void fk_symbolize_frame(fk_symbolizer *symbolizer, const char *frame, fk_stack *stack) {
+  FK_AUTO char *answer = fk_copy(look_up(symbolizer, frame));
+  char *rest = answer;
+  while (rest != NULL && rest[0] != '\n' && rest[0] != '\0') {
+    const char *function = strsep(&rest, "\n");
+    char *place = strsep(&rest, "\n");
+    char *column = place != NULL ? strrchr(place, ':') : NULL;
+    if (column != NULL) {
+      *column = '\0';
+      fk_stack_add(stack, function, place);
     }
   }
+}
+
+char *fk_llvm_tool(const fk_symbolizer *symbolizer, const char *name) {
+  FK_AUTO char *real = fk_real_path(symbolizer->path);
+  FK_AUTO char *folder = fk_parent_path(real);
+  return fk_format("%s/%s", folder, name);
+}
+
+static fk_flow flow_at(fk_symbolizer *symbolizer, const char *frame) {
+  symbolizer->flows = symbolizer->flows != NULL ? symbolizer->flows : json_object();
+  if (json_object_get(symbolizer->flows, frame) == NULL) {
+    const char *plus = strrchr(frame, '+');
+    uint64_t place = strtoull(plus + 1, NULL, 16);
+    FK_COMMAND(objdump);
+    fk_error error; /* then no function is known to be a helper */
+    objdump.parsed = true;
+    objdump.interrupts = INT_MAX;
+    fk_strings_adopt(&objdump.arguments, fk_llvm_tool(symbolizer, "llvm-objdump"));
+    fk_command_add(&objdump, "-d", "--no-show-raw-insn", NULL);
+    fk_strings_printf(&objdump.arguments, "--start-address=%" PRIu64,
+                      place - FK_MIN(place, (uint64_t)LONGEST_HELPER));
+    fk_strings_printf(&objdump.arguments, "--stop-address=%" PRIu64, place + LONGEST_HELPER);
+    fk_strings_adopt(&objdump.arguments, fk_copy_n(frame, (size_t)(plus - frame)));
+    fk_command_run(&objdump, &error);
+    json_object_set_new_nocheck(
+        symbolizer->flows, frame,
+        json_integer(fk_flow_at(objdump.output.data, place, place + LONGEST_HELPER)));
+  }
+  return (fk_flow)fk_json_get_count(symbolizer->flows, frame);
+}
+
+/* A helper stops the program whenever it is called, or is called by a function that never returns.
+ * The outermost frame is no helper: somebody has decided. */
+static void symbolize(void *symbolizer, const fk_strings *raw, fk_stack_end end, fk_stack *stack) {
+  const char *frames[MOST_HELPERS + 1];
+  size_t ends[MOST_HELPERS + 1]; /* in the stack */
+  size_t count = 0;
+  for (size_t i = 0; i < raw->count; i++) {
+    size_t before = stack->functions.count;
+    fk_symbolize_frame(symbolizer, raw->items[i], stack);
+    if (end == FK_END_STOP && stack->functions.count > before && count <= MOST_HELPERS) {
+      frames[count] = raw->items[i];
+      ends[count++] = stack->functions.count;
+    }
+  }
+  size_t helpers = 0;
+  for (size_t i = 0; i + 1 < count; i++) {
+    fk_flow flow = flow_at(symbolizer, frames[i]);
+    helpers = flow == FK_FLOW_NO_RETURN || (flow == FK_FLOW_UNAVOIDABLE && i == helpers) ? i + 1
+                                                                                         : helpers;
+  }
+  stack->helpers = helpers > 0 ? ends[helpers - 1] : 0;
+  stack->deciding = count > 0 ? ends[helpers] - stack->helpers : 0;
 }
 
 void fk_runner_init_symbolized(fk_runner *runner, const fk_target *target,
@@ -117,5 +175,6 @@ void fk_symbolizer_free(fk_symbolizer *symbolizer) {
     fk_process_finish(&symbolizer->process, NULL);
   }
   json_decref(symbolizer->answers);
-  symbolizer->answers = NULL;
+  json_decref(symbolizer->flows);
+  symbolizer->answers = symbolizer->flows = NULL;
 }

@@ -14,6 +14,7 @@ typedef struct fk_symbolizer {
   fk_process process;
   int requests;
   json_t *answers; /* by raw frame */
+  json_t *flows;   /* likewise, its fk_flow */
   bool broken;     /* it failed to answer, so stacks may lack frames */
   bool warming_up;
 } fk_symbolizer;
@@ -24,6 +25,10 @@ void fk_symbolizer_warm_up(fk_symbolizer *symbolizer, const char *module);
 /* As fk_runner_init(), for a runner whose failures have their stacks from the symbolizer. */
 void fk_runner_init_symbolized(fk_runner *runner, const fk_target *target,
                                fk_symbolizer *symbolizer);
+/* Adds what one raw frame stands for: its function, after those that are inlined there. */
+void fk_symbolize_frame(fk_symbolizer *symbolizer, const char *frame, fk_stack *stack);
+/* The path of another tool of the symbolizer's LLVM. The caller frees it. */
+char *fk_llvm_tool(const fk_symbolizer *symbolizer, const char *name);
 void fk_symbolizer_free(fk_symbolizer *symbolizer);
 
 #endif

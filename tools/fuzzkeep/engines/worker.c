@@ -1,8 +1,11 @@
 #include "engines/worker.h"
 #include "os/files.h"
+#include "run/environment.h"
 #include "support/text.h"
+#include "target/sequence.h"
 
 #include <fcntl.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -63,18 +66,19 @@ bool fk_worker_start(fk_worker *worker, const fk_engine *engine, const fk_plan *
   FK_STRINGS(environment);
   *worker = (fk_worker){.engine = engine,
                         .executions = plan->executions,
+                        .alone = plan->alone,
                         .artifact = fk_copy(plan->artifact),
                         .scratch = fk_copy(plan->scratch),
                         .log_file = fk_copy(plan->log)};
   fk_runner_init_like(&worker->runner, target, plan->model);
   worker->runner.startup_factor = LOADING_FACTOR;
   engine->command(plan, &arguments);
-  fk_harness_environment(target, &worker->runner.stacks,
+  fk_harness_environment(&worker->runner,
                          fk_is_extra_strategy(&plan->strategy) ? FK_QUARANTINE_MB
                                                                : FK_QUICK_QUARANTINE_MB,
                          &environment);
   if (!engine->prepare(plan, &environment, error) ||
-      !fk_runner_share_page(&worker->runner, FK_MAX_INPUT_SIZE, error)) {
+      !fk_runner_share_page(&worker->runner, FK_WORKER_ROOM, error)) {
     return false;
   }
   fill_page(worker->runner.page, plan);
@@ -110,9 +114,44 @@ void fk_worker_request_stop(fk_worker *worker) {
   worker->runner.page->limit = 0;
 }
 
+/* The harness may have written anything to the page. */
+static fk_bytes last_input(const fk_worker_page *page) {
+  return (fk_bytes){(char *)(page + 1) + FK_MIN(page->input_start, (uint32_t)FK_HISTORY_SIZE),
+                    FK_MIN(page->input_size, (uint32_t)FK_MAX_INPUT_SIZE), 0};
+}
+
 void fk_worker_input(const fk_worker *worker, fk_bytes *input) {
-  fk_bytes_set(input, worker->runner.page + 1,
-               FK_MIN(worker->runner.page->input_size, (uint32_t)FK_MAX_INPUT_SIZE));
+  fk_bytes last = last_input(worker->runner.page);
+  fk_bytes_set(input, last.data, last.size);
+}
+
+/* Appends the whole inputs between `start` and `end`, oldest first. */
+static void add_inputs(fk_bytes *sequence, const char *start, const char *end) {
+  FK_BYTES(sizes);
+  uint32_t size = 0;
+  while (end - start >= (ptrdiff_t)sizeof size) {
+    memcpy(&size, end - sizeof size, sizeof size);
+    if (size > (size_t)(end - start) - sizeof size) {
+      break;
+    }
+    fk_bytes_add(&sizes, &size, sizeof size);
+    end -= size + sizeof size;
+  }
+  for (; sizes.size > 0; end += size + sizeof size) {
+    sizes.size -= sizeof size;
+    memcpy(&size, sizes.data + sizes.size, sizeof size);
+    fk_sequence_add(sequence, &(fk_bytes){(char *)end, size, 0}, 1);
+  }
+}
+
+void fk_worker_history(const fk_worker *worker, fk_bytes *sequence) {
+  const fk_worker_page *page = worker->runner.page;
+  const char *room = (const char *)(page + 1);
+  fk_bytes last = last_input(page);
+  add_inputs(sequence, last.data + last.size + sizeof(uint32_t),
+             room + FK_MIN(page->wrapped_at, FK_WORKER_ROOM));
+  add_inputs(sequence, room, last.data);
+  fk_sequence_add(sequence, &last, 1);
 }
 
 bool fk_worker_mutated(const fk_worker *worker) {

@@ -9,6 +9,7 @@ typedef struct fk_worker {
   const fk_engine *engine;
   fk_runner runner;    /* poll it with fk_runner_poll() */
   uint64_t executions; /* that it may spend */
+  bool alone;          /* as in its plan */
   char *artifact;
   char *scratch;
   fk_engine_log log;
@@ -27,6 +28,8 @@ void fk_worker_log_end(const fk_worker *worker);
 
 /* The input that it began last. */
 void fk_worker_input(const fk_worker *worker, fk_bytes *input);
+/* The last few megabytes of the inputs that it began, as a sequence. */
+void fk_worker_history(const fk_worker *worker, fk_bytes *sequence);
 /* Whether it has finished an input that the engine made. */
 bool fk_worker_mutated(const fk_worker *worker);
 

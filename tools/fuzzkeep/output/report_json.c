@@ -1,6 +1,7 @@
 /* A result as JSON. docs/formats.md lists the fields, which later releases keep. */
 #include "output/reports.h"
 #include "store/json.h"
+#include "target/sequence.h"
 
 enum {
   MAX_INLINE_INPUT = 4096 /* but an input that is kept nowhere else is always included */
@@ -29,6 +30,10 @@ static json_t *finding_json(const fk_finding *finding) {
   json_object_set_new(json, "message", fk_json_text(failure->message));
   json_object_set_new(json, "frames", frames);
   json_object_set_new(json, "size", fk_json_count(finding->input.size));
+  uint64_t calls = 0;
+  fk_error error;
+  fk_sequence_count(&finding->input, &calls, &error);
+  json_object_set_new(json, "calls", fk_json_count(calls));
   json_object_set_new(json, "original_size", fk_json_count(finding->original_size));
   if (finding->file == NULL || finding->input.size <= MAX_INLINE_INPUT) {
     json_object_set_new(json, "input_hex", fk_json_hex(&finding->input));
@@ -41,6 +46,15 @@ static json_t *finding_json(const fk_finding *finding) {
   return json;
 }
 
+static json_t *reach_json(const fk_reach *reach) {
+  return reach->all_functions == 0
+             ? json_null()
+             : json_pack("{s:o, s:o, s:o, s:o}", "functions", fk_json_count(reach->functions),
+                         "functions_total", fk_json_count(reach->all_functions), "edges",
+                         fk_json_count(reach->edges), "edges_total",
+                         fk_json_count(reach->all_edges));
+}
+
 static json_t *target_json(const fk_target_result *target) {
   json_t *json = new_part(target->name, &target->conclusion);
   json_t *findings = json_array();
@@ -51,6 +65,10 @@ static json_t *target_json(const fk_target_result *target) {
   json_object_set_new(json, "seed", fk_json_count(target->seed));
   json_object_set_new(json, "checked", fk_json_count(target->checked));
   json_object_set_new(json, "coverage", fk_json_count(target->coverage));
+  json_object_set_new(json, "reached", reach_json(&target->reach));
+  json_object_set_new(json, "growing", json_boolean(fk_was_growing(target)));
+  json_object_set_new(json, "limits", fk_json_texts(&target->limits));
+  json_object_set_new(json, "checks_off", fk_json_texts(&target->checks_off));
   json_object_set_new(json, "new_inputs", fk_json_count(target->new_inputs));
   json_object_set_new(json, "worker_ms", fk_json_count(target->worker_ms));
   json_object_set_new(json, "known_ms", fk_json_count(target->known_ms));

@@ -29,6 +29,7 @@ static void describe_target(const fk_target_result *target, fk_strings *lines) {
   for (size_t i = 0; i < target->finding_count; i++) {
     fk_describe_finding(&target->findings[i], lines);
   }
+  fk_describe_scope(target, lines);
   for (size_t i = 0; i < target->warnings.count; i++) {
     fk_strings_printf(lines, "warning: %s", target->warnings.items[i]);
   }

@@ -13,6 +13,8 @@ void fk_render_markdown(fk_bytes *out, const fk_result *result);
 
 /* Appends the lines that describe a finding: a headline, and then indented details. */
 void fk_describe_finding(const fk_finding *finding, fk_strings *lines);
+/* Appends the lines that say how much a verdict covers. */
+void fk_describe_scope(const fk_target_result *target, fk_strings *lines);
 void fk_print_finding(const char *target, const fk_finding *finding);
 /* Prints a line for each target and step, and last the VERDICT line. */
 void fk_print_summary(const fk_result *result);

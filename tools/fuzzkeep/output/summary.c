@@ -3,6 +3,9 @@
 #include "output/console.h"
 #include "output/reports.h"
 #include "support/text.h"
+#include "target/sequence.h"
+
+#include <string.h>
 
 enum {
   SHOWN_FRAMES = 5,
@@ -12,15 +15,14 @@ enum {
 static void describe_input(const fk_finding *finding, fk_strings *lines) {
   FK_BYTES(input);
   /* An input that is kept nowhere else must be shown whole. */
-  fk_text_literal(&input, finding->input.data, finding->input.size,
-                  finding->file != NULL ? SHOWN_BYTES : SIZE_MAX);
-  fk_bytes_printf(&input, " (%zu byte%s", FK_PLURAL(finding->input.size));
+  fk_describe_input(&input, &finding->input, finding->file != NULL ? SHOWN_BYTES : SIZE_MAX);
   /* A property's simplest values may take more bytes than the input that was found. */
   if ((finding->state == FK_FINDING_SAVED || finding->state == FK_FINDING_UNSAVED) &&
-      finding->original_size > finding->input.size) {
-    fk_bytes_printf(&input, "; %zu before minimizing", finding->original_size);
+      finding->original_size > finding->input.size && !fk_is_sequence(&finding->input)) {
+    input.size -= strlen(")");
+    fk_bytes_printf(&input, "; %zu before minimizing)", finding->original_size);
   }
-  fk_strings_printf(lines, "  input:  %s)", input.data);
+  fk_strings_printf(lines, "  input:  %s", input.data);
   for (size_t i = 0; i < finding->values.count; i++) {
     fk_strings_printf(lines, "    %s", finding->values.items[i]);
   }
@@ -70,7 +72,26 @@ void fk_print_finding(const char *target, const fk_finding *finding) {
   }
 }
 
+void fk_describe_scope(const fk_target_result *target, fk_strings *lines) {
+  const fk_reach *reach = &target->reach;
+  if (reach->all_functions > 0) {
+    fk_strings_printf(lines, "reached %s of %s functions and %s of %s edges; %s",
+                      fk_count_label(reach->functions).text,
+                      fk_count_label(reach->all_functions).text, fk_count_label(reach->edges).text,
+                      fk_count_label(reach->all_edges).text,
+                      fk_was_growing(target) ? "coverage was still growing, so fuzz for longer"
+                                             : "coverage had stopped growing");
+  }
+  for (size_t i = 0; i < target->checks_off.count; i++) {
+    fk_strings_printf(lines, "check off: %s", target->checks_off.items[i]);
+  }
+  for (size_t i = 0; i < target->limits.count; i++) {
+    fk_strings_printf(lines, "limit: %s", target->limits.items[i]);
+  }
+}
+
 static void print_target(const fk_target_result *target) {
+  FK_STRINGS(scope);
   uint64_t hits = 0;
   for (size_t i = 0; i < target->finding_count; i++) {
     hits += target->findings[i].hits;
@@ -86,6 +107,10 @@ static void print_target(const fk_target_result *target) {
            target->name, fk_count_label(hits).text, fk_duration_label(target->known_ms).text,
            100.0 * (double)target->known_ms / (double)FK_MAX(target->worker_ms, target->known_ms),
            fk_count_label(target->avoided).text);
+  }
+  fk_describe_scope(target, &scope);
+  for (size_t i = 0; i < scope.count; i++) {
+    fk_say("%s: %s", target->name, scope.items[i]);
   }
   fk_say_verdict(target->conclusion.verdict, "%s: %s", target->name,
                  target->conclusion.reason.text);

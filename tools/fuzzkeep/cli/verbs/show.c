@@ -4,6 +4,7 @@
 #include "store/corpus.h"
 #include "support/text.h"
 #include "target/inputs.h"
+#include "target/sequence.h"
 #include "workflows/session/property.h"
 #include "workflows/session/select.h"
 
@@ -63,7 +64,8 @@ static void show_outcome(fk_session_target *target, const char *path, const fk_b
   } else if (status == FK_INPUT_NOT_RUN) {
     fk_say("now:        unknown: %s", runner->outcome.description.text);
   } else if (fk_failure_is(&runner->outcome.failure, FK_KIND_STALE)) {
-    fk_say("now:        stale: %s; run: fuzzkeep migrate", runner->outcome.failure.message);
+    fk_say("now:        stale: %s; run: fuzzkeep %s", runner->outcome.failure.message,
+           fk_is_property(target) ? "migrate" : "retire");
     return;
   } else {
     fk_say("now:        still fails: %s", runner->outcome.failure.signature);
@@ -89,9 +91,9 @@ static bool show(fk_session *session, const char *test) {
     return fk_session_misused(session, error.text);
   }
   fk_session_build(session);
-  fk_text_literal(&literal, input.data, input.size, SHOWN_BYTES);
+  fk_describe_input(&literal, &input, SHOWN_BYTES);
   fk_say("test:       %s", test);
-  fk_say("input:      %s (%zu byte%s)", literal.data, FK_PLURAL(input.size));
+  fk_say("input:      %s", literal.data);
   if (path != NULL) {
     fk_say("file:       %s", fk_shown_path(path));
     show_record(&target->normal, path);

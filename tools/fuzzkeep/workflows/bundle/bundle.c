@@ -8,6 +8,7 @@
 #include "workflows/session/property.h"
 
 #include "store/corpus.h"
+#include "target/sequence.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -82,13 +83,17 @@ static bool stage_inputs(const fk_target *target, const char *folder, fk_bytes *
   FK_STRINGS(paths);
   FK_BYTES(input);
   fk_corpus_inputs(target, &paths);
-  for (size_t i = 0; i < paths.count; i++) {
-    FK_AUTO char *copy = fk_format("%s/%07zu", folder, i);
-    if (!fk_input_read(paths.items[i], &input, error) ||
-        !fk_write_file(copy, &input, FK_SCRATCH, error)) {
+  for (size_t i = 0, number = 0; i < paths.count; i++) {
+    if (!fk_input_read(paths.items[i], &input, error)) {
       return false;
     }
-    fk_bytes_printf(list, "%s\n", fk_base_name(copy));
+    for (fk_item item = {0}; fk_sequence_next(&input, &item);) {
+      FK_AUTO char *copy = fk_format("%s/%07zu", folder, number++);
+      if (!fk_write_file(copy, &item.input, FK_SCRATCH, error)) {
+        return false;
+      }
+      fk_bytes_printf(list, "%s\n", fk_base_name(copy));
+    }
   }
   return true;
 }

@@ -1,4 +1,5 @@
 /* The file <name>.options of a bundle. ClusterFuzz reads it, and so does lib/harness/bundled.c. */
+#include "run/options.h"
 #include "run/protocol.h"
 #include "target/inputs.h"
 #include "workflows/bundle/bundle.h"
@@ -41,19 +42,6 @@ static void add_engine_section(fk_bytes *text, fk_session_target *target) {
   add_section(text, "libfuzzer", &options);
 }
 
-/* As a sanitizer does: options end at a blank, a comma or a colon, unless the value is quoted. */
-static void split_options(const char *text, fk_strings *options) {
-  static const char ends[] = " \t,:";
-  while (*(text += strspn(text, ends)) != '\0') {
-    const char *value = text + strcspn(text, "=");
-    value += *value != '\0';
-    const char *quote = *value == '"' || *value == '\'' ? strchr(value + 1, *value) : NULL;
-    const char *end = quote != NULL ? quote + 1 : value + strcspn(value, ends);
-    fk_strings_adopt(options, fk_copy_n(text, (size_t)(end - text)));
-    text = end;
-  }
-}
-
 /* A sanitizer also looks for a file of suppressions beside the executable. */
 static bool carry_suppressions(const fk_target *target, const char *copy, fk_strings *options,
                                fk_error *error) {
@@ -80,7 +68,7 @@ static bool add_sanitizer_sections(fk_bytes *text, fk_session_target *target, co
     const char *declared = fk_strings_value(environment, sanitizers[i][0]);
     FK_AUTO char *copy = fk_format("%s.%s.supp", stem, sanitizers[i][1]);
     FK_STRINGS(options);
-    split_options(declared != NULL ? declared : "", &options);
+    fk_split_options(declared, &options);
     if (!carry_suppressions(&target->normal, copy, &options, error)) {
       return false;
     }

@@ -158,7 +158,7 @@ static bool take_failing(importer *self, const char *label, fk_runner *runner,
                 runner->outcome.failure.signature);
     return true;
   }
-  fk_triage_result result = fk_triage_last(target, runner, input, "import", &finding);
+  fk_triage_result result = fk_triage_last(target, runner, input, NULL, "import", &finding);
   if (result == FK_TRIAGE_AGAIN) {
     fk_say("%s: %s fails in the same way as %s", target->name, label,
            finding->file != NULL ? fk_shown_path(finding->file) : "an input above");

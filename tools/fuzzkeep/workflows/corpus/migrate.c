@@ -6,6 +6,7 @@
 #include "store/corpus.h"
 #include "store/retire.h"
 #include "target/inputs.h"
+#include "target/sequence.h"
 #include "workflows/session/property.h"
 
 #include <unistd.h>
@@ -116,6 +117,10 @@ static void announce(const regression *self, const char *name, const json_t *rec
 static bool carry_over(regression *self) {
   fk_session_target *target = self->target;
   FK_BYTES(input);
+  if (fk_input_read(self->path, &input, &self->error) && fk_is_sequence(&input)) {
+    return fk_fail(&self->error,
+                   "it is a sequence, and its record holds the values of its last input only");
+  }
   if (!encode_again(self, &input)) {
     return false;
   }

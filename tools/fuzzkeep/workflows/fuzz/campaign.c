@@ -65,7 +65,18 @@ static bool is_owed_a_turn(const fk_search *search, const fk_share *share) {
   return !search->mutated && share->used_ms < share->fair_ms;
 }
 
+/* Two targets may write the same file too. */
+static bool a_solo_search_is_running(const campaign *self) {
+  for (size_t i = 0; i < self->search_count; i++) {
+    if (self->searches[i]->solo && self->shares[i].workers > 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
 static void update_shares(campaign *self) {
+  bool solo_is_taken = a_solo_search_is_running(self);
   for (size_t i = 0; i < self->search_count; i++) {
     const fk_search *search = self->searches[i];
     fk_share *share = &self->shares[i];
@@ -73,7 +84,8 @@ static void update_shares(campaign *self) {
         search->budget.unit == FK_BUDGET_EXECUTIONS
             ? search->unassigned > 0
             : remaining_ms(self) > 0 || (is_owed_a_turn(search, share) && share->workers == 0);
-    share->active = funded && !search->closed && fk_interrupts() == 0;
+    share->active =
+        funded && !search->closed && !(search->solo && solo_is_taken) && fk_interrupts() == 0;
   }
 }
 
@@ -120,6 +132,7 @@ static bool account(campaign *self, slot *busy, uint64_t tick_ms) {
   }
   if (worker->log.coverage > result->coverage) {
     result->coverage = worker->log.coverage;
+    result->grew_at = worker->log.new_inputs > 0 ? result->executions : result->grew_at;
     busy->new_edge_at_ms = busy->age_ms;
     share->gained_at_ms = share->used_ms;
   }
@@ -153,9 +166,9 @@ static bool a_core_is_coming_free(const campaign *self) {
 /* An extra strategy needs one core, and a plain worker that is replaced forgets what it has
  * learned. */
 static bool another_strategy_is_due(const campaign *self, const slot *busy) {
-  return strategy_is_spent(busy) &&
-         (fk_is_extra_strategy(&busy->strategy) ||
-          (!a_core_is_coming_free(self) && fk_rotation_yield(&busy->search->rotation)));
+  return strategy_is_spent(busy) && (fk_is_extra_strategy(&busy->strategy) ||
+                                     ((busy->search->solo || !a_core_is_coming_free(self)) &&
+                                      fk_rotation_yield(&busy->search->rotation)));
 }
 
 static bool another_target_is_due(campaign *self, slot *busy) {
@@ -165,8 +178,8 @@ static bool another_target_is_due(campaign *self, slot *busy) {
   if (busy->age_ms - busy->chosen_at_ms < (mutating ? turn_ms : FK_MAX(turn_ms, share->fair_ms))) {
     return false;
   }
-  update_shares(self);
   share->workers--;
+  update_shares(self);
   bool stays = self->shares + fk_schedule_pick(self->shares, self->search_count) == share;
   share->workers++;
   busy->chosen_at_ms = busy->age_ms;
@@ -189,7 +202,8 @@ static void steer(campaign *self, slot *busy) {
   if (busy->search->closed || worker->log.complaint[0] != '\0' ||
       (self->interrupted_ms != 0 && fk_now_ms() - self->interrupted_ms > INTERRUPT_GRACE_MS)) {
     fk_runner_abandon(&worker->runner);
-  } else if (self->interrupted_ms != 0 || should_stop(self, busy)) {
+  } else if (self->interrupted_ms != 0 || (busy->search->solo && !worker->alone) ||
+             should_stop(self, busy)) {
     fk_worker_request_stop(worker);
   }
 }

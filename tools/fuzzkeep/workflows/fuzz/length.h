@@ -4,13 +4,8 @@
 
 #include "workflows/session/session.h"
 
-typedef enum fk_need {
-  FK_NEED_TIME,
-  FK_NEED_MEMORY
-} fk_need;
-
-/* Whether `input` ran over a limit only because of a length that FuzzKeep chose: a shorter version
- * returns, and already takes a good part of the limit. A bug sets in all at once instead. */
-bool fk_is_only_long(fk_session_target *target, const fk_bytes *input, fk_need need);
+/* Whether `input` ran over TIMEOUT or RSS_LIMIT_MB, as was `seen`, only because of a length that
+ * FuzzKeep chose: what its shorter versions need rises smoothly to the limit and across it. */
+bool fk_is_only_long(fk_session_target *target, const fk_bytes *input, const fk_failure *seen);
 
 #endif

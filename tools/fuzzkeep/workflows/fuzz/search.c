@@ -1,5 +1,10 @@
 #include "workflows/fuzz/search.h"
+#include "output/console.h"
 #include "run/signals.h"
+#include "target/inputs.h"
+#include "target/sequence.h"
+#include "workflows/fuzz/collision.h"
+#include "workflows/fuzz/reach.h"
 #include "workflows/session/build.h"
 #include "workflows/session/dictionary.h"
 #include "workflows/triage/replay.h"
@@ -11,7 +16,9 @@
 
 enum {
   SHORTEST_CHECK_MS = 10000,
-  LEAST_MUTATIONS = 1000
+  LEAST_MUTATIONS = 1000,
+  TRIED_FOR_COLLISION = 8,
+  SHORTEST_MEASURE_MS = 3000
 };
 
 static bool make_folders(const fk_session_target *target) {
@@ -20,6 +27,31 @@ static bool make_folders(const fk_session_target *target) {
   return (fk_make_folder(target->staged, &error) && fk_make_folder(pending, &error) &&
           fk_make_folder(target->cache, &error)) ||
          fk_conclude_obstacle(&target->result->conclusion, error.text);
+}
+
+bool fk_search_check_collision(fk_search *search, const fk_bytes *inputs) {
+  FK_AUTO char *file = search->solo ? NULL : fk_fixed_file(search->target, inputs);
+  if (file != NULL) {
+    search->solo = true;
+    fk_note_limit(search->target,
+                  "one worker ran at a time, because each writes %s; to use all cores, name that "
+                  "file with mkstemp() or getpid()",
+                  fk_shown_path(file));
+  }
+  return search->solo;
+}
+
+static void check_seeds_for_collision(fk_search *search) {
+  FK_STRINGS(paths);
+  FK_BYTES(inputs);
+  FK_BYTES(input);
+  fk_error error;
+  fk_sample_folder(search->target->staged, TRIED_FOR_COLLISION, &paths);
+  for (size_t i = 0; i < paths.count && fk_input_read(paths.items[i], &input, &error); i++) {
+    fk_sequence_add(&inputs, &input, 1);
+  }
+  fk_sequence_add(&inputs, &(fk_bytes){0}, 1);
+  fk_search_check_collision(search, &inputs);
 }
 
 bool fk_search_open(fk_search *search, fk_session_target *target, fk_budget budget) {
@@ -34,6 +66,9 @@ bool fk_search_open(fk_search *search, fk_session_target *target, fk_budget budg
               fk_build_for_engine(target);
   fk_runner_stop(&target->runner);
   fk_runner_stop(&target->normal_runner);
+  if (open && target->session->settings.jobs > 1) {
+    check_seeds_for_collision(search);
+  }
   if (open && budget.unit == FK_BUDGET_EXECUTIONS) {
     FK_STRINGS(cached);
     fk_list_folder(target->cache, &cached);
@@ -87,10 +122,11 @@ bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy st
                   .seed = worker_seed(search),
                   .executions = assign_executions(search, &strategy),
                   .property = (target->runner.traits & FK_TRAIT_PROPERTY) != 0,
-                  .alone = target->session->settings.jobs == 1,
+                  .alone = target->session->settings.jobs == 1 || search->solo,
                   .rules = search->avoidance.rules,
                   .rule_count = search->avoidance.count};
   search->starts++;
+  search->longest = FK_MAX(search->longest, fk_longest_input(&plan));
   if (!fk_worker_start(worker, fk_session_engine(target->session), &plan, &error)) {
     fk_conclude(&target->result->conclusion, FK_BLOCKED, "%s", error.text);
     fk_worker_free(worker);
@@ -102,10 +138,27 @@ bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy st
   return true;
 }
 
+static void note_scope(const fk_search *search, bool spent) {
+  fk_session_target *target = search->target;
+  const fk_target_result *result = target->result;
+  if (fk_target_max_len(&target->normal) == 0 && search->longest > 0) {
+    fk_note_limit(target, "generated inputs had at most %s bytes; MAX_LEN sets that",
+                  fk_count_label(search->longest).text);
+  }
+  if (result->avoided > 0) {
+    fk_note_limit(target, "%s inputs were skipped, because they look like a known failure",
+                  fk_count_label(result->avoided).text);
+  }
+  if (spent && !search->closed && result->executions > 0) {
+    fk_measure_reach(target, FK_MAX(result->worker_ms / 10, (uint64_t)SHORTEST_MEASURE_MS));
+  }
+}
+
 void fk_search_conclude(fk_search *search, bool spent) {
   fk_target_result *result = search->target->result;
   fk_conclusion *conclusion = &result->conclusion;
   FK_STRINGS(cached);
+  note_scope(search, spent);
   if (!search->mutated) {
     fk_list_folder(search->target->cache, &cached);
   }

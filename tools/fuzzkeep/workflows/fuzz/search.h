@@ -12,7 +12,9 @@ typedef struct fk_search {
   uint64_t least_executions; /* fewer would go into loading the known inputs */
   uint64_t starts;           /* workers so far */
   fk_rotation rotation;
-  bool closed; /* its verdict stands, so it takes no more workers */
+  bool closed;    /* its verdict stands, so it takes no more workers */
+  bool solo;      /* its workers would collide on a file, so one runs at a time */
+  size_t longest; /* the greatest length that a worker was allowed */
   bool mutated;
   bool accepted;          /* the harness has returned something other than -1 for some bytes */
   unsigned passing_hangs; /* inputs that ran over TIMEOUT in a worker, and not alone */
@@ -21,6 +23,9 @@ typedef struct fk_search {
 
 /* Checks the known inputs and prepares the engine's files. On false the target has its verdict. */
 bool fk_search_open(fk_search *search, fk_session_target *target, fk_budget budget);
+
+/* Makes the search `solo` if `inputs` write a file of a fixed name, and returns whether it is. */
+bool fk_search_check_collision(fk_search *search, const fk_bytes *inputs);
 
 /* Starts a worker. On an error the search is closed as BLOCKED. */
 bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy strategy);

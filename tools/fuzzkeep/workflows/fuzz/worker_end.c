@@ -2,6 +2,7 @@
 #include "output/console.h"
 #include "run/signals.h"
 #include "target/inputs.h"
+#include "target/sequence.h"
 #include "workflows/fuzz/length.h"
 #include "workflows/fuzz/search.h"
 #include "workflows/triage/triage.h"
@@ -13,8 +14,7 @@
 
 enum {
   SHOWN_OUTPUT = 2000,
-  SEARCH_MS = 10000,
-  SEARCHED_INPUTS = 10000,
+
   HANGS_THAT_ARE_NO_CHANCE = 3
 };
 
@@ -80,23 +80,6 @@ static void cache_new_inputs(const fk_session_target *target, const fk_worker *w
   }
 }
 
-/* What shows only when the worker ends, such as a leak, has no input of its own. Its path was new
- * coverage once, so an input that takes it is probably in the cache. */
-static void find_culprit(fk_session_target *target, fk_bytes *input) {
-  FK_STRINGS(paths);
-  FK_BYTES(cached);
-  fk_error error;
-  uint64_t deadline = fk_now_ms() + SEARCH_MS;
-  fk_sample_folder(target->cache, SEARCHED_INPUTS, &paths);
-  for (size_t i = 0; i < paths.count && fk_now_ms() < deadline && fk_interrupts() == 0; i++) {
-    if (fk_input_read(paths.items[i], &cached, &error) &&
-        fk_run_input(&target->runner, &cached, FK_SHARED) == FK_INPUT_FAILED) {
-      fk_bytes_set(input, cached.data, cached.size);
-      return;
-    }
-  }
-}
-
 static void handle_vanished(fk_search *search, const fk_worker *worker) {
   const fk_outcome *outcome = &worker->runner.outcome;
   if (timed_out(outcome)) {
@@ -104,6 +87,8 @@ static void handle_vanished(fk_search *search, const fk_worker *worker) {
     fk_worker_input(worker, &input);
     FK_AUTO char *kept = fk_keep_input(search->target, &outcome->failure, &input);
     search->passing_hangs++;
+    fk_note_limit(search->target,
+                  "an input that timed out once, and not again, was not counted as a failure");
     fk_warn(search->target,
             "an input timed out while fuzzing, but passes when run again, so it is no finding: %s",
             kept != NULL ? fk_shown_path(kept) : "not kept");
@@ -113,51 +98,95 @@ static void handle_vanished(fk_search *search, const fk_worker *worker) {
   }
 }
 
+static bool excuse_length(fk_search *search, const fk_outcome *outcome, const fk_bytes *input) {
+  fk_session_target *target = search->target;
+  bool slow = timed_out(outcome) && !outcome->reported;
+  if ((!slow && !fk_failure_is(&outcome->failure, FK_KIND_OOM)) ||
+      !fk_is_only_long(target, input, &outcome->failure)) {
+    return false;
+  }
+  FK_AUTO char *kept = fk_keep_input(target, &outcome->failure, input);
+  search->rotation.stays_short = true;
+  fk_note_limit(target, "long inputs were given up, because they need more than %s",
+                slow ? "TIMEOUT" : "RSS_LIMIT_MB");
+  fk_warn(target,
+          "the harness needs more %s the longer its input is, and %zu bytes ran over %s, so this "
+          "run makes no more long ones; set MAX_LEN to require that length: %s",
+          slow ? "time" : "memory", input->size, slow ? "TIMEOUT" : "RSS_LIMIT_MB",
+          kept != NULL ? fk_shown_path(kept) : "not kept");
+  return true;
+}
+
+static void add_history(const void *worker, fk_bytes *sequence) {
+  fk_worker_history(worker, sequence);
+}
+
+/* Whether another worker may have replaced a file that this one was using. */
+static bool has_collided(fk_search *search, const fk_worker *worker, const fk_bytes *input) {
+  FK_BYTES(inputs);
+  FK_BYTES(history);
+  fk_worker_history(worker, &history);
+  fk_sequence_add(&inputs, input, 1);
+  for (fk_item item = {0}; fk_sequence_next(&history, &item);) {
+    fk_sequence_add(&inputs, &item.input, 1);
+  }
+  return fk_search_check_collision(search, &inputs);
+}
+
 static fk_ending handle_failure(fk_search *search, const fk_worker *worker, uint64_t remaining_ms) {
   const fk_outcome *outcome = &worker->runner.outcome;
-  const fk_failure *seen = &outcome->failure;
-
   fk_session_target *target = search->target;
-
   fk_finding *finding = NULL;
   FK_BYTES(input);
   fk_worker_input(worker, &input);
-  bool slow = timed_out(outcome) && !outcome->reported;
-  bool large = fk_failure_is(seen, FK_KIND_OOM);
-  if ((slow || large) && fk_is_only_long(target, &input, slow ? FK_NEED_TIME : FK_NEED_MEMORY)) {
-    FK_AUTO char *kept = fk_keep_input(target, seen, &input);
-    search->rotation.stays_short = true;
-    fk_warn(target,
-            "the harness needs more %s the longer its input is, and %zu bytes ran over %s, so this "
-            "run makes no more long ones; set MAX_LEN to require that length: %s",
-            slow ? "time" : "memory", input.size, slow ? "TIMEOUT" : "RSS_LIMIT_MB",
-            kept != NULL ? fk_shown_path(kept) : "not kept");
+  if (excuse_length(search, outcome, &input)) {
     return FK_ENDING_ORDINARY;
   }
-  if (worker->runner.page->stopping != 0) {
-    find_culprit(target, &input);
+  if (fk_is_sequence(&input)) { /* the engine ran these bytes as they are */
+    FK_AUTO char *bytes = fk_copy_n(input.data, input.size);
+    fk_bytes plain = {bytes, input.size, 0};
+    input.size = 0;
+    fk_sequence_add(&input, &plain, 1);
   }
+
   /* A slow disk or a stop signal can make an input wait, but nothing outside makes it compute. */
   bool waited = worker->runner.meter.busy_ms < target->normal.timeout_ms / 2;
-  bool doubtful = timed_out(outcome)
-                      ? worker->runner.meter.suspended ||
-                            (waited && search->passing_hangs + 1 < HANGS_THAT_ARE_NO_CHANCE)
-                      : may_be_from_outside(outcome);
+  bool doubtful =
+      !outcome->reported &&
+      (timed_out(outcome) ? worker->runner.meter.suspended ||
+                                (waited && search->passing_hangs + 1 < HANGS_THAT_ARE_NO_CHANCE)
+                          : may_be_from_outside(outcome));
   fk_failing_input failing = {.input = &input,
-                              .seen = seen,
+                              .seen = &outcome->failure,
                               .output = &outcome->output,
                               .origin = "fuzzing",
-                              .only_if_repeated = doubtful && !outcome->reported};
+                              .history = add_history,
+                              .context = worker,
+                              .calls = worker->runner.page->executions,
+                              .only_if_repeated = doubtful || !worker->alone};
   fk_triage_result result = fk_triage(target, &failing, &finding);
-  if (result == FK_TRIAGE_VANISHED) {
+  if (result == FK_TRIAGE_VANISHED && doubtful) {
     handle_vanished(search, worker);
     return FK_ENDING_ORDINARY;
   }
+  if (result == FK_TRIAGE_VANISHED && has_collided(search, worker, &input)) {
+    FK_AUTO char *kept = fk_keep_input(target, failing.seen, &input);
+    fk_warn(
+        target,
+        "an input failed while workers shared a file, but passes alone, so it is no finding: %s",
+        kept != NULL ? fk_shown_path(kept) : "not kept");
+    return FK_ENDING_ORDINARY;
+  }
+  if (result == FK_TRIAGE_VANISHED) {
+    failing.only_if_repeated = false;
+    result = fk_triage(target, &failing, &finding);
+  }
   search->closed = search->closed || !target->session->settings.keep_going;
-  if (fk_finding_reproducible(finding) && !worker->log.loaded) {
+  bool single = fk_finding_reproducible(finding) && !fk_is_sequence(&finding->input);
+  if (single && !worker->log.loaded) {
     evict(target, &input);
   }
-  if (result == FK_TRIAGE_AGAIN && fk_finding_reproducible(finding) && !search->closed) {
+  if (result == FK_TRIAGE_AGAIN && single && !search->closed) {
     fk_avoid_learn(&search->avoidance, target, finding, &input, remaining_ms);
   }
   return result == FK_TRIAGE_NEW ? FK_ENDING_NEW_FAILURE : FK_ENDING_KNOWN_FAILURE;

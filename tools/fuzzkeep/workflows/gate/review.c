@@ -3,6 +3,7 @@
 #include "output/reports.h"
 #include "run/signals.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -20,6 +21,25 @@ static bool last_line_is(const fk_bytes *output, const char *line) {
   size_t size = strlen(line);
   return end >= size && memcmp(output->data + end - size, line, size) == 0 &&
          (end == size || output->data[end - size - 1] == '\n');
+}
+
+/* Whether a line refuses, however it is spaced, marked up or encoded, and no approval ends it all.
+ */
+static bool refuses(const fk_bytes *output, bool succeeded) {
+  FK_BYTES(letters);
+  bool refused = false;
+  bool in_colour_code = false;
+  for (size_t i = 0; i <= output->size; i++) {
+    uint8_t byte = i < output->size ? (uint8_t)output->data[i] : '\n';
+    if (byte == '\n' || byte == '\r') {
+      refused = refused || fk_starts_with(fk_bytes_text(&letters), "verdictfail");
+      fk_bytes_set(&letters, "", 0);
+    } else if (isalpha(byte) && !in_colour_code) {
+      fk_bytes_add(&letters, &(char){(char)tolower(byte)}, 1);
+    }
+    in_colour_code = byte == '\033' || (in_colour_code && !isalpha(byte));
+  }
+  return refused && !(succeeded && last_line_is(output, "VERDICT: PASS"));
 }
 
 /* A program of the working tree is run as the commit has it, however its path is written. */
@@ -64,7 +84,7 @@ static fk_verdict ask(const fk_clean_copy *copy, const char *base, const char *c
   fk_session_progress(copy->outer, "reviewing", timeout_ms);
   bool succeeded = fk_command_run(&reviewer, why);
   fk_append_file(log, &reviewer.output, &ignored);
-  if (reviewer.finished && last_line_is(&reviewer.output, "VERDICT: FAIL")) {
+  if (refuses(&reviewer.output, succeeded)) {
     fk_say_quoted(&reviewer.output, 4000);
     return FK_FAIL;
   }

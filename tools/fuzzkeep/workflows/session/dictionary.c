@@ -34,6 +34,8 @@ static bool read_declared(fk_session_target *target, fk_dictionary *dictionary, 
   }
   bool ok = fk_dictionary_parse(dictionary, path, &file, error);
   if (ok && dictionary->overlong > 0) {
+    fk_note_limit(target, "%zu entries of the dictionary were too long to use",
+                  dictionary->overlong);
     fk_warn(target, "%zu entries of %s are left out: an engine takes at most %d bytes",
             dictionary->overlong, path, FK_DICTIONARY_MAX_WORD);
   }
@@ -56,6 +58,8 @@ static void list_binaries(fk_session_target *target, fk_strings *binaries) {
     } else if (file != NULL && fk_path_below(target->tree.build, file) == file &&
                fk_path_below(target->normal.build, file) != file &&
                strstr(fk_base_name(file), ".so") != NULL) {
+      fk_note_limit(target, "%s is not instrumented, so most bugs in it go unseen",
+                    fk_base_name(file));
       fk_warn(target,
               "the harness loads %s of the normal build, which is not instrumented; name "
               "its target in add_dependencies(%s_fuzz_harness ...)",

@@ -263,6 +263,7 @@ static void warn_about_outside_library(fk_session_target *target, const char *li
       return;
     }
   }
+  fk_note_limit(target, "%s is not instrumented, so most bugs in it go unseen", name);
   fk_warn(target,
           "%s is prebuilt and not instrumented, so the engine gets no guidance there and "
           "most bugs in it go unseen. To fuzz it, build it from source with CMake in this "
@@ -279,7 +280,14 @@ void fk_warn_about_differences(fk_session_target *target, const fk_target *built
   for (size_t i = 0; i < built->outside_libraries.count; i++) {
     warn_about_outside_library(target, built->outside_libraries.items[i]);
   }
+  for (size_t i = 0; i < built->plain_targets.count; i++) {
+    fk_note_limit(
+        target,
+        "%s is not instrumented, so most bugs in it go unseen: it has FUZZKEEP_INSTRUMENT OFF",
+        built->plain_targets.items[i]);
+  }
   compare_commands(&self);
+  fk_strings_add_all(&target->result->checks_off, &self.checks_off);
   for (size_t i = 0; !target->in_place && i < self.generated.count; i++) {
     compare_generated(&self, self.generated.items[i], 0);
   }
@@ -295,6 +303,7 @@ void fk_warn_about_differences(fk_session_target *target, const fk_target *built
   warn(&self, "the instrumented build ignores", &self.overruled,
        ". To leave a target uninstrumented, set its property FUZZKEEP_INSTRUMENT to OFF.");
   if (self.lacks_rtti) {
+    fk_strings_add(&target->result->checks_off, "-fno-sanitize=vptr (some code has -fno-rtti)");
     fk_warn(target, "some code is compiled with -fno-rtti, so UBSan's check of dynamic "
                     "types (vptr) is off");
   }

@@ -3,6 +3,7 @@
 #include "property/encoding.h"
 #include "property/values.h"
 #include "support/read.h"
+#include "target/sequence.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -66,7 +67,8 @@ static bool values_in(fk_session_target *target, const fk_target *build, const f
     runner.timeout_ms = fk_hang_threshold_ms(&target->normal);
   }
   fk_trace draws;
-  bool ran = run_traced(&runner, input, &draws) != FK_INPUT_NOT_RUN;
+  fk_item last = fk_sequence_last(input);
+  bool ran = run_traced(&runner, &last.input, &draws) != FK_INPUT_NOT_RUN;
   fk_trace_lines(&draws, limit, lines);
   fk_trace_free(&draws);
   return ran;
@@ -228,7 +230,7 @@ fk_input_status fk_run_code_seed(fk_session_target *target, const char *label, f
 }
 
 fk_input_status fk_run_saved(fk_session_target *target, const char *path, const fk_bytes *input) {
-  target->runner.path = target->normal_runner.path = fk_is_property(target) ? path : NULL;
+  target->runner.path = target->normal_runner.path = path;
   fk_input_status status = fk_run_in_both_builds(target, input, FK_FRESH);
   target->runner.path = target->normal_runner.path = NULL;
   return status;

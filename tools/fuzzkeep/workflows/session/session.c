@@ -83,6 +83,12 @@ void fk_session_progress(fk_session *session, const char *phase, uint64_t patien
   fk_run_progress(&session->run, phase, executions, patience_ms);
 }
 
+void fk_note_limit(fk_session_target *target, const char *format, ...) {
+  FK_BYTES(text);
+  FK_ADD_FORMATTED(&text, format);
+  fk_strings_add_once(&target->result->limits, text.data);
+}
+
 void fk_warn(fk_session_target *target, const char *format, ...) {
   FK_BYTES(text);
   FK_ADD_FORMATTED(&text, format);

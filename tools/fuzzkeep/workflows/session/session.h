@@ -91,6 +91,8 @@ void fk_session_progress(fk_session *session, const char *phase, uint64_t patien
 /* Concludes that a child did not do its job: BLOCKED, or INCONCLUSIVE after an interrupt. Returns
  * false. */
 bool fk_conclude_obstacle(fk_conclusion *conclusion, const char *reason);
+/* Notes something that the verdict does not cover. The summary has it beside the verdict. */
+void fk_note_limit(fk_session_target *target, const char *format, ...) FK_PRINTF(2, 3);
 void fk_warn(fk_session_target *target, const char *format, ...) FK_PRINTF(2, 3);
 
 #endif

@@ -49,7 +49,8 @@ static char *write_log(const fk_session_target *target, const fk_failure *failur
   fk_bytes_add_text(&raw, "\n");
   fk_capture_text(output, LOGGED_OUTPUT, &raw);
   fk_text_block(&text, "", raw.data, raw.size);
-  uint32_t key = (uint32_t)fk_hash(failure->signature, strlen(failure->signature));
+  uint32_t key = (uint32_t)(fk_hash(failure->signature, strlen(failure->signature)) +
+                            fk_hash(failure->site, strlen(failure->site)));
   FK_AUTO char *path = fk_format("%s/report-%08x.log", target->findings, key);
   return fk_write_file(path, &text, FK_SCRATCH, &error) ? fk_copy(path) : NULL;
 }

@@ -1,6 +1,8 @@
 #include "workflows/triage/minimizer.h"
 #include "run/protocol.h"
 #include "run/signals.h"
+#include "shrink/sequence.h"
+#include "target/sequence.h"
 
 #include <sys/resource.h>
 
@@ -36,7 +38,7 @@ bool fk_minimizer_open(fk_minimizer *minimizer, fk_session *session, const fk_ru
   }
   fk_runner *runner = &minimizer->runner;
   fk_runner_init_like(runner, &minimizer->target, model);
-  if ((model->traits & FK_TRAIT_PROPERTY) != 0) {
+  if ((model->traits & FK_TRAIT_PROPERTY) != 0 && !fk_is_sequence(input)) {
     fk_draw_log_open(&minimizer->draws, runner);
   }
   bool hangs = fk_failure_is(bug, FK_KIND_TIMEOUT);
@@ -51,6 +53,8 @@ bool fk_minimizer_open(fk_minimizer *minimizer, fk_session *session, const fk_ru
   uint64_t took_ms = fk_now_ms() - minimizer->started_ms;
   runner->timeout_ms = FK_MIN(runner->timeout_ms, FK_MAX(took_ms * SLOWER_CANDIDATE_FACTOR,
                                                          fk_hang_threshold_ms(&minimizer->target)));
+  runner->patience_ms =
+      took_ms * SLOWER_CANDIDATE_FACTOR + fk_hang_threshold_ms(&minimizer->target);
   return shown;
 }
 
@@ -71,6 +75,9 @@ static const fk_trace *last_draws(void *context) {
 }
 
 bool fk_minimize(fk_minimizer *minimizer, fk_bytes *input, fk_shrink_predicate ask) {
+  if (fk_is_sequence(input)) {
+    return fk_shrink_items(input, ask, minimizer);
+  }
   return minimizer->draws.file.path[0] != '\0' ? fk_shrink_draws(input, ask, last_draws, minimizer)
                                                : fk_shrink(input, ask, minimizer);
 }

@@ -2,6 +2,7 @@
 #include "output/console.h"
 #include "run/signals.h"
 #include "target/inputs.h"
+#include "target/sequence.h"
 #include "workflows/session/dictionary.h"
 #include "workflows/session/property.h"
 #include "workflows/triage/triage.h"
@@ -20,6 +21,12 @@ typedef struct known_input {
   fk_bytes bytes;
 } known_input;
 
+/* The seeds in files that have passed, by the names of their cases. */
+typedef struct seed_log {
+  fk_strings tests;
+  size_t shared_from; /* the ones from here on have run in the forks that are now in use */
+} seed_log;
+
 bool fk_conclude_not_run(fk_session_target *target, const fk_runner *runner) {
   fk_error reason;
   if (fk_interrupts() == 0) {
@@ -32,20 +39,27 @@ bool fk_conclude_not_run(fk_session_target *target, const fk_runner *runner) {
 }
 
 static bool stage(fk_session_target *target, const fk_bytes *input) {
-  const char *folder = target->staged;
-  FK_AUTO char *path = fk_format("%s/%07zu", folder, target->staged_count++);
   fk_error error;
-  target->longest_seed = FK_MAX(target->longest_seed, input->size);
-  if (input->size > 0 && fk_is_folder(folder) && !fk_append_file(path, input, &error)) {
-    return fk_conclude_obstacle(&target->result->conclusion, error.text);
+  for (fk_item item = {0}; fk_sequence_next(input, &item);) {
+    FK_AUTO char *path = fk_format("%s/%07zu", target->staged, target->staged_count++);
+    target->longest_seed = FK_MAX(target->longest_seed, item.input.size);
+    if (item.input.size > 0 && fk_is_folder(target->staged) &&
+        !fk_append_file(path, &item.input, &error)) {
+      return fk_conclude_obstacle(&target->result->conclusion, error.text);
+    }
   }
   return true;
 }
 
 static fk_input_status replay(fk_session_target *target, const known_input *input, fk_mode mode) {
-  target->result->checked++;
+
   fk_input_status status = mode == FK_FRESH ? fk_run_saved(target, input->path, &input->bytes)
                                             : fk_run_in_both_builds(target, &input->bytes, mode);
+  if (status == FK_INPUT_FAILED && mode != FK_FRESH &&
+      fk_runner_blame_fork(target->last, &input->bytes)) {
+    target->runner.fresh_only = target->normal_runner.fresh_only = true;
+    status = fk_run_in_both_builds(target, &input->bytes, mode);
+  }
   if (status == FK_INPUT_NOT_RUN) {
     fk_conclude_not_run(target, target->last);
   }
@@ -59,7 +73,11 @@ static void add_red_case(fk_session_target *target, fk_finding_state state,
   finding->file = input->path != NULL ? fk_copy(input->path)
                                       : fk_keep_input(target, &finding->failure, &input->bytes);
   fk_finding_set_test(target, finding, input->test);
-  if (fk_failure_is(&finding->failure, FK_KIND_STALE)) {
+  if (fk_failure_is(&finding->failure, FK_KIND_STALE) && !fk_is_property(target)) {
+    finding->advice = fk_format("To replace it with an input for this harness, run: fuzzkeep "
+                                "retire %s --reason wrong-assertion --replace-with <file>",
+                                input->test);
+  } else if (fk_failure_is(&finding->failure, FK_KIND_STALE)) {
     finding->advice =
         fk_format("To carry its recorded values over, run: fuzzkeep migrate %s", target->name);
   }
@@ -67,6 +85,7 @@ static void add_red_case(fk_session_target *target, fk_finding_state state,
 }
 
 static bool check_regression(fk_session_target *target, const known_input *input) {
+  target->result->checked++;
   fk_input_status status = replay(target, input, FK_FRESH);
   if (status == FK_INPUT_FAILED) {
     add_red_case(target, FK_FINDING_KNOWN, input, target->last);
@@ -78,28 +97,59 @@ static bool may_go_on(const fk_session_target *target) {
   return target->result->finding_count == 0 || target->session->settings.keep_going;
 }
 
-static bool check_seed(fk_session_target *target, const known_input *input) {
-  fk_finding *finding = NULL;
-  fk_input_status status = replay(target, input, FK_SHARED);
-  if (status != FK_INPUT_FAILED) {
-    return status == FK_INPUT_PASSED && stage(target, &input->bytes);
+static void add_shared_seeds(const fk_session_target *target, const seed_log *log,
+                             fk_bytes *history) {
+  FK_BYTES(input);
+  fk_error error;
+  for (size_t i = log->shared_from; i < log->tests.count; i++) {
+    FK_AUTO char *path = fk_target_input_path(&target->normal, log->tests.items[i]);
+    bool read = fk_input_read(path, &input, &error);
+    for (fk_item item = {0}; read && fk_sequence_next(&input, &item);) {
+      fk_sequence_add(history, &item.input, item.times);
+    }
   }
+}
+
+/* `log` is NULL if the seed ran in a process of its own. */
+static bool take_failing_seed(fk_session_target *target, const known_input *input, seed_log *log) {
   /* If its own case is red there is nothing to save. Otherwise ctest would stay green. */
   FK_RUNNER(alone);
+  FK_BYTES(history);
+  fk_finding *finding = NULL;
   fk_runner_init_symbolized(&alone, &target->normal, &target->session->symbolizer);
+  if (log != NULL) {
+    add_shared_seeds(target, log, &history);
+    log->shared_from = log->tests.count;
+    fk_runner_stop(&target->runner);
+    fk_runner_stop(&target->normal_runner);
+  }
   if (!target->in_place && fk_run_input(&alone, &input->bytes, FK_FRESH) != FK_INPUT_PASSED &&
       fk_interrupts() == 0) {
     add_red_case(target, FK_FINDING_SEED, input, target->last);
-  } else {
-    fk_say("%s: the seed %s fails under sanitizers", target->name,
-           input->path != NULL ? fk_shown_path(input->path) : strchr(input->test, '@'));
-    if (fk_triage_last(target, target->last, &input->bytes, "seed", &finding) == FK_TRIAGE_NEW) {
-      FK_AUTO char *advice = finding->advice;
-      finding->advice = fk_format("%s%sIt comes from the seed %s.", advice != NULL ? advice : "",
-                                  advice != NULL ? " " : "", input->test);
-    }
+    return may_go_on(target);
+  }
+  fk_say("%s: the seed %s fails %s", target->name,
+         input->path != NULL ? fk_shown_path(input->path) : strchr(input->test, '@'),
+         target->last == &target->runner ? "under sanitizers" : "after other seeds");
+  bool has_history = history.size > 0 && fk_sequence_add(&history, &input->bytes, 1);
+  if (fk_triage_last(target, target->last, &input->bytes, has_history ? &history : NULL, "seed",
+                     &finding) == FK_TRIAGE_NEW) {
+    FK_AUTO char *advice = finding->advice;
+    finding->advice = fk_format("%s%sIt comes from the seed %s.", advice != NULL ? advice : "",
+                                advice != NULL ? " " : "", input->test);
   }
   return may_go_on(target);
+}
+
+/* Seeds in files share a process, as in @batch, and have a `log`. */
+static bool check_seed(fk_session_target *target, const known_input *input, seed_log *log) {
+  target->result->checked++;
+  fk_input_status status = replay(target, input, log != NULL ? FK_SHARED : FK_FORKED);
+  if (status == FK_INPUT_PASSED && log != NULL) {
+    fk_strings_add(&log->tests, input->test);
+  }
+  return status == FK_INPUT_FAILED ? take_failing_seed(target, input, log)
+                                   : status == FK_INPUT_PASSED && stage(target, &input->bytes);
 }
 
 static bool check_code_seeds(fk_session_target *target) {
@@ -118,14 +168,16 @@ static bool check_code_seeds(fk_session_target *target) {
       add_red_case(target, FK_FINDING_SEED, &input, &runner);
       going = may_go_on(target);
     } else {
-      going = check_seed(target, &input);
+      going = check_seed(target, &input, NULL);
     }
     fk_bytes_free(&input.bytes);
   }
   return going;
 }
 
-static bool check_cases(fk_session_target *target, bool regressions, uint64_t allowance_ms) {
+/* Checks the seeds, or without a `log` the regressions. */
+static bool check_cases(fk_session_target *target, seed_log *log, uint64_t allowance_ms) {
+  bool regressions = log == NULL;
   FK_STRINGS(tests);
   fk_conclusion *conclusion = &target->result->conclusion;
   uint64_t spent_ms = 0;
@@ -150,7 +202,7 @@ static bool check_cases(fk_session_target *target, bool regressions, uint64_t al
     } else if (!fk_input_read(path, &input.bytes, &error)) {
       fk_conclude(conclusion, FK_BLOCKED, "%s", error.text);
     } else {
-      going = regressions ? check_regression(target, &input) : check_seed(target, &input);
+      going = regressions ? check_regression(target, &input) : check_seed(target, &input, log);
     }
     spent_ms += findings == target->result->finding_count ? fk_now_ms() - began_ms : 0;
     fk_bytes_free(&input.bytes);
@@ -165,7 +217,7 @@ bool fk_check_regressions(fk_session_target *target) {
       target->runner.outcome.failure.stack.functions.count == 0) {
     return fk_conclude_not_run(target, &target->runner);
   }
-  return check_cases(target, true, UINT64_MAX);
+  return check_cases(target, NULL, UINT64_MAX);
 }
 
 static bool check_abandoned(fk_session_target *target) {
@@ -180,7 +232,7 @@ static bool check_abandoned(fk_session_target *target) {
                                  : FK_INPUT_NOT_RUN;
     if (status == FK_INPUT_FAILED) {
       fk_say("%s: saving a failure that an earlier run left unsaved", target->name);
-      fk_triage_last(target, &target->runner, &input, "fuzzing", &finding);
+      fk_triage_last(target, &target->runner, &input, NULL, "fuzzing", &finding);
     } else if (status == FK_INPUT_PASSED) {
       FK_AUTO char *kept = fk_keep_input(target, &target->runner.outcome.failure, &input);
       fk_warn(target, "an earlier run left a failing input that now passes alone: %s",
@@ -193,26 +245,83 @@ static bool check_abandoned(fk_session_target *target) {
   return may_go_on(target);
 }
 
-static bool check_seeds(fk_session_target *target, uint64_t allowance_ms) {
+/* Runs each seed that has passed once more, in a process of its own. */
+static bool check_alone(fk_session_target *target, const seed_log *log, fk_mode mode,
+                        uint64_t allowance_ms) {
+  uint64_t began_ms = fk_now_ms();
+  bool going = true;
+  for (size_t i = 0; going && i < log->tests.count; i++) {
+    FK_AUTO char *path = fk_target_input_path(&target->normal, log->tests.items[i]);
+    known_input input = {log->tests.items[i], path, {0}};
+    fk_error error;
+    if (fk_now_ms() - began_ms > allowance_ms) {
+      fk_note_limit(target,
+                    "only %zu of %zu seeds were also run as the first input of a process; a larger "
+                    "budget runs more",
+                    i, log->tests.count);
+      break;
+    }
+    fk_show_progress("%s: checking seed %zu of %zu alone", target->name, i + 1, log->tests.count);
+    fk_input_status status =
+        fk_input_read(path, &input.bytes, &error) ? replay(target, &input, mode) : FK_INPUT_PASSED;
+    going = status == FK_INPUT_FAILED ? take_failing_seed(target, &input, NULL)
+                                      : status == FK_INPUT_PASSED;
+    fk_bytes_free(&input.bytes);
+  }
+  return going;
+}
+
+/* A destructor fails, and only a process for each seed can tell whether one alone is to blame. */
+static bool take_failing_exit(fk_session_target *target, fk_runner *runner, const seed_log *log,
+                              uint64_t allowance_ms) {
   FK_AUTO char *empty_test = fk_format("%s/@empty", target->name);
   known_input empty = {empty_test, NULL, {0}};
-  return check_seed(target, &empty) && check_code_seeds(target) &&
-         check_cases(target, false, allowance_ms);
+  FK_BYTES(history);
+  FK_BYTES(last);
+  fk_finding *finding = NULL;
+  fk_outcome outcome = runner->outcome;
+  size_t findings = target->result->finding_count;
+  runner->outcome = (fk_outcome){0};
+  bool going = replay(target, &empty, FK_FRESH) == FK_INPUT_FAILED
+                   ? take_failing_seed(target, &empty, NULL)
+                   : check_alone(target, log, FK_FRESH, allowance_ms);
+  fk_outcome_free(&runner->outcome);
+  runner->outcome = outcome;
+  if (going && outcome.status == FK_INPUT_NOT_RUN) {
+    return fk_conclude_not_run(target, runner);
+  }
+  if (going && target->result->finding_count == findings) {
+    add_shared_seeds(target, log, &history);
+    fk_item item = fk_sequence_last(&history);
+    fk_bytes_set(&last, item.input.data, item.input.size);
+    fk_triage_last(target, runner, &last, history.size > 0 ? &history : NULL, "seed", &finding);
+  }
+  return going && may_go_on(target);
+}
+
+static bool check_seeds(fk_session_target *target, seed_log *log, uint64_t allowance_ms) {
+  FK_AUTO char *empty_test = fk_format("%s/@empty", target->name);
+  known_input empty = {empty_test, NULL, {0}};
+  if (!check_seed(target, &empty, NULL) || !check_code_seeds(target) ||
+      !check_cases(target, log, allowance_ms) || !fk_write_dictionary(target)) {
+    return false;
+  }
+  fk_runner *runners[] = {&target->runner, &target->normal_runner};
+  for (size_t i = 0; i < FK_COUNT(runners); i++) {
+    if (!fk_runner_exit(runners[i])) {
+      return take_failing_exit(target, runners[i], log, allowance_ms);
+    }
+  }
+  /* The first has run alone already. */
+  return log->tests.count < 2 || target->runner.fresh_only ||
+         check_alone(target, log, FK_FORKED, allowance_ms / 2);
 }
 
 bool fk_check_inputs(fk_session_target *target, uint64_t allowance_ms) {
-
-  if (!fk_check_regressions(target) || !check_abandoned(target) ||
-      !check_seeds(target, allowance_ms)) {
-    return false;
-  }
-  if (!fk_write_dictionary(target)) {
-    return false;
-  }
-  if (fk_runner_exit(&target->runner) && fk_runner_exit(&target->normal_runner)) {
-    return true;
-  }
-  /* Some seed makes a destructor fail, and only a process for each can tell which. */
-  target->runner.fresh_only = target->normal_runner.fresh_only = true;
-  return check_seeds(target, allowance_ms);
+  seed_log log = {0};
+  bool going = fk_check_regressions(target) && check_abandoned(target) &&
+               check_seeds(target, &log, allowance_ms);
+  fk_weakening_options(&target->normal, &target->runner.in_source, &target->result->checks_off);
+  fk_strings_free(&log.tests);
+  return going;
 }

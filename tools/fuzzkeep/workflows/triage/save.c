@@ -4,6 +4,7 @@
 #include "run/memory_file.h"
 #include "store/corpus.h"
 #include "target/inputs.h"
+#include "target/sequence.h"
 #include "workflows/session/property.h"
 
 #include <sys/wait.h>
@@ -21,10 +22,9 @@ fk_input_status fk_run_as_case(fk_session_target *target, const fk_bytes *input,
   fk_memory_file file = fk_memory_file_open(input);
   launcher.interrupts = 1;
   launcher.timeout_ms = fk_startup_allowance_ms(normal) * SLOWEST_MACHINE_FACTOR * 6;
-  fk_command_add(&launcher, normal->launcher, manifest, test, "--input", file.path, NULL);
-  if (!target->runner.stacks.symbolize) {
-    fk_command_add(&launcher, "--quiet", NULL);
-  }
+  fk_command_add(&launcher, normal->launcher, manifest, test, "--input", file.path, "--quiet",
+                 NULL);
+
   if (!target->in_place && !fk_equal(normal->sanitized_replay, "OFF")) {
     fk_command_add(&launcher, "--ready", target->tree_manifest, NULL);
   }
@@ -42,6 +42,11 @@ static json_t *new_record(fk_session_target *target, const char *origin,
   json_t *record = fk_record_new(project, &finding->failure);
   fk_record_values(target, &finding->input, &finding->failure, record);
   json_object_set_new(record, "origin", json_string(origin));
+  uint64_t calls = 0;
+  fk_error error;
+  if (fk_is_sequence(&finding->input) && fk_sequence_count(&finding->input, &calls, &error)) {
+    json_object_set_new(record, "calls", fk_json_count(calls));
+  }
   if (fk_equal(origin, "fuzzing")) {
     json_object_set_new(record, "engine", json_string(fk_session_engine(target->session)->name));
     json_object_set_new(record, "seed", fk_json_count(target->result->seed));

@@ -1,15 +1,18 @@
 #include "workflows/triage/triage.h"
 #include "output/console.h"
 #include "run/signals.h"
+#include "target/sequence.h"
 #include "workflows/triage/minimizer.h"
 #include "workflows/triage/save.h"
+#include "workflows/triage/sequence.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
 enum {
-  REPEATS = 6,    /* a regression must fail this often in a row, */
-  REPEAT_MS = 500 /* or for this long */
+  REPEATS = 6,           /* a regression must fail this often in a row, */
+  SEQUENCE_REPEATS = 30, /* or this often, since more calls also give chance more tries, */
+  REPEAT_MS = 500        /* or for this long */
 };
 
 /* One input on its way through triage. */
@@ -18,6 +21,7 @@ typedef struct triage {
   const fk_failing_input *failing;
   fk_runner *runner;
   char *pending;
+  fk_bytes original; /* the input, or the sequence that it needs */
   fk_bytes best;
   fk_failure failure; /* of `best`, in a fresh process */
   fk_capture output;
@@ -58,7 +62,8 @@ static fk_input_status repeat(triage *self, const fk_bytes *input) {
   bool slow = fk_failure_is(&self->failure, FK_KIND_TIMEOUT);
   fk_mode mode = FK_FORKED;
   uint64_t deadline = fk_now_ms() + REPEAT_MS;
-  for (int i = 0; !slow && i < REPEATS && fk_now_ms() < deadline; i++) {
+  int repeats = fk_is_sequence(input) ? SEQUENCE_REPEATS : REPEATS;
+  for (int i = 0; !slow && i < repeats && fk_now_ms() < deadline; i++) {
     fk_input_status status = fk_run_input(self->runner, input, mode);
     if (status == FK_INPUT_PASSED && i == 0) { /* some failures show only when the process exits */
       mode = FK_FRESH;
@@ -120,7 +125,7 @@ static void minimize(triage *self) {
 
 /* Whether `best` fails every time, and as a CTest case. If only the original does, it is `best`. */
 static fk_input_status prove(triage *self, fk_error *error) {
-  const fk_bytes *original = self->failing->input;
+  const fk_bytes *original = &self->original;
   for (;;) {
     note_progress(self);
     fk_fail(error, "the run was interrupted");
@@ -167,15 +172,47 @@ static fk_triage_result add_regression(triage *self, fk_finding **finding) {
   const fk_failing_input *failing = self->failing;
   *finding =
       fk_add_finding(self->target, FK_FINDING_SAVED, &self->failure, &self->best, &self->output);
-  (*finding)->original_size = failing->input->size;
+  (*finding)->original_size = self->original.size;
   fk_save_finding(self->target, failing->origin, *finding);
-  if (!fk_bytes_equal(&(*finding)->input, failing->input)) {
-    free(fk_keep_input(self->target, &self->failure, failing->input));
+  if (!fk_bytes_equal(&(*finding)->input, &self->original)) {
+    free(fk_keep_input(self->target, &self->failure, &self->original));
   }
   if (self->cut_short && (*finding)->advice == NULL) {
     (*finding)->advice = fk_copy("Minimizing was cut short, so a smaller input may exist.");
   }
   return FK_TRIAGE_NEW;
+}
+
+/* Returns the status of the sequence that the input needs, which becomes the original. */
+static fk_input_status try_with_history(triage *self) {
+  const fk_failing_input *failing = self->failing;
+  const fk_target_result *result = self->target->result;
+  for (size_t i = 0; i < result->finding_count; i++) {
+    if (!fk_finding_reproducible(&result->findings[i]) &&
+        fk_failure_same(&result->findings[i].failure, failing->seen)) {
+      return FK_INPUT_PASSED; /* it has been looked for */
+    }
+  }
+  /* Repeating an input that fails by chance would make a sequence of it, and blame the wrong cause.
+   */
+  uint64_t deadline = fk_now_ms() + REPEAT_MS;
+  for (int i = 0; i < SEQUENCE_REPEATS && fk_now_ms() < deadline; i++) {
+    if (fk_run_input(self->runner, failing->input, FK_FORKED) == FK_INPUT_FAILED) {
+      return FK_INPUT_PASSED;
+    }
+  }
+  FK_BYTES(history);
+  FK_BYTES(found);
+  fk_error error;
+  failing->history(failing->context, &history);
+  if (!fk_find_sequence(self->target, self->runner,
+                        &(fk_past){&history, failing->calls, failing->seen}, &found)) {
+    return FK_INPUT_PASSED;
+  }
+  fk_bytes_set(&self->original, found.data, found.size);
+  fk_write_file(self->pending, &found, FK_SCRATCH, &error);
+  note_progress(self);
+  return fk_run_input(self->runner, &found, FK_FRESH);
 }
 
 static fk_triage_result investigate(triage *self, fk_finding **finding) {
@@ -186,6 +223,9 @@ static fk_triage_result investigate(triage *self, fk_finding **finding) {
     return FK_TRIAGE_AGAIN;
   }
   fk_input_status status = fk_run_input(self->runner, failing->input, FK_FRESH);
+  if (status == FK_INPUT_PASSED && failing->history != NULL && !failing->only_if_repeated) {
+    status = try_with_history(self);
+  }
   if (status == FK_INPUT_NOT_RUN) {
     return add_unconfirmed(self, self->runner->outcome.description.text, finding);
   }
@@ -197,7 +237,7 @@ static fk_triage_result investigate(triage *self, fk_finding **finding) {
                                   "harness reset global state and free what it allocates.",
                                   finding);
   }
-  adopt_last_execution(self, failing->input);
+  adopt_last_execution(self, &self->original);
   if ((*finding = fk_known_finding(self->target, &self->failure)) != NULL) {
     return FK_TRIAGE_AGAIN;
   }
@@ -231,6 +271,7 @@ fk_triage_result fk_triage(fk_session_target *target, const fk_failing_input *fa
                  .pending = fk_pending_path(target)};
   fk_error error; /* the input is still in memory, and is reported from there if need be */
   fk_write_file(self.pending, failing->input, FK_SCRATCH, &error);
+  fk_bytes_set(&self.original, failing->input->data, failing->input->size);
   self.runner->interrupts = 1;
   fk_triage_result result = investigate(&self, finding);
   self.runner->interrupts = 0;
@@ -246,14 +287,19 @@ fk_triage_result fk_triage(fk_session_target *target, const fk_failing_input *fa
     (*finding)->hits++;
   }
   free(self.pending);
+  fk_bytes_free(&self.original);
   fk_bytes_free(&self.best);
   fk_failure_free(&self.failure);
   fk_capture_free(&self.output);
   return result;
 }
 
+static void copy_history(const void *history, fk_bytes *sequence) {
+  fk_bytes_set(sequence, ((const fk_bytes *)history)->data, ((const fk_bytes *)history)->size);
+}
+
 fk_triage_result fk_triage_last(fk_session_target *target, fk_runner *runner, const fk_bytes *input,
-                                const char *origin, fk_finding **finding) {
+                                const fk_bytes *history, const char *origin, fk_finding **finding) {
   fk_failure seen = runner->outcome.failure;
   fk_capture output = runner->outcome.output;
   runner->outcome.failure = (fk_failure){0};
@@ -262,8 +308,15 @@ fk_triage_result fk_triage_last(fk_session_target *target, fk_runner *runner, co
                               .seen = &seen,
                               .output = &output,
                               .origin = origin,
-                              .only_if_repeated = fk_failure_is(&seen, FK_KIND_TIMEOUT),
+                              .history = history != NULL ? copy_history : NULL,
+                              .context = history,
+                              .only_if_repeated =
+                                  fk_failure_is(&seen, FK_KIND_TIMEOUT) && history == NULL,
                               .plain = runner == &target->normal_runner};
+  fk_error error;
+  if (history != NULL) {
+    fk_sequence_count(history, &failing.calls, &error);
+  }
   fk_triage_result result = fk_triage(target, &failing, finding);
   fk_failure_free(&seen);
   fk_capture_free(&output);

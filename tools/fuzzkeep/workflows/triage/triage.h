@@ -10,8 +10,12 @@ typedef struct fk_failing_input {
   const fk_failure *seen;
   const fk_capture *output; /* of the run in which it was seen */
   const char *origin;       /* "fuzzing", "seed" or "import" */
-  bool only_if_repeated;    /* load or an outside signal may be the cause */
-  bool plain;               /* it fails in the normal build, and not in the instrumented one */
+  /* Appends the last inputs of that run, this one included, to an empty sequence. May be NULL. */
+  void (*history)(const void *context, fk_bytes *sequence);
+  const void *context;
+  uint64_t calls;        /* how many inputs that run had in all */
+  bool only_if_repeated; /* load or an outside signal may be the cause */
+  bool plain;            /* it fails in the normal build, and not in the instrumented one */
 } fk_failing_input;
 
 typedef enum fk_triage_result {
@@ -26,8 +30,9 @@ typedef enum fk_triage_result {
 fk_triage_result fk_triage(fk_session_target *target, const fk_failing_input *failing,
                            fk_finding **finding);
 
-/* The same, for the input that one of the target's runners has just failed on. */
+/* The same, for the input that one of the target's runners has just failed on. `history` is the
+ * sequence of all inputs of that process, or NULL if it had no other. */
 fk_triage_result fk_triage_last(fk_session_target *target, fk_runner *runner, const fk_bytes *input,
-                                const char *origin, fk_finding **finding);
+                                const fk_bytes *history, const char *origin, fk_finding **finding);
 
 #endif

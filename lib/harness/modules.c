@@ -1,0 +1,133 @@
+#include "harness/modules.h"
+#include "harness/harness.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void __real___sanitizer_cov_8bit_counters_init(uint8_t *start, uint8_t *end);
+void __real___sanitizer_cov_pcs_init(const uintptr_t *start, const uintptr_t *end);
+
+typedef struct module {
+  char *path; /* "" for the executable */
+  uintptr_t base;
+  size_t count;
+  uint8_t *loaded;         /* its own counters, or NULL while it is not loaded */
+  uint8_t *counters;       /* those that libFuzzer has */
+  const uintptr_t *places; /* likewise */
+  uint8_t *reached;        /* NULL until the module has its line */
+  struct module *next;
+} module;
+
+static module *modules;
+static bool started; /* the modules that the executable links are loaded */
+
+void fk_module_loaded(uint8_t *counters, size_t count, const uintptr_t *places) {
+  Dl_info symbol;
+  struct link_map *file = NULL;
+  if (count == 0 || dladdr1(places, &symbol, (void **)&file, RTLD_DL_LINKMAP) == 0) {
+    return;
+  }
+  for (module *known = modules; known != NULL; known = known->next) {
+    if (known->count == count && fk_equal(known->path, file->l_name)) {
+      known->loaded = counters;
+      return;
+    }
+  }
+  module *added = fk_alloc(sizeof *added);
+  *added = (module){
+      fk_copy(file->l_name), file->l_addr, count, counters, counters, places, NULL, modules};
+  modules = added;
+  if (started) {
+    added->counters = fk_alloc(count);
+    added->places =
+        memcpy(fk_resize(NULL, 2 * count, sizeof *places), places, 2 * count * sizeof *places);
+  }
+  started = started || file->l_name[0] == '\0';
+  __real___sanitizer_cov_8bit_counters_init(added->counters, added->counters + count);
+  __real___sanitizer_cov_pcs_init(added->places, added->places + 2 * count);
+}
+
+static void collect(const module *from) {
+  uint8_t *__restrict loaded = from->loaded;
+  uint8_t *__restrict counters = from->counters;
+  for (size_t i = 0, count = from->count; i < count; i++) {
+    counters[i] = (uint8_t)(counters[i] + loaded[i]);
+    loaded[i] = 0;
+  }
+}
+
+void fk_module_unloaded(const uint8_t *counters) {
+  for (module *each = modules; each != NULL; each = each->next) {
+    if (each->loaded == counters && each->counters != counters) {
+      collect(each);
+      each->loaded = NULL;
+    }
+  }
+}
+
+void fk_modules_collect(void) {
+  for (const module *each = modules; each != NULL; each = each->next) {
+    if (each->loaded != NULL && each->loaded != each->counters) {
+      collect(each);
+    }
+  }
+}
+
+static void add_module_line(module *added, fk_bytes *lines) {
+  size_t functions = 0;
+  for (size_t i = 0; i < added->count; i++) {
+    functions += added->places[2 * i + 1] & 1;
+  }
+  added->reached = fk_alloc(added->count);
+  fk_bytes_printf(lines, "module %zu %zu\n", added->count, functions);
+}
+
+static void add_edge_lines(const module *from, fk_bytes *lines) {
+  uint8_t news = 0;
+  for (size_t i = 0; i < from->count; i++) {
+    news |= from->counters[i] & (uint8_t)~from->reached[i];
+  }
+  for (size_t i = 0, function = 0; news != 0 && i < from->count; i++) {
+    function = (from->places[2 * i + 1] & 1) != 0 ? i : function;
+    if (from->counters[i] != 0 && from->reached[i] == 0) {
+      from->reached[i] = UINT8_MAX;
+      fk_bytes_printf(lines, "edge %s+0x%zx\n", from->path,
+                      (size_t)(from->places[2 * function] - from->base));
+    }
+  }
+}
+
+/* What ran before the first input does not count. */
+static void report_reach(void) {
+  static bool begun;
+  const char *path = fk_strings_value(fk_harness_flags(), FK_FLAG_REACH);
+  FK_BYTES(lines);
+  if (path == NULL) {
+    return;
+  }
+  fk_modules_collect();
+  for (module *each = modules; each != NULL; each = each->next) {
+    if (each->reached == NULL) {
+      add_module_line(each, &lines);
+    }
+    if (begun) {
+      add_edge_lines(each, &lines);
+    } else {
+      memset(each->counters, 0, each->count);
+    }
+  }
+  begun = true;
+  FILE *file = lines.size > 0 ? fopen(path, "a") : NULL;
+  if (file != NULL) {
+    fputs(lines.data, file);
+    fclose(file);
+  }
+}
+
+void fk_modules_start(void) {
+  started = true;
+  fk_harness_observe(report_reach);
+}

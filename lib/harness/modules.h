@@ -1,0 +1,25 @@
+/* The coverage counters of each module: the executable, and each instrumented shared library.
+ *
+ * libFuzzer cannot forget a module. So for one that dlopen() loads it gets counters of ours, which
+ * outlive dlclose(). Under FK_FLAG_REACH, that file gets these lines:
+ *
+ *     module <edges> <functions>                       for each module
+ *     edge <module's path>+0x<offset of its function>  for each edge, when an input first takes it
+ */
+#ifndef FUZZKEEP_HARNESS_MODULES_H
+#define FUZZKEEP_HARNESS_MODULES_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* module_hooks.c, which is linked into each module, calls these. `places` has two words for each
+ * counter: an address, and 1 if a function starts there. */
+void fk_module_loaded(uint8_t *counters, size_t count, const uintptr_t *places);
+void fk_module_unloaded(const uint8_t *counters);
+
+/* Call at the start of main(). */
+void fk_modules_start(void);
+/* Call after each input, before libFuzzer reads the counters. */
+void fk_modules_collect(void);
+
+#endif

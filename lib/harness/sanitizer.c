@@ -1,0 +1,104 @@
+/* The part of the POSIX host that deals with the sanitizer runtime. */
+#include "harness/sanitizer.h"
+#include "harness/descriptors.h"
+#include "harness/harness.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+  SMALLEST_FAKE_FRAME = 64,
+  CLEARED_STACK_WORDS = 2048 /* more than the leak check's own frames take */
+};
+
+/* In the normal build, a project's own definition must win. In an instrumented one, ours must win
+ * over the runtime's, which is weak. */
+#if !defined(FK_INSTRUMENTED)
+__attribute__((weak))
+#endif
+void __sanitizer_on_print(const char *text);
+
+/* The runtime has just written this to descriptor 2. */
+void __sanitizer_on_print(const char *text) {
+  size_t size = 0;
+  if (!fk_descriptor_is(FK_OUTPUT, STDERR_FILENO)) {
+    while (((const volatile char *)text)[size] != '\0') { /* ASan would check a strlen() */
+      size++;
+    }
+    fk_descriptor_write(FK_OUTPUT, text, size);
+  }
+}
+
+void fk_host_print_stack(void) {
+  if (__sanitizer_print_stack_trace != NULL) {
+    __sanitizer_print_stack_trace();
+  }
+}
+
+__attribute__((noinline)) static void clear_stack(void) {
+  volatile uintptr_t words[CLEARED_STACK_WORDS];
+  for (size_t i = 0; i < FK_COUNT(words); i++) {
+    words[i] = 0;
+  }
+}
+
+/* ASan keeps local variables in "fake frames". It frees those that an exception or a longjmp() has
+ * left only when it next makes one, and then only those of deeper calls. */
+void fk_host_forget_frames(bool last) {
+  if (__lsan_do_recoverable_leak_check == NULL) {
+    return;
+  }
+  if (__asan_stack_malloc_0 != NULL) {
+    if (last) { /* otherwise a coroutine may need its frames again */
+      __asan_handle_no_return();
+    }
+    uintptr_t frame = __asan_stack_malloc_0(SMALLEST_FAKE_FRAME);
+    if (frame != 0) {
+      __asan_stack_free_0(frame, SMALLEST_FAKE_FRAME);
+    }
+  }
+  clear_stack();
+}
+
+bool fk_host_leaked(bool last) {
+  fk_host_forget_frames(last);
+  return __lsan_do_recoverable_leak_check != NULL && __lsan_do_recoverable_leak_check() != 0;
+}
+
+static void add_answer(fk_bytes *answers, const char *key, const char *value) {
+  if (value != NULL && value[0] != '\0') {
+    fk_bytes_printf(answers, "\n" FK_MARK_OPTIONS "%s", key);
+    for (; *value != '\0'; value++) {
+      fk_bytes_add(answers, *value == '\n' ? " " : value, 1);
+    }
+  }
+}
+
+#define ANSWER_OF(function) ((function) != NULL ? (function)() : 0)
+
+/* The environment overrides what the source says, so whoever sets it has to ask first. */
+__attribute__((constructor(101))) static void tell_options(void) {
+  fk_bytes answers = {NULL, 0, 0};
+  bool asked = getenv(FK_ASK_OPTIONS) != NULL;
+  unsetenv(FK_ASK_OPTIONS);
+  if (!asked || __sanitizer_print_stack_trace == NULL) {
+    return;
+  }
+  add_answer(&answers, "ASAN_OPTIONS=", ANSWER_OF(__asan_default_options));
+  add_answer(&answers, "LSAN_OPTIONS=", ANSWER_OF(__lsan_default_options));
+  add_answer(&answers, "UBSAN_OPTIONS=", ANSWER_OF(__ubsan_default_options));
+  const char *lists[][2] = {
+      {ANSWER_OF(__asan_default_suppressions), "__asan_default_suppressions()"},
+      {ANSWER_OF(__lsan_default_suppressions), "__lsan_default_suppressions()"}};
+  for (size_t i = 0; i < FK_COUNT(lists); i++) {
+    add_answer(&answers, FK_HAS_SUPPRESSIONS,
+               lists[i][0] != NULL && lists[i][0][0] != '\0' ? lists[i][1] : "");
+  }
+  add_answer(&answers, FK_LEAKS_TURNED_OFF,
+             ANSWER_OF(__lsan_is_turned_off) ? "__lsan_is_turned_off()" : "");
+  if (answers.size > 0) {
+    fk_bytes_add_text(&answers, "\n");
+    fk_host_print(answers.data);
+    _exit(EXIT_FAILURE);
+  }
+}

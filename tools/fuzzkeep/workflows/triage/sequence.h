@@ -1,0 +1,22 @@
+/* Finds the earlier inputs that a failure needs. */
+#ifndef FUZZKEEP_WORKFLOWS_TRIAGE_SEQUENCE_H
+#define FUZZKEEP_WORKFLOWS_TRIAGE_SEQUENCE_H
+
+#include "workflows/session/session.h"
+
+/* What is known of the process that failed. */
+typedef struct fk_past {
+  const fk_bytes *history; /* a sequence of its last inputs */
+  uint64_t calls;          /* of the harness, in all */
+  const fk_failure *seen;
+} fk_past;
+
+/* Looks for a sequence that fails as was seen in a fresh process of `runner`, and removes the calls
+ * that it does not need. If one call is left, `found` is that input. Takes at most two minutes. */
+bool fk_find_sequence(fk_session_target *target, fk_runner *runner, const fk_past *past,
+                      fk_bytes *found);
+/* Appends the inputs that the target's workers start from. Returns false if they may not all fit.
+ */
+bool fk_add_known_inputs(const fk_session_target *target, fk_bytes *sequence);
+
+#endif
