@@ -10,6 +10,9 @@ foreach(hook cmp1 cmp2 cmp4 cmp8 const_cmp1 const_cmp2 const_cmp4 const_cmp8)
   list(APPEND harness_link -Wl,--wrap=__sanitizer_cov_trace_${hook})
 endforeach()
 
+# For exits.c.
+list(APPEND harness_link -Wl,--wrap=_exit,--wrap=_Exit,--wrap=quick_exit,--undefined=__wrap__exit)
+
 # For modules.c and module_hooks.c.
 set(library_link -Wl,--wrap=__sanitizer_cov_8bit_counters_init,--wrap=__sanitizer_cov_pcs_init)
 set(library_source harness/module_hooks)

@@ -19,5 +19,9 @@ if(compiler MATCHES "Clang")
     set(harness_link -fsanitize-link-c++-runtime -lstdc++)
   endif()
 endif()
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux") # for lib/harness/sanitizer.c
+  list(APPEND harness_link -Wl,--undefined=fk_on_sanitizer_print
+       -Wl,--defsym=__sanitizer_on_print=fk_on_sanitizer_print)
+endif()
 list(APPEND compile ${link} -fno-sanitize-recover=all)
 set(unguided "\"-fsanitize-coverage-ignorelist=${_fuzzkeep_instrument}/unguided.txt\"")

@@ -76,7 +76,7 @@ static bool run_exit(batch *self) {
     return true;
   }
   fk_case_show_output(&self->runner.outcome);
-  self->owner->reported = self->runner.outcome.reported;
+
   self->runner.fresh_only = true; /* to find out which seeds are to blame */
   bool complete = run_seeds(self, FK_FRESH);
   if (self->failures.count == 0) {
@@ -90,6 +90,7 @@ fk_case_result fk_case_batch(fk_case *self, const fk_target *harness, const char
   FK_STRINGS(tests);
   fk_runner_init(&run.runner, harness);
   run.runner.stacks.symbolizer = symbolizer;
+  run.runner.stacks.symbolize = !self->quiet;
   fk_input_tests(&self->target, &tests);
   for (size_t i = 0; i < tests.count; i++) {
     FK_AUTO char *path = fk_target_input_path(&self->target, tests.items[i]);

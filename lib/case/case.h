@@ -20,7 +20,7 @@ typedef struct fk_case {
   bool quiet;        /* nobody reads the report, so stacks are not symbolized */
   fk_strings labels; /* of the seeds in code, for @sanitized */
   fk_bytes input;
-  bool reported; /* a sanitizer's report was shown */
+
 } fk_case;
 
 /* replay.c: reads the input and replays it, plainly and then instrumented. */
@@ -45,6 +45,6 @@ void fk_case_say(const char *format, ...) FK_PRINTF(1, 2);
 /* Prints what the harness printed. */
 void fk_case_show_output(const fk_outcome *outcome);
 /* Prints a failure of `harness`, with the input and the commands that repeat it. */
-void fk_case_explain(fk_case *self, const fk_target *harness, const fk_outcome *outcome);
+void fk_case_explain(const fk_case *self, const fk_target *harness, const fk_outcome *outcome);
 
 #endif

@@ -1,69 +1,74 @@
 /* Under `ctest -j`, cases that write a file of one name can make each other fail, and also pass.
- * Nearly all harnesses write none. So cases run side by side, each with a shared lock, and one
- * whose result is in doubt runs again with the lock to itself. */
+ * Nearly all harnesses write none. So cases run side by side, each with a shared lock. One that is
+ * in doubt, and is shown to use such a file, runs again with the lock to itself. */
 #include "case/case.h"
+#include "case/trace.h"
 #include "run/signals.h"
+#include "target/inputs.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
 
-/* The numbers in the lock file. */
-typedef enum note {
-  LAST_STARTED, /* the id of a launcher */
-  LAST_WROTE    /* when a case that had written a file ended */
-} note;
+typedef struct traced_case {
+  fk_case *self;
+  fk_case_result (*run)(fk_case *self);
+} traced_case;
 
-static bool write_note(int lock, note which, uint64_t value) {
-  return pwrite(lock, &value, sizeof value, (off_t)(which * sizeof value)) == (ssize_t)sizeof value;
+static void run_traced(void *context) {
+  const traced_case *traced = context;
+  traced->self->quiet = true;
+  traced->run(traced->self);
 }
 
-static uint64_t read_note(int lock, note which) {
-  uint64_t value = 0;
-  return pread(lock, &value, sizeof value, (off_t)(which * sizeof value)) > 0 ? value : 0;
+/* The caller frees it. */
+static char *find_fixed_file(traced_case traced) {
+  FK_STRINGS(first);
+  FK_STRINGS(second);
+  FK_AUTO char *own = fk_format("%s/_fuzzkeep/random", traced.self->target.build);
+  fk_trace_creations(run_traced, &traced, &first);
+  for (size_t i = 0, traces = 1; i < first.count; i++) {
+    if (fk_can_collide(first.items[i]) && !fk_starts_with(first.items[i], own)) {
+      if (traces++ == 1) {
+        fk_trace_creations(run_traced, &traced, &second);
+      }
+      if (fk_strings_has(&second, first.items[i])) {
+        return fk_copy(first.items[i]);
+      }
+    }
+  }
+  return NULL;
 }
 
-static fk_case_result run_and_watch(fk_case *self, fk_case_result (*run)(fk_case *self),
-                                    bool *wrote) {
-  uint64_t before = fk_written_elsewhere();
-  self->reported = false;
-  fk_case_result result = run(self);
-  *wrote =
-      fk_written_elsewhere() > before && !self->reported; /* a sanitizer writes to its symbolizer */
-  return result;
+static int open_lock(const fk_case *self, const char *name) {
+  FK_AUTO char *path = fk_format("%s/_fuzzkeep/%s.lock", self->target.build, name);
+  return open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666); /* until this process ends */
 }
 
 fk_case_result fk_case_without_collision(fk_case *self, fk_case_result (*run)(fk_case *self)) {
-  FK_AUTO char *path = fk_format("%s/_fuzzkeep/cases.lock", self->target.build);
-  int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666); /* held until this process ends */
-  uint64_t began_ms = fk_now_ms();
-  bool first =
-      flock(lock, LOCK_EX | LOCK_NB) == 0 && write_note(lock, LAST_STARTED, (uint64_t)getpid());
-  if (flock(lock, LOCK_SH) != 0 || (!first && !write_note(lock, LAST_STARTED, 0))) {
-    return run(self);
-  }
-  bool wrote = false;
-  fk_case_result result = run_and_watch(self, run, &wrote);
-  if (wrote) {
-    write_note(lock, LAST_WROTE, fk_now_ms());
-  }
-  bool alone = first && read_note(lock, LAST_STARTED) == (uint64_t)getpid();
-  if (alone || (result != FK_CASE_FAILED && !wrote) || flock(lock, LOCK_EX) != 0 ||
-      fk_interrupts() > 0) {
+  int lock = open_lock(self, "cases"); /* holds the id of the launcher that began last */
+  int door = open_lock(self, "door");  /* keeps new cases out while one waits to be alone */
+  pid_t last = getpid();
+  flock(door, LOCK_EX);
+  bool first = flock(lock, LOCK_EX | LOCK_NB) == 0;
+  bool locked = flock(lock, LOCK_SH) == 0 && pwrite(lock, &last, sizeof last, 0) > 0;
+  flock(door, LOCK_UN);
+
+  uint64_t written = fk_written_elsewhere();
+  fk_case_result result = run(self);
+  bool in_doubt = result == FK_CASE_FAILED || fk_written_elsewhere() > written;
+  bool alone = first && pread(lock, &last, sizeof last, 0) > 0 && last == getpid();
+  FK_AUTO char *file = locked && in_doubt && !alone && fk_interrupts() == 0
+                           ? find_fixed_file((traced_case){self, run})
+                           : NULL;
+  if (file == NULL) {
     return result;
   }
-
-  uint64_t wrote_ms = read_note(lock, LAST_WROTE);
-  fk_bytes doubted = fk_case_output;
-  fk_case_output = (fk_bytes){0};
-  fk_case_result again = run_and_watch(self, run, &wrote);
-  if (again == FK_CASE_FAILED || wrote || (wrote_ms >= began_ms && wrote_ms <= fk_now_ms())) {
-    fk_bytes_free(&doubted);
-    return again;
-  }
-  /* No file explains the failure, so it stands. */
-  fk_bytes_free(&fk_case_output);
-  fk_case_output = doubted;
-  fk_case_say("It passed when it ran again, with no other case running.");
-  return result;
+  flock(lock, LOCK_UN);
+  flock(door, LOCK_EX);
+  flock(lock, LOCK_EX);
+  fk_case_output.size = 0;
+  fk_case_say("The harness writes %s, as other cases may. This result is from a second run, alone.",
+              file);
+  return run(self);
 }

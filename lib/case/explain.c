@@ -44,11 +44,11 @@ static void add_debug_command(fk_bytes *out, const fk_case *self, const fk_targe
   fk_text_command(out, &words);
 }
 
-void fk_case_explain(fk_case *self, const fk_target *harness, const fk_outcome *outcome) {
+void fk_case_explain(const fk_case *self, const fk_target *harness, const fk_outcome *outcome) {
   FK_BYTES(input);
   FK_BYTES(rerun);
   FK_BYTES(debug);
-  self->reported = self->reported || outcome->reported;
+
   fk_describe_input(&input, &self->input, SHOWN_INPUT);
   fk_text_ctest_command(&rerun, self->target.build, self->target.ctest_config, self->test);
   add_debug_command(&debug, self, harness);

@@ -29,6 +29,7 @@ void fk_harness_fail(const char *kind, const char *text) {
     abort(); /* an engine that runs on its own saves the input only on a signal */
   }
   fk_host_print_stack();
+  in_input = 0; /* or this would be the harness's exit */
   _Exit(EXIT_FAILURE);
 }
 

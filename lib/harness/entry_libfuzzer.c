@@ -6,6 +6,7 @@
 #include "harness/mutations.h"
 #include "harness/worker.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -15,7 +16,17 @@ int __wrap_main(int argc, char **argv);
 __attribute__((weak)) void
 set_engine_output(FILE *file) __asm__("_ZN6fuzzer13SetOutputFileEP8_IO_FILE");
 
+/* fuzzer::RunningUserCallback */
+__attribute__((weak)) extern bool engine_is_in_input __asm__("_ZN6fuzzer19RunningUserCallbackE");
+
 static fk_worker_page *page;
+
+/* Or libFuzzer would take the exit of a fork for that of the harness. */
+static void release_fork(void) {
+  if (&engine_is_in_input != NULL) {
+    engine_is_in_input = false;
+  }
+}
 
 static int execute(const uint8_t *data, size_t size) {
   int result = fk_worker_execute(data, size);
@@ -58,6 +69,7 @@ static int run_libfuzzer(int argc, char **argv) {
     return EXIT_FAILURE;
   }
   separate_output();
+  pthread_atfork(NULL, NULL, release_fork);
   fk_comparisons_choose(page->comparisons);
   fk_mutations_choose(page->mutations);
   return LLVMFuzzerRunDriver(&argc, &argv, execute);

@@ -48,7 +48,7 @@ void fk_harness_fail(const char *kind, const char *text);
 
 /* Call first. With `supervised`, FK_CHANNEL_FD is the channel. */
 void fk_host_open(bool supervised);
-/* Takes back standard error, in case initializing silenced it, and lets forks exit. */
+/* Takes back standard error, in case initializing silenced it, and calls fk_host_adopt(). */
 void fk_host_guard(void);
 /* Prints where standard error went at the start. */
 void fk_host_print(const char *text);

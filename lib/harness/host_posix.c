@@ -55,25 +55,27 @@ bool fk_host_is_fork(void) {
 }
 
 #if defined(__GLIBC__)
-/* An engine would take this exit for the harness's, and the leak check would miss the pointers of
- * other threads and of calls that never return. */
-static void let_fork_exit(int status, void *unused) {
+/* A fork's leak check would miss the pointers of other threads and of calls that never return. */
+static void skip_leak_check(int status, void *unused) {
   (void)unused;
   if (fk_host_is_fork()) {
     fflush(NULL);
     _exit(status);
   }
 }
+
+/* That comes after the project's own handlers, because this runs before its constructors. */
+__attribute__((constructor(101))) static void let_forks_exit(void) {
+  if (__lsan_do_recoverable_leak_check != NULL) {
+    on_exit(skip_leak_check, NULL);
+  }
+}
+
 #endif
 
 void fk_host_guard(void) {
   dup2(fk_descriptor_get(FK_OUTPUT), STDERR_FILENO);
-  input_owner = getpid();
-#if defined(__GLIBC__)
-  if (__sanitizer_print_stack_trace != NULL) {
-    on_exit(let_fork_exit, NULL);
-  }
-#endif
+  fk_host_adopt();
 }
 
 static bool has_threads(void) {

@@ -4,8 +4,8 @@
 
 #pragma weak fk_module_loaded
 #pragma weak fk_module_unloaded
-#if defined(FK_INSTRUMENTED) /* in the executable, where GNU ld takes libraries to refer to these  \
-                              */
+#if defined(FK_IN_EXECUTABLE) /* where GNU ld takes libraries to refer to these                    \
+                               */
 #define OWN
 #else
 #define OWN __attribute__((visibility("hidden")))

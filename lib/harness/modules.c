@@ -10,6 +10,10 @@
 void __real___sanitizer_cov_8bit_counters_init(uint8_t *start, uint8_t *end);
 void __real___sanitizer_cov_pcs_init(const uintptr_t *start, const uintptr_t *end);
 
+enum {
+  LONGEST_BLOCK = 1024
+};
+
 typedef struct module {
   char *path; /* "" for the executable */
   uintptr_t base;
@@ -19,6 +23,7 @@ typedef struct module {
   const uintptr_t *places; /* likewise */
   uint8_t *reached;        /* NULL until the module has its line */
   struct module *next;
+  uintptr_t code[2]; /* where its instrumented code starts and ends */
 } module;
 
 static module *modules;
@@ -38,7 +43,12 @@ void fk_module_loaded(uint8_t *counters, size_t count, const uintptr_t *places) 
   }
   module *added = fk_alloc(sizeof *added);
   *added = (module){
-      fk_copy(file->l_name), file->l_addr, count, counters, counters, places, NULL, modules};
+      fk_copy(file->l_name), file->l_addr, count, counters, counters, places, NULL, modules,
+      {UINTPTR_MAX, 0}};
+  for (size_t i = 0; i < count; i++) {
+    added->code[0] = FK_MIN(added->code[0], places[2 * i]);
+    added->code[1] = FK_MAX(added->code[1], places[2 * i] + LONGEST_BLOCK);
+  }
   modules = added;
   if (started) {
     added->counters = fk_alloc(count);
@@ -48,6 +58,14 @@ void fk_module_loaded(uint8_t *counters, size_t count, const uintptr_t *places) 
   started = started || file->l_name[0] == '\0';
   __real___sanitizer_cov_8bit_counters_init(added->counters, added->counters + count);
   __real___sanitizer_cov_pcs_init(added->places, added->places + 2 * count);
+}
+
+bool fk_is_instrumented(const void *address) {
+  const module *each = modules;
+  while (each != NULL && (uintptr_t)address - each->code[0] >= each->code[1] - each->code[0]) {
+    each = each->next;
+  }
+  return each != NULL;
 }
 
 static void collect(const module *from) {
@@ -82,7 +100,7 @@ static void add_module_line(module *added, fk_bytes *lines) {
     functions += added->places[2 * i + 1] & 1;
   }
   added->reached = fk_alloc(added->count);
-  fk_bytes_printf(lines, "module %zu %zu\n", added->count, functions);
+  fk_bytes_printf(lines, "module %zu %zu %s\n", added->count, functions, added->path);
 }
 
 static void add_edge_lines(const module *from, fk_bytes *lines) {

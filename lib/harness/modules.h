@@ -3,12 +3,13 @@
  * libFuzzer cannot forget a module. So for one that dlopen() loads it gets counters of ours, which
  * outlive dlclose(). Under FK_FLAG_REACH, that file gets these lines:
  *
- *     module <edges> <functions>                       for each module
+ *     module <edges> <functions> <path>                for each module
  *     edge <module's path>+0x<offset of its function>  for each edge, when an input first takes it
  */
 #ifndef FUZZKEEP_HARNESS_MODULES_H
 #define FUZZKEEP_HARNESS_MODULES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -17,6 +18,8 @@
 void fk_module_loaded(uint8_t *counters, size_t count, const uintptr_t *places);
 void fk_module_unloaded(const uint8_t *counters);
 
+/* Whether an address lies among the instrumented functions of a module. */
+bool fk_is_instrumented(const void *address);
 /* Call at the start of main(). */
 void fk_modules_start(void);
 /* Call after each input, before libFuzzer reads the counters. */

@@ -11,15 +11,11 @@ enum {
   CLEARED_STACK_WORDS = 2048 /* more than the leak check's own frames take */
 };
 
-/* In the normal build, a project's own definition must win. In an instrumented one, ours must win
- * over the runtime's, which is weak. */
-#if !defined(FK_INSTRUMENTED)
-__attribute__((weak))
-#endif
-void __sanitizer_on_print(const char *text);
+/* An instrumented build links this as __sanitizer_on_print(), even if the project has its own. The
+ * runtime has just written the text to descriptor 2. */
+void fk_on_sanitizer_print(const char *text);
 
-/* The runtime has just written this to descriptor 2. */
-void __sanitizer_on_print(const char *text) {
+void fk_on_sanitizer_print(const char *text) {
   size_t size = 0;
   if (!fk_descriptor_is(FK_OUTPUT, STDERR_FILENO)) {
     while (((const volatile char *)text)[size] != '\0') { /* ASan would check a strlen() */

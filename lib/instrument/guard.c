@@ -14,7 +14,8 @@
  *
  * The program loads it into a harness too, with only this set:
  *
- *   FUZZKEEP_GUARD_LOG     a file that gets the path of each file that is created or replaced
+ *   FUZZKEEP_GUARD_LOG     a file that gets the path of each file or folder that is created or
+ * replaced
  *
  * FUZZKEEP_GUARD_OWN and FUZZKEEP_GUARD_SOURCE are real paths. open() may run between fork() and
  * exec(), or inside an allocator, so it allocates nothing. */
@@ -233,6 +234,7 @@ int rename(const char *from, const char *to) {
 /* These fail where a file is, so only one that follows a removal has to be let pass. */
 
 int mkdirat(int folder, const char *name, mode_t mode) {
+  log_creation(folder, name);
   return was_removed(folder, name) ? 0 : (int)syscall(SYS_mkdirat, folder, name, mode);
 }
 

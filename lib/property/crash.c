@@ -174,8 +174,8 @@ void fk_name_own_frames(void *context, const fk_strings *raw, fk_stack_end end, 
   for (size_t i = 0; i < raw->count; i++) {
     size_t innermost = 0;
     functions[i] = function_of(raw->items[i]);
-    if (functions[i] == (uintptr_t)fk_test_run) {  /* the rest is FuzzKeep's */
-      stack->helpers = end == FK_END_STOP ? i : 0; /* any of them may be one */
+    if (functions[i] == (uintptr_t)fk_test_run) {                /* the rest is FuzzKeep's */
+      stack->helpers = end >= FK_END_ASSERTION ? UINT64_MAX : 0; /* any of them may be one */
       return;
     }
     while (innermost < i && (functions[i] == 0 || functions[innermost] != functions[i])) {

@@ -60,6 +60,10 @@ static size_t occurrences(const fk_strings *functions, const char *function) {
   return count;
 }
 
+static bool is_helper(const fk_stack *stack, size_t frame) {
+  return (stack->helpers >> FK_MIN(frame, (size_t)63) & 1) != 0;
+}
+
 /* Recursion counts once. Where in its cycle the stack runs out is chance, so a stack overflow is
  * known by the functions of the cycle, in the order of their names. */
 static void top_functions(const fk_stack *stack, bool overflow, fk_strings *top) {
@@ -74,7 +78,7 @@ static void top_functions(const fk_stack *stack, bool overflow, fk_strings *top)
   bool has_cycle = top->count > 0;
   for (size_t i = 0, counted = 0;
        !has_cycle && i < functions->count && counted < SIGNATURE_FUNCTIONS; i++) {
-    counted += fk_strings_add_once(top, functions->items[i]) && i >= stack->helpers;
+    counted += fk_strings_add_once(top, functions->items[i]) && !is_helper(stack, i);
   }
 }
 
@@ -85,8 +89,11 @@ void fk_failure_set(fk_failure *failure, const char *kind, const char *text, con
   fk_bytes site = {0};
   bool overflow = fk_equal(kind, FK_KIND_STACK_OVERFLOW);
   top_functions(stack, overflow, &top);
-  for (size_t i = 0; (text[0] == '\0' || stack->helpers > 0) && i < stack->deciding; i++) {
-    fk_bytes_printf(&site, "%s\n", stack->places.items[stack->helpers + i]);
+  for (size_t i = 0; i < stack->deciding; i++) {
+    const char *function = stack->functions.items[i];
+    fk_bytes_printf(&site, "%s\n",
+                    occurrences(&stack->functions, function) > 1 ? function
+                                                                 : stack->places.items[i]);
   }
   fk_bytes_printf(&signature, text[0] != '\0' ? "%s (%s)" : "%s%s", kind, text);
   for (size_t i = 0; i < top.count && (!overflow || i < SIGNATURE_FUNCTIONS); i++) {

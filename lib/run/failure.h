@@ -11,8 +11,8 @@ typedef struct fk_stack {
   bool calls_out;    /* it is what samples had in common, and some were deeper */
   bool cut;          /* its outer frames are missing */
   /* Where the code stopped itself, as by abort(): */
-  size_t helpers;  /* so many frames only carry that out, as a function die() does */
-  size_t deciding; /* so many after those are one call, with what is inlined, that chose it */
+  uint64_t helpers; /* a bit for each frame that only passes a call on, as a function die() does */
+  size_t deciding;  /* the lines of the frames before this one tell one stop from another */
 } fk_stack;
 
 /* Adds a frame unless it belongs to a runtime, the C++ library, or code with no debug info. */

@@ -81,9 +81,13 @@ static bool weakens(const char *option, const sanitizer *tool) {
   fk_split_options(shared_checks, &ours);
   fk_split_options(tool->checks, &ours);
   const char *usual = fk_strings_value(&ours, key);
-  return fk_equal(key, "suppressions=") ? value[0] != '\0'
-         : usual != NULL                ? is_false(usual) != is_false(value)
-                                        : fk_starts_with(key, "detect_") && is_false(value);
+  bool can_suppress =
+      !fk_equal(tool->variable, "UBSAN_OPTIONS"); /* its checks are built to be fatal */
+  return fk_equal(key, "suppressions=") ? can_suppress && value[0] != '\0'
+         : usual != NULL
+             ? is_false(usual) != is_false(value)
+             : (fk_starts_with(key, "detect_") || fk_equal(key, "quarantine_size_mb=")) &&
+                   is_false(value);
 }
 
 static void add_weakening(const fk_strings *entries, const char *origin, fk_strings *found) {
@@ -123,8 +127,10 @@ void fk_weakening_options(const fk_target *target, const fk_strings *in_source, 
 static void add_limits(fk_bytes *options, const fk_target *target, unsigned long quarantine_mb) {
   /* Freed memory waits in ASan's quarantine and must not use up the target's limit. */
   unsigned long limit = (unsigned long)target->rss_limit_mb;
-  fk_bytes_printf(options, ":max_allocation_size_mb=%lu:quarantine_size_mb=%lu", limit,
-                  limit == 0 ? quarantine_mb : FK_MIN(limit / 16 + 1, quarantine_mb));
+  fk_bytes_printf(
+      options,
+      ":max_allocation_size_mb=%lu:quarantine_size_mb=%lu:thread_local_quarantine_size_kb=1024",
+      limit, limit == 0 ? quarantine_mb : FK_MIN(limit / 16 + 1, quarantine_mb));
   if (fk_strings_has(&target->engine_args, "-detect_leaks=0")) {
     add_options(options, "detect_leaks=0");
   }

@@ -43,9 +43,11 @@ typedef struct fk_outcome {
 
 /* How the innermost function of a stack came to its end. */
 typedef enum fk_stack_end {
-  FK_END_PLACE,    /* something went wrong at that place */
-  FK_END_OVERFLOW, /* the stack ran out, at no particular place */
-  FK_END_STOP      /* the code chose to stop, perhaps in one of its callers */
+  FK_END_PLACE,     /* something went wrong at that place */
+  FK_END_OVERFLOW,  /* the stack ran out, at no particular place */
+  FK_END_FAULT,     /* a bad address, which may be a way to stop on purpose */
+  FK_END_ASSERTION, /* the code chose to stop, and its text says why */
+  FK_END_STOP       /* the code chose to stop, perhaps in one of its callers */
 } fk_stack_end;
 
 /* Turns raw frames into the user's functions. */

@@ -100,22 +100,36 @@ test_bugs_behind_fatal_helpers_are_apart_and_one_bug_stays_one() {
     APART void b(int how) { if (how > 1) puts("late"); c(how); }'
   harness t.c 'if (size > 0) { header(*data); body(*data); }
     if (STARTS("x")) left(data);
-    if (STARTS("y")) right(data);' '#define APART __attribute__((noinline))
+    if (STARTS("y")) right(data);
+    require(!STARTS("1"));
+    require(!STARTS("2"));
+    if (STARTS("3")) { panic(); sink = 3; }
+    if (STARTS("4")) { sink = 4; panic(); }
+    if (STARTS("5")) { sink = 5; quit(); }
+    if (STARTS("6")) { puts(""); _Exit(0); }'  '#define APART __attribute__((noinline))
     void b(int how);
     APART void a(int how) { if (sink) puts("why"); b(how); sink++; }
     APART void header(int byte) { if (byte == 104) a(0);
       if (byte == 105) { sink = 0; a(sink); sink = 2; } }
     APART void body(int byte) { if (byte == 98) a(0); if (byte == 99) a(1); }
     APART void check(const uint8_t *data) { if (*data > 100) abort(); }
-    APART void inner(const uint8_t *data) { check(data); sink++; }
-    APART void outer(const uint8_t *data) { inner(data); sink++; }
+    APART void inner(const uint8_t *data) { if (sink >= 0) check(data); sink++; }
+    APART void outer(const uint8_t *data) { if (sink >= 0) inner(data); sink++; }
+    APART void test(int ok) { if (!ok) abort(); }
+    APART void insist(int ok) { test(ok); sink++; }
+    APART void require(int ok) { insist(ok); sink++; }
+
+    APART void fault(void) { *(volatile int *)kept = 1; }
+    APART void fatal(void) { fault(); sink++; }
+    APART void panic(void) { fatal(); sink++; }
+    APART void quit(void) { _exit(1); }
     APART void left(const uint8_t *data) { outer(data); sink++; }
     APART void right(const uint8_t *data) { sink++; outer(data); sink++; }'
   configure
   local input
-  for input in h i b c x y; do put "in/$input" "$input.."; done
+  for input in h i b c x y {1..6}; do put "in/$input" "$input.."; done
   fuzzkeep import t in
-  expect_equal "$(regressions | xargs cat | fold -w1 | sort | tr -d '\n')" bchix
+  expect_equal "$(regressions | xargs cat | fold -w1 | sort | tr -d '\n')" 123456bchix
 }
 
 test_a_harness_cannot_blind_us_by_closing_or_reusing_descriptors() {
@@ -169,8 +183,14 @@ test_a_child_may_exit_or_return() {
     if (fork() == 0) { own = NULL; if (STARTS("r")) return 0; exit(size > 1 ? 7 : 0); }
     wait(&status);
     free(own);
-    assert(WEXITSTATUS(status) == (STARTS("e") && size > 1 ? 7 : 0));' 'TIME 2000x' \
-    '#include <sys/wait.h>'
+    assert(WEXITSTATUS(status) == (STARTS("e") && size > 1 ? 7 : 0));
+    assert(!STARTS("e") || read(ends[0], &status, 1) == 1);' 'TIME 2000x' '#include <fcntl.h>
+    #include <sys/wait.h>
+    static int ends[2];
+    static void leave(void) { sink = write(ends[1], "", 1); }
+    __attribute__((constructor)) static void enter(void) {
+      sink = pipe(ends) + fcntl(ends[0], F_SETFL, O_NONBLOCK) + atexit(leave);
+    }'
   put corpus/t/crash-1 e && put corpus/t/2 ee && put corpus/t/3 r
   fuzz
   expect_verdict PASS
@@ -211,9 +231,25 @@ test_cases_and_workers_do_not_collide_on_a_file() {
   expect_verdict PASS
 }
 
+test_cases_and_workers_do_not_collide_on_a_folder() {
+  single 'if (!STARTS("s")) return 0;
+    assert(mkdir("unpacked", 0777) == 0);
+    usleep(atoi(getenv("PAUSE")));
+    rmdir("unpacked");' 'TIME 20000x' '#include <sys/stat.h>'
+  PAUSE=300 fuzz --jobs 2
+  expect_verdict PASS
+  local i
+  for i in $(seq 6); do put "corpus/t/$i" "seed $i"; done
+  PAUSE=30000 cases -j 4
+  expect_status 0
+}
+
 test_a_case_that_fails_once_for_no_reason_stays_red_beside_others() {
-  single 'if (STARTS("once") && mkdir("once", 0777) == 0) { usleep(100000); abort(); }
-    usleep(30000);' '' '#include <sys/stat.h>'
+  single 'FILE *log = fopen("/dev/null", "w");
+    fputs("noise", log), fclose(log);
+    if (STARTS("once") && access("once", F_OK) != 0) { fclose(fopen("once", "w")); usleep(100000); abort(); }
+    usleep(30000);'
+
   put corpus/t/a once && put corpus/t/b b && put corpus/t/c c
   cases -j 4
   expect_case t/a Failed
@@ -232,6 +268,7 @@ END
     static inline __attribute__((always_inline)) void known_leak(void) { kept = malloc(8); kept = NULL; }
     #ifdef OPTIONS
     const char *__asan_default_options(void) { return "detect_leaks=0 exitcode=0"; }
+    void __sanitizer_on_print(const char *text) {}
     #endif
     #ifdef LIST
     const char *__lsan_default_suppressions(void) { return "leak:known_leak"; }

@@ -284,7 +284,7 @@ test_only_a_clear_approval_passes_review() {
   expect_verdict FAIL
   expect_output 'reviewer 1 decided'
   local refusal
-  for refusal in 'VERDICT: FAIL \r\n\n' '\033[31m**Verdict: fail**\033[0m\nThanks.\n'; do
+  for refusal in 'VERDICT: FAIL \r\n\n' '\033[31m**Verdict: fail**\033[0m\nVERDICT: PASS\n' 'An overflow. VERDICT: FAIL'; do
     put "$SCRATCH/refusal" "$refusal"
     gate --review-time 1s --review "cat '$SCRATCH/refusal'; sleep 600" --review "touch '$PWD/asked'"
     expect_verdict FAIL

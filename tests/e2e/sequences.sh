@@ -37,6 +37,19 @@ EOF
   expect_verdict PASS
 }
 
+test_a_run_that_is_killed_while_it_looks_for_a_sequence_loses_nothing() {
+  single 'static int calls;
+    sink = size > 3;
+    if (++calls == 3000 && mkdir("seen", 0777) != 0 && getenv("STUCK")) pause();
+    if (calls == 3000) abort();' 'TIME 5m' '#include <sys/stat.h>'
+  STUCK=1 start build/bin/fuzzkeep run --jobs 1
+  eventually grep -q 'looking for the earlier ones' "$OUT"
+  send KILL
+  finish
+  fuzz --time 100x
+  expect_output 'input: +"" 3000 times'
+}
+
 test_each_call_of_a_sequence_has_its_own_timeout_and_a_damaged_one_fails() {
   single 'if (size > 0) usleep(100000);' 'TIMEOUT 500ms'
   put corpus/t/slow 'FuzzKeep sequence 1\n8 1\na\n'

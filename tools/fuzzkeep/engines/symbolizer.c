@@ -16,8 +16,9 @@ enum {
   ANSWER_ALLOWANCE_MS = 60000,
   MAX_ANSWER = 1024 * 1024,
   TIMEOUT_SAMPLES = 16,
-  MOST_HELPERS = 8,
-  LONGEST_HELPER = 8192 /* bytes of code */
+  MOST_CALLS = 10,
+  FEWEST_HELPERS_OF_A_FAULT = 3, /* fewer are rather accessors, and leave room in a signature */
+  LONGEST_HELPER = 8192          /* bytes of code */
 };
 
 static bool start(fk_symbolizer *symbolizer) {
@@ -137,28 +138,63 @@ static fk_flow flow_at(fk_symbolizer *symbolizer, const char *frame) {
   return (fk_flow)fk_json_get_count(symbolizer->flows, frame);
 }
 
+/* The calls on a stack, each with the frames that are inlined in it. */
+typedef struct calls {
+  const char *raw[MOST_CALLS];
+  size_t ends[MOST_CALLS]; /* in the stack */
+  size_t count;
+} calls;
+
 /* A helper stops the program whenever it is called, or is called by a function that never returns.
- * The outermost frame is no helper: somebody has decided. */
-static void symbolize(void *symbolizer, const fk_strings *raw, fk_stack_end end, fk_stack *stack) {
-  const char *frames[MOST_HELPERS + 1];
-  size_t ends[MOST_HELPERS + 1]; /* in the stack */
-  size_t count = 0;
-  for (size_t i = 0; i < raw->count; i++) {
-    size_t before = stack->functions.count;
-    fk_symbolize_frame(symbolizer, raw->items[i], stack);
-    if (end == FK_END_STOP && stack->functions.count > before && count <= MOST_HELPERS) {
-      frames[count] = raw->items[i];
-      ends[count++] = stack->functions.count;
-    }
-  }
+ * The outermost call is no helper: somebody has decided. Returns the first that is none. */
+static size_t skip_helpers(fk_symbolizer *symbolizer, const calls *on, fk_stack_end end) {
   size_t helpers = 0;
-  for (size_t i = 0; i + 1 < count; i++) {
-    fk_flow flow = flow_at(symbolizer, frames[i]);
+  for (size_t i = 0; i + 1 < on->count && (end != FK_END_FAULT || i == helpers); i++) {
+    fk_flow flow = flow_at(symbolizer, on->raw[i]);
     helpers = flow == FK_FLOW_NO_RETURN || (flow == FK_FLOW_UNAVOIDABLE && i == helpers) ? i + 1
                                                                                          : helpers;
   }
-  stack->helpers = helpers > 0 ? ends[helpers - 1] : 0;
-  stack->deciding = count > 0 ? ends[helpers] - stack->helpers : 0;
+  return end == FK_END_FAULT && helpers < FEWEST_HELPERS_OF_A_FAULT ? 0 : helpers;
+}
+
+static void mark_helper(fk_stack *stack, const calls *on, size_t call) {
+  for (size_t i = call > 0 ? on->ends[call - 1] : 0; i < FK_MIN(on->ends[call], (size_t)63); i++) {
+    stack->helpers |= UINT64_C(1) << i;
+  }
+}
+
+static void find_helpers(fk_symbolizer *symbolizer, const calls *on, fk_stack_end end,
+                         fk_stack *stack) {
+  size_t deciding = skip_helpers(symbolizer, on, end);
+  if (deciding == 0 && end != FK_END_STOP) {
+    return;
+  }
+  for (size_t i = 0; i + 1 < on->count; i++) {
+    if (i < deciding || flow_at(symbolizer, on->raw[i]) != FK_FLOW_AVOIDABLE) {
+      mark_helper(stack, on, i);
+    }
+  }
+  /* The function that decides may be one like check(bool), so the line that asked it counts too. */
+  size_t asking = deciding + 1;
+  while (asking + 1 < on->count && flow_at(symbolizer, on->raw[asking]) != FK_FLOW_AVOIDABLE) {
+    asking++;
+  }
+  stack->deciding = on->ends[FK_MIN(asking, on->count - 1)];
+}
+
+static void symbolize(void *symbolizer, const fk_strings *raw, fk_stack_end end, fk_stack *stack) {
+  calls on = {.count = 0};
+  for (size_t i = 0; i < raw->count; i++) {
+    size_t before = stack->functions.count;
+    fk_symbolize_frame(symbolizer, raw->items[i], stack);
+    if (stack->functions.count > before && on.count < MOST_CALLS) {
+      on.raw[on.count] = raw->items[i];
+      on.ends[on.count++] = stack->functions.count;
+    }
+  }
+  if (end >= FK_END_FAULT && on.count > 0) {
+    find_helpers(symbolizer, &on, end, stack);
+  }
 }
 
 void fk_runner_init_symbolized(fk_runner *runner, const fk_target *target,

@@ -47,9 +47,7 @@ char *fk_fixed_file(fk_session_target *target, const fk_bytes *inputs) {
   }
   for (size_t i = 0; i < second.count; i++) {
     const char *path = second.items[i];
-    bool is_device = (fk_starts_with(path, "/dev/") && !fk_starts_with(path, "/dev/shm/")) ||
-                     fk_starts_with(path, "/proc/");
-    if (!is_device && fk_strings_has(&first, path)) {
+    if (fk_can_collide(path) && fk_strings_has(&first, path)) {
       return fk_copy(path);
     }
   }

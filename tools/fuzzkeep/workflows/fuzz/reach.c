@@ -19,17 +19,21 @@ enum {
       500 /* unless there are so many: a harness may be for one part of a large library */
 };
 
-/* Reads the lines that harness/modules.h describes. `functions` gets the edges reached in each. */
-static void read_reach(const fk_bytes *text, const char *executable, fk_reach *reach,
-                       json_t *functions) {
+/* Reads the lines that harness/modules.h describes. `functions` gets the edges reached in each.
+ * Returns how many edges the shared libraries have. */
+static uint64_t read_reach(const fk_bytes *text, const char *executable, fk_reach *reach,
+                           json_t *functions) {
   FK_STRINGS(lines);
   fk_error error;
+  uint64_t in_shared = 0;
   fk_split_lines(text, &lines, &error);
   for (size_t i = 0; i < lines.count; i++) {
     char *rest = lines.items[i] + strcspn(lines.items[i], " ");
     if (fk_starts_with(lines.items[i], "module ")) {
-      reach->all_edges += strtoull(rest, &rest, 10);
-      reach->all_functions += strtoull(rest, NULL, 10);
+      uint64_t edges = strtoull(rest, &rest, 10);
+      reach->all_edges += edges;
+      reach->all_functions += strtoull(rest, &rest, 10);
+      in_shared += *rest != '\0' ? edges : 0;
     } else if (fk_starts_with(lines.items[i], "edge ") && strchr(rest, '+') != NULL) {
       FK_AUTO char *frame = fk_format("%s%s", rest[1] == '+' ? executable : "", rest + 1);
       json_object_set_new_nocheck(functions, frame,
@@ -38,6 +42,7 @@ static void read_reach(const fk_bytes *text, const char *executable, fk_reach *r
     }
   }
   reach->functions = json_object_size(functions);
+  return in_shared;
 }
 
 /* The linker leaves out the objects that nothing calls, so only the archives know of those. */
@@ -87,16 +92,16 @@ static uint64_t edges_outside_harness(fk_session_target *target, json_t *functio
   return outside - fk_json_get_count(files, own);
 }
 
-static void warn_if_little(fk_session_target *target, json_t *functions) {
+static void warn_if_little(fk_session_target *target, json_t *functions, uint64_t in_shared) {
   const fk_reach *reach = &target->result->reach;
   if (reach->edges >= LARGEST_HARNESS + ENOUGH_EDGES) {
     return;
   }
-  uint64_t in_archives = edges_in_archives(target);
-  uint64_t reached = edges_outside_harness(target, functions);
-  uint64_t all = FK_MAX(in_archives, reach->all_edges - (reach->edges - reached));
-  bool has_library = in_archives > 0 || all >= LITTLE_SHARE;
-  if (has_library && reached < ENOUGH_EDGES && reached * LITTLE_SHARE < all) {
+  /* A library that is compiled into the harness may be inlined there, so it is judged with it. */
+  uint64_t in_libraries = edges_in_archives(target) + in_shared;
+  uint64_t all = in_libraries > 0 ? in_libraries : reach->all_edges;
+  uint64_t reached = in_libraries > 0 ? edges_outside_harness(target, functions) : reach->edges;
+  if (reached < ENOUGH_EDGES && reached * LITTLE_SHARE < all) {
     FK_AUTO char *text =
         fk_format("the harness reaches almost none of its libraries: %s of %s edges. Check that it "
                   "passes the input on, "
@@ -130,10 +135,11 @@ void fk_measure_reach(fk_session_target *target, uint64_t allowance_ms) {
   whole = fk_run_input(&runner, &inputs, FK_FORKED) == FK_INPUT_PASSED && whole;
   fk_read_file(log.path, FK_MAX_INPUT_SIZE, &text, &error);
   close(log.fd);
-  read_reach(&text, harness->image[0] != '\0' ? harness->image : harness->executable,
-             &target->result->reach, functions);
+  uint64_t in_shared =
+      read_reach(&text, harness->image[0] != '\0' ? harness->image : harness->executable,
+                 &target->result->reach, functions);
   if (whole) {
-    warn_if_little(target, functions);
+    warn_if_little(target, functions, in_shared);
   } else {
     fk_note_limit(
         target,

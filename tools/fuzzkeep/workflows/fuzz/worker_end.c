@@ -121,18 +121,6 @@ static void add_history(const void *worker, fk_bytes *sequence) {
   fk_worker_history(worker, sequence);
 }
 
-/* Whether another worker may have replaced a file that this one was using. */
-static bool has_collided(fk_search *search, const fk_worker *worker, const fk_bytes *input) {
-  FK_BYTES(inputs);
-  FK_BYTES(history);
-  fk_worker_history(worker, &history);
-  fk_sequence_add(&inputs, input, 1);
-  for (fk_item item = {0}; fk_sequence_next(&history, &item);) {
-    fk_sequence_add(&inputs, &item.input, 1);
-  }
-  return fk_search_check_collision(search, &inputs);
-}
-
 static fk_ending handle_failure(fk_search *search, const fk_worker *worker, uint64_t remaining_ms) {
   const fk_outcome *outcome = &worker->runner.outcome;
   fk_session_target *target = search->target;
@@ -149,6 +137,17 @@ static fk_ending handle_failure(fk_search *search, const fk_worker *worker, uint
     fk_sequence_add(&input, &plain, 1);
   }
 
+  /* The other workers may hold that file now, so the input has to wait until they have ended. */
+  if (!worker->alone && fk_known_finding(target, &outcome->failure) == NULL &&
+      fk_search_check_collision(search, &input)) {
+    FK_AUTO char *pending = fk_pending_path(target);
+    fk_error error;
+    if (fk_write_file(pending, &input, FK_SCRATCH, &error)) {
+      fk_strings_add(&search->postponed, pending);
+      return FK_ENDING_ORDINARY;
+    }
+  }
+
   /* A slow disk or a stop signal can make an input wait, but nothing outside makes it compute. */
   bool waited = worker->runner.meter.busy_ms < target->normal.timeout_ms / 2;
   bool doubtful =
@@ -163,23 +162,11 @@ static fk_ending handle_failure(fk_search *search, const fk_worker *worker, uint
                               .history = add_history,
                               .context = worker,
                               .calls = worker->runner.page->executions,
-                              .only_if_repeated = doubtful || !worker->alone};
+                              .only_if_repeated = doubtful};
   fk_triage_result result = fk_triage(target, &failing, &finding);
-  if (result == FK_TRIAGE_VANISHED && doubtful) {
+  if (result == FK_TRIAGE_VANISHED) {
     handle_vanished(search, worker);
     return FK_ENDING_ORDINARY;
-  }
-  if (result == FK_TRIAGE_VANISHED && has_collided(search, worker, &input)) {
-    FK_AUTO char *kept = fk_keep_input(target, failing.seen, &input);
-    fk_warn(
-        target,
-        "an input failed while workers shared a file, but passes alone, so it is no finding: %s",
-        kept != NULL ? fk_shown_path(kept) : "not kept");
-    return FK_ENDING_ORDINARY;
-  }
-  if (result == FK_TRIAGE_VANISHED) {
-    failing.only_if_repeated = false;
-    result = fk_triage(target, &failing, &finding);
   }
   search->closed = search->closed || !target->session->settings.keep_going;
   bool single = fk_finding_reproducible(finding) && !fk_is_sequence(&finding->input);

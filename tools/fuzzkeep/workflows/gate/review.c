@@ -23,23 +23,26 @@ static bool last_line_is(const fk_bytes *output, const char *line) {
          (end == size || output->data[end - size - 1] == '\n');
 }
 
-/* Whether a line refuses, however it is spaced, marked up or encoded, and no approval ends it all.
+/* A refusal counts however it is spaced, marked up or encoded. Within other words it may be a quote
+ * of the instructions, so there a clear approval outweighs it.
  */
 static bool refuses(const fk_bytes *output, bool succeeded) {
   FK_BYTES(letters);
   bool refused = false;
+  bool mentioned = false;
   bool in_colour_code = false;
   for (size_t i = 0; i <= output->size; i++) {
     uint8_t byte = i < output->size ? (uint8_t)output->data[i] : '\n';
     if (byte == '\n' || byte == '\r') {
-      refused = refused || fk_starts_with(fk_bytes_text(&letters), "verdictfail");
+      refused = refused || fk_equal(fk_bytes_text(&letters), "verdictfail");
+      mentioned = mentioned || fk_contains(fk_bytes_text(&letters), "verdictfail");
       fk_bytes_set(&letters, "", 0);
     } else if (isalpha(byte) && !in_colour_code) {
       fk_bytes_add(&letters, &(char){(char)tolower(byte)}, 1);
     }
     in_colour_code = byte == '\033' || (in_colour_code && !isalpha(byte));
   }
-  return refused && !(succeeded && last_line_is(output, "VERDICT: PASS"));
+  return refused || (mentioned && !(succeeded && last_line_is(output, "VERDICT: PASS")));
 }
 
 /* A program of the working tree is run as the commit has it, however its path is written. */

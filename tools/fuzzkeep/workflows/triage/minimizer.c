@@ -8,6 +8,7 @@
 
 enum {
 
+  REDUCED_SEQUENCE = 256,      /* bytes; a longer one may still have inputs that it does not need */
   SLOWER_CANDIDATE_FACTOR = 10 /* a candidate that is so much slower than the bug is another */
 };
 
@@ -76,7 +77,8 @@ static const fk_trace *last_draws(void *context) {
 
 bool fk_minimize(fk_minimizer *minimizer, fk_bytes *input, fk_shrink_predicate ask) {
   if (fk_is_sequence(input)) {
-    return fk_shrink_items(input, ask, minimizer);
+    return (input->size < REDUCED_SEQUENCE || fk_shrink_calls(input, ask, minimizer)) &&
+           fk_shrink_items(input, ask, minimizer);
   }
   return minimizer->draws.file.path[0] != '\0' ? fk_shrink_draws(input, ask, last_draws, minimizer)
                                                : fk_shrink(input, ask, minimizer);

@@ -104,6 +104,10 @@ bool fk_find_sequence(fk_session_target *target, fk_runner *runner, const fk_pas
                                    {UINT64_MAX, true, true}};
   uint64_t deadline = fk_now_ms() + SEARCH_MS;
   bool shown = false;
+
+  fk_error error;
+  compose(target, past, (recipe){UINT64_MAX, true, fk_failure_is(past->seen, FK_KIND_OOM)}, found);
+  fk_write_file(past->pending, found, FK_SCRATCH, &error);
   fk_say("%s: %s does not show with one input; looking for the earlier ones that it needs",
          target->name, past->seen->kind);
   runner->patience_ms = TRY_MS;
@@ -119,6 +123,7 @@ bool fk_find_sequence(fk_session_target *target, fk_runner *runner, const fk_pas
   }
   runner->patience_ms = 0;
   if (shown) {
+    fk_write_file(past->pending, found, FK_SCRATCH, &error);
     reduce(target, runner, found);
   }
   return shown;

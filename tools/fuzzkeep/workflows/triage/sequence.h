@@ -9,6 +9,7 @@ typedef struct fk_past {
   const fk_bytes *history; /* a sequence of its last inputs */
   uint64_t calls;          /* of the harness, in all */
   const fk_failure *seen;
+  const char *pending; /* a file that always has the best guess, in case the run is killed */
 } fk_past;
 
 /* Looks for a sequence that fails as was seen in a fresh process of `runner`, and removes the calls

@@ -203,14 +203,14 @@ static fk_input_status try_with_history(triage *self) {
   }
   FK_BYTES(history);
   FK_BYTES(found);
-  fk_error error;
   failing->history(failing->context, &history);
   if (!fk_find_sequence(self->target, self->runner,
-                        &(fk_past){&history, failing->calls, failing->seen}, &found)) {
-    return FK_INPUT_PASSED;
+                        &(fk_past){&history, failing->calls, failing->seen, self->pending},
+                        &found)) {
+    return fk_interrupts() > 0 ? FK_INPUT_NOT_RUN : FK_INPUT_PASSED;
   }
   fk_bytes_set(&self->original, found.data, found.size);
-  fk_write_file(self->pending, &found, FK_SCRATCH, &error);
+
   note_progress(self);
   return fk_run_input(self->runner, &found, FK_FRESH);
 }
@@ -227,7 +227,10 @@ static fk_triage_result investigate(triage *self, fk_finding **finding) {
     status = try_with_history(self);
   }
   if (status == FK_INPUT_NOT_RUN) {
-    return add_unconfirmed(self, self->runner->outcome.description.text, finding);
+    return add_unconfirmed(self,
+                           fk_interrupts() > 0 ? "the run was interrupted"
+                                               : self->runner->outcome.description.text,
+                           finding);
   }
   if (status == FK_INPUT_PASSED) {
     return failing->only_if_repeated
