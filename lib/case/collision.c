@@ -8,6 +8,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct traced_case {
@@ -40,6 +41,30 @@ static char *find_fixed_file(traced_case traced) {
   return NULL;
 }
 
+/* Writes to a mapped file are not counted. So one case is traced whenever the harness is new, and
+ * if it has a fixed file, all are in doubt. Returns the path of the note that says "clean" or
+ * "shares". */
+static char *note_path(const fk_case *self, const char *answer) {
+  return fk_format("%s/_fuzzkeep/%s.%s", self->target.build, self->target.name, answer);
+}
+
+static bool has_note(const fk_case *self, const char *answer) {
+  FK_AUTO char *path = note_path(self, answer);
+  struct stat note;
+  struct stat harness;
+  return stat(path, &note) == 0 && stat(self->target.executable, &harness) == 0 &&
+         note.st_mtime >= harness.st_mtime;
+}
+
+static char *trace_and_note(traced_case traced) {
+  char *file = find_fixed_file(traced);
+  FK_AUTO char *path = note_path(traced.self, file != NULL ? "shares" : "clean");
+  if (file != NULL || traced.self->path != NULL) {
+    close(creat(path, 0666));
+  }
+  return file;
+}
+
 static int open_lock(const fk_case *self, const char *name) {
   FK_AUTO char *path = fk_format("%s/_fuzzkeep/%s.lock", self->target.build, name);
   return open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666); /* until this process ends */
@@ -56,10 +81,13 @@ fk_case_result fk_case_without_collision(fk_case *self, fk_case_result (*run)(fk
 
   uint64_t written = fk_written_elsewhere();
   fk_case_result result = run(self);
-  bool in_doubt = result == FK_CASE_FAILED || fk_written_elsewhere() > written;
+  bool in_doubt = result == FK_CASE_FAILED
+                      ? !fk_names_memory_error(fk_bytes_text(&fk_case_output))
+                      : fk_written_elsewhere() > written || has_note(self, "shares") ||
+                            (self->path != NULL && !has_note(self, "clean"));
   bool alone = first && pread(lock, &last, sizeof last, 0) > 0 && last == getpid();
   FK_AUTO char *file = locked && in_doubt && !alone && fk_interrupts() == 0
-                           ? find_fixed_file((traced_case){self, run})
+                           ? trace_and_note((traced_case){self, run})
                            : NULL;
   if (file == NULL) {
     return result;
@@ -67,8 +95,9 @@ fk_case_result fk_case_without_collision(fk_case *self, fk_case_result (*run)(fk
   flock(lock, LOCK_UN);
   flock(door, LOCK_EX);
   flock(lock, LOCK_EX);
-  fk_case_output.size = 0;
-  fk_case_say("The harness writes %s, as other cases may. This result is from a second run, alone.",
-              file);
+  fk_case_output.size = result == FK_CASE_FAILED ? fk_case_output.size : 0;
+  fk_case_say(
+      "%sThe harness writes %s, as other cases may. The result is that of a second run, alone.",
+      result == FK_CASE_FAILED ? "That was beside other cases. " : "", file);
   return run(self);
 }

@@ -31,7 +31,8 @@ static bool creates_file(uint64_t flags) {
   return (flags & (O_CREAT | O_TRUNC)) != 0 && (flags & O_APPEND) == 0;
 }
 
-/* The address of the name that the call creates, or 0. */
+/* The address of the name that the call creates or removes, or 0. A socket is known by the latter.
+ */
 static uint64_t created_by(const syscall_info *call) {
   const uint64_t *arguments = call->arguments;
   switch (call->number) {
@@ -40,6 +41,7 @@ static uint64_t created_by(const syscall_info *call) {
     return creates_file(arguments[1]) ? arguments[0] : 0;
   case SYS_creat:
   case SYS_mkdir:
+  case SYS_unlink:
     return arguments[0];
   case SYS_rename:
   case SYS_link:
@@ -50,6 +52,7 @@ static uint64_t created_by(const syscall_info *call) {
     return creates_file(arguments[2]) ? arguments[1] : 0;
   case SYS_mkdirat:
   case SYS_mknodat:
+  case SYS_unlinkat:
     return arguments[1];
   case SYS_symlinkat:
     return arguments[2];

@@ -12,6 +12,7 @@
 #endif
 
 static volatile sig_atomic_t in_input;
+static bool ending;
 static uint64_t calls_left;
 static void (*observe)(void);
 
@@ -33,7 +34,10 @@ void fk_harness_fail(const char *kind, const char *text) {
   _Exit(EXIT_FAILURE);
 }
 
-static void refuse_exit(void) {
+static void watch_exit(void) {
+  if (ending) {
+    _Exit(EXIT_SUCCESS);
+  }
   if (in_input && !fk_host_is_fork()) {
     fk_harness_fail("exit", "the harness called exit() instead of returning");
   }
@@ -41,7 +45,12 @@ static void refuse_exit(void) {
 
 void fk_harness_guard(void) {
   fk_host_guard();
-  atexit(refuse_exit);
+  atexit(watch_exit);
+}
+
+void fk_harness_end(void) {
+  ending = true;
+  exit(EXIT_SUCCESS);
 }
 
 void fk_harness_initialize(int *argc, char ***argv) {

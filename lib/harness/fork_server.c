@@ -54,7 +54,7 @@ static void run_child(void) {
     }
     run_input(&input, (request.flags & FK_REQUEST_KEEP) == 0);
   }
-  _exit(EXIT_SUCCESS);
+  fk_harness_end();
 }
 
 static bool request_comes(void) {

@@ -28,6 +28,9 @@ int fk_harness_main(int argc, char **argv, int (*engine)(int argc, char **argv))
 void fk_harness_initialize(int *argc, char ***argv);
 /* Makes a call of exit() during an input a failure. Call once, after initializing. */
 void fk_harness_guard(void);
+/* Ends the process after only those exit handlers that inputs have registered since. They may have
+ * files to remove. */
+void fk_harness_end(void);
 /* Calls the harness on `data` itself. */
 int fk_harness_call(const uint8_t *data, size_t size);
 /* Calls the harness on an exact-size copy, and fails if the copy was written to. */

@@ -33,7 +33,7 @@ static void stop(void) {
     _exit(EXIT_FAILURE);
   }
   page->stopped = 1;
-  _exit(EXIT_SUCCESS);
+  fk_harness_end();
 }
 
 void fk_worker_stop_at_limit(void) {

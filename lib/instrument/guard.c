@@ -29,6 +29,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
@@ -110,6 +111,7 @@ static const char *to_write(int folder, const char *name, bool replaces, path *s
              : name;
 }
 
+/* Removing a name counts too: it makes room for a socket, or for a file that is appended to. */
 static void log_creation(int folder, const char *name) {
   const char *log = getenv("FUZZKEEP_GUARD_LOG");
   path parent = {""};
@@ -173,9 +175,16 @@ STREAM(fopen64, (const char *name, const char *mode), mode)
 STREAM(freopen, (const char *name, const char *mode, FILE *stream), mode, stream)
 STREAM(freopen64, (const char *name, const char *mode, FILE *stream), mode, stream)
 
+int shm_open(const char *name, int flags, mode_t mode) {
+  path file;
+  snprintf(file.text, sizeof file.text, "/dev/shm/%s", name + strspn(name, "/"));
+  return open_guarded(AT_FDCWD, file.text, flags | O_NOFOLLOW | O_CLOEXEC, mode);
+}
+
 /* A file that was removed has an empty stand-in. */
 int unlinkat(int folder, const char *name, int flags) {
   path stand_in;
+  log_creation(folder, name);
   if (is_guarded(folder, name, false, &stand_in)) {
     close(really_open(AT_FDCWD, stand_in.text, O_WRONLY | O_CREAT | O_TRUNC, 0666));
     return 0;

@@ -85,15 +85,15 @@ static void top_functions(const fk_stack *stack, bool overflow, fk_strings *top)
 void fk_failure_set(fk_failure *failure, const char *kind, const char *text, const char *message,
                     fk_stack *stack) {
   fk_strings top = {0};
+  fk_strings deciding = {0};
   fk_bytes signature = {0};
   fk_bytes site = {0};
   bool overflow = fk_equal(kind, FK_KIND_STACK_OVERFLOW);
   top_functions(stack, overflow, &top);
-  for (size_t i = 0; i < stack->deciding; i++) {
-    const char *function = stack->functions.items[i];
-    fk_bytes_printf(&site, "%s\n",
-                    occurrences(&stack->functions, function) > 1 ? function
-                                                                 : stack->places.items[i]);
+  for (size_t i = 0; i < stack->functions.count && deciding.count < stack->deciding; i++) {
+    if (fk_strings_add_once(&deciding, stack->functions.items[i])) { /* recursion counts once */
+      fk_bytes_printf(&site, "%s\n", stack->places.items[i]);
+    }
   }
   fk_bytes_printf(&signature, text[0] != '\0' ? "%s (%s)" : "%s%s", kind, text);
   for (size_t i = 0; i < top.count && (!overflow || i < SIGNATURE_FUNCTIONS); i++) {
@@ -103,6 +103,7 @@ void fk_failure_set(fk_failure *failure, const char *kind, const char *text, con
                      fk_bytes_take(&site), *stack};
   *stack = (fk_stack){0};
   fk_strings_free(&top);
+  fk_strings_free(&deciding);
   fk_failure_free(failure);
   *failure = next;
 }
@@ -164,4 +165,10 @@ char *fk_failure_headline(const fk_failure *failure) {
   return fk_starts_with(failure->message, failure->kind)
              ? fk_copy(failure->message)
              : fk_format("%s: %s", failure->kind, failure->message);
+}
+
+bool fk_names_memory_error(const char *text) {
+  static const char *const kinds[] = {"-buffer-overflow", "-buffer-underflow", "-use-after-",
+                                      "double-free"};
+  return FK_ANY(fk_contains, text, kinds);
 }

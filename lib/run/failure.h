@@ -43,6 +43,8 @@ bool fk_failure_is(const fk_failure *failure, const char *kind);
 bool fk_failure_same(const fk_failure *a, const fk_failure *b);
 /* The kind and the message, for people. The caller frees it. */
 char *fk_failure_headline(const fk_failure *failure);
+/* Whether a kind or a report tells of an access to wrong memory, which nothing outside excuses. */
+bool fk_names_memory_error(const char *text);
 /* How the name of its regression starts. */
 const char *fk_failure_prefix(const fk_failure *failure);
 

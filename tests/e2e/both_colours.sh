@@ -315,3 +315,85 @@ END
   fuzz good --time 150x --jobs 1 --seed 1
   expect_json '.targets[0].growing'
 }
+
+test_a_shared_file_excuses_no_overflow_and_no_sequence() {
+  single 'static int calls;
+    static char *table;
+    if (!STARTS("k")) return 0;
+    fclose(fopen("trace.log", "w"));
+    table = table ? table : malloc(50);
+    if (getenv("ONCE") && access("once", F_OK) != 0) { fclose(fopen("once", "w")); table[50] = 1; }
+    if (!getenv("ONCE") && ++calls == 50) abort();' 'TIME 100000x'
+  ONCE=1 fuzz --jobs 2
+  expect_verdict FAIL
+  rm -rf build/once build/_fuzzkeep/cache
+  fuzz --jobs 2 --minimize-time 0
+  expect_verdict FAIL
+  expect_json '.targets[0].findings[0].calls == 50'
+}
+
+test_other_kinds_of_fixed_name_do_not_collide() {
+  single 'const char *how = getenv("HOW");
+    char back[64] = "";
+    if (size >= sizeof back) return 0;
+    if (*how == 97) remove("journal");
+    int file = *how == 97 ? open("journal", O_CREAT | O_RDWR | O_APPEND, 0600)
+             : *how == 115 ? shm_open(getenv("SHM"), O_CREAT | O_RDWR, 0600) : open("map", O_CREAT | O_RDWR, 0600);
+    if (*how == 97) {
+      assert(write(file, data, size) == (ssize_t)size);
+      usleep(atoi(getenv("PAUSE")));
+      assert(access("journal", F_OK) == 0 && lseek(file, 0, SEEK_END) == (off_t)size);
+    } else {
+      if (!STARTS("bad")) usleep(atoi(getenv("PAUSE")) / 3);
+      assert(ftruncate(file, sizeof back) == 0);
+      char *map = memcpy(mmap(NULL, sizeof back, 3, MAP_SHARED, file, 0), memcpy(back, data, size), sizeof back);
+      usleep(atoi(getenv("PAUSE")));
+      assert(*how == 115 ? !memcmp(map, back, sizeof back) : strcmp(map, "bad"));
+      munmap(map, sizeof back);
+    }
+    close(file);' 'TIME 1500x' $'#include <fcntl.h>\n#include <sys/mman.h>'
+  local i
+  export HOW SHM=/fuzzkeep-test-$$
+  for HOW in append shared; do
+    PAUSE=100 fuzz --jobs 2
+    rm -f "/dev/shm$SHM"
+    expect_json '.verdict == "PASS" and (.targets[0].limits | any(test("one worker")))'
+  done
+  for i in $(seq 5); do put "corpus/t/$i" "seed $i"; done
+  put corpus/t/2 bad
+  HOW=mapped PAUSE=60000 cases -j 4
+  expect_case t/2 Failed
+  HOW=append PAUSE=30000 cases -j 4
+  expect_status 0
+}
+
+test_what_inputs_leave_to_exit_handlers_is_cleaned_up() {
+  project <<<'add_fuzz_target(lock SOURCES t.c BATCH TIME 3000x)'
+  harness t.c 'static int begun;
+    sink = size > 3;
+    if (!begun++) { assert(mkdir("held", 0777) == 0); atexit(release); }' '#include <sys/stat.h>
+    static void release(void) { rmdir("held"); }'
+  put corpus/lock/a a && put corpus/lock/b b
+  configure
+  build
+  cases
+  expect_status 0
+}
+
+test_recursion_neither_merges_nor_splits_calls_of_a_fatal_helper() {
+  project <<<'add_fuzz_target(lock SOURCES t.c)' # a run has a file of that name too
+  harness t.c 'if (STARTS("e")) parse(data + 1, size - 1);' '
+    __attribute__((noinline)) void die(const char *why) { fputs(why, stderr); abort(); }
+    __attribute__((noinline)) void parse(const uint8_t *data, size_t size) {
+      if (STARTS("(")) parse(data + 1, size - 1);
+      if (STARTS("a")) die("a");
+      if (STARTS("b")) { sink = 2; die("b"); }
+      sink++;
+    }'
+  configure
+  put in/1 'e(a' && put in/2 'e(b' && put in/3 ea && put in/4 'e(((b'
+  fuzzkeep import lock in --minimize-time 0 --json report.json
+  expect_json '[.targets[0].findings[].state] == ["saved", "saved"]'
+  fuzz --keep-going --time 2000x --minimize-time 0
+  expect_json '.targets[0].executions > 0'
+}

@@ -13,7 +13,7 @@ enum {
 };
 
 bool fk_run_is_alive(const fk_project *project, const char *id) {
-  FK_AUTO char *lock = fk_project_path(project, "runs/%s/lock", id);
+  FK_AUTO char *lock = fk_project_path(project, "runs/%s/.lock", id);
   return fk_is_locked(lock);
 }
 
@@ -39,7 +39,7 @@ bool fk_run_begin(fk_run *run, const fk_project *project, bool listed, fk_error 
   strftime(date, sizeof date, "%Y%m%d-%H%M%S", gmtime(&now.tv_sec));
   FK_AUTO char *id = fk_format("%s.%03ld-%07d", date, now.tv_nsec / 1000000, (int)getpid());
   FK_AUTO char *folder = fk_project_path(project, "%s/%s", listed ? "runs" : "scratch", id);
-  FK_AUTO char *lock = fk_format("%s/lock", folder);
+  FK_AUTO char *lock = fk_format("%s/.lock", folder);
   if (!fk_make_folder(folder, error)) {
     return false;
   }

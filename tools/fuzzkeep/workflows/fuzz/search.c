@@ -103,29 +103,8 @@ static uint64_t assign_executions(fk_search *search, const fk_strategy *strategy
 
 /* Call while the search has no worker. */
 static void try_postponed(fk_search *search) {
-  fk_session_target *target = search->target;
-  FK_BYTES(input);
-  fk_error error;
-  for (size_t i = 0; i < search->postponed.count; i++) {
-    fk_finding *finding = NULL;
-    fk_input_status status = fk_input_read(search->postponed.items[i], &input, &error)
-                                 ? fk_run_input(&target->runner, &input, FK_FRESH)
-                                 : FK_INPUT_NOT_RUN;
-    if (status == FK_INPUT_FAILED && fk_triage_last(target, &target->runner, &input, NULL,
-                                                    "fuzzing", &finding) != FK_TRIAGE_VANISHED) {
-      search->closed = search->closed || !target->session->settings.keep_going;
-    } else if (status == FK_INPUT_NOT_RUN) {
-      fk_conclude_obstacle(&target->result->conclusion,
-                           "an input that failed could not be run again");
-      continue;
-    } else {
-      fk_note_limit(
-          target,
-          "an input that failed only while workers shared a file was not counted as a failure");
-    }
-    unlink(search->postponed.items[i]);
-  }
-  fk_strings_free(&search->postponed);
+  bool failed = fk_try_postponed(&search->postponed, search->target);
+  search->closed = search->closed || (failed && !search->target->session->settings.keep_going);
 }
 
 bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy strategy) {

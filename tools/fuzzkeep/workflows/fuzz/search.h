@@ -4,6 +4,7 @@
 
 #include "engines/worker.h"
 #include "workflows/fuzz/avoid.h"
+#include "workflows/fuzz/collision.h"
 
 typedef struct fk_search {
   fk_session_target *target;
@@ -12,10 +13,10 @@ typedef struct fk_search {
   uint64_t least_executions; /* fewer would go into loading the known inputs */
   uint64_t starts;           /* workers so far */
   fk_rotation rotation;
-  bool closed;          /* its verdict stands, so it takes no more workers */
-  bool solo;            /* its workers would collide on a file, so one runs at a time */
-  fk_strings postponed; /* files with inputs that failed before that was known */
-  size_t longest;       /* the greatest length that a worker was allowed */
+  bool closed;             /* its verdict stands, so it takes no more workers */
+  bool solo;               /* its workers would collide on a file, so one runs at a time */
+  fk_postponed *postponed; /* failures from before that was known */
+  size_t longest;          /* the greatest length that a worker was allowed */
   bool mutated;
   bool accepted;          /* the harness has returned something other than -1 for some bytes */
   unsigned passing_hangs; /* inputs that ran over TIMEOUT in a worker, and not alone */

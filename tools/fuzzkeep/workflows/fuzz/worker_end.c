@@ -137,17 +137,6 @@ static fk_ending handle_failure(fk_search *search, const fk_worker *worker, uint
     fk_sequence_add(&input, &plain, 1);
   }
 
-  /* The other workers may hold that file now, so the input has to wait until they have ended. */
-  if (!worker->alone && fk_known_finding(target, &outcome->failure) == NULL &&
-      fk_search_check_collision(search, &input)) {
-    FK_AUTO char *pending = fk_pending_path(target);
-    fk_error error;
-    if (fk_write_file(pending, &input, FK_SCRATCH, &error)) {
-      fk_strings_add(&search->postponed, pending);
-      return FK_ENDING_ORDINARY;
-    }
-  }
-
   /* A slow disk or a stop signal can make an input wait, but nothing outside makes it compute. */
   bool waited = worker->runner.meter.busy_ms < target->normal.timeout_ms / 2;
   bool doubtful =
@@ -163,6 +152,12 @@ static fk_ending handle_failure(fk_search *search, const fk_worker *worker, uint
                               .context = worker,
                               .calls = worker->runner.page->executions,
                               .only_if_repeated = doubtful};
+  /* The other workers may hold that file now, so the input has to wait until they have ended. */
+  if (!worker->alone && !doubtful && fk_known_finding(target, &outcome->failure) == NULL &&
+      fk_search_check_collision(search, &input)) {
+    fk_postpone(&search->postponed, target, &failing);
+    return FK_ENDING_ORDINARY;
+  }
   fk_triage_result result = fk_triage(target, &failing, &finding);
   if (result == FK_TRIAGE_VANISHED) {
     handle_vanished(search, worker);

@@ -233,7 +233,7 @@ static fk_triage_result investigate(triage *self, fk_finding **finding) {
                            finding);
   }
   if (status == FK_INPUT_PASSED) {
-    return failing->only_if_repeated
+    return failing->only_if_repeated || failing->may_have_collided
                ? FK_TRIAGE_VANISHED
                : add_unrepeatable(self,
                                   "The failure depends on earlier inputs or on chance: make the "

@@ -13,15 +13,17 @@ typedef struct fk_failing_input {
   /* Appends the last inputs of that run, this one included, to an empty sequence. May be NULL. */
   void (*history)(const void *context, fk_bytes *sequence);
   const void *context;
-  uint64_t calls;        /* how many inputs that run had in all */
-  bool only_if_repeated; /* load or an outside signal may be the cause */
-  bool plain;            /* it fails in the normal build, and not in the instrumented one */
+  uint64_t calls;         /* how many inputs that run had in all */
+  bool only_if_repeated;  /* load or an outside signal may be the cause */
+  bool may_have_collided; /* another process may be the cause, so it must repeat, if only in a
+                             sequence */
+  bool plain;             /* it fails in the normal build, and not in the instrumented one */
 } fk_failing_input;
 
 typedef enum fk_triage_result {
   FK_TRIAGE_NEW,     /* a finding was added, and printed */
   FK_TRIAGE_AGAIN,   /* one more hit of a finding that is there */
-  FK_TRIAGE_VANISHED /* it was only_if_repeated, and did not repeat */
+  FK_TRIAGE_VANISHED /* it had to repeat, and did not */
 } fk_triage_result;
 
 /* Sets `finding` to the one that it belongs to, or NULL. The pointer holds until the next one is
