@@ -27,7 +27,14 @@ endfunction()
 # Together these run an input in every mode, and take a finding from fuzzing to a red test.
 set(quick_suites configuring corpus data help mutator property_program released replay)
 # These suites are about the engine and the sanitizers, so they also run on a newer clang.
-set(engine_suites campaigns fuzzing triage verdicts wide_strategies)
+set(engine_suites campaigns fuzzing triage verdicts wide_havoc wide_strategies)
+# These search or wait for long, so they are wide whatever their suite is.
+set(long_tests
+    a_failure_that_needs_earlier_inputs_becomes_one_regression
+    a_run_without_mutation_or_instrumentation_is_no_pass
+    a_runtime_that_cannot_start_blocks_and_blames_no_input
+    each_kind_of_failure_is_found_saved_and_red_in_a_gcc_build only_a_clear_approval_passes_review
+    zlib_1_2_12_overflows_its_header_buffer_and_1_2_13_does_not)
 
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/e2e" "${here}/e2e/*.sh")
 foreach(file IN LISTS suites)
@@ -36,7 +43,7 @@ foreach(file IN LISTS suites)
   file(STRINGS "e2e/${file}" tests REGEX "^test_[a-z0-9_]+\\(\\)")
   list(TRANSFORM tests REPLACE "^test_([a-z0-9_]+).*" "\\1")
   foreach(test IN LISTS tests)
-    if(suite MATCHES "^wide_")
+    if(suite MATCHES "^wide_" OR test IN_LIST long_tests)
       add_suite_test(${suite}/${test} ${suite} ${test} wide)
     elseif(suite IN_LIST quick_suites)
       add_suite_test(${suite}/${test} ${suite} ${test} e2e)

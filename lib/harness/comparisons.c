@@ -1,5 +1,6 @@
 /* Nothing here is locked: a race between a harness's threads can only lose a hint. */
 #include "harness/comparisons.h"
+#include "harness/operands.h"
 #include "support/bytes.h"
 
 #pragma clang attribute push(__attribute__((no_sanitize("coverage"))), apply_to = function)
@@ -139,7 +140,11 @@ __attribute__((always_inline)) static inline bool passes(uint64_t a, uint64_t b,
 #define WRAP(hook, type, constant)                                                                 \
   void __real___sanitizer_cov_trace_##hook(type a, type b);                                        \
   void __wrap___sanitizer_cov_trace_##hook(type a, type b) {                                       \
-    if (passes(a, b, sizeof(type), constant, __builtin_return_address(0))) {                       \
+    if (mode == FK_COMPARISONS_LOGGED) {                                                           \
+      if (fk_logs_operands) {                                                                      \
+        fk_log_numbers(__builtin_return_address(0), a, b, sizeof(type), constant);                 \
+      }                                                                                            \
+    } else if (passes(a, b, sizeof(type), constant, __builtin_return_address(0))) {                \
       __attribute__((musttail)) return __real___sanitizer_cov_trace_##hook(a, b);                  \
     }                                                                                              \
   }

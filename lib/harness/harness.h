@@ -62,11 +62,14 @@ bool fk_host_is_fork(void);
 /* Ends such a process: if it returns from the harness, it cannot vouch for the input. */
 void fk_host_end_fork(void);
 /* Tell the supervisor, if there is one. fk_host_ready() returns the FK_TRAIT_* that it sent. */
+void fk_host_add_traits(int traits);
 int fk_host_ready(void);
 void fk_host_started(void);
 void fk_host_next_call(void);
 void fk_host_returned(void);
 void fk_host_send(fk_event event, int value);
+/* Shows `observer` all that the sanitizer runtime prints. */
+void fk_host_observe_reports(void (*observer)(const char *text));
 /* Prints the stack if a sanitizer runtime is there to do it. */
 void fk_host_print_stack(void);
 /* Wipes what calls that have ended left on the stack, where a leak check would find pointers. With

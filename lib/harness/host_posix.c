@@ -20,6 +20,7 @@ enum {
 
 static bool has_channel;
 static pid_t input_owner;
+static int added_traits;
 
 void fk_host_send(fk_event event, int value) {
   fk_message message = {(int32_t)event, value};
@@ -83,8 +84,12 @@ static bool has_threads(void) {
   return stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink > 3; /* ".", "..", and itself */
 }
 
+void fk_host_add_traits(int traits) {
+  added_traits |= traits;
+}
+
 int fk_host_ready(void) {
-  int traits = has_threads() ? FK_TRAIT_THREADS : 0;
+  int traits = added_traits | (has_threads() ? FK_TRAIT_THREADS : 0);
   traits |= fk_harness_is_property() ? FK_TRAIT_PROPERTY : 0;
   if (has_channel && __sanitizer_print_stack_trace != NULL) {
     struct sigaction action;

@@ -23,6 +23,7 @@ typedef struct module {
   const uintptr_t *places; /* likewise */
   uint8_t *reached;        /* NULL until the module has its line */
   struct module *next;
+  size_t first;      /* how many counters the modules before it have */
   uintptr_t code[2]; /* where its instrumented code starts and ends */
 } module;
 
@@ -42,9 +43,16 @@ void fk_module_loaded(uint8_t *counters, size_t count, const uintptr_t *places) 
     }
   }
   module *added = fk_alloc(sizeof *added);
-  *added = (module){
-      fk_copy(file->l_name), file->l_addr, count, counters, counters, places, NULL, modules,
-      {UINTPTR_MAX, 0}};
+  *added = (module){fk_copy(file->l_name),
+                    file->l_addr,
+                    count,
+                    counters,
+                    counters,
+                    places,
+                    NULL,
+                    modules,
+                    modules != NULL ? modules->first + modules->count : 0,
+                    {UINTPTR_MAX, 0}};
   for (size_t i = 0; i < count; i++) {
     added->code[0] = FK_MIN(added->code[0], places[2 * i]);
     added->code[1] = FK_MAX(added->code[1], places[2 * i] + LONGEST_BLOCK);
@@ -91,6 +99,13 @@ void fk_modules_collect(void) {
     if (each->loaded != NULL && each->loaded != each->counters) {
       collect(each);
     }
+  }
+}
+
+void fk_modules_visit(void (*visit)(uint8_t *counters, size_t count, size_t first)) {
+  fk_modules_collect();
+  for (const module *each = modules; each != NULL; each = each->next) {
+    visit(each->counters, each->count, each->first);
   }
 }
 

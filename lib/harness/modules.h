@@ -25,4 +25,7 @@ void fk_modules_start(void);
 /* Call after each input, before libFuzzer reads the counters. */
 void fk_modules_collect(void);
 
+/* For an engine that reads them itself. `first` numbers the counters of all modules through. */
+void fk_modules_visit(void (*visit)(uint8_t *counters, size_t count, size_t first));
+
 #endif

@@ -21,6 +21,10 @@ __attribute__((weak)) size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size,
 
 static uint32_t mutations;
 
+bool fk_mutations_are_custom(void) {
+  return LLVMFuzzerCustomMutator != NULL || __real_LLVMFuzzerCustomCrossOver != NULL;
+}
+
 void fk_mutations_choose(uint32_t chosen) {
   /* A harness may rely on the form that its own mutator keeps. A property takes any bytes. */
   mutations = LLVMFuzzerCustomMutator == NULL || fk_harness_is_property() ? chosen : 0;

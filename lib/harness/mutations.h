@@ -4,8 +4,12 @@
 #define FUZZKEEP_HARNESS_MUTATIONS_H
 
 #include "run/protocol.h"
+#include <stdbool.h>
 
 /* Takes FK_MUTATION_*. Until this is called, they decline and libFuzzer picks another. */
 void fk_mutations_choose(uint32_t chosen);
+
+/* Whether the harness has a mutator or a cross-over of its own. */
+bool fk_mutations_are_custom(void);
 
 #endif

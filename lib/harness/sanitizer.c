@@ -11,12 +11,21 @@ enum {
   CLEARED_STACK_WORDS = 2048 /* more than the leak check's own frames take */
 };
 
+static void (*observe_report)(const char *text);
+
+void fk_host_observe_reports(void (*observer)(const char *text)) {
+  observe_report = observer;
+}
+
 /* An instrumented build links this as __sanitizer_on_print(), even if the project has its own. The
  * runtime has just written the text to descriptor 2. */
 void fk_on_sanitizer_print(const char *text);
 
 void fk_on_sanitizer_print(const char *text) {
   size_t size = 0;
+  if (observe_report != NULL) {
+    observe_report(text);
+  }
   if (!fk_descriptor_is(FK_OUTPUT, STDERR_FILENO)) {
     while (((const volatile char *)text)[size] != '\0') { /* ASan would check a strlen() */
       size++;

@@ -60,8 +60,9 @@ bool fk_worker_begin(const uint8_t *data, size_t size) {
   }
   size_t kept = FK_MIN(size, (size_t)FK_MAX_INPUT_SIZE);
   uint32_t size_word = (uint32_t)kept;
-  uint32_t start =
-      page->executions > 0 ? page->input_start + page->input_size + (uint32_t)sizeof size_word : 0;
+  uint32_t start = page->executions > page->earlier
+                       ? page->input_start + page->input_size + (uint32_t)sizeof size_word
+                       : 0;
   if (start > FK_HISTORY_SIZE) {
     page->wrapped_at = start;
     start = 0;

@@ -1,4 +1,5 @@
 #include "run/outcome.h"
+#include "run/protocol.h"
 
 #include <signal.h>
 #include <string.h>
@@ -66,7 +67,13 @@ static fk_stack_end end_of(const char *kind) {
 static void read_failure(fk_outcome *outcome, const fk_frame_namer *namer) {
   fk_report report;
   fk_stack stack = {0};
-  fk_report_parse(&report, outcome->output.kept.data, outcome->output.kept.size);
+  const char *text = fk_bytes_text(&outcome->output.kept);
+  const char *end = text + outcome->output.kept.size;
+  for (const char *mark = NULL;
+       (mark = memmem(text, (size_t)(end - text), FK_MARK_KNOWN, strlen(FK_MARK_KNOWN))) != NULL;) {
+    text = mark + 1;
+  }
+  fk_report_parse(&report, text, (size_t)(end - text));
   outcome->reported = report.kind[0] != '\0';
   const char *kind = outcome->reported ? report.kind : kind_of_ending(outcome);
   bool explained = fk_equal(kind, "abort") && report.abort_kind[0] != '\0';

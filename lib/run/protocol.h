@@ -24,6 +24,15 @@
 #define FK_HAS_SUPPRESSIONS "SUPPRESSIONS="           /* the name of the function that has them */
 #define FK_LEAKS_TURNED_OFF "TURNED_OFF="             /* likewise */
 
+/* For havoc. The first names the file that holds its state, which is empty at first. */
+#define FK_FLAG_HAVOC FK_FLAG "havoc="
+#define FK_FLAG_SEEDS FK_FLAG "seeds="
+#define FK_FLAG_CACHE FK_FLAG "cache="
+#define FK_FLAG_DICTIONARY FK_FLAG "dictionary="
+#define FK_FLAG_WORK FK_FLAG "work=" /* a folder of all the target's workers, with these in it: */
+#define FK_UNCHECKED_FILE "unchecked"
+#define FK_SLOW_FOLDER "slow"
+
 /* For a harness that is a property. A plain one ignores them. */
 #define FK_FLAG_CODE FK_FLAG "code="     /* draw from the FK_SEED of this label, not the input */
 #define FK_FLAG_VALUES FK_FLAG "values=" /* draw from the lines of this file */
@@ -43,6 +52,9 @@
 #define FK_MARK_SAMPLE "fuzzkeep: the input was here:"
 #define FK_MARK_REPORT "fuzzkeep: the random test ended:"
 #define FK_MARK_EDGES "fuzzkeep: edges: " /* then a number; for an engine that prints none */
+#define FK_MARK_KNOWN                                                                              \
+  "fuzzkeep: that failure is known" /* so the output before it is dealt with                       \
+                                     */
 #define FK_MARK_RETURNED "fuzzkeep: the harness returned"
 
 /* In the options of a bundled harness: it runs in the bundle, whose files it opens. */
@@ -65,9 +77,10 @@ typedef enum fk_event {
 } fk_event;
 
 enum {
-  FK_TRAIT_THREADS = 1, /* initializing started threads, which a fork would lose */
-  FK_TRAIT_STACKS = 2,  /* answers SIGURG with a stack */
-  FK_TRAIT_PROPERTY = 4 /* it is an FK_PROPERTY */
+  FK_TRAIT_THREADS = 1,  /* initializing started threads, which a fork would lose */
+  FK_TRAIT_STACKS = 2,   /* answers SIGURG with a stack */
+  FK_TRAIT_PROPERTY = 4, /* it is an FK_PROPERTY */
+  FK_TRAIT_MUTATOR = 8   /* it has one of its own, which only libFuzzer calls */
 };
 
 typedef struct fk_message {
@@ -110,9 +123,10 @@ typedef struct fk_rule {
 /* Which of the comparisons in instrumented code libFuzzer is shown. */
 typedef enum fk_comparisons {
   FK_COMPARISONS_ALL,
-  FK_COMPARISONS_USEFUL,  /* those whose operands it could copy into an input */
-  FK_COMPARISONS_GUIDING, /* the same, and it keeps an input that brings wide numbers closer */
-  FK_COMPARISONS_UNSOLVED /* for value profile: those at places where none was equal yet */
+  FK_COMPARISONS_USEFUL,   /* those whose operands it could copy into an input */
+  FK_COMPARISONS_GUIDING,  /* the same, and it keeps an input that brings wide numbers closer */
+  FK_COMPARISONS_UNSOLVED, /* for value profile: those at places where none was equal yet */
+  FK_COMPARISONS_LOGGED    /* none: they are for havoc */
 } fk_comparisons;
 
 enum {
@@ -121,7 +135,8 @@ enum {
 };
 
 enum {
-  FK_HISTORY_SIZE = 4 * 1024 * 1024
+  FK_HISTORY_SIZE = 4 * 1024 * 1024,
+  FK_HAVOC_ROOM = 64 * 1024 * 1024
 };
 #define FK_WORKER_ROOM (FK_HISTORY_SIZE + FK_MAX_INPUT_SIZE + sizeof(uint32_t))
 
@@ -136,6 +151,13 @@ typedef struct fk_worker_page {
   uint32_t mutations; /* FK_MUTATION_* */
   uint32_t rule_count;
   fk_rule rules[FK_MAX_RULES];
+
+  /* Likewise, for havoc. */
+  uint32_t seed;
+  uint32_t max_size;
+  uint32_t room;     /* for the inputs that it keeps in memory; at most FK_HAVOC_ROOM */
+  uint64_t check_ms; /* for running what the fast build has left unchecked, */
+  uint64_t slow_ms;  /* and for beginning inputs that were abandoned */
   /* Written by the worker. */
   volatile uint64_t executions; /* begun */
   volatile uint64_t avoided;    /* skipped because of a rule */
@@ -150,6 +172,16 @@ typedef struct fk_worker_page {
   volatile int32_t process; /* the one that began the last input */
   volatile int32_t status;  /* its wait status, once `ended` */
   volatile uint32_t ended;  /* it is gone, and the engine is held until the program ends it */
+
+  /* Written by havoc. */
+  volatile uint32_t held;    /* as `ended`, but it goes on when the program clears this */
+  volatile uint64_t earlier; /* executions of its processes before the present one */
+
+  volatile uint64_t checked;   /* inputs of the fast build */
+  volatile uint64_t abandoned; /* inputs that cost too much */
+  volatile uint64_t finished;  /* such inputs, which it ran to their end after all */
+  volatile uint64_t known_hits;
+  volatile uint64_t known_ns;
 } fk_worker_page;
 
 #endif

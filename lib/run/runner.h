@@ -84,6 +84,9 @@ bool fk_runner_start_worker(fk_runner *runner, fk_launch launch, fk_error *error
  * whether it still runs. If not, the outcome is set: a pass if it ended well after the page said
  * `stopped`. Even then the failure is what any report in the output says. */
 bool fk_runner_poll(fk_runner *runner);
+/* Whether its page says `held`. Then the outcome is that of the process that it has lost. */
+bool fk_runner_is_held(fk_runner *runner);
+void fk_runner_release(fk_runner *runner);
 /* Ends it now, as FK_CAUSE_INTERRUPT, unless it has already ended. */
 void fk_runner_abandon(fk_runner *runner);
 void fk_runner_suspend(fk_runner *runner, bool suspended);

@@ -50,6 +50,22 @@ bool fk_runner_poll(fk_runner *runner) {
   return runner->process.id != 0;
 }
 
+bool fk_runner_is_held(fk_runner *runner) {
+  bool held = runner->process.id != 0 && runner->page->held != 0;
+  if (held) {
+    fk_watchdog_check(runner);
+    runner->outcome.wait_status = runner->page->status;
+    fk_watchdog_conclude(runner, FK_CAUSE_DIED);
+  }
+  return held;
+}
+
+void fk_runner_release(fk_runner *runner) {
+  fk_outcome_free(&runner->outcome);
+  fk_watchdog_enter(runner, FK_PHASE_BETWEEN, runner->process.id);
+  runner->page->held = 0;
+}
+
 void fk_runner_abandon(fk_runner *runner) {
   if (fk_runner_poll(runner)) {
     end_worker(runner, FK_CAUSE_INTERRUPT);

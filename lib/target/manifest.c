@@ -48,6 +48,7 @@ const fk_field fk_instrumented_fields[] = {
     {"clang", FK_FIELD_TEXT, offsetof(fk_instrumented, clang)},
     {"symbolizer", FK_FIELD_TEXT, offsetof(fk_instrumented, symbolizer)},
     {"guard", FK_FIELD_TEXT, offsetof(fk_instrumented, guard)},
+    {"longest", FK_FIELD_NUMBER, offsetof(fk_instrumented, longest_build_s)},
     {"problem", FK_FIELD_TEXT, offsetof(fk_instrumented, problem)},
     {"detail", FK_FIELD_LIST, offsetof(fk_instrumented, detail)},
     {"note", FK_FIELD_LIST, offsetof(fk_instrumented, notes)},

@@ -80,15 +80,16 @@ char *fk_target_input_path(const fk_target *target, const char *test);
 
 /* The result of bringing an instrumented build up to date. */
 typedef struct fk_instrumented {
-  char *build;       /* its tree; "" if there is none */
-  char *flavor;      /* "sanitizers" if it is the project's own compiler that built it */
-  char *compiler;    /* name and version */
-  char *clang;       /* path */
-  char *symbolizer;  /* path; "" if there is none */
-  char *guard;       /* the library of instrument/guard.c */
-  char *problem;     /* why clang's build is missing */
-  fk_strings detail; /* lines of the build's output that go with `problem` */
-  fk_strings notes;  /* warnings for the user */
+  char *build;              /* its tree; "" if there is none */
+  char *flavor;             /* "sanitizers" if it is the project's own compiler that built it */
+  char *compiler;           /* name and version */
+  char *clang;              /* path */
+  char *symbolizer;         /* path; "" if there is none */
+  char *guard;              /* the library of instrument/guard.c */
+  uint64_t longest_build_s; /* of that tree, so far */
+  char *problem;            /* why clang's build is missing */
+  fk_strings detail;        /* lines of the build's output that go with `problem` */
+  fk_strings notes;         /* warnings for the user */
 } fk_instrumented;
 
 extern const fk_field fk_instrumented_fields[];

@@ -61,6 +61,11 @@ EOF
   configure -DFUZZKEEP_SANITIZED_REPLAY=ON
   fuzz --time $((${#names[@]} * 4000))x
   expect_json "[.targets[] | select(.verdict == \"PASS\")] | length == ${#names[@]}"
+  mkdir build/_fuzzkeep/fast # then a short time is enough for havoc in both builds
+  fuzz --time $((${#names[@]} * 3500))ms --jobs 1
+  expect_verdict PASS
+  expect_json '[.targets[] | select(.limits | any(test("no sanitizers")))] | length > 15'
+  expect_json '[.targets[] | .limits[], .warnings[] | select(test("fast build"))] == []'
   cases -j 3
   expect_status 0
   commit

@@ -211,11 +211,37 @@ static void many_workers_that_start_together_take_each_extra_strategy_once(void 
   assert_int_equal(extras, 2);
 }
 
+/* Returns the percentage of turns that `watched` gets if only `finder` finds edges. */
+static int share_of_setup(fk_setup watched, fk_setup finder) {
+  fk_setups setups = {0};
+  int turns = 0;
+  fk_setups_add(&setups, FK_SETUP_HAVOC);
+  fk_setups_add(&setups, FK_SETUP_FAST);
+  for (int i = 0; i < 1000; i++) {
+    fk_setup setup = fk_setups_pick(&setups);
+    fk_setups_charge(&setups, setup, 1000);
+    fk_setups_measure(&setups, setup, 1000, setup == finder ? 0.05 : 0);
+    turns += setup == watched;
+  }
+  return turns / 10;
+}
+
+static void time_moves_to_the_setup_that_finds_edges_and_none_starves(void **state) {
+  (void)state;
+  for (fk_setup finder = FK_SETUP_ENGINE; finder < FK_SETUPS; finder++) {
+    assert_in_range(share_of_setup(finder, finder), 55, 85);
+    assert_in_range(share_of_setup(finder, FK_SETUPS), 15, 45);
+  }
+  assert_in_range(share_of_setup(FK_SETUP_HAVOC, FK_SETUP_FAST), 20, 25);
+  assert_in_range(share_of_setup(FK_SETUP_ENGINE, FK_SETUP_FAST), 2, 5);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(budgets_are_read_or_refused),
       cmocka_unit_test(a_dictionary_reads_the_same_however_it_was_saved),
       cmocka_unit_test(the_last_real_report_counts),
+      cmocka_unit_test(time_moves_to_the_setup_that_finds_edges_and_none_starves),
       cmocka_unit_test(signatures_ignore_the_runtime_and_fold_recursion),
       cmocka_unit_test(the_worst_target_decides_and_none_is_no_pass),
       cmocka_unit_test(time_moves_to_the_target_that_gains_and_none_starves),

@@ -17,6 +17,8 @@ static void read_statistics(fk_engine_log *log, const char *line, const char *co
     return;
   }
   uint64_t edges = strtoull(coverage + strlen(" cov: "), NULL, 10);
+  bool own = log->loaded && !fk_starts_with(tab, "\tRELOAD");
+  log->new_edges += own ? edges - FK_MIN(edges, log->coverage) : 0;
   log->coverage = FK_MAX(log->coverage, edges);
   if (fk_starts_with(tab, "\tINITED") && !log->loaded) {
     log->loaded = true;

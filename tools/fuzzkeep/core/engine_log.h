@@ -9,7 +9,8 @@ typedef struct fk_engine_log {
   bool loaded;          /* the engine has run the inputs that it was given, and is mutating */
   uint64_t loaded_runs; /* how many executions that took, at most */
   uint64_t loaded_inputs;
-  uint64_t coverage; /* edges */
+  uint64_t coverage;  /* edges */
+  uint64_t new_edges; /* those that it has found itself */
   uint64_t new_inputs;
   char complaint[200]; /* why the engine cannot do what it was asked, or "" */
 

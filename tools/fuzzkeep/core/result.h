@@ -44,6 +44,7 @@ typedef struct fk_target_result {
   uint64_t executions; /* by the engine */
   uint64_t worker_ms;  /* summed over workers */
   uint64_t known_ms;   /* the part of worker_ms that known failures cost */
+  uint64_t known_hits; /* that workers recognized by themselves */
   uint64_t avoided;    /* inputs that were skipped because they end in a known failure */
   uint64_t coverage;   /* edges */
   uint64_t grew_at;    /* the executions when that last grew */

@@ -92,6 +92,10 @@ bool fk_rotation_yield(fk_rotation *rotation) {
   return may_take(rotation, turn);
 }
 
+bool fk_is_first_round(const fk_rotation *rotation) {
+  return next_turn(rotation) < FK_COUNT(first_round);
+}
+
 fk_strategy fk_rotation_take(fk_rotation *rotation) {
   uint64_t turn = next_turn(rotation);
   if (!may_take(rotation, turn)) {

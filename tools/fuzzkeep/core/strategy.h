@@ -6,6 +6,7 @@
 #ifndef FUZZKEEP_CORE_STRATEGY_H
 #define FUZZKEEP_CORE_STRATEGY_H
 
+#include "core/setups.h"
 #include "run/protocol.h"
 #include "support/bytes.h"
 
@@ -15,12 +16,15 @@ enum {
 
 typedef struct fk_strategy {
   const char *name;
+  fk_setup setup;
   bool value_profile; /* getting closer in any comparison counts as progress */
   size_t length;      /* if not 0, inputs may be this long from the start */
   bool substitutes;   /* compared values are put into the input */
   fk_comparisons comparisons;
   uint64_t patience_ms; /* move on after this long without a new input */
-  uint64_t executions;  /* or, when the budget is executions, after this many */
+  uint64_t check_ms;    /* for havoc: see fk_worker_page */
+  uint64_t slow_ms;
+  uint64_t executions; /* or, when the budget is executions, after this many */
 } fk_strategy;
 
 /* Where one target is in the rounds of strategies. Later rounds last longer. */
@@ -44,6 +48,9 @@ uint64_t fk_comparison_limit(const fk_strategy *strategy, uint64_t executions);
 
 /* Whether a plain worker that has stopped finding inputs is to make way for an extra strategy. */
 bool fk_rotation_yield(fk_rotation *rotation);
+/* Whether some strategy has not had a turn yet. */
+bool fk_is_first_round(const fk_rotation *rotation);
+
 /* The strategy for a new worker. */
 fk_strategy fk_rotation_take(fk_rotation *rotation);
 

@@ -1,4 +1,4 @@
-/* afl-fuzz chooses the inputs, and lib/harness/entry_aflplusplus.c keeps it from deciding which
+/* afl-fuzz chooses the inputs, and lib/entry/aflplusplus.c keeps it from deciding which
  * fail. */
 #include "engines/engine.h"
 #include "os/files.h"

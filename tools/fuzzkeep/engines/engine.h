@@ -25,6 +25,11 @@ typedef struct fk_plan {
   bool alone;    /* no other worker adds to the cache, so the run can be repeatable */
   const fk_rule *rules;
   size_t rule_count;
+
+  /* For havoc; see protocol.h. */
+  const char *state;
+  const char *work;
+
 } fk_plan;
 
 /* How long the inputs of that worker may be. */
@@ -49,5 +54,7 @@ typedef struct fk_engine {
 /* Its build is also the one that confirms, minimizes and replays what any engine finds. */
 extern const fk_engine fk_libfuzzer;
 extern const fk_engine fk_aflplusplus;
+/* FuzzKeep's own, in lib/havoc. It runs in libFuzzer's build, and in the fast one of its flavor. */
+extern const fk_engine fk_havoc_engine;
 
 #endif

@@ -16,6 +16,7 @@ enum {
   LOGGED_LIVE = 128 * 1024, /* of one worker's output; its end is added when it has ended */
   LOGGED_END = 64 * 1024,
   MAX_LOG_FILE = 2 * 1024 * 1024, /* then it becomes <log>.old */
+  ROOM_SHARE = 16,                /* of RSS_LIMIT_MB, for the inputs that havoc keeps in memory */
   LOADING_FACTOR = 4              /* before its first input, an engine lists the whole cache */
 };
 
@@ -46,6 +47,12 @@ static void fill_page(fk_worker_page *page, const fk_plan *plan) {
   page->comparison_limit = fk_comparison_limit(&plan->strategy, plan->executions);
   page->mutations = (plan->strategy.length != 0 ? FK_MUTATION_STRETCH : 0) |
                     (plan->strategy.substitutes ? FK_MUTATION_SUBSTITUTE : 0);
+  page->seed = plan->seed;
+  page->max_size = (uint32_t)FK_MIN(fk_longest_input(plan), (size_t)FK_MAX_INPUT_SIZE);
+  page->room = (uint32_t)FK_MIN((plan->target->rss_limit_mb << 20) / ROOM_SHARE - 1,
+                                (uint64_t)FK_HAVOC_ROOM);
+  page->check_ms = plan->strategy.check_ms;
+  page->slow_ms = plan->strategy.slow_ms;
   page->rule_count = (uint32_t)plan->rule_count;
   memcpy(page->rules, plan->rules, plan->rule_count * sizeof(fk_rule));
 }
@@ -65,6 +72,7 @@ bool fk_worker_start(fk_worker *worker, const fk_engine *engine, const fk_plan *
   FK_STRINGS(arguments);
   FK_STRINGS(environment);
   *worker = (fk_worker){.engine = engine,
+                        .setup = plan->strategy.setup,
                         .executions = plan->executions,
                         .alone = plan->alone,
                         .artifact = fk_copy(plan->artifact),
@@ -72,6 +80,8 @@ bool fk_worker_start(fk_worker *worker, const fk_engine *engine, const fk_plan *
                         .log_file = fk_copy(plan->log)};
   fk_runner_init_like(&worker->runner, target, plan->model);
   worker->runner.startup_factor = LOADING_FACTOR;
+  worker->runner.namer =
+      worker->setup == FK_SETUP_FAST ? (fk_frame_namer){0} : worker->runner.namer;
   engine->command(plan, &arguments);
   fk_harness_environment(&worker->runner,
                          fk_is_extra_strategy(&plan->strategy) ? FK_QUARANTINE_MB
@@ -108,6 +118,11 @@ void fk_worker_log_end(const fk_worker *worker) {
     write_log(worker, "\n[...]\n", strlen("\n[...]\n"));
   }
   write_log(worker, fk_bytes_text(&output->kept) + output->kept.size - size, size);
+}
+
+void fk_worker_release(fk_worker *worker) {
+  worker->logged = 0;
+  fk_runner_release(&worker->runner);
 }
 
 void fk_worker_request_stop(fk_worker *worker) {

@@ -7,6 +7,7 @@
 /* All zero is "no worker". Must not move once it has started. */
 typedef struct fk_worker {
   const fk_engine *engine;
+  fk_setup setup;
   fk_runner runner;    /* poll it with fk_runner_poll() */
   uint64_t executions; /* that it may spend */
   bool alone;          /* as in its plan */
@@ -21,9 +22,12 @@ typedef struct fk_worker {
 bool fk_worker_start(fk_worker *worker, const fk_engine *engine, const fk_plan *plan,
                      fk_error *error);
 
+/* Lets a worker that is held go on. */
+void fk_worker_release(fk_worker *worker);
+
 /* Asks it to end before its next input. */
 void fk_worker_request_stop(fk_worker *worker);
-/* Completes the log of a worker that has ended. */
+/* Completes the log of a worker that has ended or is held. */
 void fk_worker_log_end(const fk_worker *worker);
 
 /* The input that it began last. */

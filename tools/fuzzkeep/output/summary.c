@@ -92,7 +92,7 @@ void fk_describe_scope(const fk_target_result *target, fk_strings *lines) {
 
 static void print_target(const fk_target_result *target) {
   FK_STRINGS(scope);
-  uint64_t hits = 0;
+  uint64_t hits = target->known_hits;
   for (size_t i = 0; i < target->finding_count; i++) {
     hits += target->findings[i].hits;
   }
@@ -102,11 +102,9 @@ static void print_target(const fk_target_result *target) {
            fk_count_label(target->new_inputs).text, target->seed);
   }
   if (target->known_ms > 0) {
-    fk_say("%s: known failures came up %s more times and cost %s, %.0f%% of the budget; %s inputs "
-           "like them were skipped",
+    fk_say("%s: known failures came up %s more times and cost %s, %.0f%% of the budget",
            target->name, fk_count_label(hits).text, fk_duration_label(target->known_ms).text,
-           100.0 * (double)target->known_ms / (double)FK_MAX(target->worker_ms, target->known_ms),
-           fk_count_label(target->avoided).text);
+           100.0 * (double)target->known_ms / (double)FK_MAX(target->worker_ms, target->known_ms));
   }
   fk_describe_scope(target, &scope);
   for (size_t i = 0; i < scope.count; i++) {

@@ -2,7 +2,8 @@
 #include "core/schedule.h"
 #include "output/console.h"
 #include "run/signals.h"
-#include "workflows/fuzz/search.h"
+#include "workflows/fuzz/slot.h"
+#include "workflows/session/build.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -11,33 +12,15 @@ enum {
   LONGEST_TICK_MS = 1000,    /* a longer one means that this process was suspended */
   INTERRUPT_GRACE_MS = 1000, /* for workers to finish their input */
   DEFAULT_WEIGHT_MS = 30000, /* of a target whose TIME is no time */
-  ENDLESS_SHARE_MS = 240000,
-  EDGE_PATIENCE_FACTOR = 4,   /* new inputs that reach no new edge buy only so much time */
-  LOADING_PATIENCE_FACTOR = 3 /* of the time that starting a worker took */
+  ENDLESS_SHARE_MS = 240000
 };
-
-/* A core, and the times of the worker on it, which count from that worker's start. */
-typedef struct slot {
-  fk_search *search; /* NULL while there is no worker */
-  fk_worker worker;
-  fk_strategy strategy; /* kept when the worker has ended */
-  uint64_t age_ms;
-  uint64_t loaded_at_ms; /* 0 until then */
-  uint64_t new_input_at_ms;
-  uint64_t new_edge_at_ms; /* 0 until then */
-  uint64_t chosen_at_ms;   /* when the schedule last gave it this target */
-  fk_search *restarting;   /* the search whose known failure ended the worker before it */
-  uint64_t counted_executions;
-  uint64_t counted_avoided;
-  uint64_t counted_inputs;
-} slot;
 
 typedef struct campaign {
   fk_session *session;
   fk_search **searches;
   fk_share *shares; /* one for each search */
   size_t search_count;
-  slot *slots;
+  fk_slot *slots;
   size_t slot_count;
   fk_budget budget; /* for executions, the sum of the searches' */
   uint64_t elapsed_ms;
@@ -89,73 +72,41 @@ static void update_shares(campaign *self) {
   }
 }
 
-static void fill(campaign *self, slot *free_slot) {
+static void suspend_all(campaign *self, bool suspended) {
+  for (size_t i = 0; i < self->slot_count; i++) {
+    fk_runner_suspend(&self->slots[i].worker.runner, suspended);
+  }
+}
+
+static void add_fast_build(campaign *self, fk_search *search) {
+  uint64_t began_ms = fk_now_ms();
+  suspend_all(self, true);
+  search->fast_was_tried = true;
+  if (fk_build_fast(search->target)) {
+    fk_setups_add(&search->setups, FK_SETUP_FAST);
+  }
+  suspend_all(self, false);
+  self->ticked_ms += fk_now_ms() - began_ms;
+}
+
+static void fill(campaign *self, fk_slot *free_slot) {
   update_shares(self);
   size_t picked = fk_schedule_pick(self->shares, self->search_count);
   if (picked == self->search_count) {
     return;
   }
-  fk_search *search = self->searches[picked];
-  /* A known failure says nothing against the strategy that met it, unless it happens often. */
-  bool resumes = free_slot->restarting == search && search->starts % 4 != 0;
-  *free_slot =
-      (slot){.strategy = resumes ? free_slot->strategy : fk_rotation_take(&search->rotation),
-             .restarting = free_slot->restarting == search ? search : NULL};
-  if (fk_search_start_worker(search, &free_slot->worker, free_slot->strategy)) {
-    free_slot->search = search;
-    self->shares[picked].workers++;
+  fk_share *share = &self->shares[picked];
+  uint64_t own_ms = (share->fair_ms - FK_MIN(share->used_ms, share->fair_ms)) / self->slot_count;
+  if (fk_fast_build_is_due(self->searches[picked], self->budget.unit == FK_BUDGET_FOREVER
+                                                       ? UINT64_MAX
+                                                       : FK_MIN(own_ms, remaining_ms(self)))) {
+    add_fast_build(self, self->searches[picked]);
   }
-}
-
-/* Moves what a worker has done since the last tick into its target's result. Returns whether it
- * began any input. */
-static bool account(campaign *self, slot *busy, uint64_t tick_ms) {
-  const fk_worker *worker = &busy->worker;
-  fk_target_result *result = busy->search->target->result;
-  fk_share *share = share_of(self, busy->search);
-  uint64_t executions = worker->runner.page->executions;
-  uint64_t avoided = worker->runner.page->avoided;
-  bool advanced = executions != busy->counted_executions;
-  busy->age_ms += tick_ms;
-  fk_rotation_tick(&busy->search->rotation, &busy->strategy, tick_ms);
-  result->worker_ms += tick_ms;
-  share->used_ms += executions > 0 || share->used_ms > 0 ? tick_ms : 0;
-  result->known_ms += busy->restarting != NULL && !worker->log.loaded ? tick_ms : 0;
-  result->executions += executions - busy->counted_executions;
-  result->avoided += avoided - busy->counted_avoided;
-  result->new_inputs += worker->log.new_inputs - busy->counted_inputs;
-  if (worker->log.loaded && busy->loaded_at_ms == 0) {
-    busy->loaded_at_ms = busy->new_input_at_ms = busy->age_ms + 1;
-  }
-  if (worker->log.new_inputs > busy->counted_inputs) {
-    busy->new_input_at_ms = busy->age_ms;
-  }
-  if (worker->log.coverage > result->coverage) {
-    result->coverage = worker->log.coverage;
-    result->grew_at = worker->log.new_inputs > 0 ? result->executions : result->grew_at;
-    busy->new_edge_at_ms = busy->age_ms;
-    share->gained_at_ms = share->used_ms;
-  }
-  busy->counted_executions = executions;
-  busy->counted_avoided = avoided;
-  busy->counted_inputs = worker->log.new_inputs;
-  busy->search->mutated = busy->search->mutated || fk_worker_mutated(worker);
-  return advanced;
-}
-
-static bool strategy_is_spent(const slot *busy) {
-  uint64_t patience_ms =
-      FK_MAX(busy->strategy.patience_ms, busy->loaded_at_ms * LOADING_PATIENCE_FACTOR);
-  uint64_t new_edge_at_ms = FK_MAX(busy->new_edge_at_ms, busy->loaded_at_ms);
-  /* Other strategies cut long inputs, so they cannot go on in the code that those have reached. */
-  bool explores = busy->strategy.length != 0 && busy->new_edge_at_ms != 0;
-  return busy->loaded_at_ms != 0 &&
-         ((busy->age_ms > busy->new_input_at_ms + patience_ms && !explores) ||
-          busy->age_ms > new_edge_at_ms + patience_ms * EDGE_PATIENCE_FACTOR);
+  share->workers += fk_interrupts() == 0 && fk_slot_start(free_slot, self->searches[picked]);
 }
 
 static bool a_core_is_coming_free(const campaign *self) {
-  for (const slot *each = self->slots; each < self->slots + self->slot_count; each++) {
+  for (const fk_slot *each = self->slots; each < self->slots + self->slot_count; each++) {
     if (each->search == NULL || each->worker.runner.page->limit == 0) {
       return true;
     }
@@ -165,13 +116,16 @@ static bool a_core_is_coming_free(const campaign *self) {
 
 /* An extra strategy needs one core, and a plain worker that is replaced forgets what it has
  * learned. */
-static bool another_strategy_is_due(const campaign *self, const slot *busy) {
-  return strategy_is_spent(busy) && (fk_is_extra_strategy(&busy->strategy) ||
-                                     ((busy->search->solo || !a_core_is_coming_free(self)) &&
-                                      fk_rotation_yield(&busy->search->rotation)));
+static bool another_strategy_is_due(const campaign *self, const fk_slot *busy) {
+  if (busy->turn_ms != 0) {
+    return fk_slot_is_over(busy);
+  }
+  return fk_slot_is_spent(busy) && (fk_is_extra_strategy(&busy->strategy) ||
+                                    ((busy->search->solo || !a_core_is_coming_free(self)) &&
+                                     fk_rotation_yield(&busy->search->rotation)));
 }
 
-static bool another_target_is_due(campaign *self, slot *busy) {
+static bool another_target_is_due(campaign *self, fk_slot *busy) {
   fk_share *share = share_of(self, busy->search);
   uint64_t turn_ms = FK_MAX(fk_share_turn_ms(share), busy->loaded_at_ms * 2);
   bool mutating = fk_worker_mutated(&busy->worker);
@@ -186,7 +140,7 @@ static bool another_target_is_due(campaign *self, slot *busy) {
   return !stays;
 }
 
-static bool should_stop(campaign *self, slot *busy) {
+static bool should_stop(campaign *self, fk_slot *busy) {
   const fk_search *search = busy->search;
   if (search->budget.unit == FK_BUDGET_EXECUTIONS) {
     return false; /* nothing that depends on the clock may steer a run that is to repeat */
@@ -197,7 +151,7 @@ static bool should_stop(campaign *self, slot *busy) {
   return another_strategy_is_due(self, busy) || another_target_is_due(self, busy);
 }
 
-static void steer(campaign *self, slot *busy) {
+static void steer(campaign *self, fk_slot *busy) {
   fk_worker *worker = &busy->worker;
   if (busy->search->closed || worker->log.complaint[0] != '\0' ||
       (self->interrupted_ms != 0 && fk_now_ms() - self->interrupted_ms > INTERRUPT_GRACE_MS)) {
@@ -208,38 +162,36 @@ static void steer(campaign *self, slot *busy) {
   }
 }
 
-static void suspend_all(campaign *self, bool suspended) {
-  for (size_t i = 0; i < self->slot_count; i++) {
-    fk_runner_suspend(&self->slots[i].worker.runner, suspended);
-  }
-}
-
-static void end_worker(campaign *self, slot *ended) {
+static void end_worker(campaign *self, fk_slot *ended) {
   fk_search *search = ended->search;
   fk_target_result *result = search->target->result;
   const fk_outcome *outcome = &ended->worker.runner.outcome;
   bool troubled = outcome->status != FK_INPUT_PASSED;
   bool hung = outcome->cause == FK_CAUSE_TIME && outcome->phase == FK_PHASE_INPUT;
   uint64_t began_ms = fk_now_ms();
-  share_of(self, search)->workers--;
-  fk_rotation_end(&search->rotation, &ended->strategy, ended->age_ms - ended->new_edge_at_ms);
+  uint64_t known_before_ms = result->known_ms;
+  fk_engine_log log = ended->worker.log;
   if (troubled) {
     suspend_all(self, true); /* so that the input is confirmed on a quiet machine */
   }
   fk_ending ending = fk_search_end_worker(search, &ended->worker, remaining_ms(self));
-  ended->search = NULL;
   if (troubled) {
     suspend_all(self, false);
   }
   uint64_t took_ms = fk_now_ms() - began_ms;
   self->ticked_ms += took_ms;
-  ended->restarting = ending == FK_ENDING_ORDINARY ? NULL : search;
+
   if (ending != FK_ENDING_NEW_FAILURE) {
     self->elapsed_ms += took_ms;
   }
   if (ending == FK_ENDING_KNOWN_FAILURE && !search->closed) {
     result->worker_ms += took_ms * self->slot_count;
     result->known_ms += took_ms * self->slot_count + (hung ? search->target->normal.timeout_ms : 0);
+  }
+  if (ended->worker.engine == NULL) { /* or it was only held */
+    share_of(self, search)->workers--;
+    ended->restarting = ending == FK_ENDING_ORDINARY ? NULL : search;
+    fk_slot_end(ended, &log, result->known_ms - known_before_ms);
   }
 }
 
@@ -271,10 +223,10 @@ static void tick(campaign *self) {
   self->ticked_ms = now;
   self->interrupted_ms =
       self->interrupted_ms == 0 && fk_interrupts() > 0 ? now : self->interrupted_ms;
-  for (slot *each = self->slots; each < self->slots + self->slot_count; each++) {
+  for (fk_slot *each = self->slots; each < self->slots + self->slot_count; each++) {
     if (each->search != NULL) {
       fk_runner_poll(&each->worker.runner);
-      advanced = account(self, each, tick_ms) || advanced;
+      advanced = fk_slot_account(each, share_of(self, each->search), tick_ms) || advanced;
       patience_ms = FK_MAX(patience_ms, each->search->target->normal.timeout_ms + 2000);
     }
   }
@@ -282,12 +234,13 @@ static void tick(campaign *self) {
   if (advanced) {
     fk_session_progress(self->session, "fuzzing", patience_ms);
   }
-  for (slot *each = self->slots; each < self->slots + self->slot_count; each++) {
+  for (fk_slot *each = self->slots; each < self->slots + self->slot_count; each++) {
     if (each->search != NULL && each->worker.runner.process.id != 0) {
       steer(self, each);
     }
-    if (each->search != NULL && each->worker.runner.process.id == 0) {
-      account(self, each, 0);
+    if (each->search != NULL &&
+        (each->worker.runner.process.id == 0 || fk_runner_is_held(&each->worker.runner))) {
+      fk_slot_account(each, share_of(self, each->search), 0);
       end_worker(self, each);
     }
   }
@@ -299,7 +252,7 @@ static void run(campaign *self) {
   for (;;) {
     size_t busy = 0;
     bool closing = false;
-    for (slot *each = self->slots; each < self->slots + self->slot_count; each++) {
+    for (fk_slot *each = self->slots; each < self->slots + self->slot_count; each++) {
       if (each->search == NULL) {
         fill(self, each);
       }
@@ -366,7 +319,7 @@ static void spend(fk_session *session, fk_search *searches, bool counted) {
   campaign self = {.session = session,
                    .searches = fk_alloc(session->target_count * sizeof(fk_search *)),
                    .shares = fk_alloc(session->target_count * sizeof(fk_share)),
-                   .slots = fk_alloc(session->settings.jobs * sizeof(slot)),
+                   .slots = fk_alloc(session->settings.jobs * sizeof(fk_slot)),
                    .slot_count = session->settings.jobs};
   gather(&self, searches, counted);
   if (self.search_count > 0 && fk_interrupts() == 0) {

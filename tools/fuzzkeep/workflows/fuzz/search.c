@@ -18,8 +18,7 @@
 enum {
   SHORTEST_CHECK_MS = 10000,
   LEAST_MUTATIONS = 1000,
-  TRIED_FOR_COLLISION = 8,
-  SHORTEST_MEASURE_MS = 3000
+  TRIED_FOR_COLLISION = 8
 };
 
 static bool make_folders(const fk_session_target *target) {
@@ -34,6 +33,7 @@ bool fk_search_check_collision(fk_search *search, const fk_bytes *inputs) {
   FK_AUTO char *file = search->solo ? NULL : fk_fixed_file(search->target, inputs);
   if (file != NULL) {
     search->solo = true;
+    search->setups.added[FK_SETUP_HAVOC] = search->setups.added[FK_SETUP_FAST] = false;
     fk_note_limit(search->target,
                   "one worker ran at a time, because each writes %s; to use all cores, name that "
                   "file with mkstemp() or getpid()",
@@ -55,6 +55,18 @@ static void check_seeds_for_collision(fk_search *search) {
   fk_search_check_collision(search, &inputs);
 }
 
+/* What the user has set up for an engine wins, and only executions can be repeated. */
+static bool suits_havoc(const fk_search *search) {
+  const fk_session_target *target = search->target;
+  bool suits = search->budget.unit != FK_BUDGET_EXECUTIONS && !target->runner.fresh_only &&
+               fk_session_engine(target->session) == &fk_libfuzzer &&
+               (target->runner.traits & (FK_TRAIT_PROPERTY | FK_TRAIT_MUTATOR)) == 0;
+  for (size_t i = 0; i < target->normal.engine_args.count; i++) {
+    suits = suits && !fk_havoc_engine.ignores(target->normal.engine_args.items[i]);
+  }
+  return suits;
+}
+
 bool fk_search_open(fk_search *search, fk_session_target *target, fk_budget budget) {
   bool timed = budget.unit == FK_BUDGET_MILLISECONDS;
   *search = (fk_search){.target = target,
@@ -67,6 +79,9 @@ bool fk_search_open(fk_search *search, fk_session_target *target, fk_budget budg
               fk_build_for_engine(target);
   fk_runner_stop(&target->runner);
   fk_runner_stop(&target->normal_runner);
+  if (open && suits_havoc(search)) {
+    fk_setups_add(&search->setups, FK_SETUP_HAVOC);
+  }
   if (open && target->session->settings.jobs > 1) {
     check_seeds_for_collision(search);
   }
@@ -101,15 +116,42 @@ static uint64_t assign_executions(fk_search *search, const fk_strategy *strategy
   return executions;
 }
 
-/* Call while the search has no worker. */
-static void try_postponed(fk_search *search) {
+void fk_search_try_postponed(fk_search *search) {
   bool failed = fk_try_postponed(&search->postponed, search->target);
   search->closed = search->closed || (failed && !search->target->session->settings.keep_going);
 }
 
+static const char *lend_memory(fk_search *search, const fk_worker *worker, fk_setup setup) {
+  size_t i = 0;
+  while (i < search->memory_count &&
+         (search->memories[i].setup != setup || search->memories[i].user != NULL)) {
+    i++;
+  }
+  if (i == search->memory_count) {
+    search->memories =
+        fk_resize(search->memories, ++search->memory_count, sizeof *search->memories);
+    search->memories[i] = (fk_havoc_memory){setup, fk_memory_file_open(&(fk_bytes){0}), NULL};
+  }
+  search->memories[i].user = worker;
+  return search->memories[i].file.path;
+}
+
+void fk_search_free_worker(fk_search *search, fk_worker *worker) {
+  bool sound = worker->runner.outcome.status == FK_INPUT_PASSED;
+  fk_worker_free(worker);
+  for (size_t i = 0; i < search->memory_count; i++) {
+    fk_havoc_memory *memory = &search->memories[i];
+    if (memory->user == worker && !sound) {
+      close(memory->file.fd);
+      memory->file = fk_memory_file_open(&(fk_bytes){0});
+    }
+    memory->user = memory->user == worker ? NULL : memory->user;
+  }
+}
+
 bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy strategy) {
   fk_session_target *target = search->target;
-  try_postponed(search);
+  fk_search_try_postponed(search);
   if (search->closed) {
     return false;
   }
@@ -120,7 +162,9 @@ bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy st
   }
   FK_AUTO char *artifact = fk_pending_path(target);
   FK_AUTO char *scratch = fk_format("%s/worker-%" PRIu64, target->work, search->starts);
-  fk_plan plan = {.target = &target->for_engine,
+  FK_AUTO char *work = fk_format("%s/havoc", target->work);
+  bool havoc = strategy.setup != FK_SETUP_ENGINE;
+  fk_plan plan = {.target = strategy.setup == FK_SETUP_FAST ? &target->fast : &target->for_engine,
                   .model = &target->runner,
                   .cache = target->cache,
                   .staged = target->staged,
@@ -135,67 +179,19 @@ bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy st
                   .property = (target->runner.traits & FK_TRAIT_PROPERTY) != 0,
                   .alone = target->session->settings.jobs == 1 || search->solo,
                   .rules = search->avoidance.rules,
-                  .rule_count = search->avoidance.count};
+                  .rule_count = search->avoidance.count,
+                  .state = havoc ? lend_memory(search, worker, strategy.setup) : NULL,
+                  .work = work};
   search->starts++;
   search->longest = FK_MAX(search->longest, fk_longest_input(&plan));
-  if (!fk_worker_start(worker, fk_session_engine(target->session), &plan, &error)) {
+  if (!fk_worker_start(worker, havoc ? &fk_havoc_engine : fk_session_engine(target->session), &plan,
+                       &error)) {
     fk_conclude(&target->result->conclusion, FK_BLOCKED, "%s", error.text);
-    fk_worker_free(worker);
+    fk_search_free_worker(search, worker);
     search->closed = true;
     return false;
   }
   fk_rotation_begin(&search->rotation, &strategy);
 
   return true;
-}
-
-static void note_scope(const fk_search *search, bool spent) {
-  fk_session_target *target = search->target;
-  const fk_target_result *result = target->result;
-  if (fk_target_max_len(&target->normal) == 0 && search->longest > 0) {
-    fk_note_limit(target, "generated inputs had at most %s bytes; MAX_LEN sets that",
-                  fk_count_label(search->longest).text);
-  }
-  if (result->avoided > 0) {
-    fk_note_limit(target, "%s inputs were skipped, because they look like a known failure",
-                  fk_count_label(result->avoided).text);
-  }
-  if (spent && !search->closed && result->executions > 0) {
-    fk_measure_reach(target, FK_MAX(result->worker_ms / 10, (uint64_t)SHORTEST_MEASURE_MS));
-  }
-}
-
-void fk_search_conclude(fk_search *search, bool spent) {
-  fk_target_result *result = search->target->result;
-  fk_conclusion *conclusion = &result->conclusion;
-  FK_STRINGS(cached);
-  try_postponed(search);
-  note_scope(search, spent);
-  if (!search->mutated) {
-    fk_list_folder(search->target->cache, &cached);
-  }
-  uint64_t known_inputs = cached.count + search->target->staged_count + 2;
-  uint64_t hung_ms = search->passing_hangs * search->target->normal.timeout_ms;
-  if (!spent) {
-    fk_conclude(conclusion, FK_INCONCLUSIVE, "%s ended the run before its budget was spent (%s)",
-                fk_interrupt_signal() == SIGINT ? "the user" : "an outside signal",
-                strsignal(fk_interrupt_signal()));
-  } else if (!search->mutated && result->coverage == 0 && result->executions > 2 * known_inputs) {
-    fk_conclude(conclusion, FK_INCONCLUSIVE,
-                "the engine's output went silent, so nothing shows that it was guided; the harness "
-                "must leave stderr open");
-  } else if (!search->mutated) {
-    fk_conclude(conclusion, FK_INCONCLUSIVE,
-                "the budget ended before any mutation ran: the known inputs used it up; raise it");
-  } else if (!search->accepted) {
-    fk_conclude(conclusion, FK_INCONCLUSIVE,
-                "the harness rejected every input by returning -1; add a seed that it accepts");
-  } else if (hung_ms > result->worker_ms / 2) {
-    fk_conclude(
-        conclusion, FK_INCONCLUSIVE,
-        "our watchdog ended a worker that stalled, and most of the budget was lost to that");
-  }
-  fk_conclude(conclusion, FK_PASS, "nothing failed in %s executions, until %s",
-              fk_count_label(result->executions).text,
-              fk_interrupts() > 0 ? "the user ended the run" : "the budget was spent");
 }

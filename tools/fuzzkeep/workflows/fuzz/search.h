@@ -3,8 +3,16 @@
 #define FUZZKEEP_WORKFLOWS_FUZZ_SEARCH_H
 
 #include "engines/worker.h"
+#include "run/memory_file.h"
 #include "workflows/fuzz/avoid.h"
 #include "workflows/fuzz/collision.h"
+
+/* Havoc's memory of one build. One worker at a time uses it. */
+typedef struct fk_havoc_memory {
+  fk_setup setup;
+  fk_memory_file file;
+  const fk_worker *user; /* or NULL */
+} fk_havoc_memory;
 
 typedef struct fk_search {
   fk_session_target *target;
@@ -21,6 +29,16 @@ typedef struct fk_search {
   bool accepted;          /* the harness has returned something other than -1 for some bytes */
   unsigned passing_hangs; /* inputs that ran over TIMEOUT in a worker, and not alone */
   fk_avoidance avoidance;
+
+  fk_setups setups; /* the engine is alone unless havoc is added */
+  fk_havoc_memory *memories;
+  size_t memory_count;
+  bool fast_was_tried;
+  unsigned fast_failures; /* that no checked build showed */
+  uint64_t fast_executions;
+  uint64_t checked; /* as in fk_worker_page, for all workers that have ended */
+  uint64_t abandoned;
+  uint64_t finished;
 } fk_search;
 
 /* Checks the known inputs and prepares the engine's files. On false the target has its verdict. */
@@ -29,8 +47,14 @@ bool fk_search_open(fk_search *search, fk_session_target *target, fk_budget budg
 /* Makes the search `solo` if `inputs` write a file of a fixed name, and returns whether it is. */
 bool fk_search_check_collision(fk_search *search, const fk_bytes *inputs);
 
+/* Takes up the failures that have waited. Call while the search has no worker. */
+void fk_search_try_postponed(fk_search *search);
+
 /* Starts a worker. On an error the search is closed as BLOCKED. */
 bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy strategy);
+
+/* Frees it. Havoc keeps its memory only if the worker has ended well. */
+void fk_search_free_worker(fk_search *search, fk_worker *worker);
 
 /* What the end of a worker meant. */
 typedef enum fk_ending {
@@ -39,11 +63,12 @@ typedef enum fk_ending {
   FK_ENDING_KNOWN_FAILURE
 } fk_ending;
 
-/* worker_end.c: takes up whatever made a worker end, which may take minutes, and frees it.
- * `remaining_ms` is what is left of a time budget, or UINT64_MAX. */
+/* worker_end.c: takes up whatever made a worker end or be held, which may take minutes. Then frees
+ * or releases it. `remaining_ms` is what is left of a time budget, or UINT64_MAX. */
 fk_ending fk_search_end_worker(fk_search *search, fk_worker *worker, uint64_t remaining_ms);
 
-/* Gives the verdict, unless there is a worse one. `spent` says whether the budget was used up. */
+/* conclude.c: checks what havoc has left unchecked, and gives the verdict unless there is a worse
+ * one. `spent` says whether the budget was used up. */
 void fk_search_conclude(fk_search *search, bool spent);
 
 #endif

@@ -15,7 +15,9 @@
 enum {
   SHOWN_OUTPUT = 2000,
 
-  HANGS_THAT_ARE_NO_CHANCE = 3
+  HANGS_THAT_ARE_NO_CHANCE = 3,
+  MOST_FAST_FAILURES = 3,
+  FAST_HISTORY_MS = 20000
 };
 
 static void close_search(fk_search *search, fk_verdict verdict, const char *what,
@@ -121,6 +123,20 @@ static void add_history(const void *worker, fk_bytes *sequence) {
   fk_worker_history(worker, sequence);
 }
 
+/* The engine ran these bytes as they are. */
+static void as_one_call(fk_bytes *input) {
+  if (fk_is_sequence(input)) {
+    FK_AUTO char *bytes = fk_copy_n(input->data, input->size);
+    fk_bytes plain = {bytes, input->size, 0};
+    input->size = 0;
+    fk_sequence_add(input, &plain, 1);
+  }
+}
+
+static bool ran_an_input(const fk_worker *worker) {
+  return worker->runner.page->executions > worker->runner.page->earlier;
+}
+
 static fk_ending handle_failure(fk_search *search, const fk_worker *worker, uint64_t remaining_ms) {
   const fk_outcome *outcome = &worker->runner.outcome;
   fk_session_target *target = search->target;
@@ -130,13 +146,7 @@ static fk_ending handle_failure(fk_search *search, const fk_worker *worker, uint
   if (excuse_length(search, outcome, &input)) {
     return FK_ENDING_ORDINARY;
   }
-  if (fk_is_sequence(&input)) { /* the engine ran these bytes as they are */
-    FK_AUTO char *bytes = fk_copy_n(input.data, input.size);
-    fk_bytes plain = {bytes, input.size, 0};
-    input.size = 0;
-    fk_sequence_add(&input, &plain, 1);
-  }
-
+  as_one_call(&input);
   /* A slow disk or a stop signal can make an input wait, but nothing outside makes it compute. */
   bool waited = worker->runner.meter.busy_ms < target->normal.timeout_ms / 2;
   bool doubtful =
@@ -150,7 +160,8 @@ static fk_ending handle_failure(fk_search *search, const fk_worker *worker, uint
                               .origin = "fuzzing",
                               .history = add_history,
                               .context = worker,
-                              .calls = worker->runner.page->executions,
+                              .calls =
+                                  worker->runner.page->executions - worker->runner.page->earlier,
                               .only_if_repeated = doubtful};
   /* The other workers may hold that file now, so the input has to wait until they have ended. */
   if (!worker->alone && !doubtful && fk_known_finding(target, &outcome->failure) == NULL &&
@@ -165,12 +176,70 @@ static fk_ending handle_failure(fk_search *search, const fk_worker *worker, uint
   }
   search->closed = search->closed || !target->session->settings.keep_going;
   bool single = fk_finding_reproducible(finding) && !fk_is_sequence(&finding->input);
-  if (single && !worker->log.loaded) {
+  if (single && !worker->log.loaded && worker->runner.page->held == 0) {
     evict(target, &input);
   }
-  if (result == FK_TRIAGE_AGAIN && single && !search->closed) {
+  if (result == FK_TRIAGE_AGAIN && single && !search->closed &&
+      !search->setups.added[FK_SETUP_HAVOC] && worker->setup == FK_SETUP_ENGINE) {
     fk_avoid_learn(&search->avoidance, target, finding, &input, remaining_ms);
   }
+  return result == FK_TRIAGE_NEW ? FK_ENDING_NEW_FAILURE : FK_ENDING_KNOWN_FAILURE;
+}
+
+/* Tries what has ended a process of the fast build in the checked ones. Without a sanitizer, an
+ * earlier input may have done the damage. */
+static fk_triage_result check_fast_failure(fk_search *search, const fk_worker *worker,
+                                           const fk_bytes *input) {
+  fk_session_target *target = search->target;
+  fk_finding *finding = NULL;
+  FK_BYTES(history);
+  if (fk_run_in_both_builds(target, input, FK_FORKED) == FK_INPUT_FAILED) {
+    return fk_triage_last(target, target->last, input, NULL, "fuzzing", &finding);
+  }
+  if (target->result->finding_count > 0 || worker->runner.outcome.cause == FK_CAUSE_MEMORY) {
+    return FK_TRIAGE_AGAIN; /* which is left to the sanitized search */
+  }
+  fk_worker_history(worker, &history);
+  target->runner.patience_ms = FAST_HISTORY_MS;
+  bool failed = fk_run_input(&target->runner, &history, FK_FORKED) == FK_INPUT_FAILED;
+  target->runner.patience_ms = 0;
+  return failed ? fk_triage_last(target, &target->runner, input, &history, "fuzzing", &finding)
+                : FK_TRIAGE_VANISHED;
+}
+
+static fk_ending handle_fast_end(fk_search *search, const fk_worker *worker) {
+  const fk_outcome *outcome = &worker->runner.outcome;
+  fk_session_target *target = search->target;
+  FK_BYTES(input);
+  if (outcome->cause == FK_CAUSE_NONE || outcome->cause == FK_CAUSE_INTERRUPT) {
+    return FK_ENDING_ORDINARY;
+  }
+  if (!ran_an_input(worker)) {
+    search->setups.added[FK_SETUP_FAST] = false;
+    fk_warn(target, "the search goes on without the fast build: %s", outcome->description.text);
+    return FK_ENDING_ORDINARY;
+  }
+  fk_worker_input(worker, &input);
+  as_one_call(&input);
+  if (!worker->alone && target->result->finding_count == 0 &&
+      fk_search_check_collision(search, &input)) {
+    fk_failing_input failing = {&input, &outcome->failure, &outcome->output, .history = add_history,
+                                .context = worker};
+    fk_postpone(&search->postponed, target, &failing);
+    return FK_ENDING_ORDINARY;
+  }
+  fk_triage_result result = check_fast_failure(search, worker, &input);
+  if (result == FK_TRIAGE_VANISHED) {
+    FK_AUTO char *kept = fk_keep_input(target, &outcome->failure, &input);
+    fk_note_limit(
+        target, "an input failed in the fast build, but in no checked one, and was not counted: %s",
+        kept != NULL ? fk_shown_path(kept) : "not kept");
+    search->setups.added[FK_SETUP_FAST] &= ++search->fast_failures < MOST_FAST_FAILURES;
+  }
+  if (target->result->finding_count == 0) {
+    return FK_ENDING_ORDINARY;
+  }
+  search->closed = search->closed || !target->session->settings.keep_going;
   return result == FK_TRIAGE_NEW ? FK_ENDING_NEW_FAILURE : FK_ENDING_KNOWN_FAILURE;
 }
 
@@ -185,7 +254,7 @@ static fk_ending handle_end(fk_search *search, const fk_worker *worker, uint64_t
     if (in_input && !search->closed) {
       close_search(search, FK_INCONCLUSIVE, "the run was interrupted", "an input had not returned");
     }
-  } else if (worker->runner.page->executions > 0 &&
+  } else if (ran_an_input(worker) &&
              (outcome->reported || in_input || outcome->cause == FK_CAUSE_MEMORY)) {
     return handle_failure(search, worker, remaining_ms);
   } else if (may_be_from_outside(outcome)) {
@@ -214,9 +283,20 @@ fk_ending fk_search_end_worker(fk_search *search, fk_worker *worker, uint64_t re
     close_search(search, FK_BLOCKED, "the engine cannot fuzz this target", worker->log.complaint);
   }
   /* Even after a clean stop, the output may hold a report from the harness's child. */
-  fk_ending ending = handle_end(search, worker, remaining_ms);
-
-  fk_worker_free(worker);
-
+  fk_ending ending = worker->setup == FK_SETUP_FAST ? handle_fast_end(search, worker)
+                                                    : handle_end(search, worker, remaining_ms);
+  const fk_worker_page *page = worker->runner.page;
+  if (page->held != 0 && worker->runner.process.id != 0 && ending != FK_ENDING_ORDINARY &&
+      !search->closed) {
+    fk_worker_release(worker);
+    return ending;
+  }
+  search->fast_executions += worker->setup == FK_SETUP_FAST ? page->executions : 0;
+  search->checked += page->checked;
+  search->abandoned += page->abandoned;
+  search->finished += page->finished;
+  search->target->result->known_hits += page->known_hits;
+  search->target->result->known_ms += page->known_ns / 1000000;
+  fk_search_free_worker(search, worker);
   return ending;
 }

@@ -261,3 +261,29 @@ bool fk_build_for_engine(fk_session_target *target) {
   }
   return ok;
 }
+
+bool fk_has_fast_build(const fk_session *session) {
+  const fk_project *project = &session->project;
+  FK_AUTO char *single = fk_project_path(project, "%s", fk_havoc_engine.flavor);
+  FK_AUTO char *multi = fk_project_path(project, "%s-%s", fk_havoc_engine.flavor, project->config);
+  return fk_is_folder(single) || fk_is_folder(multi);
+}
+
+bool fk_build_fast(fk_session_target *target) {
+  fk_session *session = target->session;
+  FK_AUTO char *manifest = fk_format("%s/%s.fast", session->run.folder, target->name);
+  FK_INSTRUMENTED(built);
+  FK_INSTRUMENTED(tree);
+  fk_error error;
+  if (!fk_has_fast_build(session)) {
+    fk_say("Making a fast copy of the build, without sanitizers; later runs only update it.");
+  }
+  bool ok = fk_session_instrument(session, fk_havoc_engine.flavor, target->name, manifest, &built,
+                                  &error) &&
+            fk_was_built(&built, false, &error) &&
+            load_built(target, manifest, &tree, &target->fast, &error);
+  if (!ok && fk_interrupts() == 0) {
+    fk_warn(target, "the search goes on without the fast build: %s", error.text);
+  }
+  return ok;
+}

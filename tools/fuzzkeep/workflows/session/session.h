@@ -49,6 +49,7 @@ typedef struct fk_session_target {
   bool in_place;           /* the normal build is the instrumented one */
 
   fk_target for_engine; /* set by fk_build_for_engine() */
+  fk_target fast;       /* set by fk_build_fast() */
 
   size_t staged_count; /* set by fk_check_inputs() */
   size_t longest_seed;

@@ -5,6 +5,7 @@
 #include "harness/modules.h"
 #include "harness/mutations.h"
 #include "harness/worker.h"
+#include "havoc/havoc.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -64,6 +65,10 @@ static int run_libfuzzer(int argc, char **argv) {
   if (!fk_strings_has(fk_harness_flags(), FK_FLAG_FUZZ)) {
     return LLVMFuzzerRunDriver(&argc, &argv, execute_alone);
   }
+  if (fk_strings_value(fk_harness_flags(), FK_FLAG_HAVOC) != NULL) {
+    fk_comparisons_choose(FK_COMPARISONS_LOGGED);
+    return fk_havoc_main(argc, argv, false);
+  }
   page = fk_worker_attach();
   if (page == NULL) {
     return EXIT_FAILURE;
@@ -77,5 +82,6 @@ static int run_libfuzzer(int argc, char **argv) {
 
 int __wrap_main(int argc, char **argv) {
   fk_modules_start();
+  fk_host_add_traits(fk_mutations_are_custom() ? FK_TRAIT_MUTATOR : 0);
   return fk_harness_main(argc, argv, run_libfuzzer);
 }

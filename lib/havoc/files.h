@@ -1,0 +1,26 @@
+/* The files through which havoc shares inputs. None of them is needed for a verdict of FAIL, so
+ * what cannot be written is left out. */
+#ifndef FUZZKEEP_HAVOC_FILES_H
+#define FUZZKEEP_HAVOC_FILES_H
+
+#include "havoc/state.h"
+
+typedef void (*fk_visitor)(fk_havoc *havoc, const uint8_t *data, size_t size);
+
+void fk_load_dictionary(fk_havoc *havoc, const char *path);
+
+/* Visits the inputs in a folder that this state has not met yet. */
+void fk_visit_new_files(fk_havoc *havoc, const char *folder, fk_visitor visit);
+void fk_add_to_cache(fk_havoc *havoc, const uint8_t *data, size_t size);
+
+/* Inputs of the fast build that the sanitized one is to run, the latest first, for page->check_ms.
+ */
+void fk_add_unchecked(fk_havoc *havoc, const uint8_t *data, size_t size);
+void fk_flush_unchecked(fk_havoc *havoc);
+void fk_visit_unchecked(fk_havoc *havoc, fk_visitor visit);
+
+/* A sample of the inputs that were abandoned, to be run to their end for page->slow_ms. */
+void fk_add_slow(fk_havoc *havoc, const uint8_t *data, size_t size);
+void fk_visit_slow(fk_havoc *havoc, fk_visitor visit);
+
+#endif

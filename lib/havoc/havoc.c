@@ -1,0 +1,163 @@
+#include "havoc/havoc.h"
+#include "harness/harness.h"
+#include "harness/worker.h"
+#include "havoc/files.h"
+#include "havoc/fingerprint.h"
+#include "havoc/loop.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+  TICK_NS = 10000000,
+  COSTLY_SHARE = 12, /* costly inputs get this part of the time */
+  SLOW_FACTOR = 10,  /* times a seed's time */
+  FAILURE_FACTOR = 8 /* an entry is charged so many times what its failing mutant cost */
+};
+
+static bool open_havoc(fk_havoc *havoc) {
+  const fk_strings *flags = fk_harness_flags();
+  int file = open(fk_strings_value(flags, FK_FLAG_HAVOC), O_RDWR | O_CLOEXEC);
+  havoc->state =
+      ftruncate(file, sizeof *havoc->state) != 0
+          ? MAP_FAILED
+          : mmap(NULL, sizeof *havoc->state, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  havoc->turn =
+      mmap(NULL, sizeof *havoc->turn, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (havoc->state == MAP_FAILED || havoc->turn == MAP_FAILED) {
+    perror("fuzzkeep: cannot map havoc's memory");
+    return false;
+  }
+  close(file);
+  havoc->page = fk_worker_attach();
+  havoc->seeds = fk_strings_value(flags, FK_FLAG_SEEDS);
+  havoc->cache = fk_strings_value(flags, FK_FLAG_CACHE);
+  havoc->work = fk_strings_value(flags, FK_FLAG_WORK);
+  fk_load_dictionary(havoc, fk_strings_value(flags, FK_FLAG_DICTIONARY));
+  return havoc->page != NULL;
+}
+
+static int64_t processor_ns(pid_t process) {
+  clockid_t clock = 0;
+  struct timespec used = {0, 0};
+  if (clock_getcpuclockid(process, &clock) == 0) {
+    clock_gettime(clock, &used);
+  }
+  return used.tv_sec * 1000000000LL + used.tv_nsec;
+}
+
+/* Returns the child's wait status. Only processor time counts here; the program watches the clock.
+ */
+static int watch(fk_havoc *havoc, pid_t child, const sigset_t *ending) {
+  fk_havoc_state *state = havoc->state;
+  uint64_t before = 0;
+  int64_t before_ns = 0;
+  int64_t input_ns = 0;
+  int status = SIGKILL;
+  while (waitpid(child, &status, WNOHANG) == 0) {
+    if (sigtimedwait(ending, NULL, &(struct timespec){0, TICK_NS}) > 0) {
+      continue;
+    }
+    uint64_t running = havoc->turn->running;
+    int64_t used_ns = FK_MAX(processor_ns(child) - before_ns, 0);
+    bool same = running != 0 && running == before && havoc->page->in_input != 0;
+    before = running;
+    before_ns += used_ns;
+    input_ns = same ? input_ns + used_ns : 0;
+    bool slow = input_ns > (int64_t)FK_MAX((uint64_t)TICK_NS / 2, SLOW_FACTOR * state->seed_ns);
+    state->credit_ns += used_ns / COSTLY_SHARE - (slow ? used_ns : 0);
+    if (slow && state->credit_ns < 0 &&
+        atomic_compare_exchange_strong(&havoc->turn->running, &running, FK_ABANDONED)) {
+      kill(child, SIGKILL);
+    }
+  }
+  return status;
+}
+
+static void hold(fk_havoc *havoc, int status) {
+  havoc->page->status = status;
+  havoc->page->held = 1;
+  fk_host_print("\n"); /* wakes the program */
+  while (havoc->page->held != 0) {
+    poll(NULL, 0, 1);
+  }
+  havoc->turn->began_ns = fk_now_ns();
+}
+
+static void recover(fk_havoc *havoc, int status) {
+  fk_havoc_turn *turn = havoc->turn;
+  fk_worker_page *page = havoc->page;
+  uint64_t cost_ns = fk_now_ns() - turn->began_ns;
+  if (turn->running == FK_ABANDONED) {
+    page->abandoned++;
+    fk_add_slow(havoc, (const uint8_t *)(page + 1) + page->input_start, page->input_size);
+  } else if (turn->fingerprint == 0 || page->executions == page->earlier ||
+             fk_set_add(&havoc->state->failures, turn->fingerprint)) {
+    hold(havoc, status);
+  } else {
+    page->known_hits++;
+    fk_host_print("\n" FK_MARK_KNOWN "\n");
+  }
+  if (turn->stage == FK_STAGE_SEARCH) {
+    havoc->state->entries[turn->entry].spent_ns += FAILURE_FACTOR * cost_ns;
+  }
+  if (page->stopping == 0) {
+    fk_set_add(&havoc->state->files, turn->file);
+  }
+  turn->lost = turn->running != FK_ABANDONED;
+  turn->running = turn->fingerprint = 0;
+  turn->reported = false;
+  page->in_input = page->stopping = page->stopped = page->wrapped_at = 0;
+  page->earlier = page->executions;
+}
+
+int fk_havoc_main(int argc, char **argv, bool fast) {
+  static fk_havoc havoc;
+  struct sigaction own_action; /* a constructor may have set one that reaps the child */
+  sigset_t own_mask;
+  sigset_t ending;
+  pid_t parent = getpid();
+  if (!open_havoc(&havoc)) {
+    return EXIT_FAILURE;
+  }
+  havoc.fast = fast;
+  havoc.max_size = havoc.page->max_size;
+  havoc.turn->random = havoc.page->seed;
+  sigemptyset(&ending);
+  sigaddset(&ending, SIGCHLD);
+  sigprocmask(SIG_BLOCK, &ending, &own_mask);
+  sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &own_action);
+  fflush(NULL);
+  for (pid_t child = 0; (child = fork()) >= 0;) {
+    if (child == 0) {
+      prctl(PR_SET_PDEATHSIG, SIGKILL);
+      if (getppid() != parent) {
+        _exit(EXIT_FAILURE);
+      }
+      sigaction(SIGCHLD, &own_action, NULL);
+      sigprocmask(SIG_SETMASK, &own_mask, NULL);
+      havoc.page->process = getpid();
+      fk_take_fingerprints(havoc.turn);
+      fk_harness_initialize(&argc, &argv); /* after the fork, which threads would not survive */
+      fk_havoc_loop(&havoc);
+    }
+    int status = watch(&havoc, child, &ending);
+    if (status == 0 && havoc.page->stopped != 0) {
+      if (fast) {
+        fk_flush_unchecked(&havoc);
+      }
+      _exit(EXIT_SUCCESS);
+    }
+    recover(&havoc, status);
+  }
+  perror("fuzzkeep: cannot fork");
+  _exit(EXIT_FAILURE);
+}

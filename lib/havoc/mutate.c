@@ -1,0 +1,213 @@
+#include "havoc/mutant.h"
+#include "support/bytes.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+  LONGEST_PIECE = 1024
+};
+
+size_t fk_replace(fk_mutant *mutant, size_t at, size_t removed, const void *bytes, size_t size) {
+  size_t room = mutant->havoc->max_size - at;
+  removed = FK_MIN(removed, mutant->size - at);
+  size = FK_MIN(size, room);
+  size_t rest = FK_MIN(mutant->size - at - removed, room - size);
+  if (size != removed) {
+    memmove(mutant->data + at + size, mutant->data + at + removed, rest);
+  }
+  if (bytes != NULL) {
+    memcpy(mutant->data + at, bytes, size);
+  }
+  mutant->size = at + size + rest;
+  return size;
+}
+
+void fk_spell(uint64_t value, size_t width, bool big_endian, uint8_t *out) {
+  for (size_t i = 0; i < width; i++) {
+    out[big_endian ? width - 1 - i : i] = (uint8_t)(value >> 8 * i);
+  }
+}
+
+static size_t below(const fk_mutant *self, size_t bound) {
+  return fk_below(self->havoc, bound);
+}
+
+/* From 1 to `most`, and usually small. */
+static size_t some_length(const fk_mutant *self, size_t most) {
+  size_t bound = (size_t)2 << below(self, below(self, 4) == 0 ? 10 : 4);
+  return 1 + below(self, FK_MIN(bound, most));
+}
+
+/* In a long input, the header decides the most. */
+static size_t some_place(const fk_mutant *self) {
+  size_t bound = below(self, 4) == 0 ? (size_t)32 << below(self, 4) : self->size;
+  return below(self, FK_MIN(bound, self->size));
+}
+
+/* Inserts, appends, overwrites, or replaces a piece of another length. */
+static void put(fk_mutant *self, const void *bytes, size_t size) {
+  size_t way = below(self, 8);
+  fk_replace(self, way == 0 ? self->size : some_place(self),
+             way < 4   ? 0
+             : way < 7 ? size
+                       : some_length(self, 16),
+             bytes, size);
+}
+
+static void flip_bit(fk_mutant *self) {
+  self->data[some_place(self)] ^= (uint8_t)(1 << below(self, 8));
+}
+
+static void set_byte(fk_mutant *self) {
+  self->data[some_place(self)] = (uint8_t)below(self, 256);
+}
+
+static void put_character(fk_mutant *self) {
+  uint8_t byte = (uint8_t)(below(self, 4) == 0 ? below(self, 256) : ' ' + below(self, 95));
+  put(self, &byte, 1);
+}
+
+static uint64_t notable_number(const fk_mutant *self, size_t width) {
+  size_t way = below(self, 8);
+  uint64_t power = UINT64_C(1) << (way < 5 ? 8 * width - 1 : below(self, 8 * width));
+  return way < 2    ? below(self, 17)
+         : way == 2 ? 0 - below(self, 3)
+         : way == 3 ? below(self, self->size + 2)
+                    : power - 1 + below(self, 3);
+}
+
+static void change_number(fk_mutant *self) {
+  static const uint8_t widths[] = {1, 1, 1, 2, 2, 4, 4, 8};
+  size_t width = widths[below(self, sizeof widths)];
+  size_t at = some_place(self);
+  bool big_endian = below(self, 2) == 0;
+  uint64_t value = 0;
+  width = FK_MIN(width, self->size - at);
+  for (size_t i = 0; i < width; i++) {
+    value |= (uint64_t)self->data[at + (big_endian ? width - 1 - i : i)] << 8 * i;
+  }
+  uint64_t step = some_length(self, 32);
+  value = below(self, 2) == 0   ? notable_number(self, width)
+          : below(self, 2) == 0 ? value + step
+                                : value - step;
+  fk_spell(value, width, big_endian, self->data + at);
+}
+
+static bool is_digit_at(const fk_mutant *self, size_t at) {
+  return at < self->size && self->data[at] >= '0' && self->data[at] <= '9';
+}
+
+static void change_digits(fk_mutant *self) {
+  char text[32];
+  size_t at = below(self, self->size);
+  size_t digits = 0;
+  for (size_t end = at + 64; at < end && at + 1 < self->size && !is_digit_at(self, at);) {
+    at++;
+  }
+  while (is_digit_at(self, at + digits)) {
+    digits++;
+  }
+  int size = snprintf(text, sizeof text, below(self, 8) == 0 ? "-%llu" : "%llu",
+                      (unsigned long long)notable_number(self, (size_t)1 << below(self, 4)));
+  fk_replace(self, at, digits, text, (size_t)size);
+}
+
+static void erase(fk_mutant *self) {
+  size_t at = below(self, self->size);
+  size_t size = below(self, 8) == 0 ? self->size - at : some_length(self, self->size - at);
+  fk_replace(self, at, size < self->size ? size : size - 1, NULL, 0);
+}
+
+static void put_filling(fk_mutant *self) {
+  uint8_t bytes[LONGEST_PIECE];
+  size_t size = some_length(self, 128);
+  size_t way = below(self, 4);
+  uint8_t byte = way == 0   ? 0
+                 : way == 1 ? self->data[below(self, self->size)]
+                            : (uint8_t)below(self, 256);
+  for (size_t i = 0; i < size; i++) {
+    bytes[i] = way == 3 ? (uint8_t)below(self, 256) : byte;
+  }
+  put(self, bytes, size);
+}
+
+static void copy_piece(fk_mutant *self) {
+  uint8_t bytes[LONGEST_PIECE];
+  size_t at = below(self, self->size);
+  size_t size = some_length(self, self->size - at);
+  put(self, memcpy(bytes, self->data + at, size), size);
+}
+
+/* Depths and counts overflow only long after they have stopped adding coverage. */
+static void repeat_piece(fk_mutant *self) {
+  size_t at = below(self, self->size);
+  size_t size = some_length(self, self->size - at);
+  size_t times = below(self, 16) == 0 ? (size_t)1 << below(self, 12) : 1 + below(self, 3);
+  size_t added = fk_replace(self, at + size, 0, NULL, size * times);
+  for (size_t i = at + size; i < at + size + added; i++) {
+    self->data[i] = self->data[i - size];
+  }
+}
+
+static void cross_over(fk_mutant *self) {
+  const fk_havoc_state *state = self->havoc->state;
+  size_t index = state->edge_count > 0 && below(self, 4) != 0
+                     ? state->edges[state->reached[below(self, state->edge_count)]].entry
+                     : below(self, state->entry_count);
+  const fk_entry *other = &state->entries[index];
+  const uint8_t *bytes = state->arena + other->start;
+  size_t from = below(self, 4) == 0 ? 0 : below(self, other->size);
+  size_t way = below(self, 8);
+  if (way < 2) { /* its end, in place of ours or after it */
+    fk_replace(self, way == 0 ? below(self, self->size + 1) : self->size, self->size, bytes + from,
+               other->size - from);
+  } else if (way == 2 && from < self->size) {
+    size_t size = some_length(self, other->size - from);
+    fk_replace(self, from, size, bytes + from, size);
+  } else {
+    put(self, bytes + from,
+        way == 3 ? FK_MIN(other->size - from, (size_t)64) : some_length(self, other->size - from));
+  }
+}
+
+static void put_word(fk_mutant *self) {
+  const fk_havoc *havoc = self->havoc;
+  size_t learned = FK_MIN(havoc->state->word_count, (uint32_t)FK_MOST_WORDS);
+  bool declared = havoc->dictionary_size > 0 && (learned == 0 || below(self, 2) == 0);
+  if (declared || learned > 0) {
+    const fk_word *word = declared ? &havoc->dictionary[below(self, havoc->dictionary_size)]
+                                   : &havoc->state->words[below(self, learned)];
+    put(self, word->bytes, word->size);
+  }
+}
+
+static void use_comparison(fk_mutant *self) {
+  for (int i = 0; i < 4 && self->log->count > 0; i++) {
+    const fk_comparison *comparison = &self->log->items[below(self, self->log->count)];
+    uint8_t byte = (uint8_t)comparison->numbers[0];
+    if (comparison->constant && byte == comparison->numbers[0] && byte >= '\t' &&
+        below(self, 2) == 0) {
+      put(self, &byte, 1);
+      return;
+    }
+    if (fk_substitute(self, comparison)) {
+      return;
+    }
+  }
+  set_byte(self);
+}
+
+void fk_mutate(fk_mutant *mutant) {
+  static void (*const changes[])(fk_mutant *) = {
+      flip_bit,       flip_bit,      set_byte,      set_byte,      put_character, put_character,
+      change_number,  change_number, change_number, change_digits, erase,         erase,
+      erase,          put_filling,   copy_piece,    copy_piece,    repeat_piece,  cross_over,
+      cross_over,     cross_over,    cross_over,    put_word,      put_word,      use_comparison,
+      use_comparison, use_comparison};
+  static const uint8_t depths[] = {1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4, 4, 5, 6, 8, 16};
+  for (size_t left = depths[below(mutant, sizeof depths)]; left > 0; left--) {
+    changes[below(mutant, FK_COUNT(changes))](mutant);
+    mutant->size = FK_MAX(mutant->size, 1);
+  }
+}

@@ -1,0 +1,160 @@
+/* All that havoc has learned about one build of a harness. It lies in memory that the program
+ * holds, so it outlives both a failing input and a worker. All zero is the start. */
+#ifndef FUZZKEEP_HAVOC_STATE_H
+#define FUZZKEEP_HAVOC_STATE_H
+
+#include "run/protocol.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <time.h>
+
+enum {
+  FK_DICTIONARY_WORD = 64,
+  FK_LARGE_ALLOCATION = 2 << 20,
+  FK_MOST_EDGES = 1 << 20, /* further ones share a place with these */
+  FK_MOST_ENTRIES = 1 << 17,
+
+  FK_MOST_WORDS = 1024,
+  FK_SET_SIZE = 1 << 18,
+  FK_EDGE_SET_BITS = 24
+};
+
+/* An input that is worth mutating. */
+typedef struct fk_entry {
+  uint32_t start; /* in the arena */
+  uint32_t size;
+  uint32_t picks;
+  bool new_edge;
+  bool new_feature; /* an edge, or a number of times that one is taken; otherwise it is only cheaper
+                     */
+  uint64_t spent_ns;
+} fk_entry;
+
+typedef struct fk_edge {
+  uint32_t hits;  /* how many inputs have taken it */
+  uint32_t entry; /* the cheapest one that does */
+  uint32_t price; /* of that */
+  uint8_t counts; /* a bit for each range of times that one input has taken it */
+} fk_edge;
+
+typedef struct fk_word {
+  uint8_t size;
+  uint8_t bytes[FK_DICTIONARY_WORD];
+} fk_word;
+
+/* Hashes. A set that is full forgets nothing, and learns nothing more. */
+typedef struct fk_set {
+  uint64_t items[FK_SET_SIZE];
+} fk_set;
+
+typedef struct fk_havoc_state {
+  uint64_t usual_ns; /* what an input costs, as a moving average */
+  uint64_t searched_ns;
+  uint64_t leak_check_ns;
+  volatile int64_t credit_ns; /* time that costly inputs may still take */
+  uint64_t seed_ns;           /* what the costliest seed took, */
+  uint64_t seed_allocation;   /* and the largest block that a seed allocated */
+  uint32_t entry_count;
+  uint32_t arena_used;
+  uint32_t first_unpicked;
+  uint32_t edge_count;
+  uint32_t word_count;
+  uint32_t slow_count;
+  uint8_t tries[1 << 16];       /* to make a comparison equal; UINT8_MAX once it was */
+  fk_word words[FK_MOST_WORDS]; /* that the code has compared something with */
+  fk_set known_words;
+  fk_set files;
+  fk_set failures;
+  uint8_t edge_sets[1 << (FK_EDGE_SET_BITS - 3)];
+  uint32_t reached[FK_MOST_EDGES]; /* the first `edge_count` */
+  fk_edge edges[FK_MOST_EDGES];
+  fk_entry entries[FK_MOST_ENTRIES];
+  uint8_t arena[FK_HAVOC_ROOM];
+} fk_havoc_state;
+
+typedef enum fk_stage {
+  FK_STAGE_SEEDS,
+  FK_STAGE_CACHE,
+  FK_STAGE_UNCHECKED,
+  FK_STAGE_SLOW,
+  FK_STAGE_SEARCH
+} fk_stage;
+
+#define FK_ABANDONED UINT64_MAX
+
+/* What the two processes of one worker share besides. */
+typedef struct fk_havoc_turn {
+  uint64_t random;
+  fk_stage stage;
+  uint64_t stage_began_ns;
+  uint64_t next_sync_ns;
+  uint64_t checked_bytes;
+  uint64_t
+      file; /* the hash of the path that was read last, which is met once it has run or failed */
+  uint32_t entry; /* that is being mutated */
+  /* The number of the execution that may be abandoned, or 0. Whoever abandons it sets FK_ABANDONED.
+   */
+  _Atomic uint64_t running;
+  uint64_t began_ns;    /* of that input */
+  uint64_t allocation;  /* its largest */
+  uint64_t fingerprint; /* of a sanitizer's report */
+  bool reported;        /* that report is complete */
+  bool lost;            /* the time since `began_ns` goes to a known failure */
+  size_t unchecked_size;
+  uint8_t unchecked[1 << 16];
+} fk_havoc_turn;
+
+/* One worker. The paths are those of FK_FLAG_HAVOC and the flags after it. */
+typedef struct fk_havoc {
+  fk_havoc_state *state;
+  fk_havoc_turn *turn;
+  fk_worker_page *page;
+  bool fast; /* this build has no sanitizers */
+  size_t max_size;
+  const char *seeds;
+  const char *cache;
+  const char *work;
+  fk_word *dictionary;
+  size_t dictionary_size;
+} fk_havoc;
+
+/* A random number below `bound`, which is not 0. */
+static inline size_t fk_below(const fk_havoc *havoc, size_t bound) {
+  uint64_t mixed = havoc->turn->random += 0x9e3779b97f4a7c15U;
+  mixed = (mixed ^ mixed >> 31) * 0xbf58476d1ce4e5b9U;
+  return (size_t)((mixed >> 32) * (uint32_t)bound >> 32);
+}
+
+static inline uint64_t fk_now_ns(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+/* Where the hash is or belongs, or NULL if there is no room. */
+static inline uint64_t *fk_set_place(fk_set *set, uint64_t hash) {
+  for (uint64_t i = 0; i < 64; i++) {
+    uint64_t *item = &set->items[((hash * 0x9e3779b97f4a7c15U >> 32) + i) % FK_SET_SIZE];
+    if (*item == 0 || *item == (hash | 1)) {
+      return item;
+    }
+  }
+  return NULL;
+}
+
+static inline bool fk_set_has(fk_set *set, uint64_t hash) {
+  const uint64_t *item = fk_set_place(set, hash);
+  return item != NULL && *item != 0;
+}
+
+/* Returns whether it is new. */
+static inline bool fk_set_add(fk_set *set, uint64_t hash) {
+  bool added = !fk_set_has(set, hash);
+  uint64_t *item = fk_set_place(set, hash);
+  if (item != NULL) {
+    *item = hash | 1;
+  }
+  return added;
+}
+
+#endif

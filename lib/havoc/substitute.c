@@ -1,0 +1,127 @@
+/* Solves comparisons whose operands come straight from the input. */
+#include "havoc/mutant.h"
+#include "support/bytes.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Returns one of the places of `bytes` in the mutant, or SIZE_MAX. */
+static size_t find(const fk_mutant *mutant, const void *bytes, size_t size) {
+  size_t start = fk_below(mutant->havoc, 4) == 0 ? 0 : fk_below(mutant->havoc, mutant->size);
+  const uint8_t *place = memmem(mutant->data + start, mutant->size - start, bytes, size);
+  place =
+      place != NULL ? place : memmem(mutant->data, FK_MIN(start + size, mutant->size), bytes, size);
+  return place != NULL ? (size_t)(place - mutant->data) : SIZE_MAX;
+}
+
+/* The bytes that a number of `width` needs, if it may have been widened with or without its sign.
+ */
+static size_t needed_width(uint64_t value, size_t width) {
+  bool negative = (value >> (8 * width - 1) & 1) != 0;
+  uint64_t bits = negative ? (~value & UINT64_MAX >> (64 - 8 * width)) << 1 : value;
+  return 8 - (size_t)__builtin_clzll(bits | 1) / 8;
+}
+
+static bool swap(fk_mutant *mutant, const void *seen, size_t seen_size, const void *wanted,
+                 size_t size) {
+  size_t at = seen_size > 0 ? find(mutant, seen, seen_size) : SIZE_MAX;
+  if (at != SIZE_MAX) {
+    fk_replace(mutant, at, seen_size, wanted, size);
+  }
+  return at != SIZE_MAX;
+}
+
+static bool substitute_digits(fk_mutant *mutant, uint64_t seen, uint64_t wanted) {
+  char from[24];
+  char to[24];
+  return swap(mutant, from, (size_t)sprintf(from, "%llu", (unsigned long long)seen), to,
+              (size_t)sprintf(to, "%llu", (unsigned long long)wanted));
+}
+
+static bool substitute_number(fk_mutant *mutant, uint64_t seen, uint64_t wanted, size_t width) {
+  static const int nudges[] = {0, 0, 0, 0, 0, 0, 1, -1}; /* for < and > */
+  const fk_havoc *havoc = mutant->havoc;
+  size_t least = FK_MAX(needed_width(seen, width), needed_width(wanted, width));
+  bool big_endian = fk_below(havoc, 2) == 0;
+  uint8_t from[8];
+  uint8_t to[8];
+  wanted += (uint64_t)nudges[fk_below(havoc, FK_COUNT(nudges))];
+  if (seen == mutant->size && wanted > seen && wanted <= havoc->max_size &&
+      fk_below(havoc, 2) == 0) {
+    for (; mutant->size < wanted; mutant->size++) {
+      mutant->data[mutant->size] = (uint8_t)fk_below(havoc, 256);
+    }
+    return true;
+  }
+  for (size_t size = fk_below(havoc, 2) == 0 ? width : least;; size = FK_MAX(size / 2, least)) {
+    for (int order = 0; order < (size > 1 ? 2 : 1); order++, big_endian = !big_endian) {
+      fk_spell(seen, size, big_endian, from);
+      fk_spell(wanted, size, big_endian, to);
+      if (swap(mutant, from, size, to, size)) {
+        return true;
+      }
+    }
+    if (size == least) {
+      return width >= 4 && fk_below(havoc, 2) == 0 && substitute_digits(mutant, seen, wanted);
+    }
+  }
+}
+
+/* What was compared may run past the end of the input, or of the word that is to be replaced. */
+static bool substitute_text(fk_mutant *mutant, const fk_comparison *comparison, size_t side) {
+  const uint8_t *seen = comparison->texts[side];
+  const uint8_t *wanted = comparison->texts[1 - side];
+  size_t size = comparison->sizes[1 - side];
+  return swap(mutant, seen, comparison->sizes[side], wanted, size) ||
+         (comparison->sizes[side] > 2 && swap(mutant, seen, 2, wanted, size));
+}
+
+static bool is_equal(const fk_comparison *comparison) {
+  return comparison->numbers[0] == comparison->numbers[1] &&
+         comparison->sizes[0] == comparison->sizes[1] &&
+         (comparison->width != 0 ||
+          memcmp(comparison->texts[0], comparison->texts[1], FK_LOGGED_TEXT) == 0);
+}
+
+bool fk_substitute(fk_mutant *mutant, const fk_comparison *comparison) {
+  size_t side = comparison->constant ? 1 : fk_below(mutant->havoc, 2);
+  for (int i = 0; i < (comparison->constant ? 1 : 2) && !is_equal(comparison);
+       i++, side = 1 - side) {
+    if (comparison->width == 0
+            ? substitute_text(mutant, comparison, side)
+            : substitute_number(mutant, comparison->numbers[side], comparison->numbers[1 - side],
+                                comparison->width)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static void learn_word(fk_havoc_state *state, const uint8_t *bytes, size_t size) {
+  if (size >= 2 && fk_set_add(&state->known_words, fk_hash(bytes, size))) {
+    fk_word *word = &state->words[state->word_count++ % FK_MOST_WORDS];
+    word->size = (uint8_t)size;
+    memcpy(word->bytes, bytes, size);
+  }
+}
+
+bool fk_study(fk_mutant *mutant, const fk_comparison *comparison) {
+  fk_havoc_state *state = mutant->havoc->state;
+  uint64_t key = comparison->site;
+  if (comparison->width == 0) { /* each word of a table is a comparison of its own */
+    size_t side = find(mutant, comparison->texts[0], comparison->sizes[0]) == SIZE_MAX ? 0 : 1;
+    key += fk_hash(comparison->texts[side], comparison->sizes[side]);
+    if (is_equal(comparison) ||
+        (side == 1) != (find(mutant, comparison->texts[1], comparison->sizes[1]) != SIZE_MAX)) {
+      learn_word(state, comparison->texts[side], comparison->sizes[side]);
+    }
+  } else if (!comparison->constant && comparison->numbers[0] < 256 &&
+             comparison->numbers[1] < 256) {
+    key += (comparison->numbers[0] ^ comparison->numbers[1]) << 20;
+  }
+  uint8_t *tries = &state->tries[key * 0x9e3779b97f4a7c15U >> 48];
+  *tries = is_equal(comparison) ? UINT8_MAX : *tries;
+  bool worth = !is_equal(comparison) && fk_below(mutant->havoc, 1 + *tries / 4U) == 0;
+  *tries = (uint8_t)(*tries + (worth && *tries < UINT8_MAX));
+  return worth;
+}

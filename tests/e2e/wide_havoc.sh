@@ -1,0 +1,143 @@
+# shellcheck shell=bash
+# Havoc and the fast build. The harnesses do nothing under libFuzzer, so each finding is theirs.
+
+# havoc_harness <file> <body> [code]
+havoc_harness() {
+  harness "$1" "if (blind) return 0;
+    $2" "${3:-}"'
+    #ifndef __has_feature
+    #define __has_feature(name) 0
+    #endif
+    #if defined(__clang__) && !__has_feature(address_sanitizer)
+    #define FAST 1
+    #else
+    #define FAST 0
+    #endif
+    static int blind;
+    int LLVMFuzzerInitialize(int *argc, char ***argv) {
+      for (int i = 0; i < *argc; i++) blind |= !strncmp((*argv)[i], "-seed=", 6);
+      return 0;
+    }'
+}
+
+havoc_single() {
+  project <<<"add_fuzz_target(t SOURCES t.c TIME 3m ${2:-})"
+  havoc_harness t.c "$1" "${3:-}"
+  configure
+}
+
+strategies() {
+  grep -oh 'strategy "[a-z ]*"' "$(jq -r '.targets[0].log' report.json)"* | sort -u | cut -d'"' -f2
+}
+
+# Only the fast build calls the library. The sanitized one has no branch and no comparison to go by.
+test_the_fast_build_solves_a_shared_library_and_a_sanitizer_checks_the_input() {
+  project <<'END'
+add_library(words SHARED words.c)
+add_fuzz_target(t SOURCES t.c LIBRARIES words TIME 3m)
+END
+  put words.c '#include <string.h>\nstatic volatile char step = 3;
+    int known(const char *word, unsigned number) {
+      char table[9] = "";
+      for (int row = 0; row < 20; row++) {
+        for (int i = 0; i < 8; i++) table[i] = (char)(65 + row + i * step);
+        if (!strcmp(word, table) && row == 17)
+          switch (number) { case 5: return step; case 77777: return -step; case 0x51c0ffee: return 1; }
+      }
+      return 0;
+    }'
+  havoc_harness t.c 'char word[9] = "";
+    unsigned number;
+    if (size < 12) return 0;
+    memcpy(word, data, 8), memcpy(&number, data + 8, 4);
+    if (FAST) { if (known(word, number) == 1) sink++; return 0; }
+    volatile char *block = malloc(1);
+    sink = block[is_answer(data)];
+    free((void *)block);' 'int known(const char *word, unsigned number);
+    __attribute__((no_sanitize("coverage"), noinline)) static int is_answer(const uint8_t *data) {
+      unsigned wrong = (data[8] ^ 0xee) | (data[9] ^ 0xff) | (data[10] ^ 0xc0) | (data[11] ^ 0x51);
+      for (int i = 0; i < 8; i++) wrong |= data[i] ^ (82 + 3 * i);
+      return wrong == 0;
+    }'
+  configure
+  fuzz --jobs 1
+  expect_verdict FAIL
+  expect_output 'Making a fast copy'
+  expect_json '.targets[0] | (.findings | map(.kind)) == ["heap-buffer-overflow"] and (.limits | any(test("no sanitizers")))'
+  expect_equal "$(head -c 8 "$(regressions)")" 'RUX[^adg'
+}
+
+test_a_known_failure_hides_no_second_bug_behind_the_same_bytes() {
+  havoc_single 'uint32_t key = 0;
+    if (size >= 5) memcpy(&key, data + 1, 4);
+    if (STARTS("a")) assert(key != 0x5eed1e55);
+    assert(!STARTS("a"));'
+  start build/bin/fuzzkeep run --keep-going --jobs 1 --time forever --json report.json
+  eventually grep -rq 'key !=' corpus
+  eventually grep -rq 'failure is known' build/_fuzzkeep/runs
+  send INT
+  finish
+  expect_regressions 2
+  expect_json '.targets[0] | .avoided == 0 and .known_ms > 0'
+  expect no_own_processes
+}
+
+test_what_havoc_abandons_or_needs_earlier_inputs_for_is_found() {
+  havoc_single 'static int armed;
+    const char *bug = getenv("BUG");
+    if (!strcmp(bug, "timeout") && STARTS("h")) for (;;) sink++;
+    if (!strcmp(bug, "oom") && STARTS("m")) for (int i = 0; i < 9; i++) { memset(blocks[i] = malloc(40 << 20), 1, 40 << 20); }
+    for (int i = 0; i < 9; i++) { free(blocks[i]); blocks[i] = NULL; }
+    if (!strcmp(bug, "leak") && STARTS("l")) { kept = malloc(9); kept = NULL; }
+    if (!strcmp(bug, "abort")) { if (armed && STARTS("f")) abort(); armed |= STARTS("a"); }' \
+    'TIMEOUT 500ms RSS_LIMIT_MB 200' 'static void *volatile blocks[9];'
+  export BUG
+  for BUG in timeout oom leak abort; do
+    rm -rf corpus build/_fuzzkeep/cache
+    fuzz --minimize-time 0 --time 9s
+    expect_json ".targets[0].findings | map([.kind, .state]) == [[\"$BUG\", \"saved\"]]"
+  done
+  expect_json '.targets[0].findings[0].calls == 2'
+}
+
+test_only_a_checked_build_gives_a_verdict() {
+  havoc_single 'if (FAST && STARTS("f")) abort();'
+  mkdir build/_fuzzkeep/fast
+  start build/bin/fuzzkeep run --jobs 1 --time forever --json report.json
+  eventually grep -rq '^f' build/_fuzzkeep/findings
+  send INT
+  finish
+  expect_verdict PASS
+  expect_json '.targets[0].limits | any(test("failed in the fast build, but in no checked one"))'
+  expect_regressions 0
+
+  havoc_harness t.c 'void missing(void); if (FAST) missing();'
+  start build/bin/fuzzkeep run --jobs 1 --time forever --json report.json
+  eventually grep -q 'goes on without the fast build' "$OUT"
+  send INT
+  finish
+  expect_verdict PASS
+}
+
+test_a_short_run_builds_no_more_and_what_the_user_sets_wins() {
+  project <<'END'
+add_fuzz_target(t SOURCES t.c)
+add_fuzz_target(flags SOURCES t.c ENGINE_ARGS -only_ascii=1)
+add_fuzz_target(own SOURCES t.c DEFINITIONS OWN)
+END
+  harness t.c 'sink = size > 3;' '#ifdef OWN
+    size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed) { return size; }
+    #endif'
+  configure
+  fuzz t --time 3s
+  expect_verdict PASS
+  expect grep -qx havoc <<<"$(strategies)"
+  refute test -e build/_fuzzkeep/fast
+  local arguments
+  for arguments in 'flags --time 2s' 'own --time 2s' 't --time 400000x'; do
+    # shellcheck disable=SC2086
+    fuzz $arguments
+    expect_verdict PASS
+    refute grep -q havoc <<<"$(strategies)"
+  done
+}

@@ -1,0 +1,134 @@
+/* The end of a search: the last checks, and the verdict. */
+#include "os/files.h"
+#include "output/console.h"
+#include "run/signals.h"
+#include "workflows/fuzz/reach.h"
+#include "workflows/fuzz/search.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+  SHORTEST_MEASURE_MS = 3000,
+  LAST_CHECK_MS = 300,
+  SHORTEST_SLOW_MS = 1000,
+  MOST_LAST_WORKERS = 3
+};
+
+/* Lets havoc in the sanitized build run what it has not seen yet. Returns whether it came to the
+ * end. */
+static bool run_last_worker(fk_search *search, uint64_t slow_ms, int interrupts) {
+  fk_strategy strategy = {
+      .name = "havoc", .setup = FK_SETUP_HAVOC, .check_ms = LAST_CHECK_MS, .slow_ms = slow_ms};
+  fk_worker worker = {0};
+  bool loaded = false;
+  for (fk_search_start_worker(search, &worker, strategy); worker.engine != NULL;) {
+    struct pollfd fds[2] = {{worker.runner.process.output, POLLIN, 0}};
+    fk_session_progress(search->target->session, "checking",
+                        8 * fk_startup_allowance_ms(worker.runner.target));
+    fk_wait(fds, 1, FK_METER_TICK_MS);
+    if (fk_interrupts() > interrupts) {
+      fk_runner_abandon(&worker.runner);
+    }
+    bool ended = !fk_runner_poll(&worker.runner) || fk_runner_is_held(&worker.runner);
+    loaded = worker.log.loaded;
+    if (ended) {
+      fk_search_end_worker(search, &worker, 0);
+    } else if (loaded) {
+      fk_worker_request_stop(&worker);
+    }
+  }
+  return loaded;
+}
+
+static void check_leftovers(fk_search *search) {
+  fk_session_target *target = search->target;
+  int interrupts = fk_interrupts();
+  bool checked = search->fast_executions == 0 && search->abandoned == 0;
+  for (int i = 0;
+       !checked && !search->closed && i < MOST_LAST_WORKERS && fk_interrupts() == interrupts; i++) {
+    checked = run_last_worker(
+        search, i == 0 ? FK_MAX(target->result->worker_ms / 10, (uint64_t)SHORTEST_SLOW_MS) : 0,
+        interrupts);
+  }
+  if (!checked) {
+    fk_conclude(
+        &target->result->conclusion, FK_INCONCLUSIVE,
+        "the inputs that were found last could not be run with sanitizers; the next run does that");
+  }
+}
+
+static void note_scope(const fk_search *search, bool spent) {
+  fk_session_target *target = search->target;
+  const fk_target_result *result = target->result;
+  if (fk_target_max_len(&target->normal) == 0 && search->longest > 0) {
+    fk_note_limit(target, "generated inputs had at most %s bytes; MAX_LEN sets that",
+                  fk_count_label(search->longest).text);
+  }
+  if (result->avoided > 0) {
+    fk_note_limit(target, "%s inputs were skipped, because they look like a known failure",
+                  fk_count_label(result->avoided).text);
+  }
+  if (search->fast_executions > 0) {
+    fk_note_limit(target,
+                  "%s executions had no sanitizers; those that added coverage, and %s more, ran "
+                  "again with them",
+                  fk_count_label(search->fast_executions).text,
+                  fk_count_label(search->checked).text);
+  }
+  if (search->abandoned > search->finished) {
+    fk_note_limit(target,
+                  "%s inputs were abandoned for the time or memory that they took; %s of them ran "
+                  "to the end later",
+                  fk_count_label(search->abandoned).text, fk_count_label(search->finished).text);
+  }
+  if (spent && !search->closed && result->executions > 0) {
+    fk_measure_reach(target, FK_MAX(result->worker_ms / 10, (uint64_t)SHORTEST_MEASURE_MS));
+  }
+}
+
+void fk_search_conclude(fk_search *search, bool spent) {
+  fk_target_result *result = search->target->result;
+  fk_conclusion *conclusion = &result->conclusion;
+  FK_STRINGS(cached);
+  fk_search_try_postponed(search);
+  if (spent && !search->closed) {
+    check_leftovers(search);
+  }
+  for (size_t i = 0; i < search->memory_count; i++) {
+    close(search->memories[i].file.fd);
+  }
+  free(search->memories);
+  FK_AUTO char *work = fk_format("%s/havoc", search->target->work);
+  fk_remove(work);
+  note_scope(search, spent);
+  if (!search->mutated) {
+    fk_list_folder(search->target->cache, &cached);
+  }
+  uint64_t known_inputs = cached.count + search->target->staged_count + 2;
+  uint64_t hung_ms = search->passing_hangs * search->target->normal.timeout_ms;
+  if (!spent) {
+    fk_conclude(conclusion, FK_INCONCLUSIVE, "%s ended the run before its budget was spent (%s)",
+                fk_interrupt_signal() == SIGINT ? "the user" : "an outside signal",
+                strsignal(fk_interrupt_signal()));
+  } else if (!search->mutated && result->coverage == 0 && result->executions > 2 * known_inputs) {
+    fk_conclude(conclusion, FK_INCONCLUSIVE,
+                "the engine's output went silent, so nothing shows that it was guided; the harness "
+                "must leave stderr open");
+  } else if (!search->mutated) {
+    fk_conclude(conclusion, FK_INCONCLUSIVE,
+                "the budget ended before any mutation ran: the known inputs used it up; raise it");
+  } else if (!search->accepted) {
+    fk_conclude(conclusion, FK_INCONCLUSIVE,
+                "the harness rejected every input by returning -1; add a seed that it accepts");
+  } else if (hung_ms > result->worker_ms / 2) {
+    fk_conclude(
+        conclusion, FK_INCONCLUSIVE,
+        "our watchdog ended a worker that stalled, and most of the budget was lost to that");
+  }
+  fk_conclude(conclusion, FK_PASS, "nothing failed in %s executions, until %s",
+              fk_count_label(result->executions).text,
+              fk_interrupts() > 0 ? "the user ended the run" : "the budget was spent");
+}

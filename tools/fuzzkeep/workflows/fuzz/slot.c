@@ -1,0 +1,142 @@
+#include "workflows/fuzz/slot.h"
+#include "workflows/session/build.h"
+
+enum {
+  EDGE_PATIENCE_FACTOR = 4,    /* new inputs that reach no new edge buy only so much time */
+  LOADING_PATIENCE_FACTOR = 3, /* of the time that starting a worker took */
+  FIRST_ROUND_TURN_MS = 500,
+  KNOWN_FAILURE_FACTOR =
+      4, /* a turn that is all lost costs so many more, and half of it a quarter of that */
+
+  BEFORE_FIRST_FAST_BUILD_MS = 3000,
+  WORTH_A_FAST_BUILD_MS = 10000, /* and twice the longest that the sanitized one has taken */
+  WORTH_AN_UPDATE_MS = 2000
+};
+
+bool fk_fast_build_is_due(const fk_search *search, uint64_t remaining_ms) {
+  const fk_session_target *target = search->target;
+  if (search->fast_was_tried || !search->setups.added[FK_SETUP_HAVOC] ||
+      fk_is_first_round(&search->rotation)) {
+    return false;
+  }
+  return fk_has_fast_build(target->session)
+             ? remaining_ms >= WORTH_AN_UPDATE_MS
+             : target->result->worker_ms >=
+                       BEFORE_FIRST_FAST_BUILD_MS * target->session->settings.jobs &&
+                   remaining_ms >=
+                       FK_MAX((uint64_t)WORTH_A_FAST_BUILD_MS, 2000 * target->tree.longest_build_s);
+}
+
+static bool has_found_a_hang(const fk_target_result *result) {
+  bool found = false;
+  for (size_t i = 0; i < result->finding_count; i++) {
+    found = found || fk_failure_is(&result->findings[i].failure, FK_KIND_TIMEOUT);
+  }
+  return found;
+}
+
+/* The engine's strategies go first, since a bug that one of them finds it often finds at once. */
+static void plan_shared_turn(fk_slot *slot, fk_search *search) {
+  fk_setups *setups = &search->setups;
+  slot->measures = !fk_is_first_round(&search->rotation);
+  fk_setup setup = slot->measures ? fk_setups_pick(setups) : FK_SETUP_ENGINE;
+  slot->turn_ms = slot->measures ? fk_setups_turn_ms(setups) : FIRST_ROUND_TURN_MS;
+  bool patient = fk_setups_are_stuck(setups) && !has_found_a_hang(search->target->result);
+  slot->strategy = setup == FK_SETUP_ENGINE
+                       ? fk_rotation_take(&search->rotation)
+                       : (fk_strategy){.name = setup == FK_SETUP_FAST ? "fast havoc" : "havoc",
+                                       .setup = setup,
+                                       .check_ms = slot->turn_ms / 2,
+                                       .slow_ms = patient ? slot->turn_ms / 4 : 0};
+  fk_setups_charge(setups, setup, (double)slot->turn_ms / (slot->measures ? 1 : 4));
+}
+
+bool fk_slot_start(fk_slot *slot, fk_search *search) {
+  fk_strategy before = slot->strategy;
+  *slot = (fk_slot){.restarting = slot->restarting == search ? search : NULL};
+  if (search->setups.added[FK_SETUP_HAVOC]) {
+    plan_shared_turn(slot, search);
+  } else {
+    /* A known failure says nothing against the strategy that met it, unless it happens often. */
+    bool resumes =
+        slot->restarting != NULL && search->starts % 4 != 0 && before.setup == FK_SETUP_ENGINE;
+    slot->strategy = resumes ? before : fk_rotation_take(&search->rotation);
+  }
+  slot->search = fk_search_start_worker(search, &slot->worker, slot->strategy) ? search : NULL;
+  return slot->search != NULL;
+}
+
+bool fk_slot_account(fk_slot *busy, fk_share *share, uint64_t tick_ms) {
+  const fk_worker *worker = &busy->worker;
+  fk_target_result *result = busy->search->target->result;
+  uint64_t executions = worker->runner.page->executions;
+  uint64_t avoided = worker->runner.page->avoided;
+  bool advanced = executions != busy->counted_executions;
+  busy->age_ms += tick_ms;
+  fk_rotation_tick(&busy->search->rotation, &busy->strategy, tick_ms);
+  result->worker_ms += tick_ms;
+  share->used_ms += executions > 0 || share->used_ms > 0 ? tick_ms : 0;
+  result->known_ms +=
+      busy->restarting != NULL && busy->turn_ms == 0 && !worker->log.loaded ? tick_ms : 0;
+  result->executions += executions - busy->counted_executions;
+  result->avoided += avoided - busy->counted_avoided;
+  result->new_inputs += worker->log.new_inputs - busy->counted_inputs;
+  if (worker->log.loaded && busy->loaded_at_ms == 0) {
+    busy->loaded_at_ms = busy->new_input_at_ms = busy->age_ms + 1;
+  }
+  if (worker->log.new_inputs > busy->counted_inputs) {
+    busy->new_input_at_ms = busy->age_ms;
+  }
+  if (worker->setup == FK_SETUP_FAST && worker->log.new_edges > busy->counted_edges) {
+    busy->counted_edges = worker->log.new_edges; /* which are not those of the sanitized build */
+    result->grew_at = result->executions;
+    share->gained_at_ms = share->used_ms;
+  }
+  if (worker->setup != FK_SETUP_FAST && worker->log.coverage > result->coverage) {
+    result->coverage = worker->log.coverage;
+    result->grew_at = worker->log.new_inputs > 0 ? result->executions : result->grew_at;
+    busy->new_edge_at_ms = busy->age_ms;
+    share->gained_at_ms = share->used_ms;
+  }
+  busy->counted_executions = executions;
+  busy->counted_avoided = avoided;
+  busy->counted_inputs = worker->log.new_inputs;
+  busy->search->mutated = busy->search->mutated || fk_worker_mutated(worker);
+  return advanced;
+}
+
+bool fk_slot_is_spent(const fk_slot *busy) {
+  uint64_t patience_ms =
+      FK_MAX(busy->strategy.patience_ms, busy->loaded_at_ms * LOADING_PATIENCE_FACTOR);
+  uint64_t new_edge_at_ms = FK_MAX(busy->new_edge_at_ms, busy->loaded_at_ms);
+  /* Other strategies cut long inputs, so they cannot go on in the code that those have reached. */
+  bool explores = busy->strategy.length != 0 && busy->new_edge_at_ms != 0;
+  return busy->loaded_at_ms != 0 &&
+         ((busy->age_ms > busy->new_input_at_ms + patience_ms && !explores) ||
+          busy->age_ms > new_edge_at_ms + patience_ms * EDGE_PATIENCE_FACTOR);
+}
+
+bool fk_slot_is_over(const fk_slot *busy) {
+  bool engine = busy->strategy.setup == FK_SETUP_ENGINE;
+  uint64_t searching_ms = engine ? busy->loaded_at_ms * 2 : busy->turn_ms / 4;
+  return busy->loaded_at_ms != 0 &&
+         (busy->age_ms > FK_MAX(busy->turn_ms, busy->loaded_at_ms + searching_ms) ||
+          (engine && fk_slot_is_spent(busy)));
+}
+
+void fk_slot_end(fk_slot *ended, const fk_engine_log *log, uint64_t known_ms) {
+  fk_search *search = ended->search;
+  fk_setup setup = ended->strategy.setup;
+  fk_rotation_end(&search->rotation, &ended->strategy, ended->age_ms - ended->new_edge_at_ms);
+  if (ended->measures) {
+    double lost = (double)known_ms / (double)FK_MAX(ended->age_ms, known_ms + 1);
+    uint64_t used_ms =
+        ended->restarting != NULL ? FK_MAX(ended->age_ms, ended->turn_ms) : ended->age_ms;
+    fk_setups_charge(&search->setups, setup,
+                     (double)used_ms + KNOWN_FAILURE_FACTOR * (double)known_ms * lost -
+                         (double)ended->turn_ms);
+    fk_setups_measure(&search->setups, setup, ended->age_ms,
+                      (double)log->new_edges / (double)FK_MAX(log->coverage, 1));
+  }
+  ended->search = NULL;
+}
