@@ -18,6 +18,7 @@
 
 enum {
   TICK_NS = 10000000,
+  SLOW_CHECK_NS = 300000000,
   COSTLY_SHARE = 12, /* costly inputs get this part of the time */
   SLOW_FACTOR = 10,  /* times a seed's time */
   FAILURE_FACTOR = 8 /* an entry is charged so many times what its failing mutant cost */
@@ -72,7 +73,9 @@ static int watch(fk_havoc *havoc, pid_t child, const sigset_t *ending) {
     before = running;
     before_ns += used_ns;
     input_ns = same ? input_ns + used_ns : 0;
-    bool slow = input_ns > (int64_t)FK_MAX((uint64_t)TICK_NS / 2, SLOW_FACTOR * state->seed_ns);
+    bool slow =
+        input_ns > (int64_t)FK_MAX(havoc->turn->known ? (uint64_t)SLOW_CHECK_NS : TICK_NS / 2,
+                                   SLOW_FACTOR * state->seed_ns);
     state->credit_ns += used_ns / COSTLY_SHARE - (slow ? used_ns : 0);
     if (slow && state->credit_ns < 0 &&
         atomic_compare_exchange_strong(&havoc->turn->running, &running, FK_ABANDONED)) {

@@ -39,7 +39,7 @@ void fk_havoc_allocating(size_t size) {
   uint64_t running = turn->running;
   turn->allocation = size > 2 * current->state->seed_allocation ? FK_MAX(turn->allocation, size)
                                                                 : turn->allocation;
-  if (turn->allocation != 0 && running != 0 && current->state->credit_ns < 0 &&
+  if (turn->allocation != 0 && running != 0 && !turn->known && current->state->credit_ns < 0 &&
       atomic_compare_exchange_strong(&turn->running, &running, FK_ABANDONED)) {
     kill(getpid(), SIGKILL);
   }
@@ -73,19 +73,20 @@ static void tell(const fk_havoc *havoc, const char *event) {
   fk_host_print(line);
 }
 
-/* Returns what the input cost, or 0 if the harness rejected it. Known inputs are never abandoned.
- */
+/* Returns what the input cost, or 0 if the harness rejected it. */
 static uint64_t execute(fk_havoc *havoc, const uint8_t *data, size_t size, bool known) {
   static uint8_t *volatile copy; /* of the exact size */
   fk_havoc_turn *turn = havoc->turn;
   fk_havoc_state *state = havoc->state;
   uint64_t rejected = havoc->page->rejected;
+  bool may_abandon = turn->stage != FK_STAGE_SEEDS && turn->stage != FK_STAGE_SLOW;
   fk_worker_stop_at_limit();
   copy = memcpy(fk_resize(NULL, size, 1), data, size);
   blocks = 0;
   turn->allocation = 0;
+  turn->known = known && !havoc->fast;
   turn->began_ns = fk_now_ns();
-  atomic_store_explicit(&turn->running, known ? 0 : havoc->page->executions + 1,
+  atomic_store_explicit(&turn->running, may_abandon ? havoc->page->executions + 1 : 0,
                         memory_order_release);
   fk_worker_execute(copy, size);
   while (atomic_exchange(&turn->running, 0) == FK_ABANDONED) {

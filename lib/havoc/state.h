@@ -98,6 +98,7 @@ typedef struct fk_havoc_turn {
   uint64_t began_ns;    /* of that input */
   uint64_t allocation;  /* its largest */
   uint64_t fingerprint; /* of a sanitizer's report */
+  bool known;           /* that input is from the cache, and gets its check with sanitizers here */
   bool reported;        /* that report is complete */
   bool lost;            /* the time since `began_ns` goes to a known failure */
   size_t unchecked_size;

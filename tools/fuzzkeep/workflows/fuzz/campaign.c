@@ -160,6 +160,9 @@ static void steer(campaign *self, fk_slot *busy) {
              should_stop(self, busy)) {
     fk_worker_request_stop(worker);
   }
+  if (worker->runner.process.id != 0) {
+    fk_slot_cut_overrun(busy);
+  }
 }
 
 static void end_worker(campaign *self, fk_slot *ended) {

@@ -1,10 +1,13 @@
 #include "workflows/fuzz/slot.h"
+#include "os/files.h"
 #include "workflows/session/build.h"
 
 enum {
   EDGE_PATIENCE_FACTOR = 4,    /* new inputs that reach no new edge buy only so much time */
   LOADING_PATIENCE_FACTOR = 3, /* of the time that starting a worker took */
   FIRST_ROUND_TURN_MS = 500,
+  LONGEST_FIRST_TURN_MS = 2000, /* after a longer one, the other strategies wait for later turns */
+  SLOW_INPUT_MS = 200,
   KNOWN_FAILURE_FACTOR =
       4, /* a turn that is all lost costs so many more, and half of it a quarter of that */
 
@@ -124,6 +127,28 @@ bool fk_slot_is_over(const fk_slot *busy) {
           (engine && fk_slot_is_spent(busy)));
 }
 
+void fk_slot_cut_overrun(fk_slot *busy) {
+  fk_search *search = busy->search;
+  fk_runner *runner = &busy->worker.runner;
+  if (!busy->measures || busy->strategy.setup != FK_SETUP_ENGINE || busy->age_ms < busy->turn_ms ||
+      runner->page->in_input == 0 || runner->meter.busy_ms < SLOW_INPUT_MS ||
+      fk_setups_are_stuck(&search->setups)) {
+    return;
+  }
+  FK_AUTO char *path = fk_format("%s/havoc/" FK_SLOW_FOLDER "/engine-%lu", search->target->work,
+                                 (unsigned long)search->starts);
+  FK_BYTES(input);
+  fk_error error;
+  fk_worker_input(&busy->worker, &input);
+  if (fk_write_file(path, &input, FK_SCRATCH, &error)) {
+    fk_runner_abandon(runner);
+    if (runner->outcome.cause == FK_CAUSE_INTERRUPT && !runner->outcome.reported) {
+      runner->page->in_input = 0;
+      runner->page->abandoned++;
+    }
+  }
+}
+
 void fk_slot_end(fk_slot *ended, const fk_engine_log *log, uint64_t known_ms) {
   fk_search *search = ended->search;
   fk_setup setup = ended->strategy.setup;
@@ -137,6 +162,10 @@ void fk_slot_end(fk_slot *ended, const fk_engine_log *log, uint64_t known_ms) {
                          (double)ended->turn_ms);
     fk_setups_measure(&search->setups, setup, ended->age_ms,
                       (double)log->new_edges / (double)FK_MAX(log->coverage, 1));
+  }
+  while (ended->turn_ms != 0 && ended->age_ms > LONGEST_FIRST_TURN_MS &&
+         fk_is_first_round(&search->rotation)) {
+    fk_rotation_take(&search->rotation);
   }
   ended->search = NULL;
 }

@@ -39,6 +39,10 @@ bool fk_slot_is_spent(const fk_slot *busy);
 /* Whether a turn of a fixed length is over. */
 bool fk_slot_is_over(const fk_slot *busy);
 
+/* Ends the engine's worker if a slow input keeps it past its turn while other set-ups find edges.
+ * Havoc gets the input as one that it has abandoned itself. */
+void fk_slot_cut_overrun(fk_slot *busy);
+
 /* Call when its worker has been freed, with a copy of the log. `known_ms` went to known failures.
  */
 void fk_slot_end(fk_slot *ended, const fk_engine_log *log, uint64_t known_ms);
