@@ -80,6 +80,8 @@ class Lab:
     cap: float
     subjects: Path
     memory_seconds: int
+    seconds: int
+    libraries: list[str]
 
     def write_project(self, name: str, body: str, fuzzkeep: bool = True) -> Project:
         source = self.folder / name

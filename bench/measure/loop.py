@@ -38,7 +38,7 @@ def whole_loop(lab: Lab) -> None:
     go()  # compiles
     mine, theirs = lab.medians(ours, go, factor=3)
     report("Build command to a saved, minimized `Go!?`", f"{mine:.2f} s",
-           f"`go test -fuzz`: {theirs:.2f} s", mine / theirs, "at most 0.25", mine <= 0.25 * theirs)
+           f"`go test -fuzz`: {theirs:.2f} s", mine / theirs, "at most 0.12", mine <= 0.12 * theirs)
 
 
 def executions(lab: Lab) -> None:

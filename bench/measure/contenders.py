@@ -1,0 +1,156 @@
+"""Runs one contender on one real library, on one core, and counts what it found."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Optional
+
+from .lab import ROOT, Command, Lab, Project, remove, run
+from .libraries import Library
+
+OURS = "FuzzKeep"
+SANITIZED = "libFuzzer, sanitized"
+PLAIN = "libFuzzer, no sanitizers"
+AFL = "AFL++ with CmpLog"
+CONTENDERS = (OURS, SANITIZED, PLAIN, AFL)
+
+SANITIZERS = ["-O1", "-fsanitize=fuzzer,address,undefined,float-cast-overflow",
+              "-fno-sanitize=object-size,function", "-fno-sanitize-recover=all"]
+RAW_REPORTS = {"ASAN_OPTIONS": "symbolize=0", "UBSAN_OPTIONS": "symbolize=0:report_error_type=1"}
+
+
+@dataclass(frozen=True)
+class Trial:
+    edges: list[int]  # after each second
+    bugs: int
+    known_share: float  # of the workers' time; FuzzKeep only
+
+
+def build(lab: Lab, library: Library, name: str, compiler: str, flags: list[str]) -> Path:
+    binary = lab.folder / "binaries" / f"{library.name}-{name}"
+    if not binary.exists():
+        binary.parent.mkdir(exist_ok=True)
+        plus = ["++", "-std=gnu++17"] if library.harness.suffix == ".cpp" else ["", "-std=gnu11"]
+        run(["env", *["AFL_LLVM_CMPLOG=1"] * (name == "cmplog"), compiler + plus[0], plus[1], "-g", "-w", *flags,
+             *library.flags, library.harness, *library.sources, "-lm", "-lz", "-o", binary], cwd=lab.folder)
+    return binary
+
+
+def counter(lab: Lab, library: Library) -> Path:
+    driver = lab.folder / f"count-{library.name}.o"
+    run(["clang", "-O2", "-c", ROOT / "bench" / "real" / "count.c", "-o", driver])
+    return build(lab, library, "count", "clang", ["-O1", "-fsanitize-coverage=trace-pc-guard", str(driver)])
+
+
+def own_project(lab: Lab, library: Library) -> Project:
+    """A run with an endless budget makes every instrumented build, before any clock starts."""
+    sources = " ".join(f'"{lab.folder / source}"' for source in (str(library.harness), *library.sources))
+    flags = " ".join(library.flags).replace("-I", f"-I{lab.folder}/")
+    project = lab.project(library.name, "enable_language(CXX)\nset(CMAKE_CXX_STANDARD 17)\n"
+                          f"add_fuzz_target(t SOURCES {sources} LIBRARIES m z COMPILE_OPTIONS -w {flags})")
+    project.forget("t")
+    with subprocess.Popen(project.fuzzkeep("run", "--time=forever", "--keep-going", "--minimize-time=0", "--jobs=1"),
+                          stdout=subprocess.DEVNULL) as warming:
+        while warming.poll() is None and not list(project.build.glob("_fuzzkeep/fast/*.held-by-*")):
+            time.sleep(0.05)
+        warming.send_signal(signal.SIGINT)
+    return project
+
+
+def command(lab: Lab, library: Library, contender: str, folder: Path) -> tuple[Command, list[Path]]:
+    """Also returns the folders in which the contender keeps inputs. The last has those that fail."""
+    if contender == OURS:
+        project = own_project(lab, library)
+        project.forget("t")
+        kept = [project.build / "_fuzzkeep" / "cache" / "t", project.source / "corpus" / "t"]
+        shutil.copytree(folder / "corpus", kept[1])
+        return project.fuzzkeep("run", f"--time={lab.seconds}", "--keep-going", "--minimize-time=0",
+                                "--json", folder / "report.json"), kept
+    if contender == AFL:
+        plain, logging = (build(lab, library, name, "afl-clang-fast", ["-O2", "-fsanitize=fuzzer"])
+                          for name in ("afl", "cmplog"))
+        return (["env", "AFL_NO_UI=1", "AFL_SKIP_CPUFREQ=1", "AFL_NO_AFFINITY=1",
+                 "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1", "afl-fuzz", "-i", "corpus", "-o", "out", "-c", logging,
+                 plain], [folder / "out" / "default" / "queue", folder / "out" / "default" / "crashes"])
+    binary = (build(lab, library, "sanitized", "clang", SANITIZERS) if contender == SANITIZED else
+              build(lab, library, "plain", "clang", ["-O2", "-fsanitize=fuzzer"]))
+    (folder / "failures").mkdir()
+    return [binary, "-timeout=10", "-artifact_prefix=failures/", "corpus"], [folder / "corpus", folder / "failures"]
+
+
+def collect(kept: list[Path], into: Path, seen: dict[str, int], second: int) -> None:
+    """An engine deletes inputs that it has bettered, so each is linked when it first shows."""
+    for folder in filter(Path.exists, kept):
+        for entry in os.scandir(folder):
+            if entry.name not in seen and entry.name[0] != "." and entry.is_file():
+                try:
+                    os.link(entry.path, into / entry.name)
+                    seen[entry.name] = second
+                except FileNotFoundError:
+                    pass
+
+
+def count_bugs(lab: Lab, library: Library, failures: Path) -> int:
+    """Two reports are one bug if they have one kind and place. Limits on time and memory do not count."""
+    binary = build(lab, library, "sanitized", "clang", SANITIZERS)
+
+    def summary(file: Path, options: dict[str, str]) -> Optional[str]:
+        output = subprocess.run([binary, "-timeout=2", f"-artifact_prefix={lab.folder}/binaries/", file],
+                                env={**os.environ, **options, "DEBUGINFOD_URLS": ""}, cwd=failures,
+                                capture_output=True, text=True, errors="replace", check=False).stderr
+        kind = re.search(r"SUMMARY: (\w+: [\d\w-]+)", output)
+        if kind is None or re.search("timeout|out-of-memory|allocation-size", kind[1]):
+            return None
+        if "stack-overflow" in kind[1]:
+            return kind[1]
+        places = re.findall(r"(\S+:\d+):\d+: runtime error|#\d+ \S+ +(?:in .* (/\S+:\d+)|\((\S+)\))", output)
+        own = [place for place in map("".join, places) if not re.search("/libc|/include/c|/nptl/|/stdlib/", place)]
+        return re.sub(r": \d+", ": leak", kind[1]) + str(own[:6 if options else 1])
+
+    examples = {summary(file, RAW_REPORTS): file for file in failures.glob("*-*")}
+    return len({summary(file, {}) for raw, file in examples.items() if raw is not None} - {None})
+
+
+def trial(lab: Lab, library: Library, contender: str, core: int) -> Trial:
+    folder = lab.folder / f"trial-{core}"
+    remove(folder)
+    for name in ("corpus", "seen"):
+        (folder / name).mkdir(parents=True)
+    (folder / "corpus" / "seed").write_bytes(library.seed())
+    words, kept = command(lab, library, contender, folder)
+    seen: dict[str, int] = {}
+    collect([folder / "corpus"], folder / "seen", seen, 1)
+
+    def start() -> "subprocess.Popen[bytes]":
+        return subprocess.Popen(["taskset", "-c", str(core), *words], cwd=folder, stdout=log, stderr=log,
+                                env={**os.environ, **RAW_REPORTS} if contender == SANITIZED else None)
+
+    with open(folder / "log" if contender == OURS else os.devnull, "wb") as log:
+        began = time.monotonic()
+        process = start()
+        for second in range(1, lab.seconds + 1):
+            while time.monotonic() < began + second:
+                time.sleep(0.01)
+                if process.poll() is not None and contender in (SANITIZED, PLAIN):
+                    process = start()
+            collect(kept, folder / "seen", seen, second)
+        failures = folder / "failing"
+        failures.mkdir()
+        collect(kept[-1:], failures, {}, 0)
+        process.send_signal(signal.SIGINT if contender in (OURS, AFL) else signal.SIGKILL)
+        process.wait()
+
+    names = sorted(seen, key=seen.__getitem__)
+    counts = subprocess.run([counter(lab, library)], input="\n".join(names) + "\n", cwd=folder / "seen", text=True,
+                            stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, check=True).stdout.split()
+    edges = [max(int(count) for name, count in zip(names, counts) if seen[name] <= second)
+             for second in range(1, lab.seconds + 1)]
+    target = json.loads((folder / "report.json").read_text())["targets"][0] if contender == OURS else {}
+    return Trial(edges, count_bugs(lab, library, failures) if contender in (OURS, SANITIZED) else 0,
+                 target.get("known_ms", 0) / max(target.get("worker_ms", 0), 1))
