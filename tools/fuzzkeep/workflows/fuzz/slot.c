@@ -8,6 +8,7 @@ enum {
   FIRST_ROUND_TURN_MS = 500,
   LONGEST_FIRST_TURN_MS = 2000, /* after a longer one, the other strategies wait for later turns */
   SLOW_INPUT_MS = 200,
+  MANY_EDGES = 30,
   KNOWN_FAILURE_FACTOR =
       4, /* a turn that is all lost costs so many more, and half of it a quarter of that */
 
@@ -130,9 +131,10 @@ bool fk_slot_is_over(const fk_slot *busy) {
 void fk_slot_cut_overrun(fk_slot *busy) {
   fk_search *search = busy->search;
   fk_runner *runner = &busy->worker.runner;
-  if (!busy->measures || busy->strategy.setup != FK_SETUP_ENGINE || busy->age_ms < busy->turn_ms ||
-      runner->page->in_input == 0 || runner->meter.busy_ms < SLOW_INPUT_MS ||
-      fk_setups_are_stuck(&search->setups)) {
+  bool growing = !fk_setups_are_stuck(&search->setups) || busy->worker.log.new_edges >= MANY_EDGES;
+  if (busy->turn_ms == 0 || !growing || busy->strategy.setup != FK_SETUP_ENGINE ||
+      busy->age_ms < busy->turn_ms || runner->page->in_input == 0 ||
+      runner->meter.busy_ms < SLOW_INPUT_MS) {
     return;
   }
   FK_AUTO char *path = fk_format("%s/havoc/" FK_SLOW_FOLDER "/engine-%lu", search->target->work,

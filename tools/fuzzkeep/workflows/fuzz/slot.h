@@ -39,7 +39,7 @@ bool fk_slot_is_spent(const fk_slot *busy);
 /* Whether a turn of a fixed length is over. */
 bool fk_slot_is_over(const fk_slot *busy);
 
-/* Ends the engine's worker if a slow input keeps it past its turn while other set-ups find edges.
+/* Ends the engine's worker if a slow input keeps it past its turn while coverage grows.
  * Havoc gets the input as one that it has abandoned itself. */
 void fk_slot_cut_overrun(fk_slot *busy);
 
