@@ -16,6 +16,8 @@ FK_SANITIZER(int, __lsan_do_recoverable_leak_check, (void));
 FK_SANITIZER(int, __sanitizer_install_malloc_and_free_hooks,
              (void (*allocated)(const volatile void *, size_t),
               void (*freed)(const volatile void *)));
+FK_SANITIZER(int, __sanitizer_get_module_and_offset_for_pc,
+             (void *place, char *module, size_t size, void **offset));
 FK_SANITIZER(void, __asan_handle_no_return, (void));
 FK_SANITIZER(uintptr_t, __asan_stack_malloc_0, (uintptr_t size));
 FK_SANITIZER(void, __asan_stack_free_0, (uintptr_t frame, uintptr_t size));

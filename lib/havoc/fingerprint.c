@@ -1,11 +1,13 @@
 #include "havoc/fingerprint.h"
 #include "harness/harness.h"
+#include "harness/sanitizer.h"
 
 #include <stdatomic.h>
 
+/* Distinct ones: the runtime's, the helpers, and three more. */
 enum {
   FRAMES_OF_A_STACK = 20
-}; /* distinct ones: the runtime's, the helpers, and three more */
+};
 
 static fk_havoc_turn *watched;
 
@@ -32,6 +34,7 @@ static void read_report_line(const char *line, size_t size) {
     while (at < size && line[at] != '(') {
       at++;
     }
+    at = line_starts(line + at, "(<") ? 0 : at; /* of a module that was loaded since: its address */
     uint64_t frame = fk_hash(line + at, size - at);
     for (at = 0; at < count && frames[at] != frame;) {
       at++;
@@ -60,6 +63,13 @@ static void read_report(const char *text) {
 }
 
 void fk_take_fingerprints(fk_havoc_turn *turn) {
+  char module[2];
+  void *offset = NULL;
+  /* The runtime lists the modules when it first names a frame, which takes longer than a fork. */
+  if (__sanitizer_get_module_and_offset_for_pc != NULL) {
+    __sanitizer_get_module_and_offset_for_pc(__builtin_return_address(0), module, sizeof module,
+                                             &offset);
+  }
   watched = turn;
   fk_host_observe_reports(read_report);
 }

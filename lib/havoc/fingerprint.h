@@ -5,7 +5,7 @@
 
 #include "havoc/state.h"
 
-/* From now on, a report sets `fingerprint` and `reported`. */
+/* From now on, a report of this process or of a fork sets `fingerprint` and `reported`. */
 void fk_take_fingerprints(fk_havoc_turn *turn);
 
 #endif

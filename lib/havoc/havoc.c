@@ -134,6 +134,7 @@ int fk_havoc_main(int argc, char **argv, bool fast) {
   havoc.fast = fast;
   havoc.max_size = havoc.page->max_size;
   havoc.turn->random = havoc.page->seed;
+  fk_take_fingerprints(havoc.turn);
   sigemptyset(&ending);
   sigaddset(&ending, SIGCHLD);
   sigprocmask(SIG_BLOCK, &ending, &own_mask);
@@ -148,7 +149,7 @@ int fk_havoc_main(int argc, char **argv, bool fast) {
       sigaction(SIGCHLD, &own_action, NULL);
       sigprocmask(SIG_SETMASK, &own_mask, NULL);
       havoc.page->process = getpid();
-      fk_take_fingerprints(havoc.turn);
+
       fk_harness_initialize(&argc, &argv); /* after the fork, which threads would not survive */
       fk_havoc_loop(&havoc);
     }

@@ -15,6 +15,7 @@
 enum {
   LOGGED_LIVE = 128 * 1024, /* of one worker's output; its end is added when it has ended */
   LOGGED_END = 64 * 1024,
+  PIPE_SIZE = 1024 * 1024,        /* a worker seldom has to wait until its output is read */
   MAX_LOG_FILE = 2 * 1024 * 1024, /* then it becomes <log>.old */
   ROOM_SHARE = 16,                /* of RSS_LIMIT_MB, for the inputs that havoc keeps in memory */
   LOADING_FACTOR = 4              /* before its first input, an engine lists the whole cache */
@@ -105,6 +106,7 @@ bool fk_worker_start(fk_worker *worker, const fk_engine *engine, const fk_plan *
   bool started = fk_runner_start_worker(&worker->runner, launch, error);
   close(input);
   if (started) {
+    fcntl(worker->runner.process.output, F_SETPIPE_SZ, PIPE_SIZE);
     log_command(worker, plan, &arguments);
   }
   return started;

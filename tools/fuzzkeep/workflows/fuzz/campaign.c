@@ -268,6 +268,8 @@ static void run(campaign *self) {
     if (busy == 0 && fk_schedule_pick(self->shares, self->search_count) == self->search_count) {
       break;
     }
+    poll(NULL, 0,
+         closing ? 0 : 1); /* or each line of a report would take the core from its worker */
     fk_wait(fds, busy, closing ? 0 : FK_METER_TICK_MS);
     tick(self);
     show_progress(self);
