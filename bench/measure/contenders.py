@@ -55,9 +55,11 @@ def own_project(lab: Lab, library: Library) -> Project:
     project = lab.project(library.name, "enable_language(CXX)\nset(CMAKE_CXX_STANDARD 17)\n"
                           f"add_fuzz_target(t SOURCES {sources} LIBRARIES m z COMPILE_OPTIONS -w {flags})")
     project.forget("t")
+    for flavor in ("fast", "aflplusplus"):  # a tree that exists is used without waiting
+        (project.build / "_fuzzkeep" / flavor).mkdir(exist_ok=True)
     with subprocess.Popen(project.fuzzkeep("run", "--time=forever", "--keep-going", "--minimize-time=0", "--jobs=1"),
                           stdout=subprocess.DEVNULL) as warming:
-        while warming.poll() is None and not list(project.build.glob("_fuzzkeep/fast/*.held-by-*")):
+        while warming.poll() is None and not list(project.build.glob("_fuzzkeep/aflplusplus/*.held-by-*")):
             time.sleep(0.05)
         warming.send_signal(signal.SIGINT)
     return project

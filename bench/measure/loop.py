@@ -47,6 +47,7 @@ def executions(lab: Lab) -> None:
     def ours(jobs: int) -> float:
         project.forget("t")
         run(project.fuzzkeep("run", f"--time={SECONDS}", f"--jobs={jobs}"))
+        assert not (project.build / "_fuzzkeep" / "fast").exists()  # every execution had sanitizers
         target = project.last_target()  # the workers' time includes their start, as the peer's does
         return int(target["executions"]) / (int(target["worker_ms"]) / 1000 / jobs)
 
@@ -63,7 +64,7 @@ def executions(lab: Lab) -> None:
     report("Executions a second, one worker", f"{one:,.0f}",
            f"bare libFuzzer, same binary: {same:,.0f}", one / same, "at least 0.97", one >= 0.97 * same)
     report("The same", f"{one:,.0f}", f"a binary without FuzzKeep's hooks: {stock:,.0f}", one / stock,
-           "", None)
+           "at least 0.97", one >= 0.97 * stock)
     report("The same on two workers", f"{two:,.0f}", f"one worker: {one:,.0f}", two / one,
            "at least 1.8", two >= 1.8 * one)
     report("The same", f"{two:,.0f}", f"two bare libFuzzers: {same_twice:,.0f}", two / same_twice, "",

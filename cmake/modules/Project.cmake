@@ -4,16 +4,17 @@ function(_fuzzkeep_add_run_target target)
   _fuzzkeep_recall(root)
   if(CMAKE_HOST_SYSTEM_NAME STREQUAL "Linux")
     set(command "${CMAKE_BINARY_DIR}/bin/fuzzkeep" run "--config=$<CONFIG>" --built ${ARGN})
+    set(remove rm) # which starts much faster than cmake
   else()
     set(command "${CMAKE_COMMAND}" "-DTEXT=VERDICT: BLOCKED, because fuzzing needs Linux" -P
                 "${root}/cmake/scripts/Fail.cmake")
+    set(remove "${CMAKE_COMMAND}" -E rm)
   endif()
   add_custom_target(${target} COMMAND ${command} USES_TERMINAL VERBATIM COMMENT "Fuzzing")
   # If the harness does not compile, the last run's verdict must not stand for this one.
   if(NOT TARGET fuzzkeep_forget)
     add_custom_target(
-      fuzzkeep_forget COMMAND "${CMAKE_COMMAND}" -E rm -f
-                              "${CMAKE_BINARY_DIR}/_fuzzkeep/last-run.json" VERBATIM
+      fuzzkeep_forget COMMAND ${remove} -f "${CMAKE_BINARY_DIR}/_fuzzkeep/last-run.json" VERBATIM
       COMMENT "Removing the report of the last run")
   endif()
   add_dependencies(${target} fuzzkeep_forget)

@@ -72,11 +72,6 @@ static bool is_wide(uint64_t value, size_t size) {
   return size == 8 ? value + NARROW >= 2 * NARROW : (uint32_t)(value + NARROW) >= 2 * NARROW;
 }
 
-/* UBSan compares the result of all pointer arithmetic with its base and with NULL. */
-static bool are_addresses(uint64_t a, uint64_t b) {
-  return b >> 32 != 0 && b >> 48 == 0 && (a == 0 || (a ^ b) >> 32 == 0);
-}
-
 static void improve(uint8_t *best, int now) {
   if (now > *best) {
     *best = (uint8_t)now;
@@ -116,7 +111,7 @@ __attribute__((always_inline)) static inline bool passes(uint64_t a, uint64_t b,
   if (__builtin_expect(mode == FK_COMPARISONS_ALL, false)) {
     return true;
   }
-  if (__builtin_expect(size == 8 && are_addresses(a, b), true)) {
+  if (__builtin_expect(size == 8 && fk_are_addresses(a, b), true)) {
     other_count++;
     return false;
   }

@@ -4,7 +4,6 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 void __real___sanitizer_cov_8bit_counters_init(uint8_t *start, uint8_t *end);

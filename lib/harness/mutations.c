@@ -1,6 +1,7 @@
 #include "harness/mutations.h"
 #include "harness/comparisons.h"
 #include "harness/harness.h"
+#include "harness/operands.h"
 
 #include <string.h>
 
@@ -59,12 +60,6 @@ static size_t change_an_end(const uint8_t *data, size_t size, uint8_t *out, uint
   return size;
 }
 
-static void spell(uint64_t value, size_t width, bool big_endian, uint8_t *out) {
-  for (size_t i = 0; i < width; i++) {
-    out[big_endian ? width - 1 - i : i] = (uint8_t)(value >> 8 * i);
-  }
-}
-
 /* Where one side of a comparison stands in the input, puts the other side. libFuzzer does that only
  * for whole numbers of four and eight bytes, and has to guess every single byte. */
 static size_t substitute(const uint8_t *data, size_t size, uint8_t *out, uint64_t *random) {
@@ -75,13 +70,13 @@ static size_t substitute(const uint8_t *data, size_t size, uint8_t *out, uint64_
     size_t width = sizeof seen - (size_t)__builtin_clzll(operands.seen | operands.wanted) / 8;
     bool big_endian = fk_random(random) % 2 == 0;
     size_t start = fk_random(random) % 4 == 0 ? 0 : fk_random(random) % size;
-    spell(operands.seen, width, big_endian, seen);
+    fk_spell(operands.seen, width, big_endian, seen);
     const void *place = memmem(data + start, size - start, seen, width);
     place = place != NULL ? place : memmem(data, size, seen, width);
     if (place != NULL) {
       memcpy(out, data, size);
-      spell(operands.wanted + (uint64_t)nudges[fk_random(random) % FK_COUNT(nudges)], width,
-            big_endian, out + ((const uint8_t *)place - data));
+      fk_spell(operands.wanted + (uint64_t)nudges[fk_random(random) % FK_COUNT(nudges)], width,
+               big_endian, out + ((const uint8_t *)place - data));
       return size;
     }
   }

@@ -50,11 +50,11 @@ static fk_comparison *admit(uint64_t site, uint64_t pair, unsigned plenty) {
 }
 
 void fk_log_numbers(const void *site, uint64_t a, uint64_t b, size_t width, bool constant) {
-  bool addresses = b >> 32 != 0 && b >> 48 == 0 && (a == 0 || (a ^ b) >> 32 == 0);
   uint64_t place = (uintptr_t)site + (constant ? a << 20 : 0); /* each case of a switch is one */
-  fk_comparison *item = addresses ? NULL
-                                  : admit(place, a * 0x100000001b3U + b,
-                                          constant && a == b ? UINT16_MAX : NUMBERS_OF_A_SITE);
+  fk_comparison *item = fk_are_addresses(a, b)
+                            ? NULL
+                            : admit(place, a * 0x100000001b3U + b,
+                                    constant && a == b ? UINT16_MAX : NUMBERS_OF_A_SITE);
   if (item != NULL) {
     *item = (fk_comparison){
         .site = place, .numbers = {a, b}, .width = (uint8_t)width, .constant = constant};

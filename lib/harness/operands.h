@@ -26,6 +26,17 @@ typedef struct fk_operand_log {
   fk_comparison items[FK_LOGGED_COMPARISONS];
 } fk_operand_log;
 
+/* UBSan compares the result of all pointer arithmetic with its base and with NULL. */
+__attribute__((always_inline)) static inline bool fk_are_addresses(uint64_t a, uint64_t b) {
+  return b >> 32 != 0 && b >> 48 == 0 && (a == 0 || (a ^ b) >> 32 == 0);
+}
+
+static inline void fk_spell(uint64_t value, size_t width, bool big_endian, uint8_t *out) {
+  for (size_t i = 0; i < width; i++) {
+    out[big_endian ? width - 1 - i : i] = (uint8_t)(value >> 8 * i);
+  }
+}
+
 /* A hook calls the functions below only while this is true. */
 extern bool fk_logs_operands;
 

@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -70,21 +69,23 @@ void fk_visit_new_files(fk_havoc *havoc, const char *folder, fk_visitor visit) {
   visit_files(havoc, folder, false, visit);
 }
 
-static void write_whole(const fk_havoc *havoc, const char *path, const uint8_t *data, size_t size) {
+static bool write_whole(const fk_havoc *havoc, const char *path, const uint8_t *data, size_t size) {
   FK_AUTO char *partial = fk_format("%s/partial-%d", havoc->work, (int)getpid());
   int file = open(partial, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   bool written = write(file, data, size) == (ssize_t)size;
   close(file);
-  if (!written || rename(partial, path) != 0) {
+  written = written && rename(partial, path) == 0;
+  if (!written) {
     unlink(partial);
   }
+  return written;
 }
 
 void fk_add_to_cache(fk_havoc *havoc, const uint8_t *data, size_t size) {
   FK_AUTO char *path =
       fk_format("%s/%016llx", havoc->cache, (unsigned long long)fk_hash(data, size));
   fk_set_add(&havoc->state->files, fk_hash(path, strlen(path)));
-  write_whole(havoc, path, data, size);
+  havoc->page->unkept += !write_whole(havoc, path, data, size);
 }
 
 void fk_flush_unchecked(fk_havoc *havoc) {

@@ -17,7 +17,6 @@ typedef struct fk_mutant {
 /* Puts `size` bytes in place of `removed` bytes at `at`, as far as there is room. With NULL they
  * are left for the caller to fill. Returns how many it put. */
 size_t fk_replace(fk_mutant *mutant, size_t at, size_t removed, const void *bytes, size_t size);
-void fk_spell(uint64_t value, size_t width, bool big_endian, uint8_t *out);
 /* Makes a few random changes. It never leaves the mutant empty. */
 void fk_mutate(fk_mutant *mutant);
 

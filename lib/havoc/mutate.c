@@ -23,12 +23,6 @@ size_t fk_replace(fk_mutant *mutant, size_t at, size_t removed, const void *byte
   return size;
 }
 
-void fk_spell(uint64_t value, size_t width, bool big_endian, uint8_t *out) {
-  for (size_t i = 0; i < width; i++) {
-    out[big_endian ? width - 1 - i : i] = (uint8_t)(value >> 8 * i);
-  }
-}
-
 static size_t below(const fk_mutant *self, size_t bound) {
   return fk_below(self->havoc, bound);
 }

@@ -3,7 +3,6 @@
 #include "support/read.h"
 #include "target/inputs.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -13,9 +13,7 @@
 #define FK_FLAG_SERVE FK_FLAG "serve"   /* run the inputs that arrive on the channel */
 #define FK_FLAG_FUZZ FK_FLAG "fuzz"     /* run the engine; the channel is an fk_worker_page */
 #define FK_FLAG_CHANNEL FK_FLAG "channel=" FK_PROTOCOL_VERSION /* FK_CHANNEL_FD is open */
-#define FK_FLAG_REACH                                                                              \
-  FK_FLAG "reach=" /* list what the inputs reach there; see harness/modules.h                      \
-                    */
+#define FK_FLAG_REACH FK_FLAG "reach=" /* a file for what the inputs reach; see modules.h */
 #define FK_PROTOCOL_VERSION "2"
 
 /* With this in its environment, a harness whose source sets sanitizer options only prints them. */
@@ -52,9 +50,7 @@
 #define FK_MARK_SAMPLE "fuzzkeep: the input was here:"
 #define FK_MARK_REPORT "fuzzkeep: the random test ended:"
 #define FK_MARK_EDGES "fuzzkeep: edges: " /* then a number; for an engine that prints none */
-#define FK_MARK_KNOWN                                                                              \
-  "fuzzkeep: that failure is known" /* so the output before it is dealt with                       \
-                                     */
+#define FK_MARK_KNOWN "fuzzkeep: that failure is known" /* the output before it is dealt with */
 #define FK_MARK_RETURNED "fuzzkeep: the harness returned"
 
 /* In the options of a bundled harness: it runs in the bundle, whose files it opens. */
@@ -180,6 +176,7 @@ typedef struct fk_worker_page {
   volatile uint64_t checked;   /* inputs of the fast build */
   volatile uint64_t abandoned; /* inputs that cost too much */
   volatile uint64_t finished;  /* such inputs, which it ran to their end after all */
+  volatile uint64_t unkept;    /* new inputs that could not be written to the cache */
   volatile uint64_t known_hits;
   volatile uint64_t known_ns;
 } fk_worker_page;

@@ -113,6 +113,8 @@ void fk_strings_free(fk_strings *strings);
 typedef struct fk_error {
   char text[2048];
 } fk_error;
+/* In place of an error that nobody reads. */
+#define FK_IGNORED (&(fk_error){{0}})
 
 /* Sets the error, which may itself be an argument, and returns false. */
 bool fk_fail(fk_error *error, const char *format, ...) FK_PRINTF(2, 3);

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Havoc and the fast build. The harnesses do nothing under libFuzzer, so each finding is theirs.
+# The set-ups beside libFuzzer. Most harnesses do nothing under it, so each finding is another's.
 
 # havoc_harness <file> <body> [code]
 havoc_harness() {
@@ -140,4 +140,57 @@ END
     expect_verdict PASS
     refute grep -q havoc <<<"$(strategies)"
   done
+}
+
+# Only AFL++'s build has a comparison to go by.
+test_afl_takes_turns_when_it_is_installed_and_a_run_can_do_without_it() {
+  project <<<'add_fuzz_target(t SOURCES t.c TIME 5m)'
+  harness t.c 'uint32_t key = 0;
+    if (size >= 4) memcpy(&key, data, 4);
+    if (getenv("__AFL_SHM_ID") && key == 0x51c0ffee) sink++;
+    check(key);' '__attribute__((no_sanitize("coverage"), noinline)) static void check(uint32_t key) {
+      assert(key != 0x51c0ffee);
+    }'
+  configure
+  mkdir build/_fuzzkeep/{fast,aflplusplus}
+  fuzz --jobs 1
+  expect_verdict FAIL
+  expect_equal "$(od -An -tx1 "$(regressions)")" ' ee ff c0 51'
+  expect_json '.targets[0].warnings == []'
+  expect grep -qx 'AFL++' <<<"$(strategies)"
+
+  rm -r corpus build/_fuzzkeep/cache
+  put broken/afl-fuzz '#!/bin/sh\nexit 1\n'
+  chmod +x broken/afl-fuzz
+  start env "PATH=$PWD/broken:$PATH" AFL_PATH=/usr/lib/afl build/bin/fuzzkeep run --time forever
+  eventually grep -q 'goes on without AFL++' "$OUT"
+  send INT
+  finish
+  expect_verdict PASS
+  expect no_own_processes
+}
+
+# The first worker reaches many edges, and then stays in one input.
+test_a_slow_input_does_not_keep_the_other_setups_from_their_turn() {
+  project <<<'add_fuzz_target(t SOURCES t.c TIMEOUT 10m)'
+  harness t.c "static int seen[64], count;
+    int way = size > 0 ? data[0] % 64 : 0;
+    switch (way) { $(seq 64 | sed 's/.*/case &: sink ^= &; break;/') }
+    count += !seen[way]++;
+    if (count == 50 && mkdir(\"$PWD/once\", 0700) == 0) for (;;) sink++;" '#include <sys/stat.h>'
+  configure
+  start build/bin/fuzzkeep run --jobs 1 --time forever
+  eventually grep -rqs 'strategy "havoc"' build/_fuzzkeep/runs
+  expect test -d once
+  send INT
+  finish
+  expect_verdict PASS
+}
+
+test_inputs_that_the_cache_cannot_take_are_named_as_a_limit() {
+  havoc_single 'if (STARTS("a")) sink++;'
+  mkdir -p build/_fuzzkeep/cache/t
+  chmod a-w build/_fuzzkeep/cache/t
+  run unprivileged build/bin/fuzzkeep run --time 4s --json report.json
+  expect_json '.targets[0].limits | any(test("new inputs could not be written"))'
 }

@@ -22,10 +22,8 @@ enum {
 /* cli/verbs/<name>.c defines fk_verb_<name>. */
 typedef struct fk_verb {
   const char *name;
-  int position; /* in the help, lowest first */
-  const char *operands;
-  size_t least_operands;
-  size_t most_operands;
+  int position;         /* in the help, lowest first */
+  const char *operands; /* each <one> is required, and "..." allows more */
   const char *summary;
   const char *example;                            /* what follows "fuzzkeep " */
   const fk_option *options[FK_MAX_OPTION_TABLES]; /* fk_common_options are implied */

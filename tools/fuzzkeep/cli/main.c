@@ -5,6 +5,7 @@
 #include "version.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #define FK_VERB(name) extern const fk_verb fk_verb_##name;
 #include "verbs.inc"
@@ -72,8 +73,12 @@ static int run_verb(fk_invocation *invocation, int argc, char **argv) {
     fk_print_verb_help(verb);
     return 0;
   }
-  size_t operands = invocation->operands.count;
-  if (operands < verb->least_operands || operands > verb->most_operands) {
+  size_t required = 0;
+  for (const char *at = verb->operands; (at = strchr(at, '<')) != NULL; at++) {
+    required++;
+  }
+  size_t given = invocation->operands.count;
+  if (given < required || (given > required && !fk_contains(verb->operands, "..."))) {
     fk_fail(&error, "usage: fuzzkeep %s [options] %s", verb->name, verb->operands);
     return fk_misuse(invocation, error.text);
   }

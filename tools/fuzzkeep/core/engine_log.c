@@ -51,6 +51,7 @@ static void read_aflplusplus_line(fk_engine_log *log, const char *line) {
   const char *total = number != NULL ? strchr(number, '(') : NULL;
   if (edges != NULL) {
     uint64_t count = strtoull(edges + strlen(FK_MARK_EDGES), NULL, 10);
+    log->new_edges += log->loaded ? count - FK_MIN(count, log->coverage) : 0;
     log->coverage = FK_MAX(log->coverage, count);
   } else if (total != NULL) {
     uint64_t count = strtoull(total + 1, NULL, 10);

@@ -6,10 +6,10 @@ enum {
   TURNS_SO_FAR = 16
 };
 
-static const double fixed_shares[FK_SETUPS] = {0.03, 0.22, 0.15};
+static const double fixed_shares[FK_SETUPS] = {0.03, 0.22, 0.15, 0.02};
 static const double earned_share = 0.6;
 /* What each is taken to find in a millisecond when none finds anything. */
-static const double least_yields[FK_SETUPS] = {1e-8, 1e-8, 1.5e-8};
+static const double least_yields[FK_SETUPS] = {1e-8, 1e-8, 1.5e-8, 0.5e-8};
 static const double fading = 0.6;
 
 static bool is_usable(const fk_setups *setups, int setup) {
@@ -23,8 +23,11 @@ static double yield_of(const fk_setups *setups, int setup) {
 }
 
 static double all_yields(const fk_setups *setups) {
-  return yield_of(setups, FK_SETUP_ENGINE) + yield_of(setups, FK_SETUP_HAVOC) +
-         yield_of(setups, FK_SETUP_FAST);
+  double sum = 0;
+  for (int setup = 0; setup < FK_SETUPS; setup++) {
+    sum += yield_of(setups, setup);
+  }
+  return sum;
 }
 
 void fk_setups_add(fk_setups *setups, fk_setup setup) {

@@ -10,8 +10,18 @@ typedef enum fk_setup {
   FK_SETUP_ENGINE, /* the one that FUZZKEEP_ENGINE names, with its strategies */
   FK_SETUP_HAVOC,
   FK_SETUP_FAST, /* havoc in the fast build */
+  FK_SETUP_AFL,  /* AFL++, beside libFuzzer */
   FK_SETUPS
 } fk_setup;
+
+static inline bool fk_is_havoc(fk_setup setup) {
+  return setup == FK_SETUP_HAVOC || setup == FK_SETUP_FAST;
+}
+
+/* Such a build has other edges than the instrumented one, and a search can do without it. */
+static inline bool fk_has_extra_build(fk_setup setup) {
+  return setup == FK_SETUP_FAST || setup == FK_SETUP_AFL;
+}
 
 /* All zero has none but the first. */
 typedef struct fk_setups {

@@ -117,8 +117,7 @@ static void list_new_inputs(const char *scratch, fk_strings *paths) {
 }
 
 static bool ignores(const char *argument) {
-  return !fk_starts_with(argument, "--") && !fk_starts_with(argument, "-max_len=") &&
-         !fk_starts_with(argument, "-dict=") && !fk_starts_with(argument, "-detect_leaks=");
+  return fk_havoc_engine.ignores(argument) && !fk_starts_with(argument, "-dict=");
 }
 
 const fk_engine fk_aflplusplus = {.name = "AFL++",

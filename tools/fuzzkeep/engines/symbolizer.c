@@ -24,7 +24,6 @@ enum {
 static bool start(fk_symbolizer *symbolizer) {
   FK_STRINGS(arguments);
   FK_STRINGS(environment);
-  fk_error error;
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) {
     return false;
@@ -34,7 +33,7 @@ static bool start(fk_symbolizer *symbolizer) {
   fk_strings_add(&environment, "LLVM_SYMBOLIZER_OPTS");
   fk_launch launch = {
       .arguments = &arguments, .environment = &environment, .input = ends[0], .drop_errors = true};
-  bool started = fk_process_start(&symbolizer->process, &launch, &error);
+  bool started = fk_process_start(&symbolizer->process, &launch, FK_IGNORED);
   close(ends[0]);
   symbolizer->requests = ends[1];
   if (!started) {
@@ -121,7 +120,6 @@ static fk_flow flow_at(fk_symbolizer *symbolizer, const char *frame) {
     const char *plus = strrchr(frame, '+');
     uint64_t place = strtoull(plus + 1, NULL, 16);
     FK_COMMAND(objdump);
-    fk_error error; /* then no function is known to be a helper */
     objdump.parsed = true;
     objdump.interrupts = INT_MAX;
     fk_strings_adopt(&objdump.arguments, fk_llvm_tool(symbolizer, "llvm-objdump"));
@@ -130,7 +128,7 @@ static fk_flow flow_at(fk_symbolizer *symbolizer, const char *frame) {
                       place - FK_MIN(place, (uint64_t)LONGEST_HELPER));
     fk_strings_printf(&objdump.arguments, "--stop-address=%" PRIu64, place + LONGEST_HELPER);
     fk_strings_adopt(&objdump.arguments, fk_copy_n(frame, (size_t)(plus - frame)));
-    fk_command_run(&objdump, &error);
+    fk_command_run(&objdump, FK_IGNORED); /* on an error, no function is a helper */
     json_object_set_new_nocheck(
         symbolizer->flows, frame,
         json_integer(fk_flow_at(objdump.output.data, place, place + LONGEST_HELPER)));

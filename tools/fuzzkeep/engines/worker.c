@@ -24,13 +24,12 @@ enum {
 static void write_log(const fk_worker *worker, const char *data, size_t size) {
   FK_BYTES(text);
   struct stat status;
-  fk_error error; /* fuzzing goes on without a log */
   if (stat(worker->log_file, &status) == 0 && status.st_size > MAX_LOG_FILE) {
     FK_AUTO char *old = fk_format("%s.old", worker->log_file);
     rename(worker->log_file, old);
   }
   fk_bytes_add(&text, data, size);
-  fk_append_file(worker->log_file, &text, &error);
+  fk_append_file(worker->log_file, &text, FK_IGNORED); /* fuzzing goes on without a log */
 }
 
 static void log_command(const fk_worker *worker, const fk_plan *plan, const fk_strings *arguments) {

@@ -80,9 +80,8 @@ bool fk_command_run(fk_command *command, fk_error *error) {
 }
 
 char *fk_command_answer(fk_command *command) {
-  fk_error error;
   command->parsed = true;
-  return fk_command_run(command, &error)
+  return fk_command_run(command, FK_IGNORED)
              ? fk_copy_n(command->output.data, strcspn(command->output.data, "\n"))
              : NULL;
 }

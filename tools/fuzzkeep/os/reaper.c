@@ -37,8 +37,7 @@ static bool is_related(pid_t process, relation how, pid_t to) {
   }
   FK_AUTO char *path = fk_format("/proc/%d/environ", (int)process);
   FK_BYTES(text);
-  fk_error error;
-  return fk_read_file(path, MAX_ENVIRONMENT, &text, &error) &&
+  return fk_read_file(path, MAX_ENVIRONMENT, &text, FK_IGNORED) &&
          memmem(text.data, text.size, mark, strlen(mark)) != NULL;
 }
 

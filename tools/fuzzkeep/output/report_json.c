@@ -31,8 +31,7 @@ static json_t *finding_json(const fk_finding *finding) {
   json_object_set_new(json, "frames", frames);
   json_object_set_new(json, "size", fk_json_count(finding->input.size));
   uint64_t calls = 0;
-  fk_error error;
-  fk_sequence_count(&finding->input, &calls, &error);
+  fk_sequence_count(&finding->input, &calls, FK_IGNORED);
   json_object_set_new(json, "calls", fk_json_count(calls));
   json_object_set_new(json, "original_size", fk_json_count(finding->original_size));
   if (finding->file == NULL || finding->input.size <= MAX_INLINE_INPUT) {

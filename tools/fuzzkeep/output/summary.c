@@ -2,7 +2,6 @@
 #include "core/budget.h"
 #include "output/console.h"
 #include "output/reports.h"
-#include "support/text.h"
 #include "target/sequence.h"
 
 #include <string.h>

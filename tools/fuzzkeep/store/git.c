@@ -118,12 +118,11 @@ json_t *fk_git_regressions(const char *top, const char *commit, fk_error *error)
 bool fk_git_last_content(const char *top, const char *path, fk_bytes *content) {
   const char *relative = fk_path_below(top, path);
   FK_BYTES(output);
-  fk_error error;
-  fk_git(top, &output, &error, "log", "-1", "--format=%H", "--no-show-signature", "--no-renames",
-         "--diff-filter=AM", "--", relative, NULL);
+  fk_git(top, &output, FK_IGNORED, "log", "-1", "--format=%H", "--no-show-signature",
+         "--no-renames", "--diff-filter=AM", "--", relative, NULL);
   FK_AUTO char *commit = first_line(&output);
   FK_AUTO char *object = fk_format("%s:%s", commit, relative);
-  return commit[0] != '\0' && fk_git(top, content, &error, "cat-file", "blob", object, NULL);
+  return commit[0] != '\0' && fk_git(top, content, FK_IGNORED, "cat-file", "blob", object, NULL);
 }
 
 static bool check_out_submodules(const char *top, const char *commit, const char *folder,

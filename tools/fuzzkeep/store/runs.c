@@ -80,12 +80,11 @@ void fk_run_end(fk_run *run, const fk_conclusion *conclusion) {
     return;
   }
   FK_AUTO char *path = fk_format("%s/status.json", run->folder);
-  fk_error error;
-  json_auto_t *status = fk_json_load(path, &error);
+  json_auto_t *status = fk_json_load(path, FK_IGNORED);
   json_object_set_new(status, "verdict", json_string(fk_verdict_word(conclusion->verdict)));
   json_object_set_new(status, "reason", fk_json_text(conclusion->reason.text));
   if (run->listed) {
-    fk_json_save(path, status, FK_SCRATCH, &error);
+    fk_json_save(path, status, FK_SCRATCH, FK_IGNORED);
   } else {
     fk_remove(run->folder);
   }
@@ -97,8 +96,7 @@ void fk_run_end(fk_run *run, const fk_conclusion *conclusion) {
 /* `alive` was found out first, so a run that ends in between has written its verdict. */
 static json_t *inspect(const fk_project *project, const char *id, bool alive) {
   FK_AUTO char *path = fk_project_path(project, "runs/%s/status.json", id);
-  fk_error error;
-  json_t *status = fk_json_load(path, &error);
+  json_t *status = fk_json_load(path, FK_IGNORED);
   const char *state = alive ? "running" : "died";
   if (json_object_get(status, "verdict") != NULL) {
     state = "finished";

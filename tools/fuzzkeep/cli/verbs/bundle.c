@@ -20,8 +20,6 @@ static int run(const fk_invocation *invocation) {
 const fk_verb fk_verb_bundle = {.name = "bundle",
                                 .position = 190,
                                 .operands = "<dir> [name or glob...]",
-                                .least_operands = 1,
-                                .most_operands = SIZE_MAX,
                                 .summary = "Write targets to a folder for OSS-Fuzz or ClusterFuzz",
                                 .example = "bundle out",
                                 .options = {fk_build_options},

@@ -30,7 +30,6 @@ static int run(const fk_invocation *invocation) {
 const fk_verb fk_verb_coverage = {.name = "coverage",
                                   .position = 55,
                                   .operands = "[name or glob...]",
-                                  .most_operands = SIZE_MAX,
                                   .summary = "Show which of your code the corpus reaches",
                                   .example = "coverage --min-coverage 80 pair",
                                   .options = {options, fk_report_options, fk_build_options},

@@ -73,7 +73,6 @@ static int run(const fk_invocation *invocation) {
 const fk_verb fk_verb_list = {.name = "list",
                               .position = 30,
                               .operands = "[name or glob...]",
-                              .most_operands = SIZE_MAX,
                               .summary = "List the targets and their regressions",
                               .example = "list",
                               .run = run};

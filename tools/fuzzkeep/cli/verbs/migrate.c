@@ -40,7 +40,6 @@ static int run(const fk_invocation *invocation) {
 const fk_verb fk_verb_migrate = {.name = "migrate",
                                  .position = 85,
                                  .operands = "[name or glob...]",
-                                 .most_operands = SIZE_MAX,
                                  .summary =
                                      "Carry stale regressions over to a property's changed draws",
                                  .example = "migrate --dry-run round_trip",

@@ -11,7 +11,6 @@ static int run(const fk_invocation *invocation) {
 const fk_verb fk_verb_promote = {.name = "promote",
                                  .position = 56,
                                  .operands = "[name or glob...]",
-                                 .most_operands = SIZE_MAX,
                                  .summary =
                                      "Copy generated inputs that add coverage into the corpus",
                                  .example = "promote pair",

@@ -20,7 +20,6 @@ const fk_verb fk_verb_prune = {
     .name = "prune",
     .position = 57,
     .operands = "[name or glob...]",
-    .most_operands = SIZE_MAX,
     .summary = "Remove promoted seeds that add no coverage, and bound the cache",
     .example = "prune --dry-run",
     .options = {options, fk_build_options},

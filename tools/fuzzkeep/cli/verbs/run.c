@@ -16,7 +16,6 @@ const fk_verb fk_verb_run = {
     .name = "run",
     .position = 10,
     .operands = "[name or glob...]",
-    .most_operands = SIZE_MAX,
     .summary = "Fuzz targets, and save each failure as a regression",
     .example = "run --time 10m 'zlib_*'",
     .options = {fk_fuzz_options, fk_minimize_options, fk_report_options, fk_build_options},

@@ -2,7 +2,6 @@
 #include "output/console.h"
 #include "property/values.h"
 #include "store/corpus.h"
-#include "support/text.h"
 #include "target/inputs.h"
 #include "target/sequence.h"
 #include "workflows/session/property.h"
@@ -115,8 +114,6 @@ static int run(const fk_invocation *invocation) {
 const fk_verb fk_verb_show = {.name = "show",
                               .position = 40,
                               .operands = "<test>",
-                              .least_operands = 1,
-                              .most_operands = 1,
                               .summary =
                                   "Show a case's input and stack, and whether it still fails",
                               .example = "show pair/crash-58e6b3a414a1e090dfc6029add0f3555ccba127f",

@@ -105,12 +105,11 @@ static void list_code_seeds(fk_session_target *target, fk_strings *labels) {
   FK_AUTO char *mark = fk_format("FuzzKeep seed %s%s", target->normal.property,
                                  target->normal.property[0] != '\0' ? "/" : "");
   FK_STRINGS(names);
-  fk_error error;
   if (!fk_file_holds(target->instrumented.executable, mark)) {
     return;
   }
   fk_strings_add(&names, target->name);
-  if (!fk_equal(session->project.foreign, "TRUE") && fk_build_normal(session, &names, &error)) {
+  if (!fk_equal(session->project.foreign, "TRUE") && fk_build_normal(session, &names, FK_IGNORED)) {
     fk_runner_init_symbolized(&target->runner, &target->normal, &session->symbolizer);
     fk_code_seeds(target, labels);
     fk_runner_stop(&target->runner);

@@ -30,8 +30,7 @@ static bool has_input(const history *self, const char *corpus, const char *name)
 
 static void check_record(history *self, const char *corpus, const char *path, bool retired) {
   FK_AUTO char *name = fk_recorded_name(path);
-  fk_error error;
-  json_auto_t *record = fk_json_load(path, &error);
+  json_auto_t *record = fk_json_load(path, FK_IGNORED);
   bool present = has_input(self, corpus, name);
   if (!retired && !present) {
     fk_strings_printf(&self->gone, "%s/%s", corpus, name);
@@ -105,9 +104,8 @@ static bool was_regression(const history *self, const char *path) {
 
 static bool has_content(const history *self, const char *path, const char *id) {
   FK_BYTES(output);
-  fk_error error;
-  return id[0] != '\0' && fk_input_read(path, &output, &error) &&
-         fk_git(self->checker->top, &output, &error, "hash-object", "--", path, NULL) &&
+  return id[0] != '\0' && fk_input_read(path, &output, FK_IGNORED) &&
+         fk_git(self->checker->top, &output, FK_IGNORED, "hash-object", "--", path, NULL) &&
          fk_starts_with(output.data, id);
 }
 
@@ -146,8 +144,7 @@ static bool was_moved(history *self, const char *path, const char *id, bool near
 
 /* Anyone can write a record, so whoever reads the report is shown what went and why. */
 static void note_retirement(fk_checker *checker, const char *path, const char *record_path) {
-  fk_error error;
-  json_auto_t *record = fk_json_load(record_path, &error);
+  json_auto_t *record = fk_json_load(record_path, FK_IGNORED);
   fk_strings_printf(&checker->retirements, "%s is retired as %s",
                     fk_path_below(checker->source, path),
                     fk_json_get_text(json_object_get(record, "retired"), "reason"));

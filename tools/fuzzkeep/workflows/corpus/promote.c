@@ -8,8 +8,8 @@
 /* Whether committing it would leave `ctest`, `run` and `check` green. */
 static fk_input_status vet(fk_session_target *target, const fk_sample *sample) {
   FK_BYTES(input);
-  fk_error error;
-  const char *secret = fk_input_read(sample->path, &input, &error) ? fk_find_secret(&input) : NULL;
+  const char *secret =
+      fk_input_read(sample->path, &input, FK_IGNORED) ? fk_find_secret(&input) : NULL;
   if (secret != NULL || sample->size > FK_LARGEST_COMMITTED_INPUT) {
     fk_warn(target, "%s is not promoted: it holds %s", fk_shown_path(sample->path),
             secret != NULL ? secret : "more than 1 MiB");

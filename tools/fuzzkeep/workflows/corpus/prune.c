@@ -35,8 +35,8 @@ static bool corpus_is_shared(fk_session_target *target) {
   for (size_t i = 0; !shared && i < project->targets.count; i++) {
     const char *name = project->targets.items[i];
     FK_TARGET(other);
-    fk_error error;
-    if (!fk_equal(name, target->name) && fk_project_load_target(project, name, &other, &error)) {
+    if (!fk_equal(name, target->name) &&
+        fk_project_load_target(project, name, &other, FK_IGNORED)) {
       fk_strings_add(&other.seed_paths, other.corpus);
       for (size_t j = 0; j < other.seed_paths.count; j++) {
         FK_AUTO char *place = fk_real_path(other.seed_paths.items[j]);
@@ -183,10 +183,9 @@ static bool list_duplicates(pruner *self) {
   FK_STRINGS(paths);
   FK_STRINGS(signatures);
   FK_STRINGS(listed);
-  fk_error error;
   fk_corpus_regressions(&self->target->normal, &paths);
   for (size_t i = 0; i < paths.count; i++) {
-    json_auto_t *record = fk_record_load(self->target->normal.corpus, paths.items[i], &error);
+    json_auto_t *record = fk_record_load(self->target->normal.corpus, paths.items[i], FK_IGNORED);
     fk_strings_add(&signatures, fk_json_get_text(record, "signature"));
   }
   fk_strings_add(&listed, "");

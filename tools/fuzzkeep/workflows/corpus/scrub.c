@@ -12,11 +12,11 @@ static void list_findings(const fk_project *project, const char *target, const f
   FK_AUTO char *folder = fk_project_path(project, "findings/%s", target);
   FK_STRINGS(paths);
   FK_BYTES(content);
-  fk_error error;
   uint64_t original_size = fk_json_get_count(record, "original_size");
   fk_inputs_if_any(folder, &paths);
   for (size_t i = 0; i < paths.count; i++) {
-    if (fk_ends_with(paths.items[i], ".log") || !fk_input_read(paths.items[i], &content, &error) ||
+    if (fk_ends_with(paths.items[i], ".log") ||
+        !fk_input_read(paths.items[i], &content, FK_IGNORED) ||
         (original_size > 0 && content.size == original_size) || fk_find_secret(&content) != NULL ||
         fk_shares_content(input, &content)) {
       fk_strings_add(doomed, paths.items[i]);

@@ -49,7 +49,6 @@ bool fk_coverage_open(fk_coverage_runner *coverage, fk_session_target *target, f
 static void collect_edges(const fk_coverage_runner *coverage, fk_edges *edges) {
   FK_STRINGS(names);
   FK_BYTES(dump);
-  fk_error error;
   fk_list_folder(coverage->folder, &names);
   for (size_t i = 0; i < names.count; i++) {
     FK_AUTO char *path = fk_format("%s/%s", coverage->folder, names.items[i]);
@@ -57,7 +56,7 @@ static void collect_edges(const fk_coverage_runner *coverage, fk_edges *edges) {
     while (stem > 0 && names.items[i][--stem] != '.') {
     }
     uint64_t module = fk_hash(names.items[i], stem);
-    bool read = fk_input_read(path, &dump, &error) && dump.size > sizeof(uint64_t);
+    bool read = fk_input_read(path, &dump, FK_IGNORED) && dump.size > sizeof(uint64_t);
     size_t count = read ? (dump.size - sizeof(uint64_t)) / sizeof(uintptr_t) : 0;
     uint64_t *found = fk_resize(NULL, count + 1, sizeof *found);
     for (size_t j = 0; j < count; j++) {

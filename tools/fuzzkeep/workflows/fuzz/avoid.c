@@ -69,9 +69,8 @@ static void add_padding(learner *self, fk_bytes *input) {
 
 static bool has_counterexample(const learner *self) {
   FK_BYTES(input);
-  fk_error error;
   for (size_t i = 0; i < FK_MIN(self->passing.count, (size_t)MOST_COUNTEREXAMPLES); i++) {
-    if (fk_input_read(self->passing.items[i], &input, &error) &&
+    if (fk_input_read(self->passing.items[i], &input, FK_IGNORED) &&
         fk_rule_matches(&self->rule, (const uint8_t *)input.data, input.size)) {
       return true;
     }

@@ -2,8 +2,8 @@
 #include "core/schedule.h"
 #include "output/console.h"
 #include "run/signals.h"
+#include "workflows/fuzz/extras.h"
 #include "workflows/fuzz/slot.h"
-#include "workflows/session/build.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -78,15 +78,15 @@ static void suspend_all(campaign *self, bool suspended) {
   }
 }
 
-static void add_fast_build(campaign *self, fk_search *search) {
+static void add_due_extra(campaign *self, fk_search *search, uint64_t remaining_ms) {
   uint64_t began_ms = fk_now_ms();
-  suspend_all(self, true);
-  search->fast_was_tried = true;
-  if (fk_build_fast(search->target)) {
-    fk_setups_add(&search->setups, FK_SETUP_FAST);
+  fk_setup setup = fk_due_extra(search, remaining_ms);
+  if (setup != FK_SETUPS) {
+    suspend_all(self, true);
+    fk_add_extra(search, setup);
+    suspend_all(self, false);
+    self->ticked_ms += fk_now_ms() - began_ms;
   }
-  suspend_all(self, false);
-  self->ticked_ms += fk_now_ms() - began_ms;
 }
 
 static void fill(campaign *self, fk_slot *free_slot) {
@@ -97,11 +97,9 @@ static void fill(campaign *self, fk_slot *free_slot) {
   }
   fk_share *share = &self->shares[picked];
   uint64_t own_ms = (share->fair_ms - FK_MIN(share->used_ms, share->fair_ms)) / self->slot_count;
-  if (fk_fast_build_is_due(self->searches[picked], self->budget.unit == FK_BUDGET_FOREVER
-                                                       ? UINT64_MAX
-                                                       : FK_MIN(own_ms, remaining_ms(self)))) {
-    add_fast_build(self, self->searches[picked]);
-  }
+  add_due_extra(self, self->searches[picked],
+                self->budget.unit == FK_BUDGET_FOREVER ? UINT64_MAX
+                                                       : FK_MIN(own_ms, remaining_ms(self)));
   share->workers += fk_interrupts() == 0 && fk_slot_start(free_slot, self->searches[picked]);
 }
 

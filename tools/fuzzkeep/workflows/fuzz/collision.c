@@ -22,7 +22,6 @@ static void list_created(fk_session_target *target, const fk_bytes *inputs, fk_s
   int guard = open(target->tree.guard, O_RDONLY | O_CLOEXEC); /* its path may hold a space */
   FK_STRINGS(environment);
   FK_BYTES(text);
-  fk_error error;
   fk_runner runner;
   fk_strings_add_all(&environment, &watched.environment);
   fk_strings_printf(&environment, "LD_PRELOAD=/proc/%d/fd/%d:%s", (int)getpid(), guard,
@@ -35,8 +34,8 @@ static void list_created(fk_session_target *target, const fk_bytes *inputs, fk_s
   runner.patience_ms = runner.timeout_ms = PATIENCE_MS;
   fk_run_input(&runner, inputs, FK_FORKED);
   fk_runner_free(&runner);
-  fk_read_file(log.path, FK_MAX_INPUT_SIZE, &text, &error);
-  fk_split_lines(&text, paths, &error);
+  fk_read_file(log.path, FK_MAX_INPUT_SIZE, &text, FK_IGNORED);
+  fk_split_lines(&text, paths, FK_IGNORED);
   close(guard);
   close(log.fd);
 }
@@ -69,14 +68,13 @@ struct fk_postponed {
 
 void fk_postpone(fk_postponed **list, fk_session_target *target, const fk_failing_input *failing) {
   fk_postponed *added = fk_alloc(sizeof *added);
-  fk_error error; /* it is still in memory */
   *added =
       (fk_postponed){.pending = fk_pending_path(target), .calls = failing->calls, .next = *list};
   fk_bytes_set(&added->input, failing->input->data, failing->input->size);
   failing->history(failing->context, &added->history);
   fk_failure_copy(&added->seen, failing->seen);
   fk_capture_add(&added->output, fk_bytes_text(&failing->output->kept), failing->output->kept.size);
-  fk_write_file(added->pending, &added->input, FK_SCRATCH, &error);
+  fk_write_file(added->pending, &added->input, FK_SCRATCH, FK_IGNORED); /* it is in memory too */
   *list = added;
 }
 

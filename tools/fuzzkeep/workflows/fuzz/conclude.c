@@ -43,7 +43,8 @@ static bool run_last_worker(fk_search *search, uint64_t slow_ms, int interrupts)
   return loaded;
 }
 
-static void check_leftovers(fk_search *search) {
+/* Returns whether nothing is left unchecked. */
+static bool check_leftovers(fk_search *search) {
   fk_session_target *target = search->target;
   int interrupts = fk_interrupts();
   bool checked = search->fast_executions == 0 && search->abandoned == 0;
@@ -58,9 +59,10 @@ static void check_leftovers(fk_search *search) {
         &target->result->conclusion, FK_INCONCLUSIVE,
         "the inputs that were found last could not be run with sanitizers; the next run does that");
   }
+  return checked;
 }
 
-static void note_scope(const fk_search *search, bool spent) {
+static void note_scope(const fk_search *search, bool spent, bool checked) {
   fk_session_target *target = search->target;
   const fk_target_result *result = target->result;
   if (fk_target_max_len(&target->normal) == 0 && search->longest > 0) {
@@ -72,11 +74,16 @@ static void note_scope(const fk_search *search, bool spent) {
                   fk_count_label(result->avoided).text);
   }
   if (search->fast_executions > 0) {
-    fk_note_limit(target,
-                  "%s executions had no sanitizers; those that added coverage, and %s more, ran "
-                  "again with them",
-                  fk_count_label(search->fast_executions).text,
-                  fk_count_label(search->checked).text);
+    fk_note_limit(
+        target,
+        "%s executions had no sanitizers; %s that added coverage, and %s more, ran again with them",
+        fk_count_label(search->fast_executions).text,
+        checked && search->unkept == 0 ? "those" : "some of those",
+        fk_count_label(search->checked).text);
+  }
+  if (search->unkept > 0) {
+    fk_note_limit(target, "%s new inputs could not be written to %s",
+                  fk_count_label(search->unkept).text, fk_shown_path(target->cache));
   }
   if (search->abandoned > search->finished) {
     fk_note_limit(target,
@@ -92,31 +99,21 @@ static void note_scope(const fk_search *search, bool spent) {
 void fk_search_conclude(fk_search *search, bool spent) {
   fk_target_result *result = search->target->result;
   fk_conclusion *conclusion = &result->conclusion;
-  FK_STRINGS(cached);
+
   fk_search_try_postponed(search);
-  if (spent && !search->closed) {
-    check_leftovers(search);
-  }
+  bool checked = spent && !search->closed && check_leftovers(search);
   for (size_t i = 0; i < search->memory_count; i++) {
     close(search->memories[i].file.fd);
   }
   free(search->memories);
-  FK_AUTO char *work = fk_format("%s/havoc", search->target->work);
-  fk_remove(work);
-  note_scope(search, spent);
-  if (!search->mutated) {
-    fk_list_folder(search->target->cache, &cached);
-  }
-  uint64_t known_inputs = cached.count + search->target->staged_count + 2;
+  fk_remove(search->havoc_work != NULL ? search->havoc_work : "");
+  free(search->havoc_work);
+  note_scope(search, spent, checked);
   uint64_t hung_ms = search->passing_hangs * search->target->normal.timeout_ms;
   if (!spent) {
     fk_conclude(conclusion, FK_INCONCLUSIVE, "%s ended the run before its budget was spent (%s)",
                 fk_interrupt_signal() == SIGINT ? "the user" : "an outside signal",
                 strsignal(fk_interrupt_signal()));
-  } else if (!search->mutated && result->coverage == 0 && result->executions > 2 * known_inputs) {
-    fk_conclude(conclusion, FK_INCONCLUSIVE,
-                "the engine's output went silent, so nothing shows that it was guided; the harness "
-                "must leave stderr open");
   } else if (!search->mutated) {
     fk_conclude(conclusion, FK_INCONCLUSIVE,
                 "the budget ended before any mutation ran: the known inputs used it up; raise it");

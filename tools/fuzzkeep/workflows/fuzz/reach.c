@@ -24,9 +24,8 @@ enum {
 static uint64_t read_reach(const fk_bytes *text, const char *executable, fk_reach *reach,
                            json_t *functions) {
   FK_STRINGS(lines);
-  fk_error error;
   uint64_t in_shared = 0;
-  fk_split_lines(text, &lines, &error);
+  fk_split_lines(text, &lines, FK_IGNORED);
   for (size_t i = 0; i < lines.count; i++) {
     char *rest = lines.items[i] + strcspn(lines.items[i], " ");
     if (fk_starts_with(lines.items[i], "module ")) {
@@ -48,14 +47,13 @@ static uint64_t read_reach(const fk_bytes *text, const char *executable, fk_reac
 /* The linker leaves out the objects that nothing calls, so only the archives know of those. */
 static uint64_t edges_in_archives(const fk_session_target *target) {
   FK_COMMAND(size);
-  fk_error error;
   uint64_t edges = 0;
   size.parsed = true;
   size.interrupts = fk_interrupts();
   fk_strings_adopt(&size.arguments, fk_llvm_tool(&target->session->symbolizer, "llvm-size"));
   fk_command_add(&size, "-A", NULL);
   fk_strings_add_all(&size.arguments, &target->instrumented.archives);
-  if (target->instrumented.archives.count > 0 && fk_command_run(&size, &error)) {
+  if (target->instrumented.archives.count > 0 && fk_command_run(&size, FK_IGNORED)) {
     for (char *at = size.output.data; (at = strstr(at, "\n__sancov_cntrs ")) != NULL;) {
       edges += strtoull(at + strlen("\n__sancov_cntrs "), &at, 10);
     }
@@ -120,7 +118,6 @@ void fk_measure_reach(fk_session_target *target, uint64_t allowance_ms) {
   FK_RUNNER(runner);
   FK_BYTES(inputs);
   FK_BYTES(text);
-  fk_error error;
   bool whole = fk_add_known_inputs(target, &inputs);
   fk_sequence_add(&inputs, &(fk_bytes){"\n", 1, 0},
                   1); /* what an engine starts from without seeds */
@@ -133,7 +130,7 @@ void fk_measure_reach(fk_session_target *target, uint64_t allowance_ms) {
   fk_session_progress(target->session, "measuring",
                       allowance_ms + 4 * fk_startup_allowance_ms(harness));
   whole = fk_run_input(&runner, &inputs, FK_FORKED) == FK_INPUT_PASSED && whole;
-  fk_read_file(log.path, FK_MAX_INPUT_SIZE, &text, &error);
+  fk_read_file(log.path, FK_MAX_INPUT_SIZE, &text, FK_IGNORED);
   close(log.fd);
   uint64_t in_shared =
       read_reach(&text, harness->image[0] != '\0' ? harness->image : harness->executable,

@@ -1,17 +1,13 @@
 #include "workflows/fuzz/search.h"
 #include "output/console.h"
-#include "run/signals.h"
 #include "target/inputs.h"
 #include "target/sequence.h"
 #include "workflows/fuzz/collision.h"
-#include "workflows/fuzz/reach.h"
 #include "workflows/session/build.h"
 #include "workflows/session/dictionary.h"
 #include "workflows/triage/replay.h"
-#include "workflows/triage/triage.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -33,7 +29,7 @@ bool fk_search_check_collision(fk_search *search, const fk_bytes *inputs) {
   FK_AUTO char *file = search->solo ? NULL : fk_fixed_file(search->target, inputs);
   if (file != NULL) {
     search->solo = true;
-    search->setups.added[FK_SETUP_HAVOC] = search->setups.added[FK_SETUP_FAST] = false;
+    memset(search->setups.added, 0, sizeof search->setups.added);
     fk_note_limit(search->target,
                   "one worker ran at a time, because each writes %s; to use all cores, name that "
                   "file with mkstemp() or getpid()",
@@ -46,9 +42,8 @@ static void check_seeds_for_collision(fk_search *search) {
   FK_STRINGS(paths);
   FK_BYTES(inputs);
   FK_BYTES(input);
-  fk_error error;
   fk_sample_folder(search->target->staged, TRIED_FOR_COLLISION, &paths);
-  for (size_t i = 0; i < paths.count && fk_input_read(paths.items[i], &input, &error); i++) {
+  for (size_t i = 0; i < paths.count && fk_input_read(paths.items[i], &input, FK_IGNORED); i++) {
     fk_sequence_add(&inputs, &input, 1);
   }
   fk_sequence_add(&inputs, &(fk_bytes){0}, 1);
@@ -81,6 +76,7 @@ bool fk_search_open(fk_search *search, fk_session_target *target, fk_budget budg
   fk_runner_stop(&target->normal_runner);
   if (open && suits_havoc(search)) {
     fk_setups_add(&search->setups, FK_SETUP_HAVOC);
+    search->havoc_work = fk_format("%s/havoc", target->work);
   }
   if (open && target->session->settings.jobs > 1) {
     check_seeds_for_collision(search);
@@ -162,30 +158,30 @@ bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy st
   }
   FK_AUTO char *artifact = fk_pending_path(target);
   FK_AUTO char *scratch = fk_format("%s/worker-%" PRIu64, target->work, search->starts);
-  FK_AUTO char *work = fk_format("%s/havoc", target->work);
-  bool havoc = strategy.setup != FK_SETUP_ENGINE;
-  fk_plan plan = {.target = strategy.setup == FK_SETUP_FAST ? &target->fast : &target->for_engine,
-                  .model = &target->runner,
-                  .cache = target->cache,
-                  .staged = target->staged,
-                  .dictionary = dictionary,
-                  .artifact = artifact,
-                  .log = target->result->log,
-                  .scratch = scratch,
-                  .strategy = strategy,
-                  .longest_seed = target->longest_seed,
-                  .seed = worker_seed(search),
-                  .executions = assign_executions(search, &strategy),
-                  .property = (target->runner.traits & FK_TRAIT_PROPERTY) != 0,
-                  .alone = target->session->settings.jobs == 1 || search->solo,
-                  .rules = search->avoidance.rules,
-                  .rule_count = search->avoidance.count,
-                  .state = havoc ? lend_memory(search, worker, strategy.setup) : NULL,
-                  .work = work};
+
+  fk_plan plan = {
+      .target =
+          &target->searched[fk_has_extra_build(strategy.setup) ? strategy.setup : FK_SETUP_ENGINE],
+      .model = &target->runner,
+      .cache = target->cache,
+      .staged = target->staged,
+      .dictionary = dictionary,
+      .artifact = artifact,
+      .log = target->result->log,
+      .scratch = scratch,
+      .strategy = strategy,
+      .longest_seed = target->longest_seed,
+      .seed = worker_seed(search),
+      .executions = assign_executions(search, &strategy),
+      .property = (target->runner.traits & FK_TRAIT_PROPERTY) != 0,
+      .alone = target->session->settings.jobs == 1 || search->solo,
+      .rules = search->avoidance.rules,
+      .rule_count = search->avoidance.count,
+      .state = fk_is_havoc(strategy.setup) ? lend_memory(search, worker, strategy.setup) : NULL,
+      .work = search->havoc_work};
   search->starts++;
   search->longest = FK_MAX(search->longest, fk_longest_input(&plan));
-  if (!fk_worker_start(worker, havoc ? &fk_havoc_engine : fk_session_engine(target->session), &plan,
-                       &error)) {
+  if (!fk_worker_start(worker, fk_setup_engine(target->session, strategy.setup), &plan, &error)) {
     fk_conclude(&target->result->conclusion, FK_BLOCKED, "%s", error.text);
     fk_search_free_worker(search, worker);
     search->closed = true;

@@ -31,14 +31,16 @@ typedef struct fk_search {
   fk_avoidance avoidance;
 
   fk_setups setups; /* the engine is alone unless havoc is added */
+  char *havoc_work; /* its folder */
   fk_havoc_memory *memories;
   size_t memory_count;
-  bool fast_was_tried;
+  size_t extras_tried;
   unsigned fast_failures; /* that no checked build showed */
   uint64_t fast_executions;
   uint64_t checked; /* as in fk_worker_page, for all workers that have ended */
   uint64_t abandoned;
   uint64_t finished;
+  uint64_t unkept;
 } fk_search;
 
 /* Checks the known inputs and prepares the engine's files. On false the target has its verdict. */

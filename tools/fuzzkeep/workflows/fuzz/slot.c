@@ -1,6 +1,6 @@
 #include "workflows/fuzz/slot.h"
 #include "os/files.h"
-#include "workflows/session/build.h"
+#include "workflows/triage/findings.h"
 
 enum {
   EDGE_PATIENCE_FACTOR = 4,    /* new inputs that reach no new edge buy only so much time */
@@ -9,46 +9,22 @@ enum {
   LONGEST_FIRST_TURN_MS = 2000, /* after a longer one, the other strategies wait for later turns */
   SLOW_INPUT_MS = 200,
   MANY_EDGES = 30,
-  KNOWN_FAILURE_FACTOR =
-      4, /* a turn that is all lost costs so many more, and half of it a quarter of that */
-
-  BEFORE_FIRST_FAST_BUILD_MS = 3000,
-  WORTH_A_FAST_BUILD_MS = 10000, /* and twice the longest that the sanitized one has taken */
-  WORTH_AN_UPDATE_MS = 2000
+  KNOWN_FAILURE_FACTOR = 4, /* a turn that is all lost costs so many more */
+  AFL_TURN_FACTOR = 3       /* it forgets all but its inputs when a turn ends */
 };
-
-bool fk_fast_build_is_due(const fk_search *search, uint64_t remaining_ms) {
-  const fk_session_target *target = search->target;
-  if (search->fast_was_tried || !search->setups.added[FK_SETUP_HAVOC] ||
-      fk_is_first_round(&search->rotation)) {
-    return false;
-  }
-  return fk_has_fast_build(target->session)
-             ? remaining_ms >= WORTH_AN_UPDATE_MS
-             : target->result->worker_ms >=
-                       BEFORE_FIRST_FAST_BUILD_MS * target->session->settings.jobs &&
-                   remaining_ms >=
-                       FK_MAX((uint64_t)WORTH_A_FAST_BUILD_MS, 2000 * target->tree.longest_build_s);
-}
-
-static bool has_found_a_hang(const fk_target_result *result) {
-  bool found = false;
-  for (size_t i = 0; i < result->finding_count; i++) {
-    found = found || fk_failure_is(&result->findings[i].failure, FK_KIND_TIMEOUT);
-  }
-  return found;
-}
 
 /* The engine's strategies go first, since a bug that one of them finds it often finds at once. */
 static void plan_shared_turn(fk_slot *slot, fk_search *search) {
+  static const char *const names[FK_SETUPS] = {NULL, "havoc", "fast havoc", "AFL++"};
   fk_setups *setups = &search->setups;
   slot->measures = !fk_is_first_round(&search->rotation);
   fk_setup setup = slot->measures ? fk_setups_pick(setups) : FK_SETUP_ENGINE;
   slot->turn_ms = slot->measures ? fk_setups_turn_ms(setups) : FIRST_ROUND_TURN_MS;
-  bool patient = fk_setups_are_stuck(setups) && !has_found_a_hang(search->target->result);
+  slot->turn_ms *= setup == FK_SETUP_AFL ? AFL_TURN_FACTOR : 1;
+  bool patient = fk_setups_are_stuck(setups) && !fk_has_found_a_hang(search->target);
   slot->strategy = setup == FK_SETUP_ENGINE
                        ? fk_rotation_take(&search->rotation)
-                       : (fk_strategy){.name = setup == FK_SETUP_FAST ? "fast havoc" : "havoc",
+                       : (fk_strategy){.name = names[setup],
                                        .setup = setup,
                                        .check_ms = slot->turn_ms / 2,
                                        .slow_ms = patient ? slot->turn_ms / 4 : 0};
@@ -91,12 +67,12 @@ bool fk_slot_account(fk_slot *busy, fk_share *share, uint64_t tick_ms) {
   if (worker->log.new_inputs > busy->counted_inputs) {
     busy->new_input_at_ms = busy->age_ms;
   }
-  if (worker->setup == FK_SETUP_FAST && worker->log.new_edges > busy->counted_edges) {
+  if (fk_has_extra_build(worker->setup) && worker->log.new_edges > busy->counted_edges) {
     busy->counted_edges = worker->log.new_edges; /* which are not those of the sanitized build */
     result->grew_at = result->executions;
     share->gained_at_ms = share->used_ms;
   }
-  if (worker->setup != FK_SETUP_FAST && worker->log.coverage > result->coverage) {
+  if (!fk_has_extra_build(worker->setup) && worker->log.coverage > result->coverage) {
     result->coverage = worker->log.coverage;
     result->grew_at = worker->log.new_inputs > 0 ? result->executions : result->grew_at;
     busy->new_edge_at_ms = busy->age_ms;
@@ -122,7 +98,8 @@ bool fk_slot_is_spent(const fk_slot *busy) {
 
 bool fk_slot_is_over(const fk_slot *busy) {
   bool engine = busy->strategy.setup == FK_SETUP_ENGINE;
-  uint64_t searching_ms = engine ? busy->loaded_at_ms * 2 : busy->turn_ms / 4;
+  uint64_t searching_ms =
+      fk_is_havoc(busy->strategy.setup) ? busy->turn_ms / 4 : busy->loaded_at_ms * 2;
   return busy->loaded_at_ms != 0 &&
          (busy->age_ms > FK_MAX(busy->turn_ms, busy->loaded_at_ms + searching_ms) ||
           (engine && fk_slot_is_spent(busy)));
@@ -132,17 +109,16 @@ void fk_slot_cut_overrun(fk_slot *busy) {
   fk_search *search = busy->search;
   fk_runner *runner = &busy->worker.runner;
   bool growing = !fk_setups_are_stuck(&search->setups) || busy->worker.log.new_edges >= MANY_EDGES;
-  if (busy->turn_ms == 0 || !growing || busy->strategy.setup != FK_SETUP_ENGINE ||
+  if (busy->turn_ms == 0 || !growing || fk_is_havoc(busy->strategy.setup) ||
       busy->age_ms < busy->turn_ms || runner->page->in_input == 0 ||
       runner->meter.busy_ms < SLOW_INPUT_MS) {
     return;
   }
-  FK_AUTO char *path = fk_format("%s/havoc/" FK_SLOW_FOLDER "/engine-%lu", search->target->work,
+  FK_AUTO char *path = fk_format("%s/" FK_SLOW_FOLDER "/engine-%lu", search->havoc_work,
                                  (unsigned long)search->starts);
   FK_BYTES(input);
-  fk_error error;
   fk_worker_input(&busy->worker, &input);
-  if (fk_write_file(path, &input, FK_SCRATCH, &error)) {
+  if (fk_write_file(path, &input, FK_SCRATCH, FK_IGNORED)) {
     fk_runner_abandon(runner);
     if (runner->outcome.cause == FK_CAUSE_INTERRUPT && !runner->outcome.reported) {
       runner->page->in_input = 0;

@@ -24,9 +24,6 @@ typedef struct fk_slot {
   bool measures;    /* what the turn finds says something about its set-up */
 } fk_slot;
 
-/* Whether the search should have a fast build by now, if it has `remaining_ms` left. */
-bool fk_fast_build_is_due(const fk_search *search, uint64_t remaining_ms);
-
 /* Starts the search's next worker in a free slot. */
 bool fk_slot_start(fk_slot *slot, fk_search *search);
 

@@ -1,8 +1,8 @@
 /* Decides what the end of a worker means. */
 #include "output/console.h"
-#include "run/signals.h"
 #include "target/inputs.h"
 #include "target/sequence.h"
+#include "workflows/fuzz/extras.h"
 #include "workflows/fuzz/length.h"
 #include "workflows/fuzz/search.h"
 #include "workflows/triage/triage.h"
@@ -50,13 +50,12 @@ static bool may_be_from_outside(const fk_outcome *outcome) {
 static void evict(const fk_session_target *target, const fk_bytes *input) {
   FK_STRINGS(paths);
   FK_BYTES(cached);
-  fk_error error;
   fk_glob_folder(target->cache, "*", &paths);
   for (size_t i = 0; i < paths.count; i++) {
     const char *path = paths.items[i];
     struct stat status;
     if (stat(path, &status) == 0 && (size_t)status.st_size == input->size &&
-        fk_input_read(path, &cached, &error) && fk_bytes_equal(&cached, input)) {
+        fk_input_read(path, &cached, FK_IGNORED) && fk_bytes_equal(&cached, input)) {
       unlink(path);
     }
   }
@@ -133,8 +132,9 @@ static void as_one_call(fk_bytes *input) {
   }
 }
 
-static bool ran_an_input(const fk_worker *worker) {
-  return worker->runner.page->executions > worker->runner.page->earlier;
+/* In its last process. */
+static uint64_t calls_of(const fk_worker *worker) {
+  return worker->runner.page->executions - worker->runner.page->earlier;
 }
 
 static fk_ending handle_failure(fk_search *search, const fk_worker *worker, uint64_t remaining_ms) {
@@ -160,8 +160,7 @@ static fk_ending handle_failure(fk_search *search, const fk_worker *worker, uint
                               .origin = "fuzzing",
                               .history = add_history,
                               .context = worker,
-                              .calls =
-                                  worker->runner.page->executions - worker->runner.page->earlier,
+                              .calls = calls_of(worker),
                               .only_if_repeated = doubtful};
   /* The other workers may hold that file now, so the input has to wait until they have ended. */
   if (!worker->alone && !doubtful && fk_known_finding(target, &outcome->failure) == NULL &&
@@ -197,7 +196,9 @@ static fk_triage_result check_fast_failure(fk_search *search, const fk_worker *w
     return fk_triage_last(target, target->last, input, NULL, "fuzzing", &finding);
   }
   if (target->result->finding_count > 0 || worker->runner.outcome.cause == FK_CAUSE_MEMORY) {
-    return FK_TRIAGE_AGAIN; /* which is left to the sanitized search */
+    fk_note_limit(
+        target, "a failure that only the fast build showed was left to the search with sanitizers");
+    return FK_TRIAGE_AGAIN;
   }
   fk_worker_history(worker, &history);
   target->runner.patience_ms = FAST_HISTORY_MS;
@@ -214,17 +215,20 @@ static fk_ending handle_fast_end(fk_search *search, const fk_worker *worker) {
   if (outcome->cause == FK_CAUSE_NONE || outcome->cause == FK_CAUSE_INTERRUPT) {
     return FK_ENDING_ORDINARY;
   }
-  if (!ran_an_input(worker)) {
-    search->setups.added[FK_SETUP_FAST] = false;
-    fk_warn(target, "the search goes on without the fast build: %s", outcome->description.text);
+  if (calls_of(worker) == 0) {
+    fk_drop_extra(search, FK_SETUP_FAST, outcome->description.text);
     return FK_ENDING_ORDINARY;
   }
   fk_worker_input(worker, &input);
   as_one_call(&input);
   if (!worker->alone && target->result->finding_count == 0 &&
       fk_search_check_collision(search, &input)) {
-    fk_failing_input failing = {&input, &outcome->failure, &outcome->output, .history = add_history,
-                                .context = worker};
+    fk_failing_input failing = {&input,
+                                &outcome->failure,
+                                &outcome->output,
+                                .history = add_history,
+                                .context = worker,
+                                .calls = calls_of(worker)};
     fk_postpone(&search->postponed, target, &failing);
     return FK_ENDING_ORDINARY;
   }
@@ -254,11 +258,13 @@ static fk_ending handle_end(fk_search *search, const fk_worker *worker, uint64_t
     if (in_input && !search->closed) {
       close_search(search, FK_INCONCLUSIVE, "the run was interrupted", "an input had not returned");
     }
-  } else if (ran_an_input(worker) &&
+  } else if (calls_of(worker) > 0 &&
              (outcome->reported || in_input || outcome->cause == FK_CAUSE_MEMORY)) {
     return handle_failure(search, worker, remaining_ms);
   } else if (may_be_from_outside(outcome)) {
     handle_vanished(search, worker);
+  } else if (worker->setup == FK_SETUP_AFL) {
+    fk_drop_extra(search, FK_SETUP_AFL, outcome->description.text);
   } else if (outcome->cause == FK_CAUSE_TIME && worker->runner.page->executions > 0) {
     close_search(search, FK_INCONCLUSIVE, "our watchdog ended a worker", "the engine had stalled");
   } else {
@@ -295,6 +301,7 @@ fk_ending fk_search_end_worker(fk_search *search, fk_worker *worker, uint64_t re
   search->checked += page->checked;
   search->abandoned += page->abandoned;
   search->finished += page->finished;
+  search->unkept += page->unkept;
   search->target->result->known_hits += page->known_hits;
   search->target->result->known_ms += page->known_ns / 1000000;
   fk_search_free_worker(search, worker);

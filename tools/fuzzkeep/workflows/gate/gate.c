@@ -51,9 +51,8 @@ static void cite_left_out(const gate *self, fk_step *step) {
   FK_AUTO char *path = fk_format("%s/gate-left-out", self->head.tree);
   FK_BYTES(text);
   FK_STRINGS(entries);
-  fk_error error;
-  if (fk_input_read(path, &text, &error)) {
-    fk_split_lines(&text, &entries, &error);
+  if (fk_input_read(path, &text, FK_IGNORED)) {
+    fk_split_lines(&text, &entries, FK_IGNORED);
   }
   for (size_t i = 0; i < entries.count; i++) {
     fk_strings_printf(&step->evidence,

@@ -224,7 +224,7 @@ static void warn_about_hooks(fk_session_target *target) {
   static const char *const hooks[] = {"LLVMFuzzerCustomMutator", "LLVMFuzzerCustomCrossOver"};
   bool property = (target->runner.traits & FK_TRAIT_PROPERTY) != 0;
   for (size_t i = 0; !property && i < FK_COUNT(hooks); i++) {
-    if (fk_file_holds(target->for_engine.executable, hooks[i])) {
+    if (fk_file_holds(target->searched[FK_SETUP_ENGINE].executable, hooks[i])) {
       fk_warn(target,
               "%s does not call %s, so code that only it can reach goes untested; "
               "configure with -DFUZZKEEP_ENGINE=libfuzzer to use it",
@@ -241,13 +241,13 @@ bool fk_build_for_engine(fk_session_target *target) {
                                   : fk_format("%s/%s.engine", session->run.folder, target->name);
   FK_STRINGS(names);
   FK_INSTRUMENTED(tree);
-  fk_target built = {0};
+  fk_target *built = &target->searched[FK_SETUP_ENGINE];
   fk_error error;
   fk_strings_add(&names, target->name);
+  fk_target_free(built);
+  *built = (fk_target){0};
   bool ok = (shared || build_instrumented(session, engine->flavor, &names, manifest, &error)) &&
-            load_built(target, manifest, &tree, &built, &error);
-  fk_target_free(&target->for_engine);
-  target->for_engine = built;
+            load_built(target, manifest, &tree, built, &error);
   if (!ok) {
     fk_conclude_obstacle(&target->result->conclusion, error.text);
   } else if (!shared) {
@@ -262,28 +262,36 @@ bool fk_build_for_engine(fk_session_target *target) {
   return ok;
 }
 
-bool fk_has_fast_build(const fk_session *session) {
+const fk_engine *fk_setup_engine(const fk_session *session, fk_setup setup) {
+  return fk_is_havoc(setup)      ? &fk_havoc_engine
+         : setup == FK_SETUP_AFL ? &fk_aflplusplus
+                                 : fk_session_engine(session);
+}
+
+bool fk_has_tree(const fk_session *session, fk_setup setup) {
   const fk_project *project = &session->project;
-  FK_AUTO char *single = fk_project_path(project, "%s", fk_havoc_engine.flavor);
-  FK_AUTO char *multi = fk_project_path(project, "%s-%s", fk_havoc_engine.flavor, project->config);
+  const char *flavor = fk_setup_engine(session, setup)->flavor;
+  FK_AUTO char *single = fk_project_path(project, "%s", flavor);
+  FK_AUTO char *multi = fk_project_path(project, "%s-%s", flavor, project->config);
   return fk_is_folder(single) || fk_is_folder(multi);
 }
 
-bool fk_build_fast(fk_session_target *target) {
+bool fk_build_extra(fk_session_target *target, fk_setup setup, fk_error *error) {
   fk_session *session = target->session;
-  FK_AUTO char *manifest = fk_format("%s/%s.fast", session->run.folder, target->name);
-  FK_INSTRUMENTED(built);
+  const char *flavor = fk_setup_engine(session, setup)->flavor;
+  FK_AUTO char *manifest = fk_format("%s/%s.%s", session->run.folder, target->name, flavor);
+  fk_target *built = &target->searched[setup];
   FK_INSTRUMENTED(tree);
-  fk_error error;
-  if (!fk_has_fast_build(session)) {
-    fk_say("Making a fast copy of the build, without sanitizers; later runs only update it.");
+  if (!fk_has_tree(session, setup)) {
+    fk_say("Making %s; later runs only update it.",
+           setup == FK_SETUP_FAST ? "a fast copy of the build, without sanitizers"
+                                  : "a copy of the build for AFL++");
   }
-  bool ok = fk_session_instrument(session, fk_havoc_engine.flavor, target->name, manifest, &built,
-                                  &error) &&
-            fk_was_built(&built, false, &error) &&
-            load_built(target, manifest, &tree, &target->fast, &error);
-  if (!ok && fk_interrupts() == 0) {
-    fk_warn(target, "the search goes on without the fast build: %s", error.text);
+  bool ok = fk_session_instrument(session, flavor, target->name, manifest, &tree, error) &&
+            fk_was_built(&tree, false, error) &&
+            fk_target_load_instrumented(&target->normal, tree.build, built, error);
+  if (ok) {
+    pin(built);
   }
   return ok;
 }

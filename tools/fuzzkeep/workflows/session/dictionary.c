@@ -46,10 +46,9 @@ static bool read_declared(fk_session_target *target, fk_dictionary *dictionary, 
 static void list_binaries(fk_session_target *target, fk_strings *binaries) {
   FK_AUTO char *path = fk_format("/proc/%d/maps", (int)target->runner.process.id);
   FK_BYTES(maps);
-  fk_error error;
   const fk_target *harness = &target->instrumented;
   fk_strings_add(binaries, harness->image[0] != '\0' ? harness->image : harness->executable);
-  char *rest = fk_read_file(path, MAX_MAPS, &maps, &error) ? maps.data : NULL;
+  char *rest = fk_read_file(path, MAX_MAPS, &maps, FK_IGNORED) ? maps.data : NULL;
   while (rest != NULL) {
     const char *file = strchr(strsep(&rest, "\n"), '/');
     if (file != NULL && fk_path_below(target->tree.build, file) != file &&
@@ -71,10 +70,9 @@ static void list_binaries(fk_session_target *target, fk_strings *binaries) {
 static void add_literals(fk_session_target *target, fk_dictionary *dictionary) {
   FK_STRINGS(binaries);
   FK_BYTES(binary);
-  fk_error error; /* of a larger file, the start has been read */
   list_binaries(target, &binaries);
   for (size_t i = 0; i < binaries.count; i++) {
-    fk_read_file(binaries.items[i], MAX_SCANNED_BINARY, &binary, &error);
+    fk_read_file(binaries.items[i], MAX_SCANNED_BINARY, &binary, FK_IGNORED); /* or its start */
     fk_dictionary_add_literals(dictionary, &binary);
   }
 }

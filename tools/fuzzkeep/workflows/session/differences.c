@@ -208,10 +208,9 @@ static void compare_file(comparison *self, const char *name) {
   FK_AUTO char *start = fk_format("%s (", name + 1);
   FK_BYTES(ours);
   FK_BYTES(theirs);
-  fk_error error;
   if (fk_strings_value(&self->changed, start) != NULL ||
-      !fk_read_file(our_path, MAX_GENERATED_SIZE, &ours, &error) ||
-      !fk_read_file(their_path, MAX_GENERATED_SIZE, &theirs, &error)) {
+      !fk_read_file(our_path, MAX_GENERATED_SIZE, &ours, FK_IGNORED) ||
+      !fk_read_file(their_path, MAX_GENERATED_SIZE, &theirs, FK_IGNORED)) {
     return;
   }
   FK_AUTO char *our_macro = as_macro(self->built->build);

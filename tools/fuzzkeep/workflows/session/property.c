@@ -21,8 +21,7 @@ void fk_draw_log_open(fk_draw_log *log, fk_runner *runner) {
 
 const fk_trace *fk_draw_log_read(fk_draw_log *log) {
   FK_BYTES(text);
-  fk_error error; /* a log that is too long still holds the first draws */
-  fk_read_file(log->file.path, FK_MAX_TRACE_SIZE, &text, &error);
+  fk_read_file(log->file.path, FK_MAX_TRACE_SIZE, &text, FK_IGNORED); /* or its start */
   fk_trace_read(&log->draws, text.data, text.size);
   return &log->draws;
 }
@@ -203,7 +202,6 @@ bool fk_encode_values(fk_session_target *target, const fk_strings *lines, bool f
 void fk_code_seeds(fk_session_target *target, fk_strings *labels) {
   FK_BYTES(text);
   FK_RUNNER(runner);
-  fk_error error;
   if (!fk_is_property(target)) {
     return;
   }
@@ -211,9 +209,9 @@ void fk_code_seeds(fk_session_target *target, fk_strings *labels) {
   prepare(&runner, target, &target->normal);
   fk_strings_printf(&runner.flags, FK_FLAG_LABELS "%s", file.path);
   fk_run_input(&runner, &no_input, FK_FRESH);
-  if (fk_read_file(file.path, FK_MAX_INPUT_SIZE, &text, &error) && text.size > 0) {
+  if (fk_read_file(file.path, FK_MAX_INPUT_SIZE, &text, FK_IGNORED) && text.size > 0) {
     text.data[--text.size] = '\0'; /* the last line end */
-    fk_split_lines(&text, labels, &error);
+    fk_split_lines(&text, labels, FK_IGNORED);
     fk_strings_sort(labels);
   }
   close(file.fd);

@@ -99,15 +99,16 @@ void fk_warn(fk_session_target *target, const char *format, ...) {
 
 static void free_target(fk_session_target *target) {
   fk_remove(target->instrumented.image != NULL ? target->instrumented.image : "");
-  fk_remove(target->for_engine.image != NULL ? target->for_engine.image : "");
-  fk_remove(target->fast.image != NULL ? target->fast.image : "");
+  for (fk_target *each = target->searched; each < target->searched + FK_SETUPS; each++) {
+    fk_remove(each->image != NULL ? each->image : "");
+    fk_target_free(each);
+  }
   fk_remove(target->staged);
   fk_runner_free(&target->runner);
   fk_runner_free(&target->normal_runner);
   fk_target_free(&target->normal);
   fk_target_free(&target->instrumented);
-  fk_target_free(&target->for_engine);
-  fk_target_free(&target->fast);
+
   fk_instrumented_free(&target->tree);
   free(target->work);
   free(target->staged);

@@ -48,8 +48,7 @@ typedef struct fk_session_target {
   fk_runner *last;         /* the one of these that fk_run_in_both_builds() used last */
   bool in_place;           /* the normal build is the instrumented one */
 
-  fk_target for_engine; /* set by fk_build_for_engine() */
-  fk_target fast;       /* set by fk_build_fast() */
+  fk_target searched[FK_SETUPS]; /* the harness of each set-up; see build.h */
 
   size_t staged_count; /* set by fk_check_inputs() */
   size_t longest_seed;

@@ -22,6 +22,14 @@ fk_finding *fk_known_finding(fk_session_target *target, const fk_failure *failur
   return NULL;
 }
 
+bool fk_has_found_a_hang(const fk_session_target *target) {
+  bool found = false;
+  for (size_t i = 0; i < target->result->finding_count; i++) {
+    found = found || fk_failure_is(&target->result->findings[i].failure, FK_KIND_TIMEOUT);
+  }
+  return found;
+}
+
 char *fk_keep_input(fk_session_target *target, const fk_failure *failure, const fk_bytes *input) {
   fk_sha1 sha1;
   fk_error error;
@@ -40,7 +48,6 @@ static char *write_log(const fk_session_target *target, const fk_failure *failur
                        const fk_capture *output) {
   FK_BYTES(raw);
   FK_BYTES(text);
-  fk_error error;
   fk_bytes_printf(&raw, "%s\n", failure->signature);
   for (size_t i = 0; i < FK_MIN(failure->stack.functions.count, (size_t)LOGGED_FRAMES); i++) {
     fk_bytes_printf(&raw, "    %s  %s\n", failure->stack.functions.items[i],
@@ -52,7 +59,7 @@ static char *write_log(const fk_session_target *target, const fk_failure *failur
   uint32_t key = (uint32_t)(fk_hash(failure->signature, strlen(failure->signature)) +
                             fk_hash(failure->site, strlen(failure->site)));
   FK_AUTO char *path = fk_format("%s/report-%08x.log", target->findings, key);
-  return fk_write_file(path, &text, FK_SCRATCH, &error) ? fk_copy(path) : NULL;
+  return fk_write_file(path, &text, FK_SCRATCH, FK_IGNORED) ? fk_copy(path) : NULL;
 }
 
 fk_finding *fk_add_finding(fk_session_target *target, fk_finding_state state,

@@ -7,6 +7,8 @@
 /* The finding of a regression that still fails, and is the same bug as `failure`; or NULL. */
 fk_finding *fk_known_finding(fk_session_target *target, const fk_failure *failure);
 
+bool fk_has_found_a_hang(const fk_session_target *target);
+
 /* Adds a finding. Its output is kept as a log in the build tree. */
 fk_finding *fk_add_finding(fk_session_target *target, fk_finding_state state,
                            const fk_failure *failure, const fk_bytes *input,

@@ -100,10 +100,9 @@ static bool may_go_on(const fk_session_target *target) {
 static void add_shared_seeds(const fk_session_target *target, const seed_log *log,
                              fk_bytes *history) {
   FK_BYTES(input);
-  fk_error error;
   for (size_t i = log->shared_from; i < log->tests.count; i++) {
     FK_AUTO char *path = fk_target_input_path(&target->normal, log->tests.items[i]);
-    bool read = fk_input_read(path, &input, &error);
+    bool read = fk_input_read(path, &input, FK_IGNORED);
     for (fk_item item = {0}; read && fk_sequence_next(&input, &item);) {
       fk_sequence_add(history, &item.input, item.times);
     }
@@ -223,11 +222,10 @@ bool fk_check_regressions(fk_session_target *target) {
 static bool check_abandoned(fk_session_target *target) {
   FK_STRINGS(paths);
   FK_BYTES(input);
-  fk_error error;
   fk_abandoned_inputs(target, &paths);
   for (size_t i = 0; i < paths.count && fk_interrupts() == 0; i++) {
     fk_finding *finding = NULL;
-    fk_input_status status = fk_input_read(paths.items[i], &input, &error)
+    fk_input_status status = fk_input_read(paths.items[i], &input, FK_IGNORED)
                                  ? fk_run_input(&target->runner, &input, FK_FRESH)
                                  : FK_INPUT_NOT_RUN;
     if (status == FK_INPUT_FAILED) {
@@ -253,7 +251,6 @@ static bool check_alone(fk_session_target *target, const seed_log *log, fk_mode 
   for (size_t i = 0; going && i < log->tests.count; i++) {
     FK_AUTO char *path = fk_target_input_path(&target->normal, log->tests.items[i]);
     known_input input = {log->tests.items[i], path, {0}};
-    fk_error error;
     if (fk_now_ms() - began_ms > allowance_ms) {
       fk_note_limit(target,
                     "only %zu of %zu seeds were also run as the first input of a process; a larger "
@@ -262,8 +259,9 @@ static bool check_alone(fk_session_target *target, const seed_log *log, fk_mode 
       break;
     }
     fk_show_progress("%s: checking seed %zu of %zu alone", target->name, i + 1, log->tests.count);
-    fk_input_status status =
-        fk_input_read(path, &input.bytes, &error) ? replay(target, &input, mode) : FK_INPUT_PASSED;
+    fk_input_status status = fk_input_read(path, &input.bytes, FK_IGNORED)
+                                 ? replay(target, &input, mode)
+                                 : FK_INPUT_PASSED;
     going = status == FK_INPUT_FAILED ? take_failing_seed(target, &input, NULL)
                                       : status == FK_INPUT_PASSED;
     fk_bytes_free(&input.bytes);

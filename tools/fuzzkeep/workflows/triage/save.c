@@ -43,8 +43,7 @@ static json_t *new_record(fk_session_target *target, const char *origin,
   fk_record_values(target, &finding->input, &finding->failure, record);
   json_object_set_new(record, "origin", json_string(origin));
   uint64_t calls = 0;
-  fk_error error;
-  if (fk_is_sequence(&finding->input) && fk_sequence_count(&finding->input, &calls, &error)) {
+  if (fk_is_sequence(&finding->input) && fk_sequence_count(&finding->input, &calls, FK_IGNORED)) {
     json_object_set_new(record, "calls", fk_json_count(calls));
   }
   if (fk_equal(origin, "fuzzing")) {
@@ -63,13 +62,12 @@ static json_t *new_record(fk_session_target *target, const char *origin,
 static char *saved_meanwhile(fk_session_target *target, const json_t *record, fk_finding *finding) {
   FK_STRINGS(paths);
   FK_BYTES(input);
-  fk_error error;
   fk_corpus_regressions(&target->normal, &paths);
   for (size_t i = 0; i < paths.count; i++) {
-    json_auto_t *other = fk_record_load(target->normal.corpus, paths.items[i], &error);
+    json_auto_t *other = fk_record_load(target->normal.corpus, paths.items[i], FK_IGNORED);
     if (fk_equal(fk_json_get_text(other, "signature"), fk_json_get_text(record, "signature")) &&
         fk_path_below(target->normal.corpus, paths.items[i]) != paths.items[i] &&
-        fk_input_read(paths.items[i], &input, &error) &&
+        fk_input_read(paths.items[i], &input, FK_IGNORED) &&
         fk_run_input(&target->runner, &input, FK_FRESH) == FK_INPUT_FAILED &&
         fk_failure_same(&target->runner.outcome.failure, &finding->failure)) {
       fk_bytes_set(&finding->input, input.data, input.size);

@@ -27,11 +27,10 @@ typedef struct recipe {
 bool fk_add_known_inputs(const fk_session_target *target, fk_bytes *sequence) {
   FK_STRINGS(paths);
   FK_BYTES(input);
-  fk_error error; /* a worker may have replaced the file */
   fk_sample_folder(target->staged, MOST_KNOWN_INPUTS, &paths);
   fk_sample_folder(target->cache, MOST_KNOWN_INPUTS, &paths);
   for (size_t i = 0; i < paths.count && sequence->size < MOST_KNOWN_BYTES; i++) {
-    if (fk_input_read(paths.items[i], &input, &error)) {
+    if (fk_input_read(paths.items[i], &input, FK_IGNORED)) { /* a worker may have replaced it */
       fk_sequence_add(sequence, &input, 1);
     }
   }
@@ -40,8 +39,7 @@ bool fk_add_known_inputs(const fk_session_target *target, fk_bytes *sequence) {
 
 static uint64_t count_calls(const fk_bytes *sequence) {
   uint64_t calls = 0;
-  fk_error error;
-  return sequence->size > 0 && fk_sequence_count(sequence, &calls, &error) ? calls : 0;
+  return sequence->size > 0 && fk_sequence_count(sequence, &calls, FK_IGNORED) ? calls : 0;
 }
 
 static void compose(const fk_session_target *target, const fk_past *past, recipe how,
@@ -105,9 +103,8 @@ bool fk_find_sequence(fk_session_target *target, fk_runner *runner, const fk_pas
   uint64_t deadline = fk_now_ms() + SEARCH_MS;
   bool shown = false;
 
-  fk_error error;
   compose(target, past, (recipe){UINT64_MAX, true, fk_failure_is(past->seen, FK_KIND_OOM)}, found);
-  fk_write_file(past->pending, found, FK_SCRATCH, &error);
+  fk_write_file(past->pending, found, FK_SCRATCH, FK_IGNORED);
   fk_say("%s: %s does not show with one input; looking for the earlier ones that it needs",
          target->name, past->seen->kind);
   runner->patience_ms = TRY_MS;
@@ -123,7 +120,7 @@ bool fk_find_sequence(fk_session_target *target, fk_runner *runner, const fk_pas
   }
   runner->patience_ms = 0;
   if (shown) {
-    fk_write_file(past->pending, found, FK_SCRATCH, &error);
+    fk_write_file(past->pending, found, FK_SCRATCH, FK_IGNORED);
     reduce(target, runner, found);
   }
   return shown;

@@ -44,12 +44,7 @@ static void adopt_last_execution(triage *self, const fk_bytes *input) {
 /* A hang that is known need not be waited for to its end. */
 static fk_finding *recognize_hang(triage *self) {
   fk_runner *runner = self->runner;
-  const fk_target_result *result = self->target->result;
-  bool any_known = false;
-  for (size_t i = 0; i < result->finding_count; i++) {
-    any_known = any_known || fk_failure_is(&result->findings[i].failure, FK_KIND_TIMEOUT);
-  }
-  if (!any_known || !fk_failure_is(self->failing->seen, FK_KIND_TIMEOUT)) {
+  if (!fk_has_found_a_hang(self->target) || !fk_failure_is(self->failing->seen, FK_KIND_TIMEOUT)) {
     return NULL;
   }
   runner->timeout_ms = fk_hang_threshold_ms(runner->target);
@@ -272,8 +267,7 @@ fk_triage_result fk_triage(fk_session_target *target, const fk_failing_input *fa
                  .failing = failing,
                  .runner = failing->plain ? &target->normal_runner : &target->runner,
                  .pending = fk_pending_path(target)};
-  fk_error error; /* the input is still in memory, and is reported from there if need be */
-  fk_write_file(self.pending, failing->input, FK_SCRATCH, &error);
+  fk_write_file(self.pending, failing->input, FK_SCRATCH, FK_IGNORED); /* it is in memory too */
   fk_bytes_set(&self.original, failing->input->data, failing->input->size);
   self.runner->interrupts = 1;
   fk_triage_result result = investigate(&self, finding);
@@ -316,9 +310,8 @@ fk_triage_result fk_triage_last(fk_session_target *target, fk_runner *runner, co
                               .only_if_repeated =
                                   fk_failure_is(&seen, FK_KIND_TIMEOUT) && history == NULL,
                               .plain = runner == &target->normal_runner};
-  fk_error error;
   if (history != NULL) {
-    fk_sequence_count(history, &failing.calls, &error);
+    fk_sequence_count(history, &failing.calls, FK_IGNORED);
   }
   fk_triage_result result = fk_triage(target, &failing, finding);
   fk_failure_free(&seen);
