@@ -27,7 +27,7 @@ havoc_single() {
 }
 
 strategies() {
-  grep -oh 'strategy "[a-z ]*"' "$(jq -r '.targets[0].log' report.json)"* | sort -u | cut -d'"' -f2
+  grep -oh 'strategy "[^"]*"' "$(jq -r '.targets[0].log' report.json)"* | sort -u | cut -d'"' -f2
 }
 
 # Only the fast build calls the library. The sanitized one has no branch and no comparison to go by.
@@ -147,7 +147,7 @@ test_afl_takes_turns_when_it_is_installed_and_a_run_can_do_without_it() {
   project <<<'add_fuzz_target(t SOURCES t.c TIME 5m)'
   harness t.c 'uint32_t key = 0;
     if (size >= 4) memcpy(&key, data, 4);
-    if (getenv("__AFL_SHM_ID") && key == 0x51c0ffee) sink++;
+    if (getenv("__AFL_SHM_ID") && *(volatile uint32_t *)&key == 0x51c0ffee) sink++;
     check(key);' '__attribute__((no_sanitize("coverage"), noinline)) static void check(uint32_t key) {
       assert(key != 0x51c0ffee);
     }'
@@ -174,10 +174,11 @@ test_afl_takes_turns_when_it_is_installed_and_a_run_can_do_without_it() {
 test_a_slow_input_does_not_keep_the_other_setups_from_their_turn() {
   project <<<'add_fuzz_target(t SOURCES t.c TIMEOUT 10m)'
   harness t.c "static int seen[64], count;
-    int way = size > 0 ? data[0] % 64 : 0;
-    switch (way) { $(seq 64 | sed 's/.*/case &: sink ^= &; break;/') }
+    if (size == 0) return 0;
+    volatile int way = data[0] % 64;
+    $(seq 64 | sed 's/.*/if (way == &) sink = &;/')
     count += !seen[way]++;
-    if (count == 50 && mkdir(\"$PWD/once\", 0700) == 0) for (;;) sink++;" '#include <sys/stat.h>'
+    if (count == 50 && mkdir(\"$PWD/once\", 0700) == 0) for (;;) sink = 0;" '#include <sys/stat.h>'
   configure
   start build/bin/fuzzkeep run --jobs 1 --time forever
   eventually grep -rqs 'strategy "havoc"' build/_fuzzkeep/runs
