@@ -38,25 +38,30 @@ void __sanitizer_cov_trace_switch(uint64_t value, const uint64_t *cases) {
   }
 }
 
-static bool finding; /* dlsym() may allocate, and can do without */
+#define INTERCEPTED(each)                                                                          \
+  each(malloc) each(calloc) each(realloc) each(memcmp) each(bcmp) each(strcmp) each(strcasecmp)    \
+      each(strncmp) each(strncasecmp) each(strstr)
+#define DECLARE(name) static __typeof__(&(name)) next_##name;
+#define FIND(name) *(void **)&next_##name = dlsym(RTLD_NEXT, #name);
+INTERCEPTED(DECLARE)
 
-static void *find_next(const char *name) {
-  bool nested = finding;
-  finding = true;
-  void *next = nested ? NULL : dlsym(RTLD_NEXT, name);
-  finding = nested;
-  return next;
+/* All at the first call of any, because a later dlsym() would free what dlerror() is working on. */
+static void find_next(void) {
+  static bool begun; /* dlsym() may allocate, and can do without */
+  if (!begun) {
+    begun = true;
+    INTERCEPTED(FIND)
+  }
 }
 
 /* Weak, because a project may have its own. */
 #define INTERCEPT(result, name, parameters, arguments, watch)                                      \
   __attribute__((weak)) result(name) parameters {                                                  \
-    static __typeof__(&(name)) next;                                                               \
-    if (next == NULL && (*(void **)&next = find_next(#name)) == NULL) {                            \
+    if (next_##name == NULL && (find_next(), next_##name == NULL)) {                               \
       return 0;                                                                                    \
     }                                                                                              \
     watch;                                                                                         \
-    return next arguments;                                                                         \
+    return next_##name arguments;                                                                  \
   }
 
 #define LOG(a_size, b_size)                                                                        \

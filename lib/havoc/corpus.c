@@ -75,11 +75,35 @@ static void keep(fk_havoc *havoc, const uint8_t *data, size_t size, uint32_t pri
   }
 }
 
+/* Only the fast build asks, since only its inputs have to be checked elsewhere. */
+static bool is_new_edge_set(fk_havoc *havoc) {
+  uint8_t *sets = havoc->state->edge_sets;
+  uint64_t set = (uint64_t)__builtin_clzll(havoc->turn->allocation | 1 << 20);
+  for (size_t i = 0; i < taken_count; i++) {
+    set = set * 0x100000001b3U + (taken[i] >> 8);
+  }
+  set = (set ^ set >> 29) * 0x9e3779b97f4a7c15U >> (64 - FK_EDGE_SET_BITS);
+  bool is_new = (sets[set / 8] >> set % 8 & 1) == 0;
+  sets[set / 8] |= (uint8_t)(1 << set % 8);
+  return is_new;
+}
+
+fk_news fk_corpus_refuse(fk_havoc *havoc) {
+  fk_news news = {false, false, false};
+  fk_corpus_discard();
+  for (size_t i = 0; i < taken_count; i++) {
+    fk_edge *edge = &havoc->state->edges[taken[i] >> 8];
+    news.edge |= edge->counts == 0 && !edge->unkept;
+    edge->unkept = true;
+  }
+  news.edge_set = havoc->fast && is_new_edge_set(havoc);
+  return news;
+}
+
 fk_news fk_corpus_offer(fk_havoc *havoc, const uint8_t *data, size_t size, uint64_t cost_ns) {
   fk_havoc_state *state = havoc->state;
   uint32_t price = (uint32_t)FK_MIN((size + PRICE_OF_NOTHING) * (1 + cost_ns / DOUBLING_NS),
                                     (uint64_t)UINT32_MAX);
-  uint64_t set = (uint64_t)__builtin_clzll(havoc->turn->allocation | 1 << 20);
   fk_news news = {false, state->entry_count == 0, false};
   bool cheaper = false;
   fk_corpus_discard();
@@ -89,16 +113,11 @@ fk_news fk_corpus_offer(fk_havoc *havoc, const uint8_t *data, size_t size, uint6
     news.edge |= edge->counts == 0;
     news.feature |= (edge->counts & range_of((uint8_t)taken[i])) == 0;
     cheaper |= is_cheaper(price, edge);
-    set = set * 0x100000001b3U + (taken[i] >> 8);
   }
   if (news.feature || cheaper) {
     keep(havoc, data, size, price, news);
   }
-  if (havoc->fast) {
-    set = (set ^ set >> 29) * 0x9e3779b97f4a7c15U >> (64 - FK_EDGE_SET_BITS);
-    news.edge_set = (state->edge_sets[set / 8] >> set % 8 & 1) == 0;
-    state->edge_sets[set / 8] |= (uint8_t)(1 << set % 8);
-  }
+  news.edge_set = havoc->fast && is_new_edge_set(havoc);
   return news;
 }
 

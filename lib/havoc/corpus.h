@@ -15,6 +15,8 @@ typedef struct fk_news {
  * the cheapest way to an edge. */
 fk_news fk_corpus_offer(fk_havoc *havoc, const uint8_t *data, size_t size, uint64_t cost_ns);
 
+/* The same for an input that must not be kept. No feature of it is new. */
+fk_news fk_corpus_refuse(fk_havoc *havoc);
 /* Only clears them. */
 void fk_corpus_discard(void);
 

@@ -88,6 +88,18 @@ void fk_add_to_cache(fk_havoc *havoc, const uint8_t *data, size_t size) {
   havoc->page->unkept += !write_whole(havoc, path, data, size);
 }
 
+void fk_add_rejected(fk_havoc *havoc, const uint8_t *data, size_t size) {
+  FK_AUTO char *path = fk_format("%s/" FK_REJECTED_FOLDER "/%016llx", havoc->work,
+                                 (unsigned long long)fk_hash(data, size));
+  havoc->page->unkept += !write_whole(havoc, path, data, size);
+}
+
+void fk_visit_rejected(fk_havoc *havoc, fk_visitor visit) {
+  static char *folder;
+  folder = fk_format("%s/" FK_REJECTED_FOLDER, havoc->work);
+  visit_files(havoc, folder, false, visit);
+}
+
 void fk_flush_unchecked(fk_havoc *havoc) {
   fk_havoc_turn *turn = havoc->turn;
   FK_AUTO char *path = fk_format("%s/" FK_UNCHECKED_FILE, havoc->work);

@@ -19,6 +19,11 @@ void fk_add_unchecked(fk_havoc *havoc, const uint8_t *data, size_t size);
 void fk_flush_unchecked(fk_havoc *havoc);
 void fk_visit_unchecked(fk_havoc *havoc, fk_visitor visit);
 
+/* Inputs that added coverage in the fast build, but which the harness does not want in the cache.
+ */
+void fk_add_rejected(fk_havoc *havoc, const uint8_t *data, size_t size);
+void fk_visit_rejected(fk_havoc *havoc, fk_visitor visit);
+
 /* A sample of the inputs that were abandoned, to be run to their end for page->slow_ms. */
 void fk_add_slow(fk_havoc *havoc, const uint8_t *data, size_t size);
 void fk_visit_slow(fk_havoc *havoc, fk_visitor visit);

@@ -1,6 +1,7 @@
 #include "havoc/fingerprint.h"
 #include "harness/harness.h"
 #include "harness/sanitizer.h"
+#include "havoc/corpus.h"
 
 #include <stdatomic.h>
 
@@ -9,6 +10,7 @@ enum {
   FRAMES_OF_A_STACK = 20
 };
 
+static fk_havoc *owner;
 static fk_havoc_turn *watched;
 
 /* The sanitizer is in the middle of a report, and would check the C library's functions. */
@@ -29,6 +31,7 @@ static void read_report_line(const char *line, size_t size) {
       watched->fingerprint += line[at] >= 'a' ? (uint64_t)line[at] << at % 56 : 0;
     }
     watched->reported = true;
+    watched->took_new_edge |= fk_corpus_refuse(owner).edge;
   } else if (line_starts(line, "    #")) {
     count = line_starts(line, "    #0 ") ? 0 : count;
     while (at < size && line[at] != '(') {
@@ -62,7 +65,7 @@ static void read_report(const char *text) {
   }
 }
 
-void fk_take_fingerprints(fk_havoc_turn *turn) {
+void fk_take_fingerprints(fk_havoc *havoc) {
   char module[2];
   void *offset = NULL;
   /* The runtime lists the modules when it first names a frame, which takes longer than a fork. */
@@ -70,6 +73,7 @@ void fk_take_fingerprints(fk_havoc_turn *turn) {
     __sanitizer_get_module_and_offset_for_pc(__builtin_return_address(0), module, sizeof module,
                                              &offset);
   }
-  watched = turn;
+  owner = havoc;
+  watched = havoc->turn;
   fk_host_observe_reports(read_report);
 }

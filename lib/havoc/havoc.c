@@ -75,7 +75,8 @@ static int watch(fk_havoc *havoc, pid_t child, const sigset_t *ending) {
     input_ns = same ? input_ns + used_ns : 0;
     bool slow =
         input_ns > (int64_t)FK_MAX(havoc->turn->known ? (uint64_t)SLOW_CHECK_NS : TICK_NS / 2,
-                                   SLOW_FACTOR * state->seed_ns);
+                                   SLOW_FACTOR * state->seed_ns) +
+                       (int64_t)havoc->turn->initializing_ns;
     state->credit_ns += used_ns / COSTLY_SHARE - (slow ? used_ns : 0);
     if (slow && state->credit_ns < 0 &&
         atomic_compare_exchange_strong(&havoc->turn->running, &running, FK_ABANDONED)) {
@@ -103,7 +104,7 @@ static void recover(fk_havoc *havoc, int status) {
     page->abandoned++;
     fk_add_slow(havoc, (const uint8_t *)(page + 1) + page->input_start, page->input_size);
   } else if (turn->fingerprint == 0 || page->executions == page->earlier ||
-             fk_set_add(&havoc->state->failures, turn->fingerprint)) {
+             fk_set_add(&havoc->state->failures, turn->fingerprint) || turn->took_new_edge) {
     hold(havoc, status);
   } else {
     page->known_hits++;
@@ -117,7 +118,7 @@ static void recover(fk_havoc *havoc, int status) {
   }
   turn->lost = turn->running != FK_ABANDONED;
   turn->running = turn->fingerprint = 0;
-  turn->reported = false;
+  turn->reported = turn->took_new_edge = false;
   page->in_input = page->stopping = page->stopped = page->wrapped_at = 0;
   page->earlier = page->executions;
 }
@@ -134,7 +135,7 @@ int fk_havoc_main(int argc, char **argv, bool fast) {
   havoc.fast = fast;
   havoc.max_size = havoc.page->max_size;
   havoc.turn->random = havoc.page->seed;
-  fk_take_fingerprints(havoc.turn);
+  fk_take_fingerprints(&havoc);
   sigemptyset(&ending);
   sigaddset(&ending, SIGCHLD);
   sigprocmask(SIG_BLOCK, &ending, &own_mask);
@@ -150,7 +151,9 @@ int fk_havoc_main(int argc, char **argv, bool fast) {
       sigprocmask(SIG_SETMASK, &own_mask, NULL);
       havoc.page->process = getpid();
 
+      uint64_t began_ns = fk_now_ns();
       fk_harness_initialize(&argc, &argv); /* after the fork, which threads would not survive */
+      havoc.turn->initializing_ns = fk_now_ns() - began_ns;
       fk_havoc_loop(&havoc);
     }
     int status = watch(&havoc, child, &ending);

@@ -16,6 +16,7 @@
 enum {
   LONGEST_COST_NS = 30000000, /* the clock also runs while a worker is suspended */
   FREE_COST_NS = 300000,      /* a large block that is hardly touched costs no credit */
+  QUICK_START_NS = 10000000,  /* a slower one costs more than a large block does */
   FIRST_LEAK_CHECKS_NS = 200000000,
   LEAK_CHECK_SHARE = 32,
   MOST_MUTANTS = 256, /* of one pick, */
@@ -40,6 +41,7 @@ void fk_havoc_allocating(size_t size) {
   turn->allocation = size > 2 * current->state->seed_allocation ? FK_MAX(turn->allocation, size)
                                                                 : turn->allocation;
   if (turn->allocation != 0 && running != 0 && !turn->known && current->state->credit_ns < 0 &&
+      turn->initializing_ns < QUICK_START_NS &&
       atomic_compare_exchange_strong(&turn->running, &running, FK_ABANDONED)) {
     kill(getpid(), SIGKILL);
   }
@@ -79,7 +81,8 @@ static uint64_t execute(fk_havoc *havoc, const uint8_t *data, size_t size, bool 
   fk_havoc_turn *turn = havoc->turn;
   fk_havoc_state *state = havoc->state;
   uint64_t rejected = havoc->page->rejected;
-  bool may_abandon = turn->stage != FK_STAGE_SEEDS && turn->stage != FK_STAGE_SLOW;
+  bool may_abandon = havoc->page->may_abandon != 0 && turn->stage != FK_STAGE_SEEDS &&
+                     turn->stage != FK_STAGE_SLOW;
   fk_worker_stop_at_limit();
   copy = memcpy(fk_resize(NULL, size, 1), data, size);
   blocks = 0;
@@ -110,11 +113,7 @@ static uint64_t execute(fk_havoc *havoc, const uint8_t *data, size_t size, bool 
   if (turn->allocation != 0 && cost_ns > FREE_COST_NS && !known) {
     state->credit_ns -= (int64_t)cost_ns;
   }
-  if (havoc->page->rejected != rejected && state->entry_count > 0) {
-    fk_corpus_discard();
-    return 0;
-  }
-  return cost_ns;
+  return havoc->page->rejected != rejected && state->entry_count > 0 ? 0 : cost_ns;
 }
 
 static void run_known(fk_havoc *havoc, const uint8_t *data, size_t size) {
@@ -124,8 +123,10 @@ static void run_known(fk_havoc *havoc, const uint8_t *data, size_t size) {
     state->seed_ns = FK_MAX(state->seed_ns, cost_ns);
     state->seed_allocation = FK_MAX(state->seed_allocation, havoc->turn->allocation);
   }
-  if (cost_ns != 0 && fk_corpus_offer(havoc, data, size, cost_ns).edge &&
-      havoc->turn->stage == FK_STAGE_SEARCH) {
+  if (cost_ns == 0) {
+    fk_corpus_discard();
+  } else if (fk_corpus_offer(havoc, data, size, cost_ns).edge &&
+             havoc->turn->stage == FK_STAGE_SEARCH) {
     tell(havoc, "RELOAD");
   }
 }
@@ -133,11 +134,13 @@ static void run_known(fk_havoc *havoc, const uint8_t *data, size_t size) {
 static void run_new(fk_havoc *havoc, const uint8_t *data, size_t size) {
   uint64_t cost_ns = execute(havoc, data, size, havoc->turn->stage == FK_STAGE_SLOW);
   fk_news news =
-      cost_ns != 0 ? fk_corpus_offer(havoc, data, size, cost_ns) : (fk_news){false, false, false};
+      cost_ns != 0 ? fk_corpus_offer(havoc, data, size, cost_ns) : fk_corpus_refuse(havoc);
   if (news.feature) {
     fk_add_to_cache(havoc, data, size);
 
     tell(havoc, "NEW   ");
+  } else if (news.edge && havoc->fast) {
+    fk_add_rejected(havoc, data, size);
   } else if (news.edge_set) {
     fk_add_unchecked(havoc, data, size);
   }
@@ -209,6 +212,7 @@ static void run_stage(fk_havoc *havoc) {
   } else if (stage == FK_STAGE_CACHE) {
     fk_visit_new_files(havoc, havoc->cache, run_known);
   } else if (stage == FK_STAGE_UNCHECKED && !havoc->fast) {
+    fk_visit_rejected(havoc, run_known);
     fk_visit_unchecked(havoc, run_unchecked);
   } else if (stage == FK_STAGE_SLOW && !havoc->fast) {
     fk_visit_slow(havoc, run_unchecked);

@@ -35,6 +35,7 @@ typedef struct fk_edge {
   uint32_t entry; /* the cheapest one that does */
   uint32_t price; /* of that */
   uint8_t counts; /* a bit for each range of times that one input has taken it */
+  bool unkept;    /* an input has taken it that failed or was rejected */
 } fk_edge;
 
 typedef struct fk_word {
@@ -88,6 +89,7 @@ typedef struct fk_havoc_turn {
   fk_stage stage;
   uint64_t stage_began_ns;
   uint64_t next_sync_ns;
+  uint64_t initializing_ns; /* which each new process repeats */
   uint64_t checked_bytes;
   uint64_t
       file; /* the hash of the path that was read last, which is met once it has run or failed */
@@ -100,6 +102,7 @@ typedef struct fk_havoc_turn {
   uint64_t fingerprint; /* of a sanitizer's report */
   bool known;           /* that input is from the cache, and gets its check with sanitizers here */
   bool reported;        /* that report is complete */
+  bool took_new_edge;   /* on the way to it */
   bool lost;            /* the time since `began_ns` goes to a known failure */
   size_t unchecked_size;
   uint8_t unchecked[1 << 16];

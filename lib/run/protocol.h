@@ -30,6 +30,7 @@
 #define FK_FLAG_WORK FK_FLAG "work=" /* a folder of all the target's workers, with these in it: */
 #define FK_UNCHECKED_FILE "unchecked"
 #define FK_SLOW_FOLDER "slow"
+#define FK_REJECTED_FOLDER "rejected"
 
 /* For a harness that is a property. A plain one ignores them. */
 #define FK_FLAG_CODE FK_FLAG "code="     /* draw from the FK_SEED of this label, not the input */
@@ -151,9 +152,10 @@ typedef struct fk_worker_page {
   /* Likewise, for havoc. */
   uint32_t seed;
   uint32_t max_size;
-  uint32_t room;     /* for the inputs that it keeps in memory; at most FK_HAVOC_ROOM */
-  uint64_t check_ms; /* for running what the fast build has left unchecked, */
-  uint64_t slow_ms;  /* and for beginning inputs that were abandoned */
+  uint32_t may_abandon; /* an input that is cut short leaves nothing behind */
+  uint32_t room;        /* for the inputs that it keeps in memory; at most FK_HAVOC_ROOM */
+  uint64_t check_ms;    /* for running what the fast build has left unchecked, */
+  uint64_t slow_ms;     /* and for beginning inputs that were abandoned */
   /* Written by the worker. */
   volatile uint64_t executions; /* begun */
   volatile uint64_t avoided;    /* skipped because of a rule */

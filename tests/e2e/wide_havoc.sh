@@ -30,6 +30,10 @@ strategies() {
   grep -oh 'strategy "[^"]*"' "$(jq -r '.targets[0].log' report.json)"* | sort -u | cut -d'"' -f2
 }
 
+has_had_turns() {
+  (($(cat build/_fuzzkeep/runs/*/t/engine.log* | grep -ac ', strategy "') >= $1))
+}
+
 # Only the fast build calls the library. The sanitized one has no branch and no comparison to go by.
 test_the_fast_build_solves_a_shared_library_and_a_sanitizer_checks_the_input() {
   project <<'END'
@@ -194,4 +198,54 @@ test_inputs_that_the_cache_cannot_take_are_named_as_a_limit() {
   chmod a-w build/_fuzzkeep/cache/t
   run unprivileged build/bin/fuzzkeep run --time 4s --json report.json
   expect_json '.targets[0].limits | any(test("new inputs could not be written"))'
+}
+
+test_an_input_that_the_fast_build_rejects_is_checked_too() {
+  havoc_single 'uint32_t key = 0;
+    if (size >= 4) memcpy(&key, data, 4);
+    if (FAST && key == 0x51c0ffee) return sink = -1;
+    if (!FAST) check(key);' '' '__attribute__((no_sanitize("coverage"), noinline)) static void check(uint32_t key) {
+      assert(key != 0x51c0ffee);
+    }'
+  mkdir build/_fuzzkeep/fast
+  fuzz --jobs 1 --time 1m
+  expect_verdict FAIL
+  expect_equal "$(od -An -tx1 "$(regressions)")" ' ee ff c0 51'
+}
+
+test_two_assertions_that_end_in_one_call_are_two_bugs() {
+  havoc_single 'const char *volatile text = "first";
+    if (size < 3 || data[0] != 97) return 0;
+    if (data[1] % 64 == 7) text = "second";
+    __assert_fail(text, __FILE__, __LINE__, __func__);'
+  start build/bin/fuzzkeep run --keep-going --jobs 1 --time forever
+  eventually grep -rqs 'assertion.*first' corpus
+  eventually grep -rqs 'assertion.*second' corpus
+  send INT
+  finish
+  expect_regressions 2
+}
+
+test_a_harness_that_creates_files_is_never_cut_short() {
+  havoc_single 'assert(mkdir("lock", 0700) == 0);
+    if (size > 2 && data[0] % 4 == 1) free(memset(kept = malloc(8 << 20), 1, 8 << 20));
+    rmdir("lock");' '' '#include <sys/stat.h>'
+  fuzz --jobs 1 --time 5s
+  expect_verdict PASS
+  expect_equal "$(find . -name lock)" ''
+}
+
+test_the_fast_build_keeps_the_heap_and_the_last_loader_error_intact() {
+  havoc_single 'assert(dlopen("/no/such.so", RTLD_NOW) == NULL);
+    sink = strncasecmp((char[]){(char)size, 0}, "a", 1) + (strstr((char[]){(char)size, 0}, "ab") != NULL);
+    assert(dlerror() != NULL);' 'ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0' '#include <dlfcn.h>
+    #include <strings.h>'
+  mkdir build/_fuzzkeep/fast
+  start build/bin/fuzzkeep run --jobs 1 --time forever --json report.json
+  eventually grep -rqs 'strategy "fast havoc"' build/_fuzzkeep/runs
+  eventually has_had_turns 8
+  send INT
+  finish
+  expect_verdict PASS
+  expect_json '.targets[0] | .warnings == [] and (.limits | any(test("no sanitizers")) and all(test("failed in") | not))'
 }

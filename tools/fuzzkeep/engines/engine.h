@@ -29,6 +29,7 @@ typedef struct fk_plan {
   /* For havoc; see protocol.h. */
   const char *state;
   const char *work;
+  bool may_abandon;
 
 } fk_plan;
 

@@ -48,6 +48,7 @@ static void fill_page(fk_worker_page *page, const fk_plan *plan) {
   page->mutations = (plan->strategy.length != 0 ? FK_MUTATION_STRETCH : 0) |
                     (plan->strategy.substitutes ? FK_MUTATION_SUBSTITUTE : 0);
   page->seed = plan->seed;
+  page->may_abandon = plan->may_abandon;
   page->max_size = (uint32_t)FK_MIN(fk_longest_input(plan), (size_t)FK_MAX_INPUT_SIZE);
   page->room = (uint32_t)FK_MIN((plan->target->rss_limit_mb << 20) / ROOM_SHARE - 1,
                                 (uint64_t)FK_HAVOC_ROOM);

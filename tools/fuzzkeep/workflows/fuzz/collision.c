@@ -40,6 +40,16 @@ static void list_created(fk_session_target *target, const fk_bytes *inputs, fk_s
   close(log.fd);
 }
 
+bool fk_creates_files(fk_session_target *target, const fk_bytes *inputs) {
+  FK_STRINGS(paths);
+  bool creates = false;
+  list_created(target, inputs, &paths);
+  for (size_t i = 0; i < paths.count; i++) {
+    creates = creates || fk_can_collide(paths.items[i]);
+  }
+  return creates;
+}
+
 char *fk_fixed_file(fk_session_target *target, const fk_bytes *inputs) {
   FK_STRINGS(first);
   FK_STRINGS(second);

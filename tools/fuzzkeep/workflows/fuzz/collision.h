@@ -5,6 +5,9 @@
 #include "workflows/session/session.h"
 #include "workflows/triage/triage.h"
 
+/* Whether `inputs` create, replace or remove any file. */
+bool fk_creates_files(fk_session_target *target, const fk_bytes *inputs);
+
 /* Runs `inputs` in two processes, one after the other. Returns the path of a file that both of them
  * created or replaced, or NULL. The caller frees it. */
 char *fk_fixed_file(fk_session_target *target, const fk_bytes *inputs);

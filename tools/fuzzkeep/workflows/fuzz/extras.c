@@ -22,12 +22,15 @@ fk_setup fk_due_extra(const fk_search *search, uint64_t remaining_ms) {
     return FK_SETUPS;
   }
   const price *next = &prices[search->extras_tried];
+  /* Most memory errors do not stop the fast build, so it also saves what those cost. */
+  bool hindered =
+      next->setup == FK_SETUP_FAST && target->result->known_ms > target->result->worker_ms / 4;
+  uint64_t build_ms = target->tree.longest_build_s * (hindered ? 250 : 1000);
   bool due =
       fk_has_tree(target->session, next->setup)
           ? remaining_ms >= next->update_ms
           : target->result->worker_ms >= next->searched_ms * target->session->settings.jobs &&
-                remaining_ms >=
-                    FK_MAX(next->left_ms, next->builds * 1000 * target->tree.longest_build_s);
+                remaining_ms >= FK_MAX(next->left_ms, next->builds * build_ms);
   return due ? next->setup : FK_SETUPS;
 }
 

@@ -14,7 +14,7 @@
 enum {
   SHORTEST_CHECK_MS = 10000,
   LEAST_MUTATIONS = 1000,
-  TRIED_FOR_COLLISION = 8
+  TRIED_FOR_FILES = 8
 };
 
 static bool make_folders(const fk_session_target *target) {
@@ -38,16 +38,32 @@ bool fk_search_check_collision(fk_search *search, const fk_bytes *inputs) {
   return search->solo;
 }
 
-static void check_seeds_for_collision(fk_search *search) {
+static void add_sample(const char *folder, fk_bytes *inputs) {
   FK_STRINGS(paths);
-  FK_BYTES(inputs);
   FK_BYTES(input);
-  fk_sample_folder(search->target->staged, TRIED_FOR_COLLISION, &paths);
+  fk_sample_folder(folder, TRIED_FOR_FILES, &paths);
   for (size_t i = 0; i < paths.count && fk_input_read(paths.items[i], &input, FK_IGNORED); i++) {
-    fk_sequence_add(&inputs, &input, 1);
+    fk_sequence_add(inputs, &input, 1);
   }
+}
+
+static void check_seeds_for_collision(fk_search *search) {
+  FK_BYTES(inputs);
+  add_sample(search->target->staged, &inputs);
   fk_sequence_add(&inputs, &(fk_bytes){0}, 1);
   fk_search_check_collision(search, &inputs);
+}
+
+bool fk_search_may_abandon(fk_search *search) {
+  if (!search->creates_files && search->starts >= search->next_look_for_files) {
+    FK_BYTES(inputs);
+    fk_sequence_add(&inputs, &(fk_bytes){0}, 1);
+    add_sample(search->target->staged, &inputs);
+    add_sample(search->target->cache, &inputs);
+    search->creates_files = fk_creates_files(search->target, &inputs);
+    search->next_look_for_files = 3 * search->starts;
+  }
+  return !search->creates_files;
 }
 
 /* What the user has set up for an engine wins, and only executions can be repeated. */
@@ -178,7 +194,8 @@ bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy st
       .rules = search->avoidance.rules,
       .rule_count = search->avoidance.count,
       .state = fk_is_havoc(strategy.setup) ? lend_memory(search, worker, strategy.setup) : NULL,
-      .work = search->havoc_work};
+      .work = search->havoc_work,
+      .may_abandon = fk_is_havoc(strategy.setup) && fk_search_may_abandon(search)};
   search->starts++;
   search->longest = FK_MAX(search->longest, fk_longest_input(&plan));
   if (!fk_worker_start(worker, fk_setup_engine(target->session, strategy.setup), &plan, &error)) {

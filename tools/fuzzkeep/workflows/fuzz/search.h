@@ -34,6 +34,8 @@ typedef struct fk_search {
   char *havoc_work; /* its folder */
   fk_havoc_memory *memories;
   size_t memory_count;
+  bool creates_files;
+  uint64_t next_look_for_files; /* in `starts` */
   size_t extras_tried;
   unsigned fast_failures; /* that no checked build showed */
   uint64_t fast_executions;
@@ -48,6 +50,10 @@ bool fk_search_open(fk_search *search, fk_session_target *target, fk_budget budg
 
 /* Makes the search `solo` if `inputs` write a file of a fixed name, and returns whether it is. */
 bool fk_search_check_collision(fk_search *search, const fk_bytes *inputs);
+
+/* Not if the harness creates files, since it could not remove them. This tries a sample of the
+ * inputs, at ever longer intervals. */
+bool fk_search_may_abandon(fk_search *search);
 
 /* Takes up the failures that have waited. Call while the search has no worker. */
 void fk_search_try_postponed(fk_search *search);

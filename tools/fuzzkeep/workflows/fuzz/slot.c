@@ -10,6 +10,7 @@ enum {
   SLOW_INPUT_MS = 200,
   MANY_EDGES = 30,
   KNOWN_FAILURE_FACTOR = 4, /* a turn that is all lost costs so many more */
+  START_FACTOR = 8,         /* a turn lasts so many times what the harness takes to start */
   AFL_TURN_FACTOR = 3       /* it forgets all but its inputs when a turn ends */
 };
 
@@ -53,6 +54,7 @@ bool fk_slot_account(fk_slot *busy, fk_share *share, uint64_t tick_ms) {
   uint64_t avoided = worker->runner.page->avoided;
   bool advanced = executions != busy->counted_executions;
   busy->age_ms += tick_ms;
+  busy->started_at_ms = busy->counted_executions == 0 ? busy->age_ms : busy->started_at_ms;
   fk_rotation_tick(&busy->search->rotation, &busy->strategy, tick_ms);
   result->worker_ms += tick_ms;
   share->used_ms += executions > 0 || share->used_ms > 0 ? tick_ms : 0;
@@ -100,8 +102,9 @@ bool fk_slot_is_over(const fk_slot *busy) {
   bool engine = busy->strategy.setup == FK_SETUP_ENGINE;
   uint64_t searching_ms =
       fk_is_havoc(busy->strategy.setup) ? busy->turn_ms / 4 : busy->loaded_at_ms * 2;
+  uint64_t turn_ms = FK_MAX(busy->turn_ms, busy->measures ? START_FACTOR * busy->started_at_ms : 0);
   return busy->loaded_at_ms != 0 &&
-         (busy->age_ms > FK_MAX(busy->turn_ms, busy->loaded_at_ms + searching_ms) ||
+         (busy->age_ms > FK_MAX(turn_ms, busy->loaded_at_ms + searching_ms) ||
           (engine && fk_slot_is_spent(busy)));
 }
 
@@ -111,7 +114,7 @@ void fk_slot_cut_overrun(fk_slot *busy) {
   bool growing = !fk_setups_are_stuck(&search->setups) || busy->worker.log.new_edges >= MANY_EDGES;
   if (busy->turn_ms == 0 || !growing || fk_is_havoc(busy->strategy.setup) ||
       busy->age_ms < busy->turn_ms || runner->page->in_input == 0 ||
-      runner->meter.busy_ms < SLOW_INPUT_MS) {
+      runner->meter.busy_ms < SLOW_INPUT_MS || !fk_search_may_abandon(search)) {
     return;
   }
   FK_AUTO char *path = fk_format("%s/" FK_SLOW_FOLDER "/engine-%lu", search->havoc_work,

@@ -11,7 +11,8 @@ typedef struct fk_slot {
   fk_worker worker;
   fk_strategy strategy; /* kept when the worker has ended */
   uint64_t age_ms;
-  uint64_t loaded_at_ms; /* 0 until then */
+  uint64_t started_at_ms; /* of its first input */
+  uint64_t loaded_at_ms;  /* 0 until then */
   uint64_t new_input_at_ms;
   uint64_t new_edge_at_ms; /* 0 until then */
   uint64_t chosen_at_ms;   /* when the schedule last gave it this target */
