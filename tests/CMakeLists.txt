@@ -33,7 +33,14 @@ set(long_tests
     a_failure_that_needs_earlier_inputs_becomes_one_regression
     a_run_without_mutation_or_instrumentation_is_no_pass
     a_runtime_that_cannot_start_blocks_and_blames_no_input
-    each_kind_of_failure_is_found_saved_and_red_in_a_gcc_build only_a_clear_approval_passes_review
+    a_project_on_libcxx_fuzzes
+    a_leak_that_the_engine_misses_is_found_when_the_worker_ends
+    a_write_anywhere_in_a_long_input_is_found
+    cases_and_workers_do_not_collide_on_a_file
+    each_kind_of_failure_is_found_saved_and_red_in_a_gcc_build
+    only_a_clear_approval_passes_review
+    only_smooth_growth_excuses_a_long_input
+    shrinking_keeps_to_the_crash_that_was_found
     zlib_1_2_12_overflows_its_header_buffer_and_1_2_13_does_not)
 
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/e2e" "${here}/e2e/*.sh")
