@@ -108,6 +108,7 @@ static void recover(fk_havoc *havoc, int status) {
     hold(havoc, status);
   } else {
     page->known_hits++;
+    fk_set_add(&havoc->state->failures, turn->stack);
     fk_host_print("\n" FK_MARK_KNOWN "\n");
   }
   if (turn->stage == FK_STAGE_SEARCH) {
@@ -117,7 +118,7 @@ static void recover(fk_havoc *havoc, int status) {
     fk_set_add(&havoc->state->files, turn->file);
   }
   turn->lost = turn->running != FK_ABANDONED;
-  turn->running = turn->fingerprint = 0;
+  turn->running = turn->fingerprint = turn->stack = 0;
   turn->reported = turn->took_new_edge = false;
   page->in_input = page->stopping = page->stopped = page->wrapped_at = 0;
   page->earlier = page->executions;

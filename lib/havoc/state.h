@@ -100,6 +100,7 @@ typedef struct fk_havoc_turn {
   uint64_t began_ns;    /* of that input */
   uint64_t allocation;  /* its largest */
   uint64_t fingerprint; /* of a sanitizer's report */
+  uint64_t stack;       /* the hash of the raw addresses at a fatal signal */
   bool known;           /* that input is from the cache, and gets its check with sanitizers here */
   bool reported;        /* that report is complete */
   bool took_new_edge;   /* on the way to it */

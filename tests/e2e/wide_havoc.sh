@@ -30,6 +30,10 @@ strategies() {
   grep -oh 'strategy "[^"]*"' "$(jq -r '.targets[0].log' report.json)"* | sort -u | cut -d'"' -f2
 }
 
+known_twice_in_a_row() {
+  cat build/_fuzzkeep/runs/*/t/engine.log* | grep -av '^$' | uniq -d | grep -a 'failure is known'
+}
+
 has_had_turns() {
   (($(cat build/_fuzzkeep/runs/*/t/engine.log* | grep -ac ', strategy "') >= $1))
 }
@@ -221,6 +225,20 @@ test_two_assertions_that_end_in_one_call_are_two_bugs() {
   start build/bin/fuzzkeep run --keep-going --jobs 1 --time forever
   eventually grep -rqs 'assertion.*first' corpus
   eventually grep -rqs 'assertion.*second' corpus
+  send INT
+  finish
+  expect_regressions 2
+}
+
+test_a_known_signal_needs_no_report_and_a_damaged_stack_still_gets_one() {
+  havoc_single 'void (*volatile wild)(void) = (void (*)(void))0x1000;
+    uint32_t key = 0;
+    if (size >= 5) memcpy(&key, data + 1, 4);
+    if (key == 0x5eed1e55) wild();
+    if (size > 0 && data[0] % 4 == 1) raise(SIGFPE);' '' '#include <signal.h>'
+  start build/bin/fuzzkeep run --keep-going --jobs 1 --time forever
+  eventually grep -rqs '"segv"' corpus
+  eventually known_twice_in_a_row
   send INT
   finish
   expect_regressions 2
