@@ -12,7 +12,8 @@
 #define A_DAY_MS "86400000" /* our watchdog keeps the limits, and may suspend a worker for long */
 
 enum {
-  LONGEST_INPUT = 1024 * 1024 /* that afl-fuzz takes */
+  LONGEST_INPUT = 1024 * 1024, /* that afl-fuzz takes */
+  INPUTS_OF_A_TURN = 5000      /* from the cache, all of which libFuzzer runs */
 };
 
 static size_t length_limit(const fk_plan *plan) {
@@ -55,7 +56,11 @@ static bool write_inputs(const fk_plan *plan, fk_error *error) {
   FK_STRINGS(paths);
   FK_BYTES(input);
   fk_inputs_below(plan->staged, &paths);
-  fk_inputs_below(plan->cache, &paths);
+  if (plan->strategy.setup == FK_SETUP_AFL) {
+    fk_sample_folder(plan->cache, INPUTS_OF_A_TURN, &paths);
+  } else {
+    fk_inputs_below(plan->cache, &paths);
+  }
   fk_bytes_set(&input, zeros, plan->property ? sizeof zeros : 4);
   bool ok = write_input(plan, 0, &input, error);
   for (size_t i = 0; ok && i < paths.count; i++) {
