@@ -7,11 +7,10 @@
 #include <stdatomic.h>
 #include <unwind.h>
 
-/* Distinct ones: the runtime's, the helpers, and three more. */
 enum {
-  FRAMES_OF_A_STACK = 20,
-  MOST_FRAMES = 256,    /* as in a report */
-  FRAMES_OF_HANDLER = 2 /* which a report leaves out */
+  FRAMES_OF_A_STACK = 20, /* distinct ones: the runtime's, the helpers, and three more */
+  MOST_FRAMES = 256,      /* as in a report */
+  FRAMES_OF_HANDLER = 2   /* which a report leaves out */
 };
 
 typedef struct stack {
@@ -22,7 +21,6 @@ typedef struct stack {
 } stack;
 
 static fk_havoc *owner;
-static fk_havoc_turn *watched;
 
 static struct sigaction runtime_action;
 static const int fatal_signals[] = {SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
@@ -52,10 +50,10 @@ static void read_report_line(const char *line, size_t size) {
   size_t at = 0;
   if (line_starts(line, "SUMMARY: ")) { /* then the tool and the kind, or the size of a leak */
     for (int words = 0; at < size && (words += line[at] == ' ') < 3; at++) {
-      watched->fingerprint += line[at] >= 'a' ? (uint64_t)line[at] << at % 56 : 0;
+      owner->turn->fingerprint += line[at] >= 'a' ? (uint64_t)line[at] << at % 56 : 0;
     }
-    watched->reported = true;
-    watched->took_new_edge |= fk_corpus_refuse(owner).edge;
+    owner->turn->reported = true;
+    owner->turn->took_new_edge |= fk_corpus_refuse(owner).edge;
   } else if (line_starts(line, "    #")) {
     printed.count = line_starts(line, "    #0 ") ? 0 : printed.count;
     while (at < size && line[at] != '(') {
@@ -64,14 +62,14 @@ static void read_report_line(const char *line, size_t size) {
     at = line_starts(line + at, "(<") ? 0 : at; /* of a module that was loaded since: its address */
     printed.hash = 0;
     add_frame(&printed, fk_hash(line + at, size - at));
-    watched->fingerprint += printed.hash;
+    owner->turn->fingerprint += printed.hash;
   }
 }
 
 static void forbid_abandoning(void) {
-  uint64_t running = watched->running;
+  uint64_t running = owner->turn->running;
   if (running != FK_ABANDONED) {
-    atomic_compare_exchange_strong(&watched->running, &running, 0);
+    atomic_compare_exchange_strong(&owner->turn->running, &running, 0);
   }
 }
 
@@ -111,14 +109,14 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context) {
   bool nested = first_info != NULL;
   first_info = nested ? first_info : info;
   first_context = nested ? first_context : context;
-  if (!nested && watched->fingerprint == 0 && fk_harness_in_input() && !fk_host_is_fork()) {
+  if (!nested && owner->turn->fingerprint == 0 && fk_harness_in_input() && !fk_host_is_fork()) {
     stack raw = {.hash = (uint64_t)number};
     forbid_abandoning();
     _Unwind_Backtrace(walk, &raw);
-    watched->stack = raw.hash;
+    owner->turn->stack = raw.hash;
     if (raw.count > 1 && fk_set_has(&owner->state->failures, raw.hash) &&
-        !(watched->took_new_edge |= fk_corpus_refuse(owner).edge)) {
-      watched->fingerprint = raw.hash;
+        !(owner->turn->took_new_edge |= fk_corpus_refuse(owner).edge)) {
+      owner->turn->fingerprint = raw.hash;
       raise(SIGKILL);
     }
   }
@@ -149,7 +147,6 @@ void fk_take_fingerprints(fk_havoc *havoc) {
                                              &offset);
   }
   owner = havoc;
-  watched = havoc->turn;
   fk_host_observe_reports(read_report);
   go_before_runtime();
 }

@@ -6,7 +6,8 @@
 #include "havoc/state.h"
 
 /* From now on, a report of this process or of a fork sets `fingerprint`, `reported` and
- * `took_new_edge`. */
+ * `took_new_edge`. A fatal signal also sets `stack`. If that is among the known failures and no
+ * edge was new, the process ends without a report. */
 void fk_take_fingerprints(fk_havoc *havoc);
 
 #endif
