@@ -30,8 +30,9 @@ strategies() {
   grep -oh 'strategy "[^"]*"' "$(jq -r '.targets[0].log' report.json)"* | sort -u | cut -d'"' -f2
 }
 
-known_twice_in_a_row() {
-  cat build/_fuzzkeep/runs/*/t/engine.log* | grep -av '^$' | uniq -d | grep -a 'failure is known'
+# Two can meet by chance, where the log leaves out the middle of a worker's output.
+known_ten_times_in_a_row() {
+  cat build/_fuzzkeep/runs/*/t/engine.log* | grep -av '^$' | uniq -c | grep -aE '^ *[0-9]{2,} fuzzkeep: that failure is known'
 }
 
 has_had_turns() {
@@ -230,7 +231,7 @@ test_two_assertions_that_end_in_one_call_are_two_bugs() {
   expect_regressions 2
 }
 
-test_a_known_signal_needs_no_report_and_a_damaged_stack_still_gets_one() {
+test_a_known_signal_needs_no_report_and_hides_no_other_signal() {
   havoc_single 'void (*volatile wild)(void) = (void (*)(void))0x1000;
     uint32_t key = 0;
     if (size >= 5) memcpy(&key, data + 1, 4);
@@ -238,10 +239,18 @@ test_a_known_signal_needs_no_report_and_a_damaged_stack_still_gets_one() {
     if (size > 0 && data[0] % 4 == 1) raise(SIGFPE);' '' '#include <signal.h>'
   start build/bin/fuzzkeep run --keep-going --jobs 1 --time forever
   eventually grep -rqs '"segv"' corpus
-  eventually known_twice_in_a_row
+  eventually known_ten_times_in_a_row
   send INT
   finish
   expect_regressions 2
+}
+
+test_a_signal_whose_stack_cannot_be_unwound_is_still_reported() {
+  havoc_single 'void (*volatile wild)(void) = (void (*)(void))0x1000;
+    if (STARTS("a")) wild();'
+  fuzz --jobs 1
+  expect_verdict FAIL
+  expect grep -aq 'SEGV on unknown address 0x0*1000 ' "$(jq -r '.targets[0].log' report.json)"
 }
 
 test_a_harness_that_creates_files_is_never_cut_short() {
