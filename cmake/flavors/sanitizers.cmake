@@ -5,6 +5,8 @@ set(compile
     -O1 -g -fno-omit-frame-pointer -fno-optimize-sibling-calls -fno-lto -fno-builtin-malloc
     -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free -fno-builtin-strdup
     -fno-finite-loops -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
+# The checks of libstdc++ that keep its ABI. lib/instrument/include/__config follows this macro.
+list(APPEND compile -D_GLIBCXX_ASSERTIONS)
 # ASan reports what object-size would, and better.
 set(link -fsanitize=address,undefined,float-cast-overflow -fno-sanitize=object-size)
 set(harness_link "")
@@ -16,7 +18,7 @@ if(compiler MATCHES "Clang")
   # A harness in C may link a shared library in C++, which needs these.
   get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
   if("CXX" IN_LIST languages)
-    set(harness_link -fsanitize-link-c++-runtime -lstdc++)
+    set(harness_link -fsanitize-link-c++-runtime -lstdc++ -Wl,--undefined=fk_throws)
   endif()
 endif()
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux") # for lib/harness/sanitizer.c

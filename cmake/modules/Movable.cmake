@@ -11,7 +11,7 @@ function(_fuzzkeep_make_movable target)
   set_target_properties(${target} PROPERTIES SKIP_BUILD_RPATH OFF BUILD_WITH_INSTALL_RPATH OFF)
   if(target IN_LIST harnesses) # for lib/harness/bundled.c
     _fuzzkeep_plugins(plugins ${target})
-    target_link_options(${target} PRIVATE -Wl,--undefined=fk_bundle_start)
+    target_link_options(${target} PRIVATE -Wl,--undefined=fk_bundle_start,--wrap=main)
     if(plugins)
       target_link_options(${target} PRIVATE -Wl,--wrap=dlopen)
     endif()

@@ -7,7 +7,7 @@ function(_fuzzkeep_build_tool out folder name compiler)
   set(flags ${ARGN})
   list(FILTER flags INCLUDE REGEX "^-")
   list(FILTER ARGN EXCLUDE REGEX "^-")
-  set(text "")
+  set(text "/* ${lib} */\n") # which a tool may have in it
   foreach(source IN LISTS ARGN)
     file(SHA1 "${lib}/${source}.c" hash)
     string(APPEND text "#include \"${source}.c\" /* ${hash} */\n")
@@ -38,6 +38,6 @@ endfunction()
 
 function(_fuzzkeep_build_compiler_launcher out folder compiler)
   _fuzzkeep_build_tool(tool "${folder}" fuzzkeep-cc "${compiler}" instrument/compiler
-                       instrument/flags support/bytes support/read)
+                       instrument/flags instrument/operators support/bytes support/read)
   set(${out} "${tool}" PARENT_SCOPE)
 endfunction()

@@ -159,12 +159,12 @@ function(_fuzzkeep_add_fixture)
   set(script [["${fuzzkeep_root}/cmake/scripts/InstrumentedBuild.cmake"]])
   set(arguments [["-DBUILD=${fuzzkeep_build}" "-DCONFIG=${config}" "-DREADY=${ready}"]])
   set(code
-      "${code}add_test(${name}/@build \"\${fuzzkeep_cmake}\" ${arguments} -DTARGETS=${name}
+      "${code}add_test(${name}/@build \"\${fuzzkeep_cmake}\" ${arguments} -DTARGETS=${declared}
   -DFLAVORS=libfuzzer,sanitizers -DFIXTURE=ON -P ${script})
 set_tests_properties(${name}/@build PROPERTIES FIXTURES_SETUP fuzzkeep-${name} TIMEOUT 3600
   SKIP_REGULAR_EXPRESSION ^SKIP)\n" PARENT_SCOPE)
-  if(EXISTS "${fuzzkeep_build}/_fuzzkeep/ready/${name}.problem")
-    file(READ "${fuzzkeep_build}/_fuzzkeep/ready/${name}.problem" problem)
+  if(EXISTS "${fuzzkeep_build}/_fuzzkeep/ready/${declared}.problem")
+    file(READ "${fuzzkeep_build}/_fuzzkeep/ready/${declared}.problem" problem)
     message(NOTICE "FuzzKeep: last time, ${name} had no instrumented build: ${problem}")
   endif()
 endfunction()
@@ -272,30 +272,12 @@ function(_fuzzkeep_choose_config)
   endif()
 endfunction()
 
-function(_fuzzkeep_discover_target name)
-  _fuzzkeep_choose_config()
-  set(m "${fuzzkeep_build}/_fuzzkeep/manifest/config-${config}/${name}")
-  set(code "")
-  if(problem)
-    _fuzzkeep_add_failing_case(@empty "${problem}")
-  elseif(NOT EXISTS "${m}")
-    _fuzzkeep_add_failing_case(@empty
-                               "configuring did not finish; run cmake on the build tree again")
-  else()
-    _fuzzkeep_read_manifest(target "${m}" launcher corpus seed_path seed_label label batch
-                            sanitized_replay executable property)
-    _fuzzkeep_stage_data(problem "${m}")
-    if(problem)
-      _fuzzkeep_add_failing_case(@empty "${problem}")
-    else()
-      _fuzzkeep_add_cases()
-    endif()
-  endif()
+# Gives `code` to CTest. In a directory of their own, the labels of the target `name` cost nothing
+# and reach no other test.
+function(_fuzzkeep_register_cases)
   if(code MATCHES "%")
     _fuzzkeep_unescape(code "${code}")
   endif()
-
-  # In a CTest directory of its own, the target's labels cost nothing and reach no other test.
   set(l "${target_launcher}")
   set(labels fuzz ${target_label})
   string(RANDOM LENGTH 16 nonce)
@@ -304,6 +286,29 @@ function(_fuzzkeep_discover_target name)
   _fuzzkeep_write("${folder}/CTestTestfile.cmake"
                   "${code}set_directory_properties(PROPERTIES LABELS \"\${labels}\")\n")
   subdirs("${folder}")
+endfunction()
+
+function(_fuzzkeep_discover_target declared)
+  _fuzzkeep_choose_config()
+  set(name ${declared})
+  set(m "${fuzzkeep_build}/_fuzzkeep/manifest/config-${config}/${name}")
+  set(code "")
+  if(NOT problem AND NOT EXISTS "${m}")
+    set(problem "configuring did not finish; run cmake on the build tree again")
+  elseif(NOT problem)
+    _fuzzkeep_read_manifest(target "${m}" launcher corpus seed_path seed_label label batch
+                            sanitized_replay executable property all_properties)
+    _fuzzkeep_stage_data(problem "${m}")
+  endif()
+  if(NOT problem AND target_all_properties)
+    _fuzzkeep_discover_suite()
+    return()
+  elseif(problem)
+    _fuzzkeep_add_failing_case(@empty "${problem}")
+  else()
+    _fuzzkeep_add_cases()
+  endif()
+  _fuzzkeep_register_cases()
 endfunction()
 
 # Registers the cases of the targets that follow `build`.

@@ -10,3 +10,11 @@ function(_fuzzkeep_read_manifest prefix path)
     set(${prefix}_${key} "${lines}" PARENT_SCOPE)
   endforeach()
 endfunction()
+
+# Makes the variables target_* of a suite those of its property `name`, as fk_target_load() does.
+macro(_fuzzkeep_choose_property name)
+  string(REGEX REPLACE ".*[.]" "" target_property "${name}")
+  set(target_name "${name}")
+  string(APPEND target_corpus "${target_property}")
+  list(APPEND target_environment "FUZZKEEP_PROPERTY=${target_property}")
+endmacro()

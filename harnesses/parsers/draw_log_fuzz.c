@@ -15,7 +15,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     assert(trace.draws[i].end > i && trace.draws[i].end <= trace.count);
   }
   fk_encode(&input, trace.draws, trace.count);
-  fk_trace_lines(&trace, SIZE_MAX, &lines);
+  fk_trace_lines(&trace, FK_SHOWN_VALUE_SIZE, &lines);
+  fk_strings_free(&lines);
+  fk_trace_lines(&trace, FK_FOR_RECORD, &lines);
   for (size_t i = 0; i < lines.count; i++) {
     bool parsed = fk_values_parse(&values, lines.items[i], &error);
     assert(parsed);

@@ -4,10 +4,16 @@
 
 #include <assert.h>
 
+static void add_label(const void *labels, size_t index, fk_bytes *out) {
+  fk_bytes_add_text(out, ((const char *const *)labels)[index]);
+}
+
 static void assign_to_every_kind(const fk_value *value) {
   for (uint32_t kind = 0; value->scalar != NULL && kind <= FK_DRAW_UTF8; kind++) {
     FK_BYTES(text);
-    fk_draw draw = {.kind = kind, .max = kind == FK_DRAW_CHOICE ? 1 : UINT64_MAX, .data = "a|bc"};
+    fk_draw_rule rule = {.label = add_label, .context = (const char *[]){"a", "bc"}};
+    fk_draw draw = {.kind = kind, .max = kind == FK_DRAW_CHOICE ? 1 : UINT64_MAX};
+    draw.rule = kind == FK_DRAW_CHOICE ? &rule : NULL;
     const char *wanted = fk_scalar_assign(value->scalar, &draw, &text);
     assert(wanted != NULL || fk_draw_allows(&draw, draw.value));
   }

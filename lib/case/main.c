@@ -53,9 +53,11 @@ int main(int argc, char **argv) {
   fk_error error;
   fk_case_result result = FK_CASE_FAILED;
   fk_signals_install();
-  if (!parse_options(&self, argc, argv)) {
+  bool understood = parse_options(&self, argc, argv);
+  FK_AUTO char *name = understood ? fk_copy_n(argv[2], strcspn(argv[2], "/")) : NULL;
+  if (!understood) {
     fk_case_say("fuzzkeep-case is for CTest to run; build the project again, then run ctest");
-  } else if (!fk_manifest_load(argv[1], fk_target_fields, &self.target, &error)) {
+  } else if (!fk_target_load(argv[1], name, &self.target, &error)) {
     fk_case_say("FAIL %s: %s", argv[2], error.text);
   } else {
     self.test = argv[2];

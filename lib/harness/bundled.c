@@ -2,11 +2,13 @@
  *
  * <harness>.options has sanitizer options, and says whether the harness opens files of the bundle.
  * Sanitizers read their options before any code of ours runs, so the process starts over. */
+#include "harness/framework.h"
 #include "run/protocol.h"
 #include "support/read.h"
 
 #include <ctype.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -21,6 +23,8 @@ __attribute__((weak)) int LLVMFuzzerRunDriver(void);
 __attribute__((weak)) void *__real_dlopen(const char *path, int flags);
 void *__wrap_dlopen(const char *path, int flags);
 void fk_bundle_start(int argc, char **argv);
+int __real_main(int argc, char **argv);
+int __wrap_main(int argc, char **argv);
 
 static char executable[PATH_MAX];
 
@@ -67,6 +71,8 @@ static bool apply_options(bool *has_files) {
       changed = true;
     } else if (fk_equal(section, FK_BUNDLE_SECTION) && fk_equal(line, FK_BUNDLE_HAS_FILES)) {
       *has_files = changed = true;
+    } else if (fk_equal(section, FK_BUNDLE_SECTION) && fk_starts_with(line, FK_BUNDLE_PROPERTY)) {
+      setenv(FK_CHOSEN_PROPERTY, line + strlen(FK_BUNDLE_PROPERTY), 1);
     }
   }
   return changed;
@@ -110,4 +116,19 @@ __attribute__((constructor(101))) void fk_bundle_start(int argc, char **argv) {
   }
   execv(executable, arguments.items);
   abort();
+}
+
+static void abort_at_trap(int number) {
+  (void)number;
+  abort();
+}
+
+/* GoogleTest stops with SIGTRAP, on which an engine would not save the input. */
+int __wrap_main(int argc, char **argv) {
+  struct sigaction trap;
+  if (sigaction(SIGTRAP, NULL, &trap) == 0 && trap.sa_handler == SIG_DFL) {
+    signal(SIGTRAP, abort_at_trap);
+  }
+  fk_enter_frameworks(__real_main, argc, argv);
+  return __real_main(argc, argv);
 }

@@ -18,9 +18,9 @@ const char *fk_harness_input_path(void);
 /* A property calls this before main(), with what is to run under FK_FLAG_RANDOM. */
 void fk_harness_offer_random(int (*run)(int argc, char **argv));
 bool fk_harness_is_property(void);
-/* All of main() for an executable. `engine` runs when FK_FLAG_FUZZ or no flag is given; without
+/* All of main() for an executable. `own_engine` runs when FK_FLAG_FUZZ or no flag is given; without
  * an engine, replay is the default. */
-int fk_harness_main(int argc, char **argv, int (*engine)(int argc, char **argv));
+int fk_harness_main(int argc, char **argv, int (*own_engine)(int argc, char **argv));
 
 /* call.c: ISO C */
 
@@ -53,6 +53,9 @@ void fk_harness_fail(const char *kind, const char *text);
 void fk_host_open(bool supervised);
 /* Takes back standard error, in case initializing silenced it, and calls fk_host_adopt(). */
 void fk_host_guard(void);
+/* Take away the handlers of fatal signals that are installed between these two calls. */
+void fk_host_save_signals(void);
+void fk_host_restore_signals(void);
 /* Prints where standard error went at the start. */
 void fk_host_print(const char *text);
 /* Makes this process the one that runs the inputs. */

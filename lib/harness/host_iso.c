@@ -10,6 +10,14 @@ void fk_host_open(bool supervised) {
 
 void fk_host_guard(void) {}
 
+void fk_host_save_signals(void) {}
+
+void fk_host_restore_signals(void) {}
+
+void fk_host_add_traits(int traits) {
+  (void)traits;
+}
+
 bool fk_host_is_fork(void) {
   return false;
 }

@@ -79,6 +79,24 @@ void fk_host_guard(void) {
   fk_host_adopt();
 }
 
+static const int caught_signals[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGINT, SIGSEGV, SIGTERM};
+static struct sigaction saved_actions[FK_COUNT(caught_signals)];
+static stack_t saved_stack;
+
+void fk_host_save_signals(void) {
+  sigaltstack(NULL, &saved_stack);
+  for (size_t i = 0; i < FK_COUNT(caught_signals); i++) {
+    sigaction(caught_signals[i], NULL, &saved_actions[i]);
+  }
+}
+
+void fk_host_restore_signals(void) {
+  sigaltstack(&saved_stack, NULL);
+  for (size_t i = 0; i < FK_COUNT(caught_signals); i++) {
+    sigaction(caught_signals[i], &saved_actions[i], NULL);
+  }
+}
+
 static bool has_threads(void) {
   struct stat tasks;
   return stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink > 3; /* ".", "..", and itself */

@@ -1,4 +1,5 @@
 /* Chooses what a harness executable does, and replays files. ISO C. */
+#include "harness/framework.h"
 #include "harness/harness.h"
 #include "support/read.h"
 #include "target/inputs.h"
@@ -10,6 +11,7 @@
 static fk_strings flags;
 static const char *input_path;
 static int (*random_test)(int argc, char **argv);
+static int (*engine)(int argc, char **argv);
 
 const char *fk_harness_input_path(void) {
   return input_path;
@@ -100,7 +102,7 @@ static int replay(int argc, char **argv) {
   return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-int fk_harness_main(int argc, char **argv, int (*engine)(int argc, char **argv)) {
+static int run_as_flags_say(int argc, char **argv) {
   take_flags(&argc, argv);
   bool supervised = fk_strings_has(&flags, FK_FLAG_CHANNEL);
   if (!supervised && fk_strings_value(&flags, FK_FLAG "channel=") != NULL) {
@@ -122,4 +124,10 @@ int fk_harness_main(int argc, char **argv, int (*engine)(int argc, char **argv))
     return fk_host_serve();
   }
   return replay(argc, argv);
+}
+
+int fk_harness_main(int argc, char **argv, int (*own_engine)(int argc, char **argv)) {
+  engine = own_engine;
+  fk_enter_frameworks(run_as_flags_say, argc, argv);
+  return run_as_flags_say(argc, argv);
 }

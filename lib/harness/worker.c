@@ -1,4 +1,5 @@
 #include "harness/worker.h"
+#include "harness/abandon.h"
 #include "run/rule.h"
 
 #include <pthread.h>
@@ -37,7 +38,7 @@ static void stop(void) {
 }
 
 void fk_worker_stop_at_limit(void) {
-  if (page->executions >= page->limit) {
+  if (page->executions >= page->limit || fk_has_abandoned_much()) {
     stop();
   }
 }

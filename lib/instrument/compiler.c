@@ -5,10 +5,12 @@
  * command with them in a fixed order: the project's flags, less those that would disarm a check;
  * then FuzzKeep's; then the single checks that the project has switched on or off. */
 #include "instrument/flags.h"
+#include "instrument/operators.h"
 #include "support/read.h"
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
@@ -98,6 +100,38 @@ static void read_words(char **arguments, fk_strings *words) {
   }
 }
 
+static int become(const fk_strings *words) {
+  execvp(words->items[0], words->items);
+  perror(words->items[0]);
+  return 127;
+}
+
+/* The executable that the command links with a sanitizer's allocator, or NULL. */
+static const char *sanitized_executable(const command *self) {
+  const char *output = NULL;
+  for (size_t i = 0; i + 1 < self->project.count; i++) {
+    output = fk_equal(self->project.items[i], "-o") ? self->project.items[i + 1] : output;
+  }
+  return !self->shared && !fk_strings_has(&self->project, "-c") &&
+                 !fk_strings_has(&self->project, "-E") &&
+                 fk_strings_value(&self->project, "-fsanitize=address") != NULL
+             ? output
+             : NULL;
+}
+
+/* Only the result shows which operators the program has replaced. */
+static int link_executable(fk_strings *words, const char *executable) {
+  int status = 0;
+  pid_t child = fork();
+  if (child == 0) {
+    _exit(become(words));
+  }
+  if (waitpid(child, &status, 0) != child || status != 0) {
+    return WIFEXITED(status) && status != 0 ? WEXITSTATUS(status) : 127;
+  }
+  return fk_complete_operators(executable, words) ? become(words) : 0;
+}
+
 int main(int argc, char **argv) {
   static command self;
   static fk_strings words;
@@ -121,9 +155,8 @@ int main(int argc, char **argv) {
   if (fk_strings_has(&self.ours, "-fsanitize=fuzzer") && fk_strings_has(&words, "-stdlib=libc++")) {
     fk_strings_add_many(&self.project, "-lc++", "-l:libstdc++.so.6", NULL);
   }
-  if (argc > 1) {
-    execvp(self.project.items[0], self.project.items);
-    perror(self.project.items[0]);
-  }
-  return 127;
+  const char *executable = sanitized_executable(&self);
+  return argc < 2             ? 127
+         : executable != NULL ? link_executable(&self.project, executable)
+                              : become(&self.project);
 }

@@ -92,23 +92,53 @@ static bool read_logged(const fk_bytes *log, size_t at, fk_draw *draw) {
   memcpy(draw, log->data + at, LOGGED_HEAD);
   draw->name = log->data + at + LOGGED_HEAD;
   draw->data = draw->name + strlen(draw->name) + 1;
-  return draw->kind <= FK_DRAW_END && draw->size <= FK_MAX_DRAW_SIZE && draw->min <= draw->max &&
+  return draw->kind <= FK_DRAW_SHOW && draw->size <= FK_MAX_DRAW_SIZE && draw->min <= draw->max &&
          (!fk_draw_is_number(draw) || fk_draw_allows(draw, draw->value)) &&
          (draw->name[0] == '\0' || fk_is_draw_name(draw->name)) &&
          fk_log_size(draw) <= log->size - at;
+}
+
+/* Whether the last `count` draws are whole values, and no part of one. */
+static bool ends_in_values(const fk_trace *trace, uint64_t count) {
+  size_t depth = 0;
+  if (count > trace->count) {
+    return false;
+  }
+  for (size_t at = trace->count - (size_t)count; at < trace->count; at++) {
+    if (fk_draw_closes(&trace->draws[at]) && depth-- == 0) {
+      return false;
+    }
+    depth += fk_draw_opens(&trace->draws[at]) ? 1 : 0;
+  }
+  return depth == 0;
+}
+
+static void apply_remark(fk_trace *trace, const fk_draw *remark) {
+  size_t first = trace->count - (size_t)remark->value;
+  if (remark->kind == FK_DRAW_DISCARD) {
+    trace->count = first;
+  } else if (remark->size > 0 && remark->data[remark->size - 1] == '\0' && first < trace->count &&
+             trace->draws[first].end == trace->count) {
+    trace->draws[first].shown = remark->data;
+  }
 }
 
 void fk_trace_read(fk_trace *trace, const char *log, size_t size) {
   size_t open[FK_MAX_DEPTH];
   size_t depth = 0;
   fk_draw draw;
+  memset(&draw, 0, sizeof draw);
   fk_bytes_set(&trace->log, log, size);
   trace->draws = (fk_draw *)fk_resize(trace->draws, size / LOGGED_HEAD, sizeof draw);
   trace->count = 0;
   for (size_t at = 0; read_logged(&trace->log, at, &draw); at += fk_log_size(&draw)) {
+    if (draw.kind > FK_DRAW_END && ends_in_values(trace, draw.value)) {
+      apply_remark(trace, &draw);
+      continue;
+    }
     bool in_list = depth > 0 && trace->draws[open[depth - 1]].kind == FK_DRAW_LIST;
-    if (in_list != (draw.kind == FK_DRAW_MORE) || (fk_draw_closes(&draw) && depth == 0) ||
-        (fk_draw_opens(&draw) && depth == FK_MAX_DEPTH)) {
+    if (draw.kind > FK_DRAW_END || in_list != (draw.kind == FK_DRAW_MORE) ||
+        (fk_draw_closes(&draw) && depth == 0) || (fk_draw_opens(&draw) && depth == FK_MAX_DEPTH)) {
       break;
     }
     draw.end = trace->count + 1;

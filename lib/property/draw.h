@@ -22,10 +22,23 @@ typedef enum fk_draw_kind {
   FK_DRAW_DATA,
   FK_DRAW_STRING,
   FK_DRAW_UTF8,
-  FK_DRAW_LIST,
+  FK_DRAW_LIST, /* its `value` is 1 if its items are steps */
   FK_DRAW_GROUP,
-  FK_DRAW_END /* closes a group or an item */
+  FK_DRAW_END, /* closes a group or an item */
+  /* Only in a log. Each is about the whole values that the last `value` draws make up. */
+  FK_DRAW_DISCARD, /* they are not in the trace: a filter has refused them */
+  FK_DRAW_SHOW     /* a report shows `data`, which ends in a NUL, in their place */
 } fk_draw_kind;
+
+/* What a draw takes, beyond its bounds. */
+typedef struct fk_draw_rule {
+  /* Of a choice: appends the label of an alternative. */
+  void (*label)(const void *context, size_t index, fk_bytes *out);
+  /* Of a text: changes it into one that the draw takes, which is no longer. Returns false if it
+   * was such a one already. */
+  bool (*fit)(const void *context, fk_bytes *text);
+  const void *context;
+} fk_draw_rule;
 
 /* A number is held as its ordinal, which rises with it: a signed number has FK_SIGNED_ZERO added,
  * and a double counts the doubles between it and zero. For text and lists the bounds are sizes. */
@@ -37,7 +50,9 @@ typedef struct fk_draw {
   uint64_t value;
   const char *name;
   const char *data;
-  size_t end; /* in a trace: the index after this draw and all that it opens */
+  const fk_draw_rule *rule; /* while it is being made; may be NULL */
+  size_t end;               /* in a trace: the index after this draw and all that it opens */
+  const char *shown;        /* in a trace: the value as C++ has printed it, or NULL */
 } fk_draw;
 
 #define FK_SIGNED_ZERO (UINT64_C(1) << 63)

@@ -7,6 +7,8 @@ void fk_feeder_start(fk_feeder *feeder, fk_value *values, const char *origin, bo
   feeder->origin = origin;
   feeder->fills = fills;
   feeder->depth = 0;
+  feeder->retries = false;
+  fk_generator_start(&feeder->generator, 1, 0);
   feeder->open[0] = values;
 }
 
@@ -60,6 +62,9 @@ void fk_feed(void *feeder, fk_draw *draw, fk_bytes *text) {
       parent != NULL && draw->kind != FK_DRAW_END ? fk_value_take(parent, draw->name) : NULL;
   if (draw->kind == FK_DRAW_END) {
     refuse_leftovers(self, parent);
+  } else if (self->retries && (draw->kind != FK_DRAW_MORE || self->depth > self->retry_depth)) {
+    self->generator.depth = self->depth;
+    fk_generate(&self->generator, draw, text);
   } else if (draw->kind == FK_DRAW_MORE) {
     draw->value = value != NULL ? 1 : draw->min;
   } else if (value != NULL) {
@@ -78,4 +83,16 @@ void fk_feed(void *feeder, fk_draw *draw, fk_bytes *text) {
     self->open[++self->depth] = value;
   }
   self->depth -= fk_draw_closes(draw) ? 1 : 0;
+  self->was_given = (fk_draw_closes(draw) ? parent : value) != NULL;
+  self->retries = self->retries && self->depth > self->retry_depth;
+}
+
+/* The simplest value would be refused again, so the next one that is filled in is random. */
+void fk_feeder_discard(void *feeder, const char *why) {
+  fk_feeder *self = (fk_feeder *)feeder;
+  if (self->was_given) {
+    fk_misused("%s has %s", self->origin, why);
+  }
+  self->retries = true;
+  self->retry_depth = self->depth;
 }

@@ -90,6 +90,7 @@ static void try_input(random_test *self) {
   }
   self->test.source = generates(self) ? fk_generate : fk_decode;
   self->test.source_context = generates(self) ? (void *)&self->generator : &decoder;
+  self->test.shows = !generates(self);
   progress->log_size = 0;
   page->executions = page->executions + 1;
   page->in_input = 1;
@@ -179,11 +180,15 @@ static const fk_trace *latest_draws(void *context) {
 
 /* Replaces `input` with a simpler one that fails alike. Returns a remark on the result. */
 static const char *shrink_failure(random_test *self, fk_bytes *input) {
+  self->worker.cuts_hangs_short = fk_failure_is(&self->failure, FK_KIND_TIMEOUT);
+  bool repeats = fails_alike(self, input);
+  if (repeats && self->latest.count == self->first.count) {
+    copy_latest(self, &self->first); /* only now have C++ values been printed */
+  }
   if (fk_budget_is_spent(self->budget, 0, 0)) {
     return "not shrunk: FUZZ_MINIMIZE_TIME is 0";
   }
-  self->worker.cuts_hangs_short = fk_failure_is(&self->failure, FK_KIND_TIMEOUT);
-  if (!fails_alike(self, input)) {
+  if (!repeats) {
     return "not shrunk: alone, this input does not fail so; look for state that outlives an input";
   }
   fk_bytes best = {NULL, 0, 0};
@@ -350,8 +355,8 @@ static int random_main(int argc, char **argv) {
   return EXIT_SUCCESS;
 }
 
-void fk_private_property(const char *mark, void (*run)(fk_test *), bool catches,
+void fk_private_property(const char *mark, void (*run)(fk_test *), fk_private_language language,
                          const char *chosen) {
-  fk_register_property(mark, (fk_property){"", run, catches}, chosen);
+  fk_register_property(mark, (fk_property){"", run, language}, chosen);
   fk_harness_offer_random(random_main);
 }

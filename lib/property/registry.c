@@ -1,6 +1,9 @@
 #include "property/registry.h"
 #include "property/scalar.h"
 
+#include "target/manifest.h"
+
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct registered_seed {
@@ -65,6 +68,10 @@ const fk_property *fk_chosen_property(void) {
     return chosen;
   }
   size_t matches = 0;
+  bool any = fk_equal(chosen_name, "-"); /* ALL_PROPERTIES */
+  if (any) {
+    chosen_name = getenv(FK_CHOSEN_PROPERTY) != NULL ? getenv(FK_CHOSEN_PROPERTY) : "";
+  }
   for (size_t i = 0; i < property_count; i++) {
     fk_bytes_printf(&names, "%s%s", i > 0 ? ", " : "", properties[i].name);
     if (chosen_name[0] == '\0' || fk_equal(chosen_name, properties[i].name)) {
@@ -75,10 +82,15 @@ const fk_property *fk_chosen_property(void) {
   if (property_count == 0) {
     fk_misused("the harness has neither an LLVMFuzzerTestOneInput (in C++, extern \"C\") nor an "
                "FK_PROPERTY");
+  } else if (matches != 1 && any) {
+    fk_misused("the variable " FK_CHOSEN_PROPERTY "='%s' must name exactly one of the harness's "
+               "properties: %s",
+               chosen_name, names.data);
   } else if (matches != 1 && chosen_name[0] == '\0') {
-    fk_misused("the harness has several properties; add PROPERTY and one of these to its "
-               "add_fuzz_target(): %s",
-               names.data);
+    fk_misused(
+        "the harness has several properties; add ALL_PROPERTIES to its add_fuzz_target(), or "
+        "PROPERTY and one of these: %s",
+        names.data);
   } else if (matches != 1) {
     fk_misused("PROPERTY %s must name exactly one of the harness's properties: %s", chosen_name,
                names.data);
@@ -125,7 +137,7 @@ static fk_value *add_to_seed(fk_seed *s, fk_value_kind kind, const char *name, c
 
 static void seed_scalar(fk_seed *s, const char *name, fk_draw_kind kind, uint64_t value,
                         const void *data, size_t size) {
-  fk_draw draw = {(uint32_t)kind, (uint32_t)size, 0, 0, value, "", (const char *)data, 0};
+  fk_draw draw = {.kind = kind, .size = (uint32_t)size, .value = value, .data = (const char *)data};
   fk_bytes scalar = {NULL, 0, 0};
   if (size > FK_MAX_DRAW_SIZE || (data == NULL && (size > 0 || kind == FK_DRAW_STRING))) {
     fk_misused("a seed's value for '%s' is NULL, or longer than %d bytes", name != NULL ? name : "",

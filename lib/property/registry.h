@@ -7,7 +7,7 @@
 
 void fk_register_property(const char *mark, fk_property property, const char *chosen);
 
-/* The one that PROPERTY names, or the only one. Anything else is a misuse. */
+/* The one that PROPERTY or FK_CHOSEN_PROPERTY names, or the only one. Anything else is a misuse. */
 const fk_property *fk_chosen_property(void);
 
 /* Appends the labels of the chosen property's seeds. */

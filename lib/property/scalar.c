@@ -91,17 +91,21 @@ static bool read_literal(const char *scalar, fk_bytes *text) {
   return scalar[0] == '"' && fk_equal(at, "\"");
 }
 
+/* A label that is a number may be given as that number. */
 static bool read_label(const char *scalar, fk_draw *draw, fk_bytes *text) {
-  const char *label = draw->data;
-  bool quoted = read_literal(scalar, text);
-  for (draw->value = 0; quoted && draw->value <= draw->max; draw->value++) {
-    size_t size = strcspn(label, "|");
-    if (size == text->size && memcmp(label, text->data, size) == 0) {
-      return true;
-    }
-    label += size + 1;
+  fk_bytes label = {NULL, 0, 0};
+  bool found = false;
+  if (!read_literal(scalar, text)) {
+    fk_bytes_set(text, scalar, strlen(scalar));
   }
-  return false;
+  for (uint64_t i = 0; !found && i <= draw->max; i++) {
+    label.size = 0;
+    draw->rule->label(draw->rule->context, (size_t)i, &label);
+    draw->value = i;
+    found = fk_bytes_equal(&label, text);
+  }
+  fk_bytes_free(&label);
+  return found;
 }
 
 static bool read_text(const char *scalar, const fk_draw *draw, fk_bytes *text) {
@@ -125,7 +129,10 @@ const char *fk_scalar_assign(const char *scalar, fk_draw *draw, fk_bytes *text) 
   case FK_DRAW_CHOICE:
     return read_label(scalar, draw, text) ? NULL : "one of its labels";
   case FK_DRAW_DATA:
-    return read_text(scalar, draw, text) ? NULL : "bytes of a size within its bounds";
+    return !read_text(scalar, draw, text) ? "bytes of a size within its bounds"
+           : draw->rule != NULL && draw->rule->fit(draw->rule->context, text)
+               ? "a string that suits its alphabet or pattern"
+               : NULL;
   case FK_DRAW_STRING:
     return read_text(scalar, draw, text) ? NULL : "a string within its size, without NUL";
   case FK_DRAW_UTF8:

@@ -8,6 +8,7 @@
 #include "support/text.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct session {
@@ -18,7 +19,10 @@ typedef struct session {
 
   FILE *trace_file;
   bool replaying;
-  fk_bytes pending; /* the log of draws that are not yet shown and compared */
+  fk_bytes pending;                 /* the log of draws that are not yet shown and compared */
+  char steps[FK_MAX_NAME_SIZE + 1]; /* the name of those that are being drawn, or "" */
+  size_t step_count;
+  size_t step_shown; /* how much of `pending` */
   fk_value recorded;
   fk_provenance provenance;
   fk_value given;
@@ -61,25 +65,61 @@ static void compare_with_record(session *self, fk_value *now) {
   }
 }
 
-/* Each value is shown and compared as soon as it is whole, because the next line may crash. */
-static void show_pending(session *self, bool compare) {
+static void read_values(const session *self, size_t start, fk_value *values) {
   fk_trace trace = {{NULL, 0, 0}, NULL, 0};
+  memset(values, 0, sizeof *values);
+  fk_trace_read(&trace, fk_bytes_text(&self->pending) + start, self->pending.size - start);
+  fk_values_from_trace(values, &trace);
+  fk_trace_free(&trace);
+}
+
+static void show_values(const fk_value *values, const char *margin) {
   fk_strings lines = {NULL, 0, 0};
-  fk_value values;
-  memset(&values, 0, sizeof values);
-  fk_trace_read(&trace, self->pending.data, self->pending.size);
-  self->pending.size = 0;
-  fk_values_from_trace(&values, &trace);
-  fk_values_lines(&values, FK_SHOWN_VALUE_SIZE, &lines);
+  fk_values_lines(values, FK_SHOWN_VALUE_SIZE, &lines);
   for (size_t i = 0; i < lines.count; i++) {
-    fprintf(stderr, "%s\n", lines.items[i]);
-    if (compare) {
-      compare_with_record(self, &values.members[i]);
-    }
+    fprintf(stderr, "%s%s\n", margin, lines.items[i]);
   }
   fk_strings_free(&lines);
+}
+
+/* Each value is shown and compared as soon as it is whole, because the next line may crash. */
+static void show_pending(session *self, bool compare) {
+  fk_value values;
+  read_values(self, 0, &values);
+  self->pending.size = 0;
+  if (self->steps[0] == '\0') {
+    show_values(&values, "");
+  }
+  self->steps[0] = '\0';
+  for (size_t i = 0; compare && i < values.count; i++) {
+    compare_with_record(self, &values.members[i]);
+  }
   fk_value_free(&values);
-  fk_trace_free(&trace);
+}
+
+/* Likewise each step, and what it draws. `start` is where the last draw is in the log. */
+static void show_step(session *self, const fk_draw *draw, size_t start) {
+  const fk_test *t = &self->test;
+  fk_value values;
+  if (t->depth == 1 || (t->depth == 2 && draw->kind == FK_DRAW_MORE && draw->value != 0)) {
+    self->step_shown = 0;
+    if (draw->kind == FK_DRAW_DISCARD && t->depth == 1) {
+      fputs(FK_STEP_MARGIN "(does not apply)\n", stderr);
+      self->step_count--;
+    }
+  } else if (self->step_shown == 0) {
+    read_values(self, start, &values);
+    char *line = fk_step_line(self->steps, self->step_count++, values.members);
+    fprintf(stderr, "%s\n", line);
+    free(line);
+    fk_value_free(&values);
+    self->step_shown = self->pending.size;
+  } else if (t->depth == 2 && t->held == 0) {
+    read_values(self, self->step_shown, &values);
+    show_values(&values, FK_STEP_MARGIN);
+    fk_value_free(&values);
+    self->step_shown = self->pending.size;
+  }
 }
 
 static void observe_draw(void *context, const fk_draw *draw) {
@@ -95,8 +135,13 @@ static void observe_draw(void *context, const fk_draw *draw) {
   }
   if (!self->replaying) {
     self->pending.size = 0;
-  } else if (self->test.depth == 0) {
+  } else if (self->test.depth == 0 && self->test.held == 0) {
     show_pending(self, true);
+  } else if (self->steps[0] != '\0') {
+    show_step(self, draw, start);
+  } else if (start == 0 && self->test.held == 0 && draw->kind == FK_DRAW_LIST && draw->value != 0) {
+    snprintf(self->steps, sizeof self->steps, "%s", draw->name);
+    self->step_count = 0;
   }
 }
 
@@ -167,6 +212,7 @@ static void run_on_values(session *self) {
   fk_feeder_start(&self->feeder, &self->given, self->origin.text,
                   fk_strings_has(fk_harness_flags(), FK_FLAG_FILL));
   self->test.source = fk_feed;
+  self->test.on_discard = fk_feeder_discard;
   self->test.source_context = &self->feeder;
   if (fk_test_run(&self->test, fk_chosen_property()) == FK_TEST_REJECTED) {
     fk_misused("%s is rejected by FK_ASSUME(%s)", self->origin.text, self->test.condition);
@@ -213,7 +259,9 @@ fk_test_result fk_session_run(const uint8_t *data, size_t size) {
   self.replaying = fk_harness_input_path() != NULL && !fk_harness_has_more();
   self.provenance = FK_NO_REGRESSION;
   self.test.observe = self.replaying || self.trace_path != NULL ? observe_draw : NULL;
+  self.test.shows = self.test.observe != NULL;
   self.pending.size = 0;
+  self.steps[0] = '\0';
   self.trace_file = self.trace_path != NULL ? create_file(self.trace_path) : NULL;
   if (self.code != NULL || self.values_path != NULL) {
     run_on_values(&self);

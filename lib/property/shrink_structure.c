@@ -86,6 +86,15 @@ static bool are_alike(const fk_draw_shrinker *s, size_t a, size_t b) {
          (b + 1 < s->best.count && fk_equal(draws[a + 1].name, draws[b + 1].name));
 }
 
+/* Whether an item of a list holds what a group or another item does. */
+static bool start_alike(const fk_draw_shrinker *s, size_t a, size_t b) {
+  const fk_draw *draws = s->best.draws;
+  return (is_item(s, a) || is_kind(s, a, FK_DRAW_GROUP)) &&
+         (is_item(s, b) || is_kind(s, b, FK_DRAW_GROUP)) &&
+         is_kind(s, b + 1, (fk_draw_kind)draws[a + 1].kind) &&
+         fk_equal(draws[a + 1].name, draws[b + 1].name);
+}
+
 /* Replaces a node of a tree with one below it. */
 void fk_promote_descendant(fk_draw_shrinker *s, size_t at) {
   for (size_t inner = at + 1; at < s->best.count && inner < s->best.draws[at].end && !s->stopped;
@@ -94,9 +103,9 @@ void fk_promote_descendant(fk_draw_shrinker *s, size_t at) {
     bool recursive =
         draws[at].kind == FK_DRAW_GROUP ||
         (draws[at].kind == FK_DRAW_LIST && fk_equal(draws[at].name, draws[inner].name));
-    if (recursive && are_alike(s, at, inner)) {
+    if ((recursive && are_alike(s, at, inner)) || start_alike(s, at, inner)) {
       fk_edit_start(s);
-      fk_edit_replace(s, at, draws[at].end, draws + inner, draws[inner].end - inner);
+      fk_edit_replace(s, at + 1, draws[at].end, draws + inner + 1, draws[inner].end - inner - 1);
       inner = fk_edit_try(s) ? at : inner;
     }
   }

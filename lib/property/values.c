@@ -48,26 +48,43 @@ void fk_value_free(fk_value *value) {
   free(value->members);
   free(value->name);
   free(value->scalar);
+  free(value->shown);
   memset(value, 0, sizeof *value);
+}
+
+/* An operator<< may print anything. */
+static char *printable_copy(const char *text) {
+  fk_bytes copy = {NULL, 0, 0};
+  for (; *text != '\0'; text++) {
+    if (*text >= ' ' && *text <= '~') {
+      fk_bytes_add(&copy, text, 1);
+    } else {
+      fk_bytes_printf(&copy, *text == '\n' ? "\\n" : "\\x%02x", (uint8_t)*text);
+    }
+  }
+  return fk_bytes_take(&copy);
 }
 
 /* Adds the draws from `at` to `end`, and returns whether the last of them closes `parent`. */
 static bool add_draws(fk_value *parent, const fk_trace *trace, size_t at, size_t end) {
   for (; at < end; at = trace->draws[at].end) {
     const fk_draw *draw = &trace->draws[at];
+    fk_value *value = NULL;
     if (fk_draw_closes(draw)) {
       return true;
     }
     if (fk_draw_opens(draw)) {
       fk_value_kind kind = draw->kind == FK_DRAW_LIST ? FK_VALUE_LIST : FK_VALUE_GROUP;
-      fk_value *value = fk_value_add(parent, kind, draw->name, NULL);
+      value = fk_value_add(parent, kind, draw->name, NULL);
+      value->steps = kind == FK_VALUE_LIST && draw->value != 0;
       value->unfinished = !add_draws(value, trace, at + 1, draw->end);
     } else {
       fk_bytes scalar = {NULL, 0, 0};
       fk_scalar_print(&scalar, draw);
-      fk_value_add(parent, FK_VALUE_SCALAR, draw->name, scalar.data);
+      value = fk_value_add(parent, FK_VALUE_SCALAR, draw->name, scalar.data);
       fk_bytes_free(&scalar);
     }
+    value->shown = draw->shown != NULL ? printable_copy(draw->shown) : NULL;
   }
   return false;
 }
@@ -82,8 +99,9 @@ static void print_name(fk_bytes *out, const fk_value *value) {
 
 static void print_value(fk_bytes *out, const fk_value *value, bool brief) {
   bool list = value->kind == FK_VALUE_LIST;
-  if (value->kind == FK_VALUE_SCALAR) {
-    fk_bytes_add_text(out, value->scalar);
+  const char *text = brief && value->shown != NULL ? value->shown : value->scalar;
+  if (text != NULL) {
+    fk_bytes_add_text(out, text);
     return;
   }
   fk_bytes_add_text(out, list ? "[" : "{");
@@ -117,12 +135,39 @@ void fk_value_quote(fk_bytes *out, const fk_value *value) {
   print_cut(out, value, QUOTED_SIZE);
 }
 
+static void add_line(const fk_value *value, const char *margin, size_t limit, fk_strings *lines) {
+  fk_bytes line = {NULL, 0, 0};
+  fk_bytes_add_text(&line, margin);
+  print_name(&line, value);
+  print_cut(&line, value, limit);
+  fk_strings_adopt(lines, fk_bytes_take(&line));
+}
+
+char *fk_step_line(const char *steps, size_t index, const fk_value *operation) {
+  const char *label = operation->scalar != NULL ? operation->scalar : "?";
+  int quoted = label[0] == '"' ? 1 : 0;
+  return fk_format("%s[%lu] = %.*s", steps, (unsigned long)index, (int)strlen(label) - 2 * quoted,
+                   label + quoted);
+}
+
+static void add_steps(const fk_value *list, size_t limit, fk_strings *lines) {
+  for (size_t i = 0; i < list->count && list->members[i].count > 0; i++) {
+    const fk_value *step = &list->members[i];
+    fk_strings_adopt(lines, fk_step_line(list->name, i, step->members));
+    for (size_t k = 1; k < step->count; k++) {
+      add_line(&step->members[k], FK_STEP_MARGIN, limit, lines);
+    }
+  }
+}
+
 void fk_values_lines(const fk_value *group, size_t limit, fk_strings *lines) {
   for (size_t i = 0; i < group->count; i++) {
-    fk_bytes line = {NULL, 0, 0};
-    print_name(&line, &group->members[i]);
-    print_cut(&line, &group->members[i], limit);
-    fk_strings_adopt(lines, fk_bytes_take(&line));
+    const fk_value *value = &group->members[i];
+    if (value->steps && value->count > 0 && limit != FK_FOR_RECORD) {
+      add_steps(value, limit, lines);
+    } else {
+      add_line(value, "", limit, lines);
+    }
   }
 }
 

@@ -5,7 +5,8 @@
  *
  * "..." marks a value that the property was still drawing when it failed. Except in a record, a
  * list item of a single draw is written as that draw's value. A value without a name suits a draw
- * of any name. */
+ * of any name. A report shows a C++ value as C++, and gives each step of a list lines of its own.
+ */
 #ifndef FUZZKEEP_PROPERTY_VALUES_H
 #define FUZZKEEP_PROPERTY_VALUES_H
 
@@ -15,6 +16,8 @@ enum {
   FK_FOR_RECORD = 0,         /* as a limit: nothing is cut, and every name is written */
   FK_SHOWN_VALUE_SIZE = 2000 /* where a report cuts a line */
 };
+
+#define FK_STEP_MARGIN "  " /* before what a step has drawn */
 
 typedef enum fk_value_kind {
   FK_VALUE_GROUP,
@@ -27,8 +30,10 @@ typedef struct fk_value {
   fk_value_kind kind;
   char *name;
   char *scalar; /* see scalar.h */
+  char *shown;  /* in a report, in place of the scalar or the members; or NULL */
   struct fk_value *members;
   size_t count;
+  bool steps;
   bool unfinished;
   bool taken;    /* by fk_value_take() */
   size_t cursor; /* all members before it are taken */
@@ -43,9 +48,11 @@ void fk_value_free(fk_value *value);
 
 /* Appends the trace's values to a group. */
 void fk_values_from_trace(fk_value *group, const fk_trace *trace);
-/* Appends a line for each member, cut at `limit` characters. The lines are printable ASCII. */
+/* Appends the lines of the members, cut at `limit` characters. The lines are printable ASCII. */
 void fk_values_lines(const fk_value *group, size_t limit, fk_strings *lines);
-/* Both of the above. */
+/* The first line of a step. `operation` is its first member. */
+char *fk_step_line(const char *steps, size_t index, const fk_value *operation);
+/* fk_values_from_trace(), then fk_values_lines(). */
 void fk_trace_lines(const fk_trace *trace, size_t limit, fk_strings *lines);
 /* Appends a value without its name, cut to suit a message. */
 void fk_value_quote(fk_bytes *out, const fk_value *value);

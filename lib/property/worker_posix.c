@@ -80,7 +80,8 @@ static void describe_failure(const fk_outcome *outcome, bool by_sanitizer, fk_er
   const fk_failure *failure = &outcome->failure;
   FK_AUTO char *reported = fk_failure_headline(failure);
   if (fk_failure_is(failure, FK_KIND_ASSERTION)) {
-    fk_fail(headline, "Assertion `%s' failed.", failure->message);
+    bool bare = strstr(failure->signature, failure->message) != NULL; /* or it has a place */
+    fk_fail(headline, bare ? "Assertion `%s' failed." : "%s", failure->message);
   } else if (fk_failure_is(failure, FK_KIND_EXCEPTION)) {
     fk_fail(headline, "the property threw '%s'", failure->message);
   } else {

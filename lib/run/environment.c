@@ -10,6 +10,7 @@
 
 void fk_harness_environment(const fk_runner *runner, unsigned quarantine_mb, fk_strings *entries) {
   fk_strings_add(entries, "DEBUGINFOD_URLS="); /* or the symbolizer waits for the network */
+  fk_strings_add_many(entries, "GTEST_BREAK_ON_FAILURE=1", "CMOCKA_TEST_ABORT=1", NULL);
   fk_strings_add_all(entries, &runner->target->environment);
   fk_sanitizer_options(runner->target, &runner->in_source, &runner->stacks, quarantine_mb, entries);
 }

@@ -11,7 +11,7 @@ void fk_stack_add(fk_stack *stack, const char *function, const char *place) {
   static const char *const foreign_functions[] = {
       "??", "__asan", "__interceptor", "__lsan", "__sanitizer", "__ubsan", "fuzzer::"};
   static const char *const foreign_places[] = {"compiler-rt/", "libsanitizer/", "/include/c++/",
-                                               ".o:"};
+                                               "/include/fuzzkeep/", ".o:"};
   /* Other system headers than the C and C++ libraries' may be the code under test. */
   bool in_system_header = fk_starts_with(place, "/usr/include/") && strstr(place, "/bits/") != NULL;
   if (in_system_header || FK_ANY(fk_starts_with, function, foreign_functions) ||
@@ -29,6 +29,19 @@ static void add_frames(fk_stack *to, const fk_stack *from, size_t first) {
   for (size_t i = first; i < from->functions.count; i++) {
     fk_strings_add(&to->functions, from->functions.items[i]);
     fk_strings_add(&to->places, from->places.items[i]);
+  }
+}
+
+void fk_stack_start_in(fk_stack *stack, const char *file) {
+  for (size_t i = 0; file[0] != '\0' && i < stack->places.count; i++) {
+    const char *name = fk_base_name(stack->places.items[i]);
+    if (fk_starts_with(name, file) && name[strlen(file)] == ':') {
+      fk_stack rest = {.cut = stack->cut};
+      add_frames(&rest, stack, i);
+      fk_stack_free(stack);
+      *stack = rest;
+      return;
+    }
   }
 }
 

@@ -17,6 +17,8 @@ typedef struct fk_stack {
 
 /* Adds a frame unless it belongs to a runtime, the C++ library, or code with no debug info. */
 void fk_stack_add(fk_stack *stack, const char *function, const char *place);
+/* Drops the frames before the first that is in a file of this name, if there is one. */
+void fk_stack_start_in(fk_stack *stack, const char *file);
 /* Cuts `stack` down to the outer frames that `other` has too. */
 void fk_stack_keep_common(fk_stack *stack, const fk_stack *other);
 void fk_stack_free(fk_stack *stack);

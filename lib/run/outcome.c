@@ -55,11 +55,10 @@ static const char *kind_of_ending(const fk_outcome *outcome) {
 }
 
 static fk_stack_end end_of(const char *kind) {
-  static const char *const stops[] = {"abort", "trap", "exit"};
-  static const char *const with_text[] = {FK_KIND_ASSERTION, FK_KIND_EXCEPTION};
+  static const char *const stops[] = {"abort", "trap", "exit", FK_KIND_EXCEPTION};
   return fk_equal(kind, FK_KIND_STACK_OVERFLOW) ? FK_END_OVERFLOW
          : fk_equal(kind, "segv")               ? FK_END_FAULT
-         : FK_ANY(fk_equal, kind, with_text)    ? FK_END_ASSERTION
+         : fk_equal(kind, FK_KIND_ASSERTION)    ? FK_END_ASSERTION
          : FK_ANY(fk_equal, kind, stops)        ? FK_END_STOP
                                                 : FK_END_PLACE;
 }
@@ -76,14 +75,21 @@ static void read_failure(fk_outcome *outcome, const fk_frame_namer *namer) {
   fk_report_parse(&report, text, (size_t)(end - text));
   outcome->reported = report.kind[0] != '\0';
   const char *kind = outcome->reported ? report.kind : kind_of_ending(outcome);
-  bool explained = fk_equal(kind, "abort") && report.abort_kind[0] != '\0';
+  bool explained =
+      fk_equal(kind, "abort")
+          ? report.abort_kind[0] != '\0'
+          : report.abort_file[0] != '\0' && (fk_equal(kind, "trap") || fk_equal(kind, "signal"));
+  bool thrown =
+      explained && fk_equal(report.abort_kind, FK_KIND_EXCEPTION) && report.thrown.count > 0;
   if (outcome->reported) {
-    name_frames(namer, &report.stack, end_of(explained ? report.abort_kind : kind), &stack);
+    name_frames(namer, thrown ? &report.thrown : &report.stack,
+                end_of(explained ? report.abort_kind : kind), &stack);
   } else {
     find_loop(namer, &report, &stack);
   }
   if (explained) {
-    fk_failure_set(&outcome->failure, report.abort_kind, report.abort_text, report.abort_text,
+    fk_stack_start_in(&stack, report.abort_file);
+    fk_failure_set(&outcome->failure, report.abort_kind, report.abort_text, report.abort_message,
                    &stack);
   } else {
     fk_failure_set(&outcome->failure, kind, report.text,

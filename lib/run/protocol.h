@@ -48,6 +48,11 @@
 /* After this one come "<kind>: <text>", and a stack if there is one. */
 #define FK_MARK_ERROR "fuzzkeep: ERROR: "
 #define FK_MARK_CHECK ": check failed" /* after a place; then ": <message>" if there is one */
+#define FK_MARK_FAILURE ": Failure"    /* after a place, as GoogleTest has it; then its message */
+#define FK_MARK_THROWN "fuzzkeep: the exception was thrown here:"
+#define FK_UNADAPTED(framework, header)                                                            \
+  framework " is linked, but its assertions work in a harness only if a source "                   \
+            "includes <fuzzkeep/" header ".hpp>"
 #define FK_MARK_SAMPLE "fuzzkeep: the input was here:"
 #define FK_MARK_REPORT "fuzzkeep: the random test ended:"
 #define FK_MARK_EDGES "fuzzkeep: edges: " /* then a number; for an engine that prints none */
@@ -57,6 +62,7 @@
 /* In the options of a bundled harness: it runs in the bundle, whose files it opens. */
 #define FK_BUNDLE_SECTION "[fuzzkeep]"
 #define FK_BUNDLE_HAS_FILES "run_in_bundle = 1"
+#define FK_BUNDLE_PROPERTY "property = " /* which it runs, under ALL_PROPERTIES */
 
 enum {
   /* High, so that a harness which closes "its" descriptors misses it. AFL++ has 198 and 199. */
@@ -74,10 +80,12 @@ typedef enum fk_event {
 } fk_event;
 
 enum {
-  FK_TRAIT_THREADS = 1,  /* initializing started threads, which a fork would lose */
-  FK_TRAIT_STACKS = 2,   /* answers SIGURG with a stack */
-  FK_TRAIT_PROPERTY = 4, /* it is an FK_PROPERTY */
-  FK_TRAIT_MUTATOR = 8   /* it has one of its own, which only libFuzzer calls */
+  FK_TRAIT_THREADS = 1,      /* initializing started threads, which a fork would lose */
+  FK_TRAIT_STACKS = 2,       /* answers SIGURG with a stack */
+  FK_TRAIT_PROPERTY = 4,     /* it is an FK_PROPERTY */
+  FK_TRAIT_MUTATOR = 8,      /* it has one of its own, which only libFuzzer calls */
+  FK_TRAIT_BARE_CATCH2 = 16, /* it has that framework, without FuzzKeep's header for it */
+  FK_TRAIT_BARE_DOCTEST = 32
 };
 
 typedef struct fk_message {

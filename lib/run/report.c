@@ -17,6 +17,8 @@ typedef struct parser {
   fk_strings undefined_stack;
   bool wants_summary;
   char *innermost;     /* the last frame that was taken, from its module on */
+  char *previous;      /* the last line with text */
+  bool in_message;     /* of a test framework */
   char *check_message; /* of an FK_CHECK_MSG, if the last line with text was one */
 } parser;
 
@@ -49,7 +51,7 @@ static void begin_report(parser *p, const char *kind, const char *message) {
   set(&p->report->message, message);
   fk_strings_free(&p->report->stack);
   p->collecting = &p->report->stack;
-  p->wants_summary = false;
+  p->wants_summary = p->in_message = false;
 }
 
 /* "    #3 0x55d0 (/path/to/module+0x1a2b)" */
@@ -77,6 +79,44 @@ static bool read_frame(parser *p, const char *line) {
   return true;
 }
 
+static void set_cause(parser *p, const char *kind, const char *text, size_t size) {
+  set(&p->report->abort_kind, kind);
+  set_n(&p->report->abort_text, text, size);
+  set_n(&p->report->abort_message, text, size);
+  set(&p->report->abort_file, "");
+}
+
+static void extend_cause(parser *p, const char *separator, const char *text) {
+  FK_AUTO char *message = fk_format("%s%s%s", p->report->abort_message, separator, text);
+  set(&p->report->abort_message, message);
+}
+
+/* Its message has values, so only its place tells it from another. */
+static void set_framework_cause(parser *p, const char *place, const char *end) {
+  FK_AUTO char *whole = fk_copy_n(place, (size_t)(end - place));
+  const char *name = fk_base_name(whole);
+  set_cause(p, FK_KIND_ASSERTION, name, strlen(name));
+  set_n(&p->report->abort_file, name, strcspn(name, ":"));
+  extend_cause(p, ":", "");
+}
+
+/* GoogleTest's message follows its place, and cmocka's comes before it. */
+static void read_framework_cause(parser *p, const char *line) {
+  static const char cmocka[] = "[   LINE   ] --- ";
+  const char *end = strstr(line, ": error: Failure!");
+  if (end != NULL && strstr(line, cmocka) != NULL && strstr(line, cmocka) < end) {
+    set_framework_cause(p, after(line, cmocka), end);
+    extend_cause(p, " ", p->previous != NULL ? p->previous : "");
+  } else if (fk_ends_with(line, FK_MARK_FAILURE)) {
+    set_framework_cause(p, line, line + strlen(line) - strlen(FK_MARK_FAILURE));
+    p->in_message = true;
+  } else if (strstr(line, "Sanitizer:DEADLYSIGNAL") != NULL || fk_starts_with(line, "=====")) {
+    p->in_message = false;
+  } else if (p->in_message && line[strspn(line, " ")] != '\0') {
+    extend_cause(p, " ", line + strspn(line, " "));
+  }
+}
+
 static void read_abort_cause(parser *p, const char *line) {
   static const struct {
     const char *before;
@@ -85,22 +125,29 @@ static void read_abort_cause(parser *p, const char *line) {
   } causes[] = {{": Assertion `", "' failed.", FK_KIND_ASSERTION},
                 {": Assertion '", "' failed.", FK_KIND_ASSERTION},
                 {"Assertion failed: ", " (", FK_KIND_ASSERTION},
+                {": _LIBCPP_ASSERT '", "' failed.", FK_KIND_ASSERTION},
                 {"terminate called after throwing an instance of '", "'", FK_KIND_EXCEPTION}};
   const char *type = after(line, "uncaught exception of type "); /* as libc++ says it */
+  const char *what = after(line, "  what():  ");
+  read_framework_cause(p, line);
   if (type != NULL && strstr(line, "terminating ") != NULL) {
-    const char *what = strstr(type, ": ");
-    set(&p->report->abort_kind, FK_KIND_EXCEPTION);
-    set_n(&p->report->abort_text, type, what != NULL ? (size_t)(what - type) : strlen(type));
+    what = strstr(type, ": ");
+    set_cause(p, FK_KIND_EXCEPTION, type, what != NULL ? (size_t)(what - type) : strlen(type));
+    extend_cause(p, "", what != NULL ? what : "");
+  } else if (what != NULL && fk_equal(p->report->abort_kind, FK_KIND_EXCEPTION)) {
+    extend_cause(p, ": ", what);
+    return;
+  } else if (strstr(line, "/c++/v1/") != NULL && (what = after(line, " assertion ")) != NULL) {
+    set_cause(p, FK_KIND_ASSERTION, what, strlen(what));
   }
-  for (size_t i = 0; i < FK_COUNT(causes); i++) {
+  for (size_t i = 0; !p->in_message && i < FK_COUNT(causes); i++) {
     const char *text = after(line, causes[i].before);
     const char *end = NULL;
     for (const char *at = text; at != NULL && (at = strstr(at, causes[i].behind)) != NULL; at++) {
       end = at;
     }
     if (end != NULL) {
-      set(&p->report->abort_kind, causes[i].kind);
-      set_n(&p->report->abort_text, text, (size_t)(end - text));
+      set_cause(p, causes[i].kind, text, (size_t)(end - text));
     }
   }
 }
@@ -167,6 +214,9 @@ static void read_headline(parser *p, const char *line) {
     set_word(&report->text, rest);
     fk_strings_add_all(&report->stack, &p->undefined_stack);
     p->collecting = NULL;
+  } else if (fk_equal(line, FK_MARK_THROWN)) {
+    fk_strings_free(&report->thrown);
+    p->collecting = &report->thrown;
   } else if (fk_equal(line, FK_MARK_SAMPLE) && report->sample_count < FK_MAX_SAMPLES) {
     p->collecting = &report->samples[report->sample_count++];
   } else if (p->wants_summary &&
@@ -202,7 +252,9 @@ void fk_report_parse(fk_report *report, const char *output, size_t size) {
                         .text = fk_copy(""),
                         .message = fk_copy(""),
                         .abort_kind = fk_copy(""),
-                        .abort_text = fk_copy("")};
+                        .abort_text = fk_copy(""),
+                        .abort_message = fk_copy(""),
+                        .abort_file = fk_copy("")};
   for (size_t at = 0; at < size;) {
     const char *end = memchr(output + at, '\n', size - at);
     size_t length = end != NULL ? (size_t)(end - output) - at : size - at;
@@ -220,12 +272,16 @@ void fk_report_parse(fk_report *report, const char *output, size_t size) {
     } else if (line[0] != '\0') {
       fk_string_free(&p.check_message);
     }
+    if (line[0] != '\0') {
+      set(&p.previous, line);
+    }
     at += length + 1;
   }
   name_kind(report);
   free(p.undefined_message);
   free(p.check_message);
   free(p.innermost);
+  free(p.previous);
   fk_strings_free(&p.undefined_stack);
 }
 
@@ -235,6 +291,9 @@ void fk_report_free(fk_report *report) {
   free(report->message);
   free(report->abort_kind);
   free(report->abort_text);
+  free(report->abort_message);
+  free(report->abort_file);
+  fk_strings_free(&report->thrown);
   fk_strings_free(&report->stack);
   for (size_t i = 0; i < report->sample_count; i++) {
     fk_strings_free(&report->samples[i]);

@@ -26,7 +26,10 @@ typedef struct fk_report {
   char *message;    /* the report's headline, for people */
   char *abort_kind; /* what was last printed that would explain an abort, or "" */
   char *abort_text;
+  char *abort_message;
+  char *abort_file; /* of a test framework's assertion, or "" */
   fk_strings stack;
+  fk_strings thrown;                  /* the stack of the throw, for an uncaught exception */
   fk_strings samples[FK_MAX_SAMPLES]; /* stacks of an input that was still running */
   size_t sample_count;
 } fk_report;

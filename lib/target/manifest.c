@@ -10,7 +10,9 @@ enum {
 };
 
 const fk_field fk_target_fields[] = {
-    {"name", FK_FIELD_TEXT, offsetof(fk_target, name)},
+    {"name", FK_FIELD_TEXT, offsetof(fk_target, declared)},
+    {"full_name", FK_FIELD_TEXT, offsetof(fk_target, name)}, /* only fk_target_load() sets it */
+    {"all_properties", FK_FIELD_NUMBER, offsetof(fk_target, all_properties)},
     {"executable", FK_FIELD_TEXT, offsetof(fk_target, executable)},
     {"image", FK_FIELD_TEXT, offsetof(fk_target, image)},
     {"plugin", FK_FIELD_LIST, offsetof(fk_target, plugins)},
@@ -139,14 +141,30 @@ uint64_t fk_target_max_len(const fk_target *target) {
   return flag != NULL ? strtoull(flag, NULL, 10) : target->max_len;
 }
 
-char *fk_target_manifest_path(const char *build, const char *config, const char *name) {
-  return fk_format("%s/_fuzzkeep/manifest/config-%s/%s", build, config, name);
+char *fk_target_manifest_path(const char *build, const char *config, const char *declared) {
+  return fk_format("%s/_fuzzkeep/manifest/config-%s/%s", build, config, declared);
+}
+
+static void replace_text(char **text, char *with) {
+  free(*text);
+  *text = with;
+}
+
+bool fk_target_load(const char *manifest, const char *name, fk_target *target, fk_error *error) {
+  bool loaded = fk_manifest_load(manifest, fk_target_fields, target, error);
+  replace_text(&target->name, fk_copy(name));
+  if (target->all_properties != 0 && strlen(name) > strlen(target->declared)) {
+    replace_text(&target->property, fk_copy(name + strlen(target->declared) + 1));
+    replace_text(&target->corpus, fk_format("%s%s", target->corpus, target->property));
+    fk_strings_printf(&target->environment, FK_CHOSEN_PROPERTY "=%s", target->property);
+  }
+  return loaded;
 }
 
 bool fk_target_load_instrumented(const fk_target *target, const char *build,
                                  fk_target *instrumented, fk_error *error) {
-  FK_AUTO char *path = fk_target_manifest_path(build, target->config, target->name);
-  bool loaded = fk_manifest_load(path, fk_target_fields, instrumented, error);
+  FK_AUTO char *path = fk_target_manifest_path(build, target->config, target->declared);
+  bool loaded = fk_target_load(path, target->name, instrumented, error);
   /* Only the normal build is sure to have the files that the harness opens. */
   if (instrumented->plugins.count == 0) {
     free(instrumented->directory);

@@ -25,21 +25,27 @@ bool fk_manifest_parse(const char *text, const fk_field *fields, void *object, f
 bool fk_manifest_load(const char *path, const fk_field *fields, void *object, fk_error *error);
 void fk_manifest_free(const fk_field *fields, void *object);
 
-/* One add_fuzz_target() call in one configuration of one build tree. */
+/* The environment variable that tells a harness with ALL_PROPERTIES which one to run. */
+#define FK_CHOSEN_PROPERTY "FUZZKEEP_PROPERTY"
+
+/* One add_fuzz_target() call, or one property of a suite, in one configuration of one build tree.
+ * A suite is a call with ALL_PROPERTIES. */
 typedef struct fk_target {
   char *name;
+  char *declared; /* the name in that call */
   char *executable;
   char *image;    /* if not "", the file to run under the name of `executable` */
   char *launcher; /* the fuzzkeep-case executable; "" where it cannot run */
   char *build;
   char *config;
   char *ctest_config; /* what `ctest -C` needs: `config` under a multi-configuration generator */
-  char *corpus;
+  char *corpus;       /* of a suite: what comes before a property's name */
   char *dictionary;
   char *directory;
   char *time;
   char *property;
-  char *sanitized_replay; /* AUTO, ON or OFF */
+  char *sanitized_replay;  /* AUTO, ON or OFF */
+  uint64_t all_properties; /* 1 in a suite and its properties */
   uint64_t timeout_ms;
   uint64_t max_len; /* 0: not set */
   uint64_t max_count;
@@ -67,8 +73,12 @@ void fk_target_free(fk_target *target);
 /* The limit that MAX_LEN or a -max_len= in ENGINE_ARGS sets, or 0. */
 uint64_t fk_target_max_len(const fk_target *target);
 
-/* The path of the manifest of a target. The caller frees it. */
-char *fk_target_manifest_path(const char *build, const char *config, const char *name);
+/* The path of the manifest of an add_fuzz_target() call. The caller frees it. */
+char *fk_target_manifest_path(const char *build, const char *config, const char *declared);
+
+/* Fills a zeroed target from that manifest. `name` is the call's, or that of a property in it. Free
+ * the target even after an error. */
+bool fk_target_load(const char *manifest, const char *name, fk_target *target, fk_error *error);
 
 /* Fills the zeroed `instrumented` with `target` as the instrumented tree `build` has it. Free it
  * with fk_manifest_free() even after an error. */

@@ -1,4 +1,5 @@
 /* Typed properties, for C99 and C++11 or later. docs/properties.md is the manual.
+ * fuzzkeep.hpp adds draws of C++ types.
  *
  *   FK_PROPERTY(round_trip, t) {
  *     int64_t level = fk_int(t, "level", 0, 9);
@@ -39,11 +40,21 @@ const uint8_t *fk_data(fk_test *t, const char *name, size_t min_size, size_t max
 const char *fk_string(fk_test *t, const char *name, size_t max_size);
 /* The same, and valid UTF-8. */
 const char *fk_utf8(fk_test *t, const char *name, size_t max_size);
+/* A string of the bytes in `letters`. */
+const char *fk_string_of(fk_test *t, const char *name, const char *letters, size_t min_size,
+                         size_t max_size);
+/* A string that the regular expression matches as a whole. */
+const char *fk_regex(fk_test *t, const char *name, const char *pattern, size_t max_size);
 
 /* An array whose zeroed items `draw_item` fills in. Sets *count. Items move as the array grows. */
 void *fk_list(fk_test *t, const char *name, size_t min_count, size_t max_count, size_t *count,
               size_t item_size, void (*draw_item)(fk_test *t, void *item, void *context),
               void *context);
+/* Calls `step` at most `max_count` times, each with the index of one of the `operations`, as in
+ * "push|pop". It draws its arguments, acts and checks. If the operation does not apply now, it
+ * changes nothing and returns false. */
+void fk_steps(fk_test *t, const char *name, size_t max_count, const char *operations,
+              bool (*step)(fk_test *t, size_t operation, void *context), void *context);
 /* The draws between these two are one value: a struct, or a node of a tree. */
 void fk_begin(fk_test *t, const char *name);
 void fk_end(fk_test *t);
@@ -63,18 +74,27 @@ void fk_seed_list(fk_seed *s, const char *name);
 void fk_seed_begin(fk_seed *s, const char *name);
 void fk_seed_end(fk_seed *s);
 
+#ifdef __cplusplus
+}
+#endif
+
+#include "private/macros.h"
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): `t` and `s` name parameters */
 
 /* FK_PROPERTY(name, t) { ... } */
+/* clang-format off */
 #define FK_PROPERTY(name, t)                                                                       \
   FK_PRIVATE_APART static void name##_property(fk_test *);                                         \
-  FK_PRIVATE_UNSEEN static void fk_run_##name(fk_test *fk_running){FK_PRIVATE_CALL(                \
-      name##_property(fk_running))} FK_PRIVATE_AT_START(fk_add_##name,                             \
-                                                        fk_private_property(                       \
-                                                            "FuzzKeep property " #name,            \
-                                                            fk_run_##name, FK_PRIVATE_CATCHES,     \
-                                                            FUZZKEEP_PROPERTY)) static void        \
-      name##_property(fk_test *t)
+  FK_PRIVATE_UNSEEN static void fk_run_##name(fk_test *fk_running) {                               \
+    FK_PRIVATE_CALL(name##_property(fk_running))                                                   \
+  }                                                                                                \
+  FK_PRIVATE_AT_START(                                                                             \
+      fk_add_##name,                                                                               \
+      fk_private_property("FuzzKeep property " FK_PRIVATE_TEXT(__LINE__) " " #name, fk_run_##name, \
+                          FK_PRIVATE_LANGUAGE, FUZZKEEP_PROPERTY))                                 \
+  static void name##_property(fk_test *t)
+/* clang-format on */
 
 /* FK_SEED(property, label, s) { fk_seed_int(s, "level", 9); ... } */
 #define FK_SEED(property, label, s)                                                                \
@@ -86,75 +106,25 @@ void fk_seed_end(fk_seed *s);
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* Fail the property unless `condition` holds. The message is a printf format and its arguments. */
-#define FK_CHECK(t, condition)                                                                     \
-  ((condition) ? (void)0 : fk_private_fail(t, __FILE__, __LINE__, #condition, "%s", ""))
+/* Fail the property unless the condition holds. The message is a printf format and its arguments.
+ */
+#define FK_CHECK(t, ...)                                                                           \
+  (FK_PRIVATE_FAILS(__VA_ARGS__) ? fk_private_fail(t, __FILE__, __LINE__, #__VA_ARGS__, "%s", "")  \
+                                 : (void)0)
 #define FK_CHECK_MSG(t, condition, ...)                                                            \
   ((condition) ? (void)0 : fk_private_fail(t, __FILE__, __LINE__, #condition, __VA_ARGS__))
 
-/* Abandons the input unless `condition` holds: by an exception in C++, by longjmp in C. */
-#define FK_ASSUME(t, condition) ((condition) ? (void)0 : FK_PRIVATE_REJECT(t, #condition))
+/* FK_CHECK_EQ(t, a, b) evaluates a and then b, once each, and prints both if it fails. In C, which
+ * must be C11, they are numbers or pointers. Integers compare by value, whatever their types. */
+#define FK_CHECK_EQ(t, ...) FK_PRIVATE_COMPARE(t, equal, ==, #__VA_ARGS__, __VA_ARGS__)
+#define FK_CHECK_NE(t, ...) FK_PRIVATE_COMPARE(t, unequal, !=, #__VA_ARGS__, __VA_ARGS__)
+#define FK_CHECK_LT(t, ...) FK_PRIVATE_COMPARE(t, less, <, #__VA_ARGS__, __VA_ARGS__)
+#define FK_CHECK_LE(t, ...) FK_PRIVATE_COMPARE(t, at_most, <=, #__VA_ARGS__, __VA_ARGS__)
+#define FK_CHECK_GT(t, ...) FK_PRIVATE_COMPARE(t, greater, >, #__VA_ARGS__, __VA_ARGS__)
+#define FK_CHECK_GE(t, ...) FK_PRIVATE_COMPARE(t, at_least, >=, #__VA_ARGS__, __VA_ARGS__)
 
-/* The rest serves the macros above. */
-
-#ifndef FUZZKEEP_PROPERTY /* set by the keyword PROPERTY */
-#define FUZZKEEP_PROPERTY ""
-#endif
-
-void fk_private_property(const char *mark, void (*run)(fk_test *), bool catches,
-                         const char *chosen);
-void fk_private_seed(const char *mark, void (*give)(fk_seed *));
-/* Returns only if the caller `throws` and the property catches. */
-void fk_private_reject(fk_test *t, const char *condition, bool throws);
-#if defined(__GNUC__)
-__attribute__((noreturn, format(printf, 5, 6)))
-#endif
-void fk_private_fail(fk_test *t, const char *file, int line, const char *condition,
-                     const char *format, ...);
-
-#ifdef __cplusplus
-}
-#endif
-
-#if defined(__cplusplus) && (defined(__cpp_exceptions) || defined(_CPPUNWIND))
-struct fk_private_rejection {};
-#define FK_PRIVATE_CATCHES true
-#define FK_PRIVATE_REJECT(t, text) (fk_private_reject(t, text, true), throw fk_private_rejection())
-#define FK_PRIVATE_CALL(call)                                                                      \
-  try {                                                                                            \
-    call;                                                                                          \
-  } catch (const fk_private_rejection &) {                                                         \
-  }
-#else
-#define FK_PRIVATE_CATCHES false
-#define FK_PRIVATE_REJECT(t, text) fk_private_reject(t, text, false)
-#define FK_PRIVATE_CALL(call) call;
-#endif
-
-#if defined(__clang__) /* keeps the wrapper out of stacks, and so out of a bug's signature */
-#define FK_PRIVATE_APART __attribute__((noinline))
-#define FK_PRIVATE_UNSEEN __attribute__((nodebug))
-#else
-#define FK_PRIVATE_APART
-#define FK_PRIVATE_UNSEEN
-#endif
-
-#if defined(__GNUC__)
-#define FK_PRIVATE_AT_START(id, call)                                                              \
-  __attribute__((constructor)) static void id(void) {                                              \
-    call;                                                                                          \
-  }
-#elif defined(__cplusplus)
-#define FK_PRIVATE_AT_START(id, call) static const bool id = (call, true);
-#elif defined(_MSC_VER)
-#pragma section(".CRT$XCU", read)
-#define FK_PRIVATE_AT_START(id, call)                                                              \
-  static void id(void) {                                                                           \
-    call;                                                                                          \
-  }                                                                                                \
-  __declspec(allocate(".CRT$XCU")) void (*id##_pointer)(void) = id;
-#else
-#error "FK_PROPERTY needs a compiler that can run code before main(); compile this file as C++"
-#endif
+/* Abandons the input unless the condition holds: by an exception in C++, by longjmp in C. */
+#define FK_ASSUME(t, ...)                                                                          \
+  (FK_PRIVATE_FAILS(__VA_ARGS__) ? FK_PRIVATE_REJECT(t, #__VA_ARGS__) : (void)0)
 
 #endif

@@ -1,10 +1,12 @@
 #include "store/project.h"
 #include "os/command.h"
 #include "os/files.h"
+#include "store/properties.h"
 
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const fk_field fields[] = {{"root", FK_FIELD_TEXT, offsetof(fk_project, root)},
                                   {"source", FK_FIELD_TEXT, offsetof(fk_project, source)},
@@ -18,6 +20,7 @@ static const fk_field fields[] = {{"root", FK_FIELD_TEXT, offsetof(fk_project, r
                                   {"foreign", FK_FIELD_TEXT, offsetof(fk_project, foreign)},
                                   {"configs", FK_FIELD_LIST, offsetof(fk_project, configs)},
                                   {"targets", FK_FIELD_LIST, offsetof(fk_project, targets)},
+                                  {"suites", FK_FIELD_LIST, offsetof(fk_project, suites)},
                                   {NULL, FK_FIELD_TEXT, 0}};
 
 static char *joined(const fk_strings *items) {
@@ -53,23 +56,44 @@ void fk_project_free(fk_project *project) {
   fk_string_free(&project->config);
 }
 
+static void list_targets(const fk_project *project, fk_strings *names) {
+  for (size_t i = 0; i < project->targets.count; i++) {
+    const char *name = project->targets.items[i];
+    FK_TARGET(suite);
+    FK_STRINGS(properties);
+    if (fk_strings_has(&project->suites, name)) {
+      fk_project_load_target(project, name, &suite, FK_IGNORED);
+      fk_list_properties(&suite, &properties);
+    }
+    for (size_t k = 0; k < properties.count; k++) {
+      fk_strings_printf(names, "%s.%s", name, properties.items[k]);
+    }
+    if (properties.count == 0) {
+      fk_strings_add(names, name);
+    }
+  }
+}
+
 bool fk_project_select(const fk_project *project, const fk_strings *patterns, fk_strings *names,
                        fk_error *error) {
+  FK_STRINGS(all);
+  list_targets(project, &all);
   if (patterns->count == 0) {
-    fk_strings_add_all(names, &project->targets);
+    fk_strings_add_all(names, &all);
   }
   for (size_t i = 0; i < patterns->count; i++) {
     bool matched = false;
-    for (size_t j = 0; j < project->targets.count; j++) {
-      const char *name = project->targets.items[j];
-      bool matches = fnmatch(patterns->items[i], name, 0) == 0;
+    for (size_t j = 0; j < all.count; j++) {
+      FK_AUTO char *declared = fk_project_declared_name(project, all.items[j]);
+      bool matches = fnmatch(patterns->items[i], all.items[j], 0) == 0 ||
+                     fnmatch(patterns->items[i], declared, 0) == 0;
       if (matches) {
-        fk_strings_add_once(names, name);
+        fk_strings_add_once(names, all.items[j]);
       }
       matched = matched || matches;
     }
     if (!matched) {
-      FK_AUTO char *choices = joined(&project->targets);
+      FK_AUTO char *choices = joined(&all);
       return fk_fail(error, "no fuzz target matches '%s'; the targets are: %s", patterns->items[i],
                      choices);
     }
@@ -77,10 +101,23 @@ bool fk_project_select(const fk_project *project, const fk_strings *patterns, fk
   return true;
 }
 
+char *fk_project_declared_name(const fk_project *project, const char *name) {
+  const char *dot = strrchr(name, '.');
+  bool declared = dot == NULL || fk_strings_has(&project->targets, name);
+  return fk_copy_n(name, declared ? strlen(name) : (size_t)(dot - name));
+}
+
 bool fk_project_load_target(const fk_project *project, const char *name, fk_target *target,
                             fk_error *error) {
-  FK_AUTO char *path = fk_target_manifest_path(project->build, project->config, name);
-  return fk_manifest_load(path, fk_target_fields, target, error);
+  FK_AUTO char *declared = fk_project_declared_name(project, name);
+  FK_AUTO char *path = fk_target_manifest_path(project->build, project->config, declared);
+  return fk_target_load(path, name, target, error) &&
+         (target->all_properties == 0 || target->property[0] != '\0' ||
+          fk_fail(error,
+                  fk_exists(target->executable)
+                      ? "%s has ALL_PROPERTIES, but its SOURCES hold no FK_PROPERTY"
+                      : "the properties of %s are not known before it is built",
+                  name));
 }
 
 char *fk_project_path(const fk_project *project, const char *format, ...) {

@@ -16,7 +16,8 @@ typedef struct fk_project {
   char *engine;  /* FUZZKEEP_ENGINE, in lower case */
   char *foreign; /* "TRUE" in a cross build */
   fk_strings configs;
-  fk_strings targets;
+  fk_strings targets; /* as they are declared */
+  fk_strings suites;  /* those of them with ALL_PROPERTIES */
 
   char *config; /* the one in use */
 } fk_project;
@@ -25,11 +26,17 @@ typedef struct fk_project {
 bool fk_project_load(fk_project *project, const char *build, const char *config, fk_error *error);
 void fk_project_free(fk_project *project);
 
-/* Appends the targets that match any of the names or globs; all of them if there are none. */
+/* Appends the targets that match any of the names or globs; all of them if there are none. A suite
+ * stands for the properties that its harness was last built with, or for itself if there are none.
+ */
 bool fk_project_select(const fk_project *project, const fk_strings *patterns, fk_strings *names,
                        fk_error *error);
 
-/* Fills a zeroed target. Free it with fk_manifest_free() even after an error. */
+/* The name in the add_fuzz_target() call that a target comes from. The caller frees it. */
+char *fk_project_declared_name(const fk_project *project, const char *name);
+
+/* Fills a zeroed target. A suite is filled in too, but is an error. Free it with fk_manifest_free()
+ * even after an error. */
 bool fk_project_load_target(const fk_project *project, const char *name, fk_target *target,
                             fk_error *error);
 

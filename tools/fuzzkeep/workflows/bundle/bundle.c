@@ -70,7 +70,7 @@ static bool build(fk_session *session, fk_instrumented *tree, fk_error *error) {
   FK_AUTO char *manifest = fk_format("%s/bundle.instrumented", session->run.folder);
   FK_BYTES(names);
   for (size_t i = 0; i < session->target_count; i++) {
-    fk_bytes_printf(&names, "%s%s", i > 0 ? "," : "", session->targets[i].name);
+    fk_bytes_printf(&names, "%s%s", i > 0 ? "," : "", session->targets[i].normal.declared);
   }
   const char *flavor = engine != NULL && engine[0] != '\0' ? "ossfuzz" : "bundle";
   return fk_session_instrument(session, flavor, names.data, manifest, tree, error) &&
@@ -108,7 +108,7 @@ static void list_code_seeds(fk_session_target *target, fk_strings *labels) {
   if (!fk_file_holds(target->instrumented.executable, mark)) {
     return;
   }
-  fk_strings_add(&names, target->name);
+  fk_strings_add(&names, target->normal.declared);
   if (!fk_equal(session->project.foreign, "TRUE") && fk_build_normal(session, &names, FK_IGNORED)) {
     fk_runner_init_symbolized(&target->runner, &target->normal, &session->symbolizer);
     fk_code_seeds(target, labels);
@@ -177,8 +177,8 @@ static bool write_dictionary(const fk_target *target, const char *stem, fk_error
 static bool write_target(fk_session_target *target, const fk_instrumented *tree, const char *stem,
                          fk_error *error) {
   const fk_target *normal = &target->normal;
-  FK_AUTO char *manifest = fk_target_manifest_path(tree->build, normal->config, normal->name);
-  bool ok = fk_manifest_load(manifest, fk_target_fields, &target->instrumented, error) &&
+  FK_AUTO char *manifest = fk_target_manifest_path(tree->build, normal->config, normal->declared);
+  bool ok = fk_target_load(manifest, normal->name, &target->instrumented, error) &&
             write_seeds(target, stem, error) && write_dictionary(normal, stem, error) &&
             fk_write_bundle_options(target, stem, error) &&
             (fk_session_run_script(target->session, "BundleExecutable", NULL, error, "MANIFEST",

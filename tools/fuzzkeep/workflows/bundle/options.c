@@ -76,7 +76,8 @@ static bool add_sanitizer_sections(fk_bytes *text, fk_session_target *target, co
   }
   for (size_t i = 0; i < environment->count; i++) {
     const char *entry = environment->items[i];
-    if (fnmatch("[ALM]SAN_OPTIONS=*", entry, 0) != 0 && !fk_starts_with(entry, "UBSAN_OPTIONS=")) {
+    if (fnmatch("[ALM]SAN_OPTIONS=*", entry, 0) != 0 && !fk_starts_with(entry, "UBSAN_OPTIONS=") &&
+        !fk_starts_with(entry, FK_CHOSEN_PROPERTY "=")) {
       fk_warn(target, "of ENVIRONMENT, a bundle carries only sanitizer options, not %.*s",
               (int)strcspn(entry, "="), entry);
     }
@@ -91,8 +92,13 @@ bool fk_write_bundle_options(fk_session_target *target, const char *stem, fk_err
   if (!add_sanitizer_sections(&text, target, stem, error)) {
     return false;
   }
-  if (target->instrumented.plugins.count > 0 || target->normal.data_names.count > 0) {
-    fk_bytes_add_text(&text, "\n" FK_BUNDLE_SECTION "\n" FK_BUNDLE_HAS_FILES "\n");
+  bool has_files = target->instrumented.plugins.count > 0 || target->normal.data_names.count > 0;
+  if (has_files || target->normal.all_properties != 0) {
+    fk_bytes_printf(&text, "\n" FK_BUNDLE_SECTION "\n%s",
+                    has_files ? FK_BUNDLE_HAS_FILES "\n" : "");
+  }
+  if (target->normal.all_properties != 0) {
+    fk_bytes_printf(&text, FK_BUNDLE_PROPERTY "%s\n", target->normal.property);
   }
   return fk_write_file(path, &text, FK_SCRATCH, error);
 }

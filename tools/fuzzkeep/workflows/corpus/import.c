@@ -235,7 +235,9 @@ void fk_import(fk_session *session, const fk_import_request *request) {
   }
   fk_strings_add(&name, request->target);
   if (going && fk_session_select(session, &name) &&
-      (session->target_count == 1 || fk_session_misused(session, "import takes one target"))) {
+      (session->target_count == 1 ||
+       fk_session_misused(
+           session, "import takes one target; under ALL_PROPERTIES, that is <name>.<property>"))) {
     fk_session_build(session);
     self.target = session->targets;
     if (self.target->ready) {

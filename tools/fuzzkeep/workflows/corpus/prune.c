@@ -32,8 +32,10 @@ static bool corpus_is_shared(fk_session_target *target) {
   FK_AUTO char *corpus = fk_real_path(target->normal.corpus);
   FK_AUTO char *promoted = fk_format("%s/" FK_PROMOTED_PREFIX, corpus);
   bool shared = false;
-  for (size_t i = 0; !shared && i < project->targets.count; i++) {
-    const char *name = project->targets.items[i];
+  FK_STRINGS(names);
+  fk_project_select(project, &(fk_strings){0}, &names, FK_IGNORED);
+  for (size_t i = 0; !shared && i < names.count; i++) {
+    const char *name = names.items[i];
     FK_TARGET(other);
     if (!fk_equal(name, target->name) &&
         fk_project_load_target(project, name, &other, FK_IGNORED)) {

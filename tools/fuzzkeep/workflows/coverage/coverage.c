@@ -120,7 +120,7 @@ static bool run_inputs(const survey *self, fk_coverage_runner *coverage) {
 
 static bool keep_profile(survey *self, const fk_coverage_runner *coverage, fk_error *error) {
   FK_AUTO char *list =
-      fk_format("%s/_fuzzkeep/objects/%s", coverage->tree.build, coverage->target->name);
+      fk_format("%s/_fuzzkeep/objects/%s", coverage->tree.build, coverage->target->normal.declared);
   FK_AUTO char *profile = fk_format("%s/coverage.profdata", coverage->target->work);
   FK_STRINGS(objects);
   FK_STRINGS(raw);

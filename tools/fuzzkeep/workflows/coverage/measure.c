@@ -12,7 +12,7 @@ static bool build(fk_coverage_runner *coverage, fk_error *error) {
   FK_AUTO char *ready = fk_format("%s/coverage.instrumented", target->work);
   fk_show_progress("%s: building for coverage", normal->name);
   if (!fk_make_folder(coverage->folder, error) ||
-      !fk_session_instrument(target->session, "coverage", normal->name, ready, &coverage->tree,
+      !fk_session_instrument(target->session, "coverage", normal->declared, ready, &coverage->tree,
                              error)) {
     return false;
   }

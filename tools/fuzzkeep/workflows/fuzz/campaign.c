@@ -275,21 +275,39 @@ static void run(campaign *self) {
   free(fds);
 }
 
-/* `count` is how many targets a budget given for the whole run is divided among. */
-static fk_budget budget_of(const fk_session_target *target, size_t index, size_t count) {
-  fk_budget budget = target->session->settings.time;
-  if (budget.unit == FK_BUDGET_UNSET) {
-    fk_budget_parse(target->normal.time, &budget);
-  } else if (budget.unit == FK_BUDGET_EXECUTIONS) {
-    budget.amount = budget.amount / count + (index < budget.amount % count);
+/* A budget for the whole run is divided among all its targets, and a suite's TIME among those of
+ * its properties that are in the run. */
+static fk_budget part_of(const fk_session_target *target, fk_budget budget, bool of_suite) {
+  const fk_session *session = target->session;
+  uint64_t count = 0;
+  uint64_t before = 0;
+  for (const fk_session_target *each = session->targets;
+       each < session->targets + session->target_count; each++) {
+    bool shares =
+        each == target || !of_suite || fk_equal(each->normal.declared, target->normal.declared);
+    count += shares;
+    before += shares && each < target;
   }
+  budget.amount = budget.amount / FK_MAX(count, 1U) + (before < budget.amount % FK_MAX(count, 1U));
   return budget;
 }
 
-static uint64_t weight_ms(const fk_search *search) {
+static fk_budget own_budget(const fk_session_target *target) {
   fk_budget own;
-  fk_budget_parse(search->target->normal.time, &own);
-  return own.unit == FK_BUDGET_MILLISECONDS ? own.amount : DEFAULT_WEIGHT_MS;
+  fk_budget_parse(target->normal.time, &own);
+  return part_of(target, own, true);
+}
+
+static fk_budget budget_of(const fk_session_target *target) {
+  fk_budget given = target->session->settings.time;
+  return given.unit == FK_BUDGET_UNSET        ? own_budget(target)
+         : given.unit == FK_BUDGET_EXECUTIONS ? part_of(target, given, false)
+                                              : given;
+}
+
+static uint64_t weight_ms(const fk_search *search) {
+  fk_budget own = own_budget(search->target);
+  return own.unit == FK_BUDGET_MILLISECONDS ? FK_MAX(own.amount, 1U) : DEFAULT_WEIGHT_MS;
 }
 
 /* Takes the open searches whose budget is, or is not, executions, and pools their budgets. */
@@ -349,7 +367,7 @@ void fk_campaign(fk_session *session) {
   for (size_t i = 0; i < session->target_count && fk_interrupts() == 0; i++) {
     fk_session_target *target = &session->targets[i];
     if (target->ready) {
-      fk_search_open(&searches[i], target, budget_of(target, i, session->target_count));
+      fk_search_open(&searches[i], target, budget_of(target));
     }
   }
   spend(session, searches, true);

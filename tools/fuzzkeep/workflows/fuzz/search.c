@@ -78,6 +78,16 @@ static bool suits_havoc(const fk_search *search) {
   return suits;
 }
 
+/* Catch2 then throws at each assertion, and the harness may catch that. */
+static void warn_about_frameworks(fk_session_target *target) {
+  if ((target->runner.traits & FK_TRAIT_BARE_CATCH2) != 0) {
+    fk_warn(target, "%s", FK_UNADAPTED("Catch2", "catch2"));
+  }
+  if ((target->runner.traits & FK_TRAIT_BARE_DOCTEST) != 0) {
+    fk_warn(target, "%s", FK_UNADAPTED("doctest", "doctest"));
+  }
+}
+
 bool fk_search_open(fk_search *search, fk_session_target *target, fk_budget budget) {
   bool timed = budget.unit == FK_BUDGET_MILLISECONDS;
   *search = (fk_search){.target = target,
@@ -90,6 +100,7 @@ bool fk_search_open(fk_search *search, fk_session_target *target, fk_budget budg
               fk_build_for_engine(target);
   fk_runner_stop(&target->runner);
   fk_runner_stop(&target->normal_runner);
+  warn_about_frameworks(target);
   if (open && suits_havoc(search)) {
     fk_setups_add(&search->setups, FK_SETUP_HAVOC);
     search->havoc_work = fk_format("%s/havoc", target->work);

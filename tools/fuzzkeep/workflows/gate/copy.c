@@ -127,11 +127,14 @@ static bool rescue(const fk_clean_copy *copy, fk_error *error) {
   FK_AUTO char *findings = fk_format("%s/_fuzzkeep/findings", copy->tree);
   FK_STRINGS(paths);
   fk_project project;
-  bool configured = fk_project_load(&project, copy->tree, NULL, error);
+  FK_STRINGS(names);
   bool ok = true;
-  for (size_t i = 0; configured && ok && i < project.targets.count; i++) {
+  if (fk_project_load(&project, copy->tree, NULL, error)) {
+    fk_project_select(&project, &(fk_strings){0}, &names, error);
+  }
+  for (size_t i = 0; ok && i < names.count; i++) {
     FK_TARGET(target);
-    ok = !fk_project_load_target(&project, project.targets.items[i], &target, error) ||
+    ok = !fk_project_load_target(&project, names.items[i], &target, error) ||
          rescue_regressions(copy, &target, error);
   }
   fk_project_free(&project);

@@ -2,6 +2,7 @@
 #include "os/files.h"
 #include "output/console.h"
 #include "run/signals.h"
+#include "store/properties.h"
 #include "workflows/session/differences.h"
 
 #include <errno.h>
@@ -131,6 +132,14 @@ static void warn_about_build(fk_session_target *target) {
     fk_warn(target, "%s", target->tree.notes.items[i]);
   }
   fk_warn_about_differences(target, &target->instrumented);
+  FK_STRINGS(forgotten);
+  fk_forgotten_properties(&target->session->project, &target->normal, &forgotten);
+  for (size_t i = 0; i < forgotten.count; i++) {
+    fk_warn(target,
+            "no target runs the property %s, which is in its sources; use ALL_PROPERTIES, or add a "
+            "target with PROPERTY %s",
+            forgotten.items[i], forgotten.items[i]);
+  }
 }
 
 /* A build during the run replaces the harness, so the run keeps a link to the one that it began
@@ -183,7 +192,7 @@ static bool build(fk_session *session, fk_session_target *targets, size_t count,
       fk_format("%s/%s.instrumented", session->run.folder, last_try ? targets->name : "all");
   fk_error error;
   for (size_t i = 0; i < count; i++) {
-    fk_strings_add(&names, targets[i].name);
+    fk_strings_add_once(&names, targets[i].normal.declared);
   }
   bool ok = fk_build_normal(session, &names, &error) &&
             build_instrumented(session, fk_libfuzzer.flavor, &names, manifest, &error);
@@ -243,7 +252,7 @@ bool fk_build_for_engine(fk_session_target *target) {
   FK_INSTRUMENTED(tree);
   fk_target *built = &target->searched[FK_SETUP_ENGINE];
   fk_error error;
-  fk_strings_add(&names, target->name);
+  fk_strings_add(&names, target->normal.declared);
   fk_target_free(built);
   *built = (fk_target){0};
   bool ok = (shared || build_instrumented(session, engine->flavor, &names, manifest, &error)) &&
@@ -287,9 +296,10 @@ bool fk_build_extra(fk_session_target *target, fk_setup setup, fk_error *error) 
            setup == FK_SETUP_FAST ? "a fast copy of the build, without sanitizers"
                                   : "a copy of the build for AFL++");
   }
-  bool ok = fk_session_instrument(session, flavor, target->name, manifest, &tree, error) &&
-            fk_was_built(&tree, false, error) &&
-            fk_target_load_instrumented(&target->normal, tree.build, built, error);
+  bool ok =
+      fk_session_instrument(session, flavor, target->normal.declared, manifest, &tree, error) &&
+      fk_was_built(&tree, false, error) &&
+      fk_target_load_instrumented(&target->normal, tree.build, built, error);
   if (ok) {
     pin(built);
   }

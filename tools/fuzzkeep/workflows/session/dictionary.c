@@ -62,7 +62,7 @@ static void list_binaries(fk_session_target *target, fk_strings *binaries) {
       fk_warn(target,
               "the harness loads %s of the normal build, which is not instrumented; name "
               "its target in add_dependencies(%s_fuzz_harness ...)",
-              file, target->name);
+              file, target->normal.declared);
     }
   }
 }

@@ -173,7 +173,7 @@ static void compare_commands(comparison *self) {
   FK_STRINGS(targets);
   json_t *instrumented = load_commands(self, self->built->build, &targets);
   json_t *normal = load_commands(self, self->target->normal.build, &self->known);
-  fk_strings_printf(&targets, "%s_fuzz_harness", self->built->name);
+  fk_strings_printf(&targets, "%s_fuzz_harness", self->built->declared);
   fk_add_missing(&self->uncompared, &targets, &self->known);
   const char *key = NULL;
   json_t *flags = NULL;

@@ -1,5 +1,7 @@
 #include "workflows/session/select.h"
 
+#include <string.h>
+
 static bool regenerate(fk_session *session, fk_error *error) {
   fk_project *project = &session->project;
   FK_COMMAND(cmake);
@@ -19,6 +21,31 @@ static bool regenerate(fk_session *session, fk_error *error) {
   /* The launcher goes with the last target, so that build fails once CMake has regenerated. */
   return built || (had_targets && project->targets.count == 0) ||
          fk_fail(error, "the normal build is broken: %s", error->text);
+}
+
+/* Whether the pattern matches the suite, or could match one of its properties. */
+static bool may_match(const char *pattern, const char *suite) {
+  FK_AUTO char *start = fk_format("%s.", suite);
+  size_t literal = strcspn(pattern, "*?[\\");
+  return fk_equal(pattern, suite) || fk_starts_with(pattern, start) ||
+         (pattern[literal] != '\0' && strncmp(pattern, start, literal) == 0);
+}
+
+/* Only its harness tells which properties a suite has. One that cannot be built stands for those
+ * that it had, and building these says why. */
+static void build_suites(fk_session *session, const fk_strings *patterns) {
+  const fk_strings *suites = &session->project.suites;
+  for (size_t i = 0; i < suites->count; i++) {
+    FK_STRINGS(name);
+    bool wanted = patterns->count == 0;
+    for (size_t k = 0; k < patterns->count; k++) {
+      wanted = wanted || may_match(patterns->items[k], suites->items[i]);
+    }
+    fk_strings_add(&name, suites->items[i]);
+    if (wanted) {
+      fk_build_normal(session, &name, FK_IGNORED);
+    }
+  }
 }
 
 static void add_targets(fk_session *session, const fk_strings *names) {
@@ -51,6 +78,7 @@ bool fk_session_select(fk_session *session, const fk_strings *patterns) {
   if (!fresh) {
     return fk_conclude_obstacle(&session->result.conclusion, error.text);
   }
+  build_suites(session, patterns);
   if (!fk_project_select(&session->project, patterns, &names, &error)) {
     return fk_session_misused(session, error.text);
   }

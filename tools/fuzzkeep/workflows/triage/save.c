@@ -16,7 +16,7 @@ enum {
 
 fk_input_status fk_run_as_case(fk_session_target *target, const fk_bytes *input, fk_error *error) {
   const fk_target *normal = &target->normal;
-  FK_AUTO char *manifest = fk_target_manifest_path(normal->build, normal->config, normal->name);
+  FK_AUTO char *manifest = fk_target_manifest_path(normal->build, normal->config, normal->declared);
   FK_AUTO char *test = fk_corpus_test_name(normal, "crash-");
   FK_COMMAND(launcher);
   fk_memory_file file = fk_memory_file_open(input);

@@ -1,0 +1,12 @@
+/* Makes a failed assertion of the user's test framework a failure of the input.
+ *
+ * GoogleTest and cmocka have a setting that stops the process there. Catch2 and doctest work only
+ * within a test of theirs, so a header of FuzzKeep's runs all of main() in one. */
+#ifndef FUZZKEEP_HARNESS_FRAMEWORK_H
+#define FUZZKEEP_HARNESS_FRAMEWORK_H
+
+/* Call first in main(). Returns if no framework is to surround run(argc, argv), and otherwise exits
+ * with its result. */
+void fk_enter_frameworks(int (*run)(int argc, char **argv), int argc, char **argv);
+
+#endif

@@ -1,0 +1,93 @@
+// FK_CHECK_EQ and its siblings in C++11 or later.
+#ifndef FUZZKEEP_PRIVATE_COMPARE_HPP
+#define FUZZKEEP_PRIVATE_COMPARE_HPP
+
+#include "print.hpp"
+
+namespace fk {
+namespace detail {
+
+// The language would turn -1 into a large number to compare it with an unsigned one.
+template <class A, class B>
+using differ_in_sign =
+    std::integral_constant<bool, is_integer<A>::value && is_integer<B>::value &&
+                                     std::is_signed<A>::value != std::is_signed<B>::value>;
+
+#define FK_PRIVATE_RELATION(name, symbol)                                                          \
+  struct name {                                                                                    \
+    template <class A, class B, when<!differ_in_sign<A, B>::value> = 0>                            \
+    static FK_PRIVATE_INLINE auto holds(A &a, B &b) -> decltype(static_cast<bool>(a symbol b)) {   \
+      return static_cast<bool>(a symbol b);                                                        \
+    }                                                                                              \
+    template <class A, class B, when<differ_in_sign<A, B>::value> = 0>                             \
+    static FK_PRIVATE_INLINE bool holds(A &a, B &b) {                                              \
+      return is_negative(a) || is_negative(b) ? is_negative(b) symbol is_negative(a)               \
+                                              : static_cast<unsigned long long>(a)                 \
+                                                    symbol static_cast<unsigned long long>(b);     \
+    }                                                                                              \
+  };
+FK_PRIVATE_RELATION(equal, ==)
+FK_PRIVATE_RELATION(unequal, !=)
+FK_PRIVATE_RELATION(less, <)
+FK_PRIVATE_RELATION(at_most, <=)
+FK_PRIVATE_RELATION(greater, >)
+FK_PRIVATE_RELATION(at_least, >=)
+#undef FK_PRIVATE_RELATION
+
+struct check_place {
+  fk_test *t;
+  const char *file;
+  int line;
+  const char *sides;
+  const char *relation;
+};
+
+inline bool print_c_string(fk_bytes *out, const void *pointer) {
+  const char *text = *static_cast<const char *const *>(pointer);
+  size_t size = 0;
+  while (text != nullptr && text[size] != '\0') {
+    size++;
+  }
+  text != nullptr ? fk_private_put_quoted(out, '"', text, 1, size)
+                  : fk_private_put(out, "nullptr", SIZE_MAX);
+  return true;
+}
+
+// A pointer to char is a string if an object is compared with it, and else an address.
+template <class T, class Other> fk_private_printer side_printer() {
+  return (std::is_same<T, const char *>::value || std::is_same<T, char *>::value) &&
+                 std::is_class<Other>::value
+             ? print_c_string
+             : print_erased<T>;
+}
+
+// A class, because only the arguments between braces are evaluated from left to right.
+template <class Relation> struct check {
+  template <class A, class B = A,
+            class = decltype(Relation::holds(std::declval<const A &>(), std::declval<const B &>()))>
+  FK_PRIVATE_INLINE check(const check_place &place, const A &a, const B &b) {
+    if (!Relation::holds(a, b)) {
+      fk_private_fail_between(place.t, place.file, place.line, place.sides, place.relation,
+                              side_printer<A, B>(), address_of(a), side_printer<B, A>(),
+                              address_of(b));
+    }
+  }
+
+  // NULL is an integer to a template. This one takes it, where the first cannot.
+  struct null_constant {
+    null_constant(struct no_type *) {}
+  };
+  template <class A> FK_PRIVATE_INLINE check(const check_place &place, const A &a, null_constant) {
+    const auto null = nullptr;
+    if (!Relation::holds(a, null)) {
+      fk_private_fail_between(place.t, place.file, place.line, place.sides, place.relation,
+                              print_erased<A>, address_of(a), print_erased<decltype(nullptr)>,
+                              &null);
+    }
+  }
+};
+
+} // namespace detail
+} // namespace fk
+
+#endif

@@ -1,0 +1,126 @@
+/* What the macros and templates of FuzzKeep's headers call. None of it is for users. */
+#ifndef FUZZKEEP_PRIVATE_RUNTIME_H
+#define FUZZKEEP_PRIVATE_RUNTIME_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#if defined(__GNUC__)
+#define FK_PRIVATE_ATTRIBUTES(...) __attribute__((__VA_ARGS__))
+#else
+#define FK_PRIVATE_ATTRIBUTES(...)
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct fk_bytes;
+struct fk_seed;
+struct fk_test;
+
+typedef enum fk_private_language {
+  FK_PRIVATE_C,
+  FK_PRIVATE_CXX, /* the property catches the exception that FK_ASSUME throws */
+  FK_PRIVATE_CXX_WITHOUT_EXCEPTIONS
+} fk_private_language;
+
+void fk_private_property(const char *mark, void (*run)(struct fk_test *),
+                         fk_private_language language, const char *chosen);
+void fk_private_seed(const char *mark, void (*give)(struct fk_seed *));
+
+/* Printing. A printer returns false if it had to leave out a part of the value. */
+
+typedef bool (*fk_private_printer)(struct fk_bytes *out, const void *value);
+
+typedef enum fk_private_sort {
+  FK_PRIVATE_INTEGER,
+  FK_PRIVATE_ADDRESS,
+  FK_PRIVATE_FLOAT,
+  FK_PRIVATE_DOUBLE,
+  FK_PRIVATE_LONG_DOUBLE
+} fk_private_sort;
+
+typedef struct fk_private_scalar {
+  long double real;        /* of any number */
+  unsigned long long bits; /* of an integer or an address */
+  fk_private_sort sort;
+  bool negative; /* of an integer */
+} fk_private_scalar;
+
+/* `size` is SIZE_MAX for a string that ends in NUL. */
+void fk_private_put(struct fk_bytes *out, const char *text, size_t size);
+/* The printer of an fk_private_scalar. */
+bool fk_private_put_scalar(struct fk_bytes *out, const void *scalar);
+/* A literal of `count` characters that have `width` bytes each. */
+void fk_private_put_quoted(struct fk_bytes *out, char quote, const void *units, size_t width,
+                           size_t count);
+/* The name of T, from the signature of a function template that has this one parameter. */
+void fk_private_put_type(struct fk_bytes *out, const char *signature);
+bool fk_private_has_room(const struct fk_bytes *out);
+
+/* Ending a property. */
+
+/* Returns only if the caller `throws` and the property catches. */
+void fk_private_reject(struct fk_test *t, const char *condition, bool throws);
+FK_PRIVATE_ATTRIBUTES(noreturn, format(printf, 5, 6))
+void fk_private_fail(struct fk_test *t, const char *file, int line, const char *condition,
+                     const char *format, ...);
+/* `sides` is the source text of both, with a comma between them. */
+FK_PRIVATE_ATTRIBUTES(noreturn)
+void fk_private_fail_between(struct fk_test *t, const char *file, int line, const char *sides,
+                             const char *relation, fk_private_printer print_left, const void *left,
+                             fk_private_printer print_right, const void *right);
+FK_PRIVATE_ATTRIBUTES(noreturn) void fk_private_misuse(const char *name, const char *text);
+
+/* Draws. Their bytes end in a NUL, and last until the next draw. */
+
+typedef void (*fk_private_labeller)(const void *context, size_t index, struct fk_bytes *out);
+
+float fk_private_any_float(struct fk_test *t, const char *name);
+size_t fk_private_choice(struct fk_test *t, const char *name, size_t count,
+                         fk_private_labeller label, const void *context);
+const char *fk_private_data(struct fk_test *t, const char *name, size_t min_size, size_t max_size,
+                            size_t *size);
+const char *fk_private_string_of(struct fk_test *t, const char *name, const char *letters,
+                                 size_t count, size_t min_size, size_t max_size, size_t *size);
+const char *fk_private_regex(struct fk_test *t, const char *name, const char *text, size_t max_size,
+                             size_t *size);
+void fk_private_steps(struct fk_test *t, const char *name, size_t max_count, size_t operations,
+                      fk_private_labeller label, const void *labels,
+                      bool (*step)(struct fk_test *t, size_t operation, void *context),
+                      void *context);
+
+/* Opens a list. fk_private_item() then opens its next item, or closes it and returns false. */
+void fk_private_list(struct fk_test *t, const char *name, size_t min_count, size_t max_count);
+bool fk_private_item(struct fk_test *t, bool needed, bool allowed);
+void fk_private_end_item(struct fk_test *t, const char *list);
+
+typedef struct fk_private_mark {
+  size_t count;
+  size_t depth;
+  size_t held;
+} fk_private_mark;
+
+fk_private_mark fk_private_here(struct fk_test *t);
+/* Takes the values since `mark` out of the input's draws, as if it had never given them. */
+void fk_private_discard(struct fk_test *t, const fk_private_mark *mark, const char *why);
+/* Around the draws of one C++ value, which `print` prints if anybody wants that. It is NULL if an
+ * exception has cut the value short; what is still open is then closed. */
+fk_private_mark fk_private_hold(struct fk_test *t);
+void fk_private_release(struct fk_test *t, const fk_private_mark *mark, fk_private_printer print,
+                        const void *value);
+
+/* Test frameworks; see lib/harness/framework.h. */
+
+/* Call before main(). `run` starts the framework, and calls `body` in one of its tests. */
+void fk_private_framework(const char *name, void (*run)(void (*body)(void)));
+FK_PRIVATE_ATTRIBUTES(noreturn)
+void fk_private_framework_failed(const char *file, int line, const char *message);
+FK_PRIVATE_ATTRIBUTES(noreturn) void fk_private_framework_misused(const char *text);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
