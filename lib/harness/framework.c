@@ -1,5 +1,3 @@
-/* This file is compiled without unwind tables. So the search for an exception's handler ends here,
- * before the framework's, and the exception stays uncaught. */
 #include "harness/framework.h"
 #include "fuzzkeep/private/runtime.h"
 #include "harness/harness.h"
@@ -69,7 +67,7 @@ static void prepare_frameworks(void) {}
 static void go_on(void) {
   fk_host_restore_signals();
   if (entered == framework_count) {
-    exit(program(program_argc, program_argv));
+    fk_exit_behind_barrier(program, program_argc, program_argv);
   }
   const char *name = names[entered];
   frameworks[entered++](go_on);

@@ -9,4 +9,8 @@
  * with its result. */
 void fk_enter_frameworks(int (*run)(int argc, char **argv), int argc, char **argv);
 
+/* barrier.c: exits with the result of run(argc, argv). The search for an exception's handler ends
+ * here, before the framework's, so the exception stays uncaught. */
+void fk_exit_behind_barrier(int (*run)(int argc, char **argv), int argc, char **argv);
+
 #endif

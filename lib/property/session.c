@@ -11,6 +11,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+  LONGEST_LOG = 16 * 1024 /* for the mutator, which keeps many */
+};
+
 typedef struct session {
   fk_test test;
   const char *code; /* the values of the flags in protocol.h, or NULL */
@@ -145,6 +149,13 @@ static void observe_draw(void *context, const fk_draw *draw) {
   }
 }
 
+static void log_draw(void *context, const fk_draw *draw) {
+  fk_bytes *log = &((session *)context)->pending;
+  if (log->size <= LONGEST_LOG) {
+    fk_log_add(log, draw);
+  }
+}
+
 void fk_print_failed_check(const fk_test *t) {
   fk_bytes line = {NULL, 0, 0};
   fk_text_line(&line, t->place.data, t->place.size);
@@ -157,7 +168,9 @@ void fk_print_failed_check(const fk_test *t) {
 }
 
 static void end_process(void *context, const fk_test *t) {
-  show_pending((session *)context, false);
+  if (t->shows) {
+    show_pending((session *)context, false);
+  }
   if (t->result == FK_TEST_MISUSED) {
     fk_harness_fail("misuse", t->message.data);
   }
@@ -246,7 +259,7 @@ static void run_on_bytes(session *self, const uint8_t *data, size_t size) {
   }
 }
 
-fk_test_result fk_session_run(const uint8_t *data, size_t size) {
+fk_test_result fk_session_run(const uint8_t *data, size_t size, fk_bytes *log) {
   static session self;
   if (self.test.context == NULL) {
     if (flag_value(FK_FLAG_LABELS) != NULL) {
@@ -260,6 +273,7 @@ fk_test_result fk_session_run(const uint8_t *data, size_t size) {
   self.provenance = FK_NO_REGRESSION;
   self.test.observe = self.replaying || self.trace_path != NULL ? observe_draw : NULL;
   self.test.shows = self.test.observe != NULL;
+  self.test.observe = log != NULL && !self.test.shows ? log_draw : self.test.observe;
   self.pending.size = 0;
   self.steps[0] = '\0';
   self.trace_file = self.trace_path != NULL ? create_file(self.trace_path) : NULL;
@@ -267,6 +281,9 @@ fk_test_result fk_session_run(const uint8_t *data, size_t size) {
     run_on_values(&self);
   } else {
     run_on_bytes(&self, data, size);
+  }
+  if (log != NULL && self.pending.size <= LONGEST_LOG) {
+    fk_bytes_add(log, fk_bytes_text(&self.pending), self.pending.size);
   }
   if (self.trace_file != NULL) {
     fclose(self.trace_file);

@@ -267,7 +267,7 @@ END
   expect_json '[.targets[] | [.name, .executions]] == [["t.first", 1500], ["t.second", 1500]]' build/_fuzzkeep/last-run.json
 
   echo 'FK_PROPERTY(third, t) { FK_CHECK_NE(t, fk_uint(t, "z", 0, UINT32_MAX), 0x5eed1234); }' >>t.c
-  fuzz t.third --seed 1 --time 10m
+  fuzz t.third --seed 1 --time 2m
   expect_verdict FAIL
   expect_output 'fk_uint.* != 0x5eed1234: 1592594996 vs 1592594996 .* z = 1592594996 '
   expect_regressions 1 t.third

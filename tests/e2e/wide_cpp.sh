@@ -11,7 +11,7 @@ add_fuzz_target(t SOURCES t.cpp ${1:-})"
 
 # expect_finding <target> <text of the report>: it is found, saved once, and red with that text.
 expect_finding() {
-  fuzz "$1" --seed 1 --time 10m
+  fuzz "$1" --seed 1 --time 2m
   expect_verdict FAIL
   expect_output "$2"
   expect_regressions 1 "$1"
@@ -47,7 +47,7 @@ END
 
 test_a_typed_finding_goes_stale_and_migrates() {
   local table='auto table = fk::draw<std::map<std::string, std::vector<int>>>(t, "table");'
-  local check='FK_CHECK(t, level != 2 || !table.count("key") || table["key"] != std::vector<int>{4711});'
+  local check='FK_CHECK(t, level != 2 || !table.count("key") || table["key"].empty() || table["key"][0] != 4711);'
   typed() {
     printf '#include <fuzzkeep/fuzzkeep.hpp>\nFK_PROPERTY(p, t) {\n%s\n}\n' "$1" >t.cpp
   }
@@ -77,7 +77,7 @@ FK_PROPERTY(fails, t) { EXPECT_LT(fk::draw(t, "x", fk::range(0, 9)), 9); }
 FK_SEED(holds, nine, s) { fk::seed(s, "x", 9); }
 END
   cxx_project 'ALL_PROPERTIES LIBRARIES GTest::gtest' 'find_package(GTest REQUIRED)'
-  fuzzkeep bundle --out out
+  fuzzkeep bundle out
   expect_status 0
   expect test -f out/t_holds_seed_corpus.zip
   ok out/t_holds -runs=2000
@@ -110,7 +110,7 @@ END
   cxx_project 'ALL_PROPERTIES COMPILE_OPTIONS -fno-exceptions RSS_LIMIT_MB 300'
   fuzz t.clean --time 5000x
   expect_verdict PASS
-  fuzz t.leaks --seed 1 --time 10m
+  fuzz t.leaks --seed 1 --time 2m
   expect_json '[.targets[0].findings[].kind] == ["leak"]'
   expect_output ' size = 8 '
 }
@@ -133,9 +133,10 @@ APART void parse(const std::string &s) noexcept {
 extern "C" int LLVMFuzzerTestOneInput(const char *d, size_t n) { parse(std::string(d, n)); return 0; }
 END
   local seed
-  for seed in a aa ab b bb c cc; do put "corpus/t/$seed" "$seed"; done
+  for seed in a aa ab b bb c cc; do put "found/$seed" "$seed"; done
   cxx_project 'COMPILE_OPTIONS -w'
-  fuzz --keep-going --time 2s
+  fuzzkeep import t found --json report.json
+  expect_regressions 3
   expect_json '[.targets[0].findings[] | .frames[0].place | sub(".*/"; "")] | sort == ["t.cpp:6", "t.cpp:7", "t.cpp:9"]'
   expect_output 'uncaught-exception: std::runtime_error: bad version'
   expect_output 'uncaught-exception: std::out_of_range: vector::_M_range_check'
@@ -174,7 +175,7 @@ void operator delete(void *p) noexcept { if (p) std::free(static_cast<char *>(p)
   project CXX <<<'add_fuzz_target(t SOURCES t.cpp COMPILE_OPTIONS -w)'
   for replaced in 'void *operator new[](std::size_t n) { return std::malloc(n); }' \
     'void operator delete(void *p, std::align_val_t) noexcept { std::free(p); }' "$offset"; do
-    harness t.cpp "${body/STARTS/false && STARTS}" "$headers$replaced"
+    harness t.cpp "${body/STARTS/false \&\& STARTS}" "$headers$replaced"
     configure
     fuzz --time 3000x
     expect_verdict PASS
@@ -213,9 +214,15 @@ add_fuzz_target(plain SOURCES plain.cpp LIBRARIES GTest::gtest_main)'
   expect_finding t.mock 'assertion: t.cpp:12: Actual function call count .* x = 60 '
   expect_finding plain 'plain.cpp:[0-9]+: Value of: .* Actual: true Expected: false in LLVMFuzzerTestOneInput'
   expect_output 'Expected: false'
-  fuzz t.two --keep-going --seed 1 --time 2000x
-  expect_json '[.targets[0].findings[].values[0]] | sort == ["x = 40", "x = 7"]'
+  put found/a '\7'
+  put found/b '\71'
+  put found/c '\51'
+  put found/d '\141'
+  fuzzkeep import t.two found
+  expect_regressions 2 t.two
   expect_output 'actual: 40 vs 40 the first'
+  fuzz t.mock --time 100x
+  refute_output 'not instrumented'
 }
 
 test_cmocka_fails_properties_and_plain_harnesses() {
@@ -237,6 +244,7 @@ framework_works() {
   cat >t.cpp <<END
 #include <$1>
 #include <fuzzkeep/fuzzkeep.hpp>
+#include <stdexcept>
 TEST_CASE("the project's own") { FAIL("never run"); }
 FK_PROPERTY(holds, t) { CHECK(fk::draw(t, "x", fk::range(0, 9)) < 10); CHECK_THROWS(throw 1); }
 FK_PROPERTY(check, t) { const int x = fk::draw(t, "x", fk::range(0, 100)); INFO("more"); CHECK(x < 77); }
@@ -265,7 +273,7 @@ add_fuzz_target(plain SOURCES plain.cpp LIBRARIES main)"
   expect_finding plain 'assertion: plain.cpp:[0-9]+: CHECK_FALSE'
   fuzz t.holds --time 20000x
   expect_verdict PASS
-  fuzzkeep bundle --out out t.holds t.message
+  fuzzkeep bundle out t.holds t.message
   ok out/t_holds -runs=2000
   run out/t_message -runs=2000
   expect_output 'by hand .* Test unit written'

@@ -27,7 +27,7 @@ endforeach()
 file(GLOB found CONFIGURE_DEPENDS "${lib}/support/*.c" "${lib}/target/*.c" "${lib}/run/*.c"
      "${lib}/shrink/*.c" "${lib}/property/shrink*.c")
 list(APPEND sources ${found})
-foreach(part draw encoding parse record scalar values)
+foreach(part draw encoding parse pattern pattern_parse record scalar values)
   list(APPEND sources "${root}/lib/property/${part}.c")
 endforeach()
 add_library(fuzzkeep_internals STATIC ${sources} "${root}/lib/instrument/flags.c")

@@ -99,7 +99,8 @@ static void warn_if_little(fk_session_target *target, json_t *functions, uint64_
   uint64_t in_libraries = edges_in_archives(target) + in_shared;
   uint64_t all = in_libraries > 0 ? in_libraries : reach->all_edges;
   uint64_t reached = in_libraries > 0 ? edges_outside_harness(target, functions) : reach->edges;
-  if (reached < ENOUGH_EDGES && reached * LITTLE_SHARE < all) {
+  bool shares_harness = in_libraries == 0 && target->normal.all_properties != 0;
+  if (!shares_harness && reached < ENOUGH_EDGES && reached * LITTLE_SHARE < all) {
     FK_AUTO char *text =
         fk_format("the harness reaches almost none of its libraries: %s of %s edges. Check that it "
                   "passes the input on, "

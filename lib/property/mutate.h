@@ -1,0 +1,11 @@
+/* Mutates an input by its draws. A change of bytes alone seldom leaves the later draws as they
+ * were: a text that grows needs another size, and an item needs its flag. */
+#ifndef FUZZKEEP_PROPERTY_MUTATE_H
+#define FUZZKEEP_PROPERTY_MUTATE_H
+
+#include "property/draw.h"
+
+/* Sets `out` to the encoding of the trace after one change. Returns false if it made none. */
+bool fk_mutate_draws(const fk_trace *trace, uint64_t *random, fk_bytes *out);
+
+#endif
