@@ -26,9 +26,6 @@ endfunction()
 # may be. ExternalProject_Add() makes those later, so the program looks into them after the build.
 function(_fuzzkeep_list_outside_libraries harness targets others)
   set(system "^(-l|.*/lib)?(c|m|dl|rt|pthread|atomic|util|stdc\\+\\+(fs)?|gcov)(\\.(a|so))?$")
-  # A test framework is not the code under test.
-  string(APPEND system "|^(GTest|Catch2|doctest|cmocka)::"
-         "|^(-l|.*/lib)?(g(test|mock)(_main)?|Catch2(Main)?|cmocka)(\\.(a|so))?$")
   _fuzzkeep_remember_imported(${harness})
   get_property(imported TARGET ${harness} PROPERTY _FUZZKEEP_IMPORTED)
   _fuzzkeep_recall(without_code)
@@ -46,6 +43,10 @@ function(_fuzzkeep_list_outside_libraries harness targets others)
   list(REMOVE_ITEM libraries ${without_code} "")
   list(FILTER libraries EXCLUDE REGEX
        "^-[^l]|^Threads::|^fuzzkeep_(runtime|property|support)$|${system}")
+  # A test framework is not the code under test.
+  list(FILTER libraries EXCLUDE REGEX "^(GTest|Catch2|doctest|cmocka)::")
+  list(FILTER libraries EXCLUDE REGEX
+       "^(-l|.*/lib)?(g(test|mock)(_main)?|Catch2(Main)?|cmocka)(\\.(a|so))?$")
   foreach(library IN LISTS libraries)
     get_property(files GLOBAL PROPERTY _FUZZKEEP_FILES_OF_${library})
     if(IS_ABSOLUTE "${library}")

@@ -232,7 +232,7 @@ static uint32_t parse_repeat(pattern_parser *p, uint32_t atom) {
     return atom;
   }
   skip(p, "?"); /* a lazy repeat has the same matches */
-  return term.max == 0 ? 0 : new_term(p, term);
+  return term.max == 0 || atom == 0 ? 0 : new_term(p, term);
 }
 
 static uint32_t parse_sequence(pattern_parser *p, size_t depth) {

@@ -199,6 +199,7 @@ static const char *shrink_failure(random_test *self, fk_bytes *input) {
   if (fails_alike(self, &best)) {
     fk_bytes_set(input, best.data, best.size);
     fk_bytes_set(&self->output, self->worker.output.data, self->worker.output.size);
+    self->headline = self->worker.progress->headline;
     copy_latest(self, &self->shrunk);
     remark = done ? NULL : "shrinking stopped at its limit";
   }

@@ -263,13 +263,13 @@ add_fuzz_target(plain SOURCES plain.cpp LIBRARIES main)"
   FUZZ_SEED=1 cases -R 't[.].*/@random'
   expect_case t.holds/@random Passed
   expect_output '6 tests failed'
-  expect_output 'FAIL t.check/@random: t.cpp:5: CHECK\( x < 77 \) .* more .* shrunk values: x = 77 '
-  expect_output 'FAIL t.swallowed/@random: t.cpp:6: REQUIRE'
-  expect_output 'FAIL t.message/@random: t.cpp:7: FAIL.* by hand'
+  expect_output 'FAIL t.check/@random: t.cpp:6: CHECK\( x < 77 \) .* more .* shrunk values: x = 77 '
+  expect_output 'FAIL t.swallowed/@random: t.cpp:7: REQUIRE'
+  expect_output 'FAIL t.message/@random: t.cpp:8: FAIL.* by hand'
   expect_output "a $4 would run for one input only"
   expect_output "FAIL t.throws/@random: the property threw 'std::range_error: mine'"
   expect_output 'FAIL t.crashes/@random: .*signal 6'
-  expect_finding t.check 'assertion: t.cpp:5: CHECK\( x < 77 \) .*: 77 < 77 more in check_property.* x = 77 '
+  expect_finding t.check 'assertion: t.cpp:6: CHECK\( x < 77 \) .*: 77 < +77 more in check_property.* x = 77 '
   expect_finding plain 'assertion: plain.cpp:[0-9]+: CHECK_FALSE'
   fuzz t.holds --time 20000x
   expect_verdict PASS

@@ -2,6 +2,7 @@
 #include "property/encoding.h"
 #include "property/feed.h"
 #include "property/generate.h"
+#include "property/pattern.h"
 #include "property/record.h"
 #include "property/shrink.h"
 #include "property/test.h"
@@ -351,10 +352,48 @@ static void shrinking_ends_at_the_simplest_failure(void **state) {
   }
 }
 
+static const char *fitted(const char *source, const char *bytes) {
+  static fk_bytes text;
+  static fk_error error;
+  fk_pattern pattern = {0};
+  bool ok = fk_pattern_compile(&pattern, source, &error);
+  fk_bytes_set(&text, bytes, strlen(bytes));
+  if (ok) {
+    fk_pattern_fit(&pattern, &text);
+  }
+  fk_pattern_free(&pattern);
+  return ok ? text.data : error.text;
+}
+
+/* The first rows are a stored format: see docs/encoding.md. */
+static void a_pattern_fits_bytes_or_is_refused(void **state) {
+  static const char *const rows[][3] = {
+      {"[a-c]+@x", "ab@x", "ab@x"},
+      {"[a-c]+@x", "abca", "ab@x"},
+      {"[a-c]+@x", "\1\3\5\5\6", "bbc@x"},
+      {"[a-c]+@x", "\1\2\4\5\6", "b@x"},
+      {"a|bcd", "zz", "a"},
+      {"[\xce\xb1-\xcf\x89]", "\xcf\xbf", "\xcf\x81"},
+      {"a{2", "", "at byte 4, write a repeat as {3}, {3,} or {3,5}"},
+      {"a{1001}", "", "at byte 7, a repeat takes counts from 0 to 1000"},
+      {"(a", "", "at byte 3, a ( has no )"},
+      {"a)", "", "at byte 2, a ) has no ("},
+      {"[a", "", "at byte 3, a [ has no ]"},
+      {"a\\b", "", "at byte 3, this escape is not supported"},
+      {"[^\\x01-\\x7f]", "", "at byte 13, this class has no character"},
+      {"((a{999}){999}){999}", "", "with its repeats written out, it has more than 20000 parts"},
+      {"(((){999}){999}){999}a", "a", "a"}};
+  (void)state;
+  for (size_t i = 0; i < FK_COUNT(rows); i++) {
+    assert_string_equal(fitted(rows[i][0], rows[i][1]), rows[i][2]);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(encoding_1_is_as_documented),
                                      cmocka_unit_test(generated_values_survive_bytes_and_text),
                                      cmocka_unit_test(misuse_is_named),
+                                     cmocka_unit_test(a_pattern_fits_bytes_or_is_refused),
                                      cmocka_unit_test(no_input_recurses_without_end),
                                      cmocka_unit_test(a_value_is_kept_if_it_only_grew),
                                      cmocka_unit_test(malformed_records_are_refused),
