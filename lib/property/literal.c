@@ -131,3 +131,20 @@ void fk_private_put_type(fk_bytes *out, const char *signature) {
   fk_bytes_printf(out, "%s%s", fk_starts_with(type, "std::") ? "std::" : "", spelling);
   free(name);
 }
+
+bool fk_private_put_enumerator(fk_bytes *out, const char *type, const char *signature) {
+  const char *end = strrchr(signature, ']');
+  const char *name = end;
+  while (name != NULL && name > signature && strchr(" :)-", name[-1]) == NULL) {
+    name--;
+  }
+  if (name == end || (*name >= '0' && *name <= '9') || end[-1] == '\'') {
+    return false;
+  }
+  if (type != NULL) {
+    fk_private_put_type(out, type);
+    fk_bytes_add_text(out, "::");
+  }
+  fk_bytes_add(out, name, (size_t)(end - name));
+  return true;
+}

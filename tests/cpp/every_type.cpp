@@ -50,7 +50,9 @@ using Pairs = std::multimap<int, int>;
   x(node, Node, Node{true, std::make_unique<Node>(Node{false, nullptr, nullptr}), nullptr}) \
   x(header, Header, Header{"abc", {{1, 2}, {3, 4}}, Point{5, 6}}) \
   x(options, Options, Options{std::nullopt, "no", Point{0, 1}}) \
-  x(colour, Colour, Colour(5))
+  x(colour, Colour, Colour::green) \
+  x(side, Side, right) \
+  x(unnamed, Side, Side(3))
 // clang-format on
 
 FK_PROPERTY(every_type, t) {

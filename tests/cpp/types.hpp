@@ -57,6 +57,11 @@ enum class Colour {
   green = 5
 };
 
+enum Side {
+  left,
+  right = 2
+};
+
 class Money {
 public:
   explicit Money(int cents) : cents_(cents) {}
@@ -78,6 +83,12 @@ struct Order {
 template <> struct fk::traits<shapes::Colour> {
   static auto domain() {
     return fk::element_of({shapes::Colour::red, shapes::Colour::green});
+  }
+};
+
+template <> struct fk::traits<shapes::Side> {
+  static auto domain() {
+    return fk::range(shapes::left, shapes::Side(3));
   }
 };
 

@@ -294,3 +294,20 @@ test_catch2_fails_properties_and_plain_harnesses() {
 test_doctest_fails_properties_and_plain_harnesses() {
   framework_works doctest/doctest.h DOCTEST_CONFIG_IMPLEMENT doctest SUBCASE
 }
+
+test_catch2_3_fails_a_property() {
+  cat >t.cpp <<'END'
+#include <catch2/catch_test_macros.hpp>
+#include <fuzzkeep/catch2.hpp>
+#include <fuzzkeep/fuzzkeep.hpp>
+FK_PROPERTY(holds, t) { CHECK(fk::draw(t, "x", fk::range(0, 9)) < 10); }
+FK_PROPERTY(check, t) { const int x = fk::draw(t, "x", fk::range(0, 100)); INFO("more"); REQUIRE(x < 77); }
+END
+  project CXX <<<'find_package(Catch2 3 REQUIRED)
+add_fuzz_target(t SOURCES t.cpp ALL_PROPERTIES LIBRARIES Catch2::Catch2WithMain)'
+  configure "-DCMAKE_PREFIX_PATH=$FK_ROOT/build/wide/catch2" "-DCMAKE_CXX_COMPILER=$FK_ROOT/build/wide/newest/bin/g++"
+  build
+  FUZZ_SEED=1 cases -R @random
+  expect_case t.holds/@random Passed
+  expect_output 'FAIL t.check/@random: t.cpp:5: REQUIRE\( x < 77 \) with expansion: 77 < 77 more .* shrunk values: x = 77 '
+}

@@ -2,6 +2,7 @@
 #ifndef FUZZKEEP_PRIVATE_PRINT_HPP
 #define FUZZKEEP_PRIVATE_PRINT_HPP
 
+#include "names.hpp"
 #include "runtime.h"
 #include "traits.hpp"
 
@@ -15,14 +16,6 @@
 
 namespace fk {
 namespace detail {
-
-template <class T> const char *signature_with() {
-#if defined(__GNUC__)
-  return __PRETTY_FUNCTION__;
-#else
-  return "";
-#endif
-}
 
 // The streams depend on T, so that they need to be complete only if the user has included them.
 template <class T>
@@ -221,10 +214,16 @@ private:
   // Rank 1: by structure.
 
   template <class T, when<std::is_enum<T>::value> = 0> void as(const T &value, rank<1>) {
-    put_type<T>();
-    put("(");
-    put_integer(static_cast<typename std::underlying_type<T>::type>(value));
-    put(")");
+    const auto integer = static_cast<typename std::underlying_type<T>::type>(value);
+    const char *name = enumerator_signature<T>(static_cast<unsigned long long>(integer),
+                                               number<named_enumerators>());
+    const char *scope = std::is_convertible<T, int>::value ? nullptr : signature_with<T>();
+    if (!fk_private_put_enumerator(out_, scope, name)) {
+      put_type<T>();
+      put("(");
+      put_integer(integer);
+      put(")");
+    }
   }
 
   template <class T, when<is_range<const T>::value> = 0> void as(const T &range, rank<1>) {

@@ -57,6 +57,9 @@ void fk_private_put_quoted(struct fk_bytes *out, char quote, const void *units, 
                            size_t count);
 /* The name of T, from the signature of a function template that has this one parameter. */
 void fk_private_put_type(struct fk_bytes *out, const char *signature);
+/* The enumerator that is the last argument in `signature`, after the name of T in `type` unless
+ * that is NULL. Returns false if the value has no name. */
+bool fk_private_put_enumerator(struct fk_bytes *out, const char *type, const char *signature);
 bool fk_private_has_room(const struct fk_bytes *out);
 
 /* Ending a property. */
