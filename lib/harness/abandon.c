@@ -56,6 +56,10 @@ void fk_abandon_blocks(void) {
   }
 }
 
+void fk_abandon_bytes(size_t size) {
+  abandoned_size += size;
+}
+
 bool fk_has_abandoned_much(void) {
   return abandoned_size > MUCH;
 }
@@ -63,6 +67,10 @@ bool fk_has_abandoned_much(void) {
 void fk_watch_blocks(void) {}
 
 void fk_abandon_blocks(void) {}
+
+void fk_abandon_bytes(size_t size) {
+  (void)size;
+}
 
 bool fk_has_abandoned_much(void) {
   return false;

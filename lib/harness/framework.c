@@ -1,9 +1,15 @@
 #include "harness/framework.h"
 #include "fuzzkeep/private/runtime.h"
+#include "harness/abandon.h"
 #include "harness/harness.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+enum {
+  KEPT_FAILURE_SIZE = 1024
+};
 
 static void (*frameworks[2])(void (*body)(void));
 static const char *names[2];
@@ -22,7 +28,9 @@ static bool is_adapted(const char *name) {
   return false;
 }
 
-void fk_private_framework(const char *name, void (*run)(void (*body)(void))) {
+/* Discovery finds the mark in the executable. */
+void fk_private_framework(const char *mark, void (*run)(void (*body)(void))) {
+  const char *name = strrchr(mark, ' ') + 1;
   if (!is_adapted(name) && framework_count < FK_COUNT(frameworks)) {
     names[framework_count] = name;
     frameworks[framework_count++] = run;
@@ -46,6 +54,13 @@ __attribute__((weak)) extern bool gtest_stops __asm__("_ZN7testing28FLAGS_gtest_
 __attribute__((weak)) void in_catch2(void) __asm__("_ZN5Catch16getResultCaptureEv");
 __attribute__((weak)) void in_doctest(void) __asm__("_ZN7doctest7ContextC1EiPKPKc");
 
+void fk_mute_frameworks(bool muted) {
+  if (&gtest_stops != NULL) {
+    gtest_stops = !muted;
+    fk_abandon_bytes(muted ? KEPT_FAILURE_SIZE : 0); /* it keeps each one */
+  }
+}
+
 static void prepare_frameworks(void) {
   if (&gtest_stops != NULL) {
     gtest_stops = true;
@@ -61,6 +76,10 @@ static void prepare_frameworks(void) {
   }
 }
 #else
+void fk_mute_frameworks(bool muted) {
+  (void)muted;
+}
+
 static void prepare_frameworks(void) {}
 #endif
 

@@ -5,9 +5,15 @@
 #ifndef FUZZKEEP_HARNESS_FRAMEWORK_H
 #define FUZZKEEP_HARNESS_FRAMEWORK_H
 
+#include <stdbool.h>
+
 /* Call first in main(). Returns if no framework is to surround run(argc, argv), and otherwise exits
  * with its result. */
 void fk_enter_frameworks(int (*run)(int argc, char **argv), int argc, char **argv);
+
+/* While a rejected input is being left, GoogleTest's failures do not count: a mock that goes out of
+ * scope early has not had its calls. */
+void fk_mute_frameworks(bool muted);
 
 /* barrier.c: exits with the result of run(argc, argv). The search for an exception's handler ends
  * here, before the framework's, so the exception stays uncaught. */

@@ -148,3 +148,23 @@ bool fk_private_put_enumerator(fk_bytes *out, const char *type, const char *sign
   fk_bytes_add(out, name, (size_t)(end - name));
   return true;
 }
+
+void fk_private_put_alternative(fk_bytes *out, const char *const *signatures, size_t count,
+                                size_t index) {
+  fk_bytes own = {NULL, 0, 0};
+  fk_bytes other = {NULL, 0, 0};
+  fk_private_put_type(&own, signatures[index] != NULL ? signatures[index] : "");
+  bool distinct = own.size > 0 && !fk_starts_with(own.data, "std::");
+  for (size_t i = 0; distinct && i < count; i++) {
+    other.size = 0;
+    fk_private_put_type(&other, i != index && signatures[i] != NULL ? signatures[i] : "");
+    distinct = !fk_bytes_equal(&own, &other);
+  }
+  if (distinct) {
+    fk_bytes_add(out, own.data, own.size);
+  } else {
+    fk_bytes_printf(out, "%lu", (unsigned long)index);
+  }
+  fk_bytes_free(&own);
+  fk_bytes_free(&other);
+}

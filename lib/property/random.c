@@ -1,4 +1,5 @@
 /* The case <name>/@random: tries generated inputs, and shrinks and reports the first that fails. */
+#include "harness/framework.h"
 #include "harness/harness.h"
 #include "property/encoding.h"
 #include "property/generate.h"
@@ -358,6 +359,6 @@ static int random_main(int argc, char **argv) {
 
 void fk_private_property(const char *mark, void (*run)(fk_test *), fk_private_language language,
                          const char *chosen) {
-  fk_register_property(mark, (fk_property){"", run, language}, chosen);
+  fk_register_property(mark, (fk_property){"", run, language, fk_mute_frameworks}, chosen);
   fk_harness_offer_random(random_main);
 }

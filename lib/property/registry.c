@@ -172,6 +172,14 @@ void fk_seed_data(fk_seed *s, const char *name, const void *data, size_t size) {
   seed_scalar(s, name, FK_DRAW_DATA, 0, data, size);
 }
 
+void fk_private_seed_label(fk_seed *s, const char *name, fk_private_labeller label,
+                           const void *context, size_t index) {
+  fk_bytes text = {NULL, 0, 0};
+  label(context, index, &text);
+  fk_seed_data(s, name, text.data, text.size);
+  fk_bytes_free(&text);
+}
+
 static void open_in_seed(fk_seed *s, fk_value_kind kind, const char *name) {
   fk_value *value = add_to_seed(s, kind, name, NULL);
   if (++s->depth == FK_FREE_DEPTH) {

@@ -65,6 +65,9 @@ void fk_private_reject(fk_test *t, const char *condition, bool throws) {
     end_run(t, FK_TEST_REJECTED);
   }
   t->result = FK_TEST_REJECTED;
+  if (t->property->mute != NULL) {
+    t->property->mute(true);
+  }
 }
 
 fk_test_result fk_test_run(fk_test *t, const fk_property *property) {
@@ -85,6 +88,9 @@ fk_test_result fk_test_run(fk_test *t, const fk_property *property) {
     }
   }
   running = NULL;
+  if (t->result == FK_TEST_REJECTED && property->mute != NULL) {
+    property->mute(false);
+  }
   for (void *block = NULL; t->blocks.size > 0; free(block)) {
     t->blocks.size -= sizeof block;
     memcpy(&block, t->blocks.data + t->blocks.size, sizeof block);

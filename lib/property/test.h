@@ -14,6 +14,7 @@ typedef struct fk_property {
   const char *name;
   void (*run)(fk_test *t);
   fk_private_language language;
+  void (*mute)(bool muted); /* around the unwinding of a rejection; may be NULL */
 } fk_property;
 
 typedef enum fk_test_result {

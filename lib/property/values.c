@@ -97,9 +97,15 @@ static void print_name(fk_bytes *out, const fk_value *value) {
   fk_bytes_printf(out, "%s%s", value->name, value->name[0] != '\0' ? " = " : "");
 }
 
-static void print_value(fk_bytes *out, const fk_value *value, bool brief) {
+typedef enum value_style {
+  AS_RECORDED,
+  BRIEF,
+  AS_SHOWN /* brief, and C++ values as C++ */
+} value_style;
+
+static void print_value(fk_bytes *out, const fk_value *value, value_style style) {
   bool list = value->kind == FK_VALUE_LIST;
-  const char *text = brief && value->shown != NULL ? value->shown : value->scalar;
+  const char *text = style == AS_SHOWN && value->shown != NULL ? value->shown : value->scalar;
   if (text != NULL) {
     fk_bytes_add_text(out, text);
     return;
@@ -107,13 +113,13 @@ static void print_value(fk_bytes *out, const fk_value *value, bool brief) {
   fk_bytes_add_text(out, list ? "[" : "{");
   for (size_t i = 0; i < value->count; i++) {
     const fk_value *member = &value->members[i];
-    bool single = brief && list && member->count == 1 && !member->unfinished &&
+    bool single = style != AS_RECORDED && list && member->count == 1 && !member->unfinished &&
                   member->members[0].kind != FK_VALUE_GROUP;
     fk_bytes_add_text(out, i > 0 ? ", " : "");
     if (!list) {
       print_name(out, member);
     }
-    print_value(out, single ? member->members : member, brief);
+    print_value(out, single ? member->members : member, style);
   }
   if (value->unfinished) {
     fk_bytes_add_text(out, value->count > 0 ? ", ..." : "...");
@@ -121,9 +127,9 @@ static void print_value(fk_bytes *out, const fk_value *value, bool brief) {
   fk_bytes_add_text(out, list ? "]" : "}");
 }
 
-static void print_cut(fk_bytes *out, const fk_value *value, size_t limit) {
+static void print_cut(fk_bytes *out, const fk_value *value, size_t limit, value_style style) {
   size_t start = out->size;
-  print_value(out, value, limit != FK_FOR_RECORD);
+  print_value(out, value, style);
   if (limit != FK_FOR_RECORD && out->size - start > limit) {
     unsigned long excess = (unsigned long)(out->size - start - limit);
     out->size = start + limit;
@@ -132,14 +138,14 @@ static void print_cut(fk_bytes *out, const fk_value *value, size_t limit) {
 }
 
 void fk_value_quote(fk_bytes *out, const fk_value *value) {
-  print_cut(out, value, QUOTED_SIZE);
+  print_cut(out, value, QUOTED_SIZE, BRIEF);
 }
 
 static void add_line(const fk_value *value, const char *margin, size_t limit, fk_strings *lines) {
   fk_bytes line = {NULL, 0, 0};
   fk_bytes_add_text(&line, margin);
   print_name(&line, value);
-  print_cut(&line, value, limit);
+  print_cut(&line, value, limit, limit == FK_FOR_RECORD ? AS_RECORDED : AS_SHOWN);
   fk_strings_adopt(lines, fk_bytes_take(&line));
 }
 

@@ -13,6 +13,7 @@ FK_PROPERTY(ranges, t) {
   const auto index = fk::draw(t, "index", fk::range(0, size_t{7}));
   const auto small = fk::draw(t, "small", fk::range<int8_t>(-3, 3));
   const auto letter = fk::draw(t, "letter", fk::range('a', 'f'));
+  FK_CHECK_LE(t, fk::draw(t, "signed", fk::range(std::numeric_limits<char>::min(), char(3))), 3);
   const auto share = fk::draw(t, "share", fk::range(0.25f, 0.5f));
   const auto colour = fk::draw(t, "colour", fk::range(Colour(1), Colour(2)));
   static_assert(std::is_same_v<decltype(index), const size_t> &&

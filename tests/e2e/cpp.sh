@@ -69,9 +69,13 @@ END
 test_checks_in_cxx11_take_anything_comparable() {
   project CXX <<<'add_fuzz_target(t SOURCES t.cpp ALL_PROPERTIES COMPILE_OPTIONS -std=c++11 -Wall -Wextra -pedantic)'
   cat >t.cpp <<'END'
+#define check(x) (x)
+#define print(x) (x)
 extern "C" {
 #include <fuzzkeep/fuzzkeep.h>
 }
+int fk() { return 0; }
+struct Old { bool operator==(Old &) { return true; } };
 #include <map>
 #include <memory>
 #include <ostream>
@@ -95,6 +99,11 @@ FK_PROPERTY(holds, t) {
   FK_CHECK_EQ(t, v, {1, 2});
   FK_CHECK_NE(t, v.data(), NULL);
   FK_CHECK_EQ(t, none, nullptr);
+  FK_CHECK_NE(t, NULL, v.data());
+  FK_CHECK_NE(t, calls, next() + 1);
+  FK_CHECK_EQ(t, &fk, fk);
+  FK_CHECK_EQ(t, Old(), Old());
+  FK_CHECK_EQ(t, "a", std::string("a"));
   FK_CHECK(t, v == std::vector<int>{1, 2});
   FK_CHECK(t, std::make_shared<std::pair<int, int>>());
   FK_ASSUME(t, std::is_same<int, int>::value);

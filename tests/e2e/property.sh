@@ -235,7 +235,7 @@ EOF
   expect_output "seed 'partial' has no value for the draw 'text'"
   expect_output 'misuse: fk_int\(x\): min is above max'
   expect_output 'misuse: fk_bool\(b\) was called outside a property'
-  expect_output 'several properties; add PROPERTY .*: good, bounds, outside'
+  expect_output 'several properties; add ALL_PROPERTIES .* or PROPERTY .*: good, bounds, outside'
   expect_output 'PROPERTY god must name exactly one'
   expect_output 'PROPERTY is good, but SOURCES hold no FK_PROPERTY'
 
@@ -383,7 +383,7 @@ EOF
   build
   expect_shrunk pool 'x = 77'
   expect_shrunk throws 'x = 500' 3
-  expect_output "threw 'std::runtime_error'"
+  expect_output "threw 'std::runtime_error: too high'"
   FUZZ_SEED=7 one_case many/@random
   expect_output 'FAIL many/@random: FK_CHECK\(false\) .* count=1 failing values: .* more values\) shrunk'
   refute_output 'stopped at its limit'

@@ -139,7 +139,7 @@ test_a_released_project_and_its_corpus_keep_their_meaning() {
 
   configure -DFIXED=ON
   FUZZ_JOBS=1 FUZZ_SEED=3 FUZZ_TIME=4000x FUZZ_KEEP_GOING=1 FUZZ_MINIMIZE_TIME=0 FUZZ_BUILD_TIME=1h \
-    build --target fuzz-all
+    ok cmake --build "$BUILD" --target fuzz-all
   expect_json '.verdict == "PASS" and [.targets[].seed] == [3, 3]' "$BUILD/_fuzzkeep/last-run.json"
   expect test -d "$SCRATCH/cache/t"
   cases

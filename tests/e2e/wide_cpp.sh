@@ -68,6 +68,34 @@ test_a_typed_finding_goes_stale_and_migrates() {
   expect_output 'level = 2 \| table = \{\{"key", \{4711\}\}\} .* check failed'
 }
 
+test_a_regression_follows_an_enumerator_and_an_alternative_that_move() {
+  moved() {
+    cat >t.cpp <<END
+#include <fuzzkeep/fuzzkeep.hpp>
+#include <variant>
+enum class C { $1 };
+struct Add { int n; };
+struct Del { int n; };
+FK_PROPERTY(p, t) {
+  const C c = fk::draw(t, "c", fk::range(C::r, C::b));
+  const C d = fk::draw(t, "d", fk::element_of({C::r, C::g, C::b}));
+  const auto v = fk::draw<std::variant<$2>>(t, "v");
+  FK_CHECK(t, c != C::g || d != C::g || !std::holds_alternative<Del>(v));
+}
+END
+  }
+  moved 'r, g, b' 'Add, Del'
+  cxx_project
+  expect_finding t ' c = C::g d = C::g v = Del\{0\} '
+  moved 'r, y, g, b' 'Del, Add'
+  build
+  cases -R crash-
+  expect_output "stale: 'c' was \"g\" and is now \"y\""
+  fuzzkeep migrate
+  cases -R crash-
+  expect_output 'c = C::g \| d = C::g \| v = Del\{0\} .* check failed'
+}
+
 test_a_suite_is_bundled_measured_and_imported_by_property() {
   cat >t.cpp <<'END'
 #include <fuzzkeep/fuzzkeep.hpp>
@@ -205,11 +233,18 @@ FK_PROPERTY(mock, t) {
   EXPECT_CALL(sink, put(testing::_));
   if (fk_int(t, "x", 0, 100) < 60) sink.put(1);
 }
+FK_PROPERTY(rejects, t) {
+  Sink sink;
+  EXPECT_CALL(sink, put(testing::_));
+  FK_ASSUME(t, fk_bool(t, "x"));
+  sink.put(1);
+}
 END
   harness plain.cpp 'EXPECT_FALSE(STARTS("!"));' '#include <gtest/gtest.h>'
   cxx_project 'ALL_PROPERTIES LIBRARIES GTest::gmock' 'find_package(GTest REQUIRED)
 add_fuzz_target(plain SOURCES plain.cpp LIBRARIES GTest::gtest_main)'
-  FUZZ_SEED=1 cases -R mock/@random
+  FUZZ_SEED=1 cases -R '(mock|rejects)/@random'
+  expect_case t.rejects/@random Passed
   expect_output 'FAIL t.mock/@random: t.cpp:12: Actual function call count .* shrunk values: x = 60 '
   expect_finding t.mock 'assertion: t.cpp:12: Actual function call count .* x = 60 '
   expect_finding plain 'plain.cpp:[0-9]+: Value of: .* Actual: true Expected: false in LLVMFuzzerTestOneInput'
@@ -283,6 +318,10 @@ add_fuzz_target(plain SOURCES plain.cpp LIBRARIES main)"
   FUZZ_SEED=1 cases -R '(check|message)/@random'
   expect_output "2 tests failed"
   expect_output "only if a source includes <fuzzkeep/$3.hpp>"
+  if [[ $3 == catch2 ]]; then
+    cases -R swallowed/@empty
+    expect_output 'warning: t.swallowed has Catch2, but'
+  fi
   fuzz t.swallowed --time 1000x
   expect_output "warning: .* only if a source includes <fuzzkeep/$3.hpp>"
 }

@@ -29,8 +29,7 @@
 
 #include <string>
 
-namespace fk {
-namespace detail {
+namespace fk_private {
 
 #if FK_PRIVATE_CATCH == 2
 using catch_base = Catch::TestEventListenerBase;
@@ -88,10 +87,10 @@ inline void run_in_catch(void (*body)()) {
   session.run();
 }
 
-static const bool catch_is_adapted = (fk_private_framework("catch2", run_in_catch), true);
+static const bool catch_is_adapted =
+    (fk_private_framework("FuzzKeep adapts catch2", run_in_catch), true);
 
-} // namespace detail
-} // namespace fk
+} // namespace fk_private
 
 #endif
 #endif

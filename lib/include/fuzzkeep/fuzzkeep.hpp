@@ -23,8 +23,7 @@
 #include <optional>
 #include <vector>
 
-namespace fk {
-namespace detail {
+namespace fk_private {
 
 FK_PRIVATE_DETECT(prints_as_in_c, when<T::prints_as_in_c>());
 
@@ -68,7 +67,11 @@ template <class T, class Bound> bool fits(Bound bound) {
   }
 }
 
-} // namespace detail
+} // namespace fk_private
+
+namespace fk {
+
+namespace detail = fk_private;
 
 // Draws a value of the domain.
 template <class Domain>
@@ -106,10 +109,14 @@ template <class T = void, class Min, class Max> FK_PRIVATE_INLINE auto range(Min
   static_assert(detail::is_integer<type>::value || std::is_floating_point_v<type> ||
                     std::is_enum_v<type>,
                 "fk::range() takes numbers, characters or an enum");
-  constexpr bool exact = std::is_same_v<type, Min> && std::is_same_v<type, Max>;
-  return detail::number_domain<type>{detail::as_number(static_cast<type>(min)),
-                                     detail::as_number(static_cast<type>(max)),
-                                     exact || (detail::fits<type>(min) && detail::fits<type>(max))};
+  [[maybe_unused]] constexpr bool exact = std::is_same_v<type, Min> && std::is_same_v<type, Max>;
+  if constexpr (detail::is_named_enum<type>) {
+    return detail::enum_domain<type>{static_cast<type>(min), static_cast<type>(max)};
+  } else {
+    return detail::number_domain<type>{
+        detail::as_number(static_cast<type>(min)), detail::as_number(static_cast<type>(max)),
+        exact || (detail::fits<type>(min) && detail::fits<type>(max))};
+  }
 }
 
 // One of the values. The first is the simplest.

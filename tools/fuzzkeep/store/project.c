@@ -135,3 +135,30 @@ char *fk_project_commit(const fk_project *project) {
   fk_command_add(&git, "git", "-C", project->source, "rev-parse", "--verify", "HEAD", NULL);
   return fk_command_answer(&git);
 }
+
+static bool is_run(const fk_project *project, const char *mark) {
+  bool run = false;
+  for (size_t i = 0; !run && i < project->targets.count; i++) {
+    FK_TARGET(other);
+    FK_STRINGS(marks);
+    fk_project_load_target(project, project->targets.items[i], &other, FK_IGNORED);
+    if (other.property[0] == '\0' || fk_equal(other.property, fk_name_in_mark(mark))) {
+      fk_read_marks(&other, &marks);
+      run = fk_strings_has(&marks, mark) || (marks.count == 0 && other.property[0] != '\0');
+    }
+  }
+  return run;
+}
+
+void fk_forgotten_properties(const fk_project *project, const fk_target *target,
+                             fk_strings *names) {
+  FK_STRINGS(marks);
+  if (target->property[0] != '\0' && target->all_properties == 0) {
+    fk_read_marks(target, &marks);
+  }
+  for (size_t i = 0; i < marks.count; i++) {
+    if (!is_run(project, marks.items[i])) {
+      fk_strings_add(names, fk_name_in_mark(marks.items[i]));
+    }
+  }
+}

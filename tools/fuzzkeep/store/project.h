@@ -40,6 +40,9 @@ char *fk_project_declared_name(const fk_project *project, const char *name);
 bool fk_project_load_target(const fk_project *project, const char *name, fk_target *target,
                             fk_error *error);
 
+/* Appends the properties in the harness of `target` that no target of the project runs. */
+void fk_forgotten_properties(const fk_project *project, const fk_target *target, fk_strings *names);
+
 /* A path below <build>/_fuzzkeep. The caller frees it. */
 char *fk_project_path(const fk_project *project, const char *format, ...) FK_PRINTF(2, 3);
 

@@ -3,11 +3,12 @@
 #ifndef FUZZKEEP_STORE_PROPERTIES_H
 #define FUZZKEEP_STORE_PROPERTIES_H
 
-#include "store/project.h"
+#include "target/manifest.h"
 
 /* Appends their names, sorted. There are none if the harness is not built. */
 void fk_list_properties(const fk_target *target, fk_strings *names);
-/* Appends those that no target of the project runs. */
-void fk_forgotten_properties(const fk_project *project, const fk_target *target, fk_strings *names);
+/* Appends "<line> <name>" for each. Two files may each have a property of one name. */
+void fk_read_marks(const fk_target *target, fk_strings *marks);
+const char *fk_name_in_mark(const char *mark);
 
 #endif

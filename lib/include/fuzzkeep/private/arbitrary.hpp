@@ -11,10 +11,10 @@ namespace fk {
 template <class T, class = void> struct traits {};
 } // namespace fk
 
-namespace fk::detail {
+namespace fk_private {
 
-FK_PRIVATE_DETECT(has_own_draw, &traits<T>::draw);
-FK_PRIVATE_DETECT(has_own_domain, &traits<T>::domain);
+FK_PRIVATE_DETECT(has_own_draw, &fk::traits<T>::draw);
+FK_PRIVATE_DETECT(has_own_domain, &fk::traits<T>::domain);
 FK_PRIVATE_DETECT(is_plain_pointer, T(std::declval<typename T::element_type *>()), *v);
 
 template <class T>
@@ -169,9 +169,9 @@ template <class T> auto items_domain() {
 template <class T> auto domain_of() {
   constexpr shape its = shape_of<T>();
   if constexpr (its == shape::own_draw) {
-    return compose_domain<T (*)(fk_test *)>{traits<T>::draw};
+    return compose_domain<T (*)(fk_test *)>{fk::traits<T>::draw};
   } else if constexpr (its == shape::own_domain) {
-    return traits<T>::domain();
+    return fk::traits<T>::domain();
   } else if constexpr (its == shape::whole) {
     return whole_domain<T>();
   } else if constexpr (its == shape::bytes) {
@@ -195,6 +195,6 @@ template <class T> std::remove_cv_t<T> later_domain<T>::draw(fk_test *t, const c
   return domain_of<value_type>().draw(t, name);
 }
 
-} // namespace fk::detail
+} // namespace fk_private
 
 #endif

@@ -6,7 +6,7 @@
 
 #include <tuple>
 
-namespace fk::detail {
+namespace fk_private {
 
 constexpr size_t most_discards = 100; // in a row
 
@@ -105,11 +105,26 @@ template <class F, class Domain> struct filter_domain {
   }
 };
 
+// By its type's name, a record follows an alternative that moves.
+template <class... Alternatives> void label_alternative(const void *, size_t index, fk_bytes *out) {
+  const char *const signatures[] = {(std::is_class_v<Alternatives> || std::is_enum_v<Alternatives>
+                                         ? signature_with<Alternatives>()
+                                         : nullptr)...};
+  fk_private_put_alternative(out, signatures, sizeof...(Alternatives), index);
+}
+
 // With `Placed`, T is a variant, and each domain is for the alternative at its index.
 template <class T, bool Placed, class... Domains> struct choice_domain {
   using value_type = T;
 
   std::tuple<Domains...> domains;
+
+  static fk_private_labeller labeller() {
+    if constexpr (Placed) {
+      return label_alternative<item_of<Domains>...>;
+    }
+    return label_by_index;
+  }
 
   template <size_t Index = 0> T draw_from(fk_test *t, size_t which) const {
     if constexpr (Index + 1 < sizeof...(Domains)) {
@@ -126,8 +141,7 @@ template <class T, bool Placed, class... Domains> struct choice_domain {
 
   T draw(fk_test *t, const char *name) const {
     return in_group(t, name, [&] {
-      return draw_from(t,
-                       fk_private_choice(t, "which", sizeof...(Domains), label_by_index, nullptr));
+      return draw_from(t, fk_private_choice(t, "which", sizeof...(Domains), labeller(), nullptr));
     });
   }
 };
@@ -285,6 +299,6 @@ struct container_domain : sized<container_domain<T, Domain, Key>, usual_items> {
   }
 };
 
-} // namespace fk::detail
+} // namespace fk_private
 
 #endif

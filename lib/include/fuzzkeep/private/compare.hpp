@@ -4,8 +4,7 @@
 
 #include "print.hpp"
 
-namespace fk {
-namespace detail {
+namespace fk_private {
 
 // The language would turn -1 into a large number to compare it with an unsigned one.
 template <class A, class B>
@@ -61,33 +60,66 @@ template <class T, class Other> fk_private_printer side_printer() {
              : print_erased<T>;
 }
 
-// A class, because only the arguments between braces are evaluated from left to right.
-template <class Relation> struct check {
+template <class Relation, class A, class B>
+auto test_relation(int)
+    -> decltype(Relation::holds(std::declval<A &>(), std::declval<B &>()), std::true_type());
+template <class, class, class> std::false_type test_relation(long);
+template <class Relation, class A, class B>
+using relates = decltype(test_relation<Relation, A, B>(0));
+
+// A class, because only the arguments between braces are evaluated from left to right. A scalar on
+// the left is copied, before the right side can change it.
+template <class Relation> struct comparison {
   template <class A, class B = A,
-            class = decltype(Relation::holds(std::declval<const A &>(), std::declval<const B &>()))>
-  FK_PRIVATE_INLINE check(const check_place &place, const A &a, const B &b) {
-    if (!Relation::holds(a, b)) {
-      fk_private_fail_between(place.t, place.file, place.line, place.sides, place.relation,
-                              side_printer<A, B>(), address_of(a), side_printer<B, A>(),
-                              address_of(b));
-    }
+            when<std::is_scalar<A>::value && relates<Relation, A, const B>::value> = 0>
+  FK_PRIVATE_INLINE comparison(const check_place &place, A a, const B &b) {
+    typename std::conditional<std::is_function<B>::value, B *, const B &>::type right = b;
+    decide(place, a, right);
   }
 
-  // NULL is an integer to a template. This one takes it, where the first cannot.
+  template <class A, class B = A,
+            when<!std::is_scalar<typename std::decay<A>::type>::value &&
+                 relates<Relation, const A, const B>::value> = 0>
+  FK_PRIVATE_INLINE comparison(const check_place &place, const A &a, const B &b) {
+    decide(place, a, b);
+  }
+
+  // For an operator that is not const.
+  template <class A, class B,
+            when<!relates<Relation, const typename std::decay<A>::type,
+                          const typename std::decay<B>::type>::value &&
+                 relates<Relation, A, B>::value> = 0>
+  FK_PRIVATE_INLINE comparison(const check_place &place, A &&a, B &&b) {
+    decide(place, a, b);
+  }
+
+  // NULL is an integer to a template. These take it, where the others cannot.
   struct null_constant {
     null_constant(struct no_type *) {}
   };
-  template <class A> FK_PRIVATE_INLINE check(const check_place &place, const A &a, null_constant) {
+  template <class A, when<!std::is_arithmetic<A>::value> = 0>
+  FK_PRIVATE_INLINE comparison(const check_place &place, const A &a, null_constant) {
     const auto null = nullptr;
-    if (!Relation::holds(a, null)) {
+    decide(place, a, null);
+  }
+  template <class B, when<!std::is_arithmetic<B>::value> = 0>
+  FK_PRIVATE_INLINE comparison(const check_place &place, null_constant, const B &b) {
+    const auto null = nullptr;
+    decide(place, null, b);
+  }
+
+  template <class A, class B>
+  static FK_PRIVATE_INLINE void decide(const check_place &place, A &a, B &b) {
+    using left = typename std::remove_const<A>::type;
+    using right = typename std::remove_const<B>::type;
+    if (!Relation::holds(a, b)) {
       fk_private_fail_between(place.t, place.file, place.line, place.sides, place.relation,
-                              print_erased<A>, address_of(a), print_erased<decltype(nullptr)>,
-                              &null);
+                              side_printer<left, right>(), address_of(a),
+                              side_printer<right, left>(), address_of(b));
     }
   }
 };
 
-} // namespace detail
-} // namespace fk
+} // namespace fk_private
 
 #endif

@@ -10,7 +10,7 @@
 #pragma GCC diagnostic ignored "-Wmissing-braces"
 #endif
 
-namespace fk::detail {
+namespace fk_private {
 
 constexpr size_t most_fields = 64;
 
@@ -133,7 +133,7 @@ template <class T, class Visit> auto with_fields(T &value, Visit visit) {
   return fields<count_fields<std::remove_const_t<T>, false>()>::call(value, visit);
 }
 
-} // namespace fk::detail
+} // namespace fk_private
 
 #if defined(__GNUC__)
 #pragma GCC diagnostic pop

@@ -74,14 +74,25 @@ extern "C++" {
 }
 #endif
 #define FK_PRIVATE_COMPARE(t, relation, symbol, text, ...)                                         \
-  (static_cast<void>(::fk::detail::check<::fk::detail::relation>{                                  \
+  (static_cast<void>(::fk_private::comparison<::fk_private::relation>{                             \
       {t, __FILE__, __LINE__, text, #symbol}, __VA_ARGS__}))
 #else
+#if defined(__GNUC__) /* an inline function of the user's may not call a static one */
+#define FK_PRIVATE_C_INLINE extern __attribute__((gnu_inline)) FK_PRIVATE_INLINE
+#define FK_PRIVATE_QUIET                                                                           \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wfloat-equal\"")
+#define FK_PRIVATE_LOUD _Pragma("GCC diagnostic pop")
+#else
+#define FK_PRIVATE_C_INLINE static inline
+#define FK_PRIVATE_QUIET
+#define FK_PRIVATE_LOUD
+#endif
 #define FK_PRIVATE_FAILS(...) (!fk_private_holds(__VA_ARGS__))
 #define FK_PRIVATE_COMPARE(t, relation, symbol, text, a, b)                                        \
   do {                                                                                             \
     const fk_private_scalar fk_left = FK_PRIVATE_SCALAR(a);                                        \
     const fk_private_scalar fk_right = FK_PRIVATE_SCALAR(b);                                       \
+    FK_PRIVATE_QUIET                                                                               \
     if (!(fk_left.sort >= FK_PRIVATE_FLOAT || fk_right.sort >= FK_PRIVATE_FLOAT                    \
               ? fk_left.real symbol fk_right.real                                                  \
           : fk_left.negative != fk_right.negative ? fk_right.negative symbol fk_left.negative      \
@@ -89,6 +100,7 @@ extern "C++" {
       fk_private_fail_between(t, __FILE__, __LINE__, text, #symbol, fk_private_put_scalar,         \
                               &fk_left, fk_private_put_scalar, &fk_right);                         \
     }                                                                                              \
+    FK_PRIVATE_LOUD                                                                                \
   } while (0)
 
 /* clang-format off */
@@ -106,7 +118,7 @@ extern "C++" {
 /* clang-format on */
 
 #define FK_PRIVATE_MAKER(name, type, ...)                                                          \
-  static FK_PRIVATE_INLINE fk_private_scalar fk_private_##name(type x) {                           \
+  FK_PRIVATE_C_INLINE fk_private_scalar fk_private_##name(type x) {                                \
     const fk_private_scalar scalar = {__VA_ARGS__};                                                \
     return scalar;                                                                                 \
   }
@@ -118,7 +130,7 @@ FK_PRIVATE_MAKER(double, double, x, 0, FK_PRIVATE_DOUBLE, false)
 FK_PRIVATE_MAKER(long_double, long double, x, 0, FK_PRIVATE_LONG_DOUBLE, false)
 FK_PRIVATE_MAKER(address, const volatile void *, 0, (uintptr_t)x, FK_PRIVATE_ADDRESS, false)
 
-static FK_PRIVATE_INLINE bool fk_private_holds(bool condition) {
+FK_PRIVATE_C_INLINE bool fk_private_holds(bool condition) {
   return condition;
 }
 #endif

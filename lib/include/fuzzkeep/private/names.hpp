@@ -16,8 +16,7 @@
 #pragma clang diagnostic ignored "-Wenum-constexpr-conversion"
 #endif
 
-namespace fk {
-namespace detail {
+namespace fk_private {
 
 constexpr size_t named_enumerators = 64; // from 0 up
 
@@ -48,8 +47,7 @@ const char *enumerator_signature(unsigned long long value, number<Count>) {
                             : enumerator_signature<T>(value, number<Count - 1>());
 }
 
-} // namespace detail
-} // namespace fk
+} // namespace fk_private
 
 #if defined(__clang__)
 #pragma clang diagnostic pop

@@ -14,8 +14,7 @@
 #include "fields.hpp"
 #endif
 
-namespace fk {
-namespace detail {
+namespace fk_private {
 
 // The streams depend on T, so that they need to be complete only if the user has included them.
 template <class T>
@@ -53,13 +52,13 @@ public:
   }
 
   // Pointers can form a cycle.
-  template <class T> void print(const T &value) {
+  template <class T> void print_value(const T &value) {
     if (depth_ > most_depth || !fk_private_has_room(out_)) {
-      put("...");
+      put_plain("...");
       return;
     }
     depth_++;
-    as(const_cast<const typename std::remove_volatile<T>::type &>(value), rank<4>());
+    print_as(const_cast<const typename std::remove_volatile<T>::type &>(value), rank<4>());
     depth_--;
   }
 
@@ -68,17 +67,17 @@ private:
     most_depth = 200
   };
 
-  void put(const char *text) {
+  void put_plain(const char *text) {
     fk_private_put(out_, text, SIZE_MAX);
   }
 
-  void put(long double real, unsigned long long bits, fk_private_sort sort, bool negative) {
+  void put_plain(long double real, unsigned long long bits, fk_private_sort sort, bool negative) {
     const fk_private_scalar scalar = {real, bits, sort, negative};
     fk_private_put_scalar(out_, &scalar);
   }
 
   template <class T> void put_integer(T value) {
-    put(0, static_cast<unsigned long long>(value), FK_PRIVATE_INTEGER, is_negative(value));
+    put_plain(0, static_cast<unsigned long long>(value), FK_PRIVATE_INTEGER, is_negative(value));
   }
 
   template <class T> void put_type() {
@@ -86,69 +85,71 @@ private:
   }
 
   template <class Char> void put_quoted(char quote, const Char *units, size_t count) {
-    put(character_prefix<Char>::text());
+    put_plain(character_prefix<Char>::text());
     fk_private_put_quoted(out_, quote, units, sizeof(Char), count);
   }
 
   template <class Item, class Range> void put_items(const Range &range) {
     const char *before = "";
-    put("{");
+    put_plain("{");
     for (auto &&item : range) {
-      put(before);
-      print<Item>(item);
+      put_plain(before);
+      print_value<Item>(item);
       before = ", ";
     }
-    put("}");
+    put_plain("}");
   }
 
   template <class T> void put_parts(const T &, number<0>) {}
   template <class T, size_t Count> void put_parts(const T &tuple, number<Count>) {
     using std::get;
     put_parts(tuple, number<Count - 1>());
-    put(Count > 1 ? ", " : "");
-    print(get<Count - 1>(tuple));
+    put_plain(Count > 1 ? ", " : "");
+    print_value(get<Count - 1>(tuple));
   }
 
   void put_address(const volatile void *address) {
-    address != nullptr ? put(0, reinterpret_cast<uintptr_t>(address), FK_PRIVATE_ADDRESS, false)
-                       : put("nullptr");
+    address != nullptr
+        ? put_plain(0, reinterpret_cast<uintptr_t>(address), FK_PRIVATE_ADDRESS, false)
+        : put_plain("nullptr");
   }
 
   // Rank 4: the language's own types.
 
   template <class T, when<is_integer<T>::value && !is_character<T>::value> = 0>
-  void as(const T &value, rank<4>) {
-    std::is_same<T, bool>::value ? put(value ? "true" : "false") : put_integer(value);
+  void print_as(const T &value, rank<4>) {
+    std::is_same<T, bool>::value ? put_plain(value ? "true" : "false") : put_integer(value);
   }
 
-  template <class T, when<is_character<T>::value> = 0> void as(const T &value, rank<4>) {
+  template <class T, when<is_character<T>::value> = 0> void print_as(const T &value, rank<4>) {
     put_quoted('\'', &value, 1);
   }
 
-  template <class T, when<std::is_floating_point<T>::value> = 0> void as(const T &value, rank<4>) {
-    put(static_cast<long double>(value), 0,
-        std::is_same<T, float>::value    ? FK_PRIVATE_FLOAT
-        : std::is_same<T, double>::value ? FK_PRIVATE_DOUBLE
-                                         : FK_PRIVATE_LONG_DOUBLE,
-        false);
+  template <class T, when<std::is_floating_point<T>::value> = 0>
+  void print_as(const T &value, rank<4>) {
+    put_plain(static_cast<long double>(value), 0,
+              std::is_same<T, float>::value    ? FK_PRIVATE_FLOAT
+              : std::is_same<T, double>::value ? FK_PRIVATE_DOUBLE
+                                               : FK_PRIVATE_LONG_DOUBLE,
+              false);
   }
 
-  template <class T, when<std::is_pointer<T>::value> = 0> void as(const T &value, rank<4>) {
+  template <class T, when<std::is_pointer<T>::value> = 0> void print_as(const T &value, rank<4>) {
     put_address(reinterpret_cast<const volatile void *>(value));
   }
 
   template <class T, when<std::is_same<T, decltype(nullptr)>::value> = 0>
-  void as(const T &, rank<4>) {
-    put("nullptr");
+  void print_as(const T &, rank<4>) {
+    put_plain("nullptr");
   }
 
   template <class T, size_t N, when<!is_character<T>::value> = 0>
-  void as(const T (&items)[N], rank<4>) {
+  void print_as(const T (&items)[N], rank<4>) {
     put_items<T>(items);
   }
 
   template <class T, size_t N, when<is_character<T>::value> = 0>
-  void as(const T (&text)[N], rank<4>) {
+  void print_as(const T (&text)[N], rank<4>) {
     size_t size = 0;
     while (size < N && text[size] != 0) {
       size++;
@@ -159,45 +160,46 @@ private:
   // Rank 3: standard types whose operator<< would hide something.
 
   template <class T, when<is_string<T>::value && is_character<item_of<T>>::value> = 0>
-  void as(const T &text, rank<3>) {
+  void print_as(const T &text, rank<3>) {
     put_quoted('"', text.data(), text.size());
   }
 
-  template <class T, when<is_optional<T>::value> = 0> void as(const T &value, rank<3>) {
-    value.has_value() ? print(*value) : put("std::nullopt");
+  template <class T, when<is_optional<T>::value> = 0> void print_as(const T &value, rank<3>) {
+    value.has_value() ? print_value(*value) : put_plain("std::nullopt");
   }
 
-  template <class T, when<is_smart_pointer<T>::value> = 0> void as(const T &pointer, rank<3>) {
-    pointer.get() != nullptr ? put_pointee(pointer, rank<1>()) : put("nullptr");
+  template <class T, when<is_smart_pointer<T>::value> = 0>
+  void print_as(const T &pointer, rank<3>) {
+    pointer.get() != nullptr ? put_pointee(pointer, rank<1>()) : put_plain("nullptr");
   }
 
   template <class T, class = decltype(sizeof(*std::declval<const T &>()))>
   void put_pointee(const T &pointer, rank<1>) {
-    put(is_shared<T>::value ? "std::make_shared<" : "std::make_unique<");
+    put_plain(is_shared<T>::value ? "std::make_shared<" : "std::make_unique<");
     put_type<typename T::element_type>();
-    put(">(");
-    print(*pointer);
-    put(")");
+    put_plain(">(");
+    print_value(*pointer);
+    put_plain(")");
   }
 
   template <class T> void put_pointee(const T &pointer, rank<0>) {
     put_address(pointer.get());
   }
 
-  template <class T, when<is_duration<T>::value> = 0> void as(const T &duration, rank<3>) {
-    print(duration.count());
+  template <class T, when<is_duration<T>::value> = 0> void print_as(const T &duration, rank<3>) {
+    print_value(duration.count());
   }
 
-  template <class T, when<is_bitset<T>::value> = 0> void as(const T &bits, rank<3>) {
-    put("0b");
+  template <class T, when<is_bitset<T>::value> = 0> void print_as(const T &bits, rank<3>) {
+    put_plain("0b");
     for (size_t i = bits.size(); i-- > 0;) {
-      put(bits[i] ? "1" : "0");
+      put_plain(bits[i] ? "1" : "0");
     }
   }
 
   // Rank 2: the user's way.
 
-  template <class T, when<is_streamable<T>::value> = 0> void as(const T &value, rank<2>) {
+  template <class T, when<is_streamable<T>::value> = 0> void print_as(const T &value, rank<2>) {
     stream_sink<typename stream_for<T>::char_type> sink(out_);
     stream_for<T> stream(&sink);
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)
@@ -213,62 +215,63 @@ private:
 
   // Rank 1: by structure.
 
-  template <class T, when<std::is_enum<T>::value> = 0> void as(const T &value, rank<1>) {
+  template <class T, when<std::is_enum<T>::value> = 0> void print_as(const T &value, rank<1>) {
     const auto integer = static_cast<typename std::underlying_type<T>::type>(value);
     const char *name = enumerator_signature<T>(static_cast<unsigned long long>(integer),
                                                number<named_enumerators>());
     const char *scope = std::is_convertible<T, int>::value ? nullptr : signature_with<T>();
     if (!fk_private_put_enumerator(out_, scope, name)) {
       put_type<T>();
-      put("(");
+      put_plain("(");
       put_integer(integer);
-      put(")");
+      put_plain(")");
     }
   }
 
-  template <class T, when<is_range<const T>::value> = 0> void as(const T &range, rank<1>) {
+  template <class T, when<is_range<const T>::value> = 0> void print_as(const T &range, rank<1>) {
     using item = typename std::decay<decltype(*range.begin())>::type;
     put_items<typename std::conditional<std::is_same<item_of<T>, bool>::value, bool, item>::type>(
         range);
   }
 
-  template <class T, when<is_adaptor<T>::value> = 0> void as(const T &adaptor, rank<1>) {
-    print(container_in(adaptor));
+  template <class T, when<is_adaptor<T>::value> = 0> void print_as(const T &adaptor, rank<1>) {
+    print_value(container_in(adaptor));
   }
 
   template <class T, when<is_tuple<T>::value && !is_range<const T>::value> = 0,
             class = decltype(std::declval<T &>().swap(std::declval<T &>()))>
-  void as(const T &tuple, rank<1>) {
-    put("{");
+  void print_as(const T &tuple, rank<1>) {
+    put_plain("{");
     put_parts(tuple, number<std::tuple_size<T>::value>());
-    put("}");
+    put_plain("}");
   }
 
 #if defined(FK_PRIVATE_HAS_FIELDS)
-  template <class T, when<is_variant<T>::value> = 0> void as(const T &value, rank<1>) {
-    value.valueless_by_exception() ? leave_out<T>()
-                                   : visit([this](const auto &held) { this->print(held); }, value);
+  template <class T, when<is_variant<T>::value> = 0> void print_as(const T &value, rank<1>) {
+    value.valueless_by_exception()
+        ? leave_out<T>()
+        : visit([this](const auto &held) { this->print_value(held); }, value);
   }
 
   template <class T, when<!is_range<const T>::value && has_fields<T, true>> = 0>
-  void as(const T &aggregate, rank<1>) {
+  void print_as(const T &aggregate, rank<1>) {
     put_type<T>();
-    put("{");
+    put_plain("{");
     with_fields(aggregate, [this](const auto &...field) {
       [[maybe_unused]] const char *before = "";
-      ((this->put(before), this->print(field), before = ", "), ...);
+      ((this->put_plain(before), this->print_value(field), before = ", "), ...);
     });
-    put("}");
+    put_plain("}");
   }
 #endif
 
-  template <class T> void as(const T &, rank<0>) {
+  template <class T> void print_as(const T &, rank<0>) {
     leave_out<T>();
   }
 
   template <class T> void leave_out() {
     put_type<T>();
-    put("{?}");
+    put_plain("{?}");
     whole_ = false;
   }
 
@@ -280,11 +283,10 @@ private:
 // The fk_private_printer of a T.
 template <class T> bool print_erased(fk_bytes *out, const void *value) {
   printer to(out);
-  to.print(*static_cast<const T *>(value));
+  to.print_value(*static_cast<const T *>(value));
   return to.is_whole();
 }
 
-} // namespace detail
-} // namespace fk
+} // namespace fk_private
 
 #endif

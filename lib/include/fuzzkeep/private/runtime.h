@@ -60,6 +60,10 @@ void fk_private_put_type(struct fk_bytes *out, const char *signature);
 /* The enumerator that is the last argument in `signature`, after the name of T in `type` unless
  * that is NULL. Returns false if the value has no name. */
 bool fk_private_put_enumerator(struct fk_bytes *out, const char *type, const char *signature);
+/* The label of a variant's alternative: its type's name if that is the user's own and no other has
+ * it, and else its index. `signatures` has NULL for the types of the language. */
+void fk_private_put_alternative(struct fk_bytes *out, const char *const *signatures, size_t count,
+                                size_t index);
 bool fk_private_has_room(const struct fk_bytes *out);
 
 /* Ending a property. */
@@ -94,6 +98,10 @@ void fk_private_steps(struct fk_test *t, const char *name, size_t max_count, siz
                       bool (*step)(struct fk_test *t, size_t operation, void *context),
                       void *context);
 
+/* In an FK_SEED, gives a choice its label. */
+void fk_private_seed_label(struct fk_seed *s, const char *name, fk_private_labeller label,
+                           const void *context, size_t index);
+
 /* Opens a list. fk_private_item() then opens its next item, or closes it and returns false. */
 void fk_private_list(struct fk_test *t, const char *name, size_t min_count, size_t max_count);
 bool fk_private_item(struct fk_test *t, bool needed, bool allowed);
@@ -117,7 +125,7 @@ void fk_private_release(struct fk_test *t, const fk_private_mark *mark, fk_priva
 /* Test frameworks; see lib/harness/framework.h. */
 
 /* Call before main(). `run` starts the framework, and calls `body` in one of its tests. */
-void fk_private_framework(const char *name, void (*run)(void (*body)(void)));
+void fk_private_framework(const char *mark, void (*run)(void (*body)(void)));
 FK_PRIVATE_ATTRIBUTES(noreturn)
 void fk_private_framework_failed(const char *file, int line, const char *message);
 FK_PRIVATE_ATTRIBUTES(noreturn) void fk_private_framework_misused(const char *text);

@@ -8,11 +8,12 @@
 
 #include "../fuzzkeep.h"
 
+#include <cstddef>
 #include <limits>
 #include <string>
 #include <string_view>
 
-namespace fk::detail {
+namespace fk_private {
 
 constexpr size_t usual_bytes = 4096; // above the least size, unless the user gives the most
 constexpr size_t usual_items = 1024;
@@ -35,6 +36,38 @@ template <class T> FK_PRIVATE_INLINE auto as_number(T value) {
   }
 }
 
+template <class T>
+constexpr bool is_named_enum = std::is_enum_v<T> && !std::is_same_v<T, std::byte>;
+
+// The label of the value `index` places after *first. By its name, a record follows an enumerator
+// that gets another number.
+template <class T> void label_enumerator(const void *first, size_t index, fk_bytes *out) {
+  using integer = std::underlying_type_t<T>;
+  const auto value = static_cast<unsigned long long>(*static_cast<const T *>(first)) + index;
+  if (!fk_private_put_enumerator(out, nullptr,
+                                 enumerator_signature<T>(value, number<named_enumerators>()))) {
+    const auto wide = as_number(static_cast<integer>(value));
+    print_erased<decltype(wide)>(out, &wide);
+  }
+}
+
+template <class T> struct enum_domain {
+  using value_type = T;
+
+  T min;
+  T max;
+
+  T draw(fk_test *t, const char *name) const {
+    const auto first = static_cast<unsigned long long>(min);
+    const auto span = static_cast<unsigned long long>(max) - first;
+    if (min > max || span > UINT16_MAX) {
+      fk_private_misuse(name, "a range of an enum has 1 to 65536 values");
+    }
+    return static_cast<T>(first + fk_private_choice(t, or_item(name), static_cast<size_t>(span) + 1,
+                                                    label_enumerator<T>, &min));
+  }
+};
+
 template <class T> struct number_domain {
   using value_type = T;
   using number = decltype(as_number(T()));
@@ -53,6 +86,11 @@ template <class T> struct number_domain {
           fk_double(t, or_item(name), static_cast<double>(min), static_cast<double>(max)));
     } else if constexpr (std::is_signed_v<number>) {
       return static_cast<T>(fk_int(t, or_item(name), min, max));
+    } else if constexpr (is_character<T>::value && std::is_signed_v<T>) { // -128 is 128 here
+      const bool wraps = min > max && static_cast<T>(min) < 0;
+      return static_cast<T>(fk_int(t, or_item(name),
+                                   wraps ? int64_t{static_cast<T>(min)} : int64_t{min},
+                                   wraps ? int64_t{static_cast<T>(max)} : int64_t{max}));
     } else {
       return static_cast<T>(fk_uint(t, or_item(name), min, max));
     }
@@ -100,6 +138,8 @@ template <class Values> struct element_domain {
     if constexpr (std::is_floating_point_v<value_type>) {
       const double wide = static_cast<double>(value);
       print_erased<double>(out, &wide);
+    } else if constexpr (is_named_enum<value_type>) {
+      label_enumerator<value_type>(&value, 0, out);
     } else if constexpr (is_integer<value_type>::value || std::is_enum_v<value_type>) {
       const auto number = as_number(value);
       print_erased<decltype(number)>(out, &number);
@@ -216,6 +256,6 @@ struct utf8_domain {
   }
 };
 
-} // namespace fk::detail
+} // namespace fk_private
 
 #endif

@@ -6,9 +6,9 @@
 
 #include <optional>
 
-namespace fk::detail {
+namespace fk_private {
 
-FK_PRIVATE_DETECT(has_own_seed, &traits<T>::seed);
+FK_PRIVATE_DETECT(has_own_seed, &fk::traits<T>::seed);
 
 template <class T> void give(fk_seed *s, const char *name, const T &value);
 
@@ -67,7 +67,10 @@ template <class T> void give_object(fk_seed *s, const char *name, const T &value
     }
     fk_seed_end(s);
   } else if constexpr (its == shape::variant) {
-    visit([&](const auto &held) { give_group(s, name, value.index(), held); }, value);
+    fk_seed_begin(s, name);
+    fk_private_seed_label(s, nullptr, domain_of<T>().labeller(), nullptr, value.index());
+    visit([&](const auto &held) { give(s, nullptr, held); }, value);
+    fk_seed_end(s);
   } else if constexpr (its == shape::tuple) {
     std::apply([&](const auto &...parts) { give_group(s, name, parts...); }, value);
   } else if constexpr (is_adaptor<T>::value) {
@@ -90,8 +93,10 @@ template <class T> void give_object(fk_seed *s, const char *name, const T &value
 template <class T> void give(fk_seed *s, const char *name, const T &value) {
   if constexpr (has_own_seed<T>::value) {
     fk_seed_begin(s, name);
-    traits<T>::seed(s, value);
+    fk::traits<T>::seed(s, value);
     fk_seed_end(s);
+  } else if constexpr (is_named_enum<T>) {
+    fk_private_seed_label(s, name, label_enumerator<T>, &value, 0);
   } else if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
     give_number(s, name, as_number(value));
   } else if constexpr (std::is_same_v<T, std::nullopt_t> || std::is_null_pointer_v<T>) {
@@ -104,6 +109,6 @@ template <class T> void give(fk_seed *s, const char *name, const T &value) {
   }
 }
 
-} // namespace fk::detail
+} // namespace fk_private
 
 #endif

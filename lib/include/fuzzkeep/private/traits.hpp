@@ -6,8 +6,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace fk {
-namespace detail {
+namespace fk_private {
 
 template <bool Condition> using when = typename std::enable_if<Condition, int>::type;
 template <size_t N> using number = std::integral_constant<size_t, N>;
@@ -79,7 +78,6 @@ template <class T> const typename T::container_type &container_in(const T &adapt
   return heir::of(adaptor);
 }
 
-} // namespace detail
-} // namespace fk
+} // namespace fk_private
 
 #endif

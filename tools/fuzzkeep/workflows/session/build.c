@@ -2,7 +2,6 @@
 #include "os/files.h"
 #include "output/console.h"
 #include "run/signals.h"
-#include "store/properties.h"
 #include "workflows/session/differences.h"
 
 #include <errno.h>
