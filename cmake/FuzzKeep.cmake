@@ -7,7 +7,7 @@ FuzzKeep: fuzz targets whose corpus files are CTest cases. docs/reference.md des
       [CORPUS <dir>] [SEEDS <file-or-dir>...] [DICTIONARY <file>]
       [TIME <budget>] [TIMEOUT <duration>] [MAX_LEN <bytes>] [RSS_LIMIT_MB <n>] [ENGINE_ARGS ...]
       [ENVIRONMENT ...] [WORKING_DIRECTORY <dir>] [DATA <file-or-dir>...] [LABELS ...] [BATCH]
-      [PROPERTY <property> | ALL_PROPERTIES] [MAX_COUNT <n>])
+      [SANITIZERS <address|memory|thread>...] [PROPERTY <property> | ALL_PROPERTIES] [MAX_COUNT <n>])
 
 It makes the executable <name>_fuzz_harness, the target fuzz-<name>, and the tests <name>/...
 fuzzkeep_add_target() is the same function under a name that no project has taken.
@@ -27,6 +27,7 @@ set(FUZZKEEP_ENABLE ON CACHE BOOL "Register fuzz targets and their tests")
 option(FUZZKEEP_INSTRUMENT "Instrument this build tree itself" OFF)
 set(FUZZKEEP_SANITIZED_REPLAY AUTO CACHE STRING "Replay regressions under sanitizers too")
 set_property(CACHE FUZZKEEP_SANITIZED_REPLAY PROPERTY STRINGS AUTO ON OFF)
+set(FUZZKEEP_SANITIZERS address CACHE STRING "What to check with: address, memory, thread")
 set(FUZZKEEP_ENGINE libfuzzer CACHE STRING "The engine to fuzz with")
 set_property(CACHE FUZZKEEP_ENGINE PROPERTY STRINGS libfuzzer aflplusplus)
 set(FUZZKEEP_CLANG "" CACHE STRING "The clang to fuzz with; empty to search for one")

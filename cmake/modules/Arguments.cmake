@@ -69,6 +69,24 @@ function(_fuzzkeep_check_limits)
   endif()
 endfunction()
 
+# Sets `out` to the target's sanitizers, in a fixed order.
+function(_fuzzkeep_sanitizers out)
+  set(origin FUZZKEEP_SANITIZERS)
+  set(given "${FUZZKEEP_SANITIZERS}")
+  if(DEFINED arg_SANITIZERS OR SANITIZERS IN_LIST arg_KEYWORDS_MISSING_VALUES)
+    set(origin SANITIZERS)
+    set(given "${arg_SANITIZERS}")
+  endif()
+  string(TOLOWER "${given}" words)
+  string(REGEX MATCHALL "[^ ,;]+" words "${words}")
+  list(REMOVE_DUPLICATES words)
+  list(SORT words)
+  if(NOT "${words};" MATCHES "^((address|memory|thread);)+$")
+    _fuzzkeep_refuse("${origin} is '${given}'; write one or more of address, memory and thread")
+  endif()
+  set(${out} "${words}" PARENT_SCOPE)
+endfunction()
+
 function(_fuzzkeep_check_engine_args)
   # Each of these would lose findings, or make fuzzing and replay disagree.
   set(owned
@@ -118,7 +136,7 @@ endfunction()
 
 function(_fuzzkeep_check_name)
   get_property(names GLOBAL PROPERTY _FUZZKEEP_TARGETS)
-  if(name MATCHES "^(${all})$" AND NOT name STREQUAL "DATA")
+  if(name MATCHES "^(${all})$" AND NOT name MATCHES "^(DATA|SANITIZERS|ALL_PROPERTIES)$")
     _fuzzkeep_refuse("the first argument is the target's name, and ${name} is a keyword")
   elseif(NOT name MATCHES "^[A-Za-z0-9_][A-Za-z0-9_.+-]*$")
     _fuzzkeep_refuse(

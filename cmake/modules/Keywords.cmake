@@ -8,6 +8,13 @@ macro(_fuzzkeep_parse_arguments)
   set(lists SOURCES LIBRARIES DEFINITIONS INCLUDE_DIRECTORIES COMPILE_OPTIONS COMPILE_FEATURES
             LINK_OPTIONS SEEDS ENGINE_ARGS ENVIRONMENT LABELS)
   cmake_parse_arguments(PARSE_ARGV 1 arg "${flags}" "${singles}" "${lists}")
+  # The word is also a valid label or definition, and is one unless a sanitizer follows it.
+  unset(arg_SANITIZERS)
+  if(NOT SANITIZERS IN_LIST arg_LABELS AND NOT SANITIZERS IN_LIST arg_DEFINITIONS
+     OR "${arg_LABELS};${arg_DEFINITIONS}" MATCHES "SANITIZERS;(address|memory|thread)")
+    list(APPEND lists SANITIZERS)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "${flags}" "${singles}" "${lists}")
+  endif()
   _fuzzkeep_has_data_keyword(has_data)
   if(has_data)
     list(APPEND lists DATA)

@@ -79,6 +79,10 @@ sanitized_replay ${mode}\nbatch ${arg_BATCH}\nproperty ${arg_PROPERTY}\nmax_coun
 ${seeds}${data}$<GENEX_EVAL:$<TARGET_PROPERTY:${harness},_FUZZKEEP_LIBRARY_LINES>>\
 source ${CMAKE_CURRENT_SOURCE_DIR}\nlabel $<JOIN:$<1:${arg_LABELS}>,\nlabel >
 emulator $<JOIN:$<TARGET_PROPERTY:${harness},CROSSCOMPILING_EMULATOR>,\nemulator >\n")
+  _fuzzkeep_sanitizers(sanitizers)
+  foreach(sanitizer IN LISTS sanitizers)
+    string(APPEND content "sanitizer ${sanitizer}\n")
+  endforeach()
   if(arg_ALL_PROPERTIES)
     string(APPEND content "all_properties 1\n")
   endif()

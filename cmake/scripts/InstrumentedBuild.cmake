@@ -4,11 +4,13 @@
 #   cmake -DBUILD=<normal tree> -DCONFIG=<config> -DTARGETS=<name,...> -DFLAVORS=<flavor,...>
 #         -DREADY=<file> [-DFIXTURE=ON] -P InstrumentedBuild.cmake
 #
-# The flavors (see modules/Instrument.cmake) are tried in order. With no TARGETS it only finds clang.
+# The flavors (see modules/Instrument.cmake) are tried in order; `memory` may become `valgrind`.
+# With no TARGETS it only finds clang.
 cmake_minimum_required(VERSION 3.22...3.31)
 include("${CMAKE_CURRENT_LIST_DIR}/../modules/Clang.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/../modules/Text.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/InstrumentedOssFuzz.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/InstrumentedSanitizers.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/InstrumentedTree.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/StageData.cmake")
 include("${BUILD}/_fuzzkeep/project.cmake")
@@ -131,6 +133,7 @@ set(tree "")
 set(longest 0)
 set(problem "")
 set(lines "format 1\n")
+set(checking "")
 if(fuzzkeep_foreign)
   set(problem "this is a cross build; fuzz from a build for this machine")
 elseif(NOT CMAKE_HOST_SYSTEM_NAME STREQUAL "Linux")
@@ -138,7 +141,11 @@ elseif(NOT CMAKE_HOST_SYSTEM_NAME STREQUAL "Linux")
 else()
   find_tools()
   foreach(flavor IN LISTS FLAVORS)
-    try_flavor(${flavor})
+    if(flavor MATCHES "^(memory|thread)$" AND NOT "${TARGETS}" STREQUAL "")
+      cmake_language(CALL try_${flavor})
+    else()
+      try_flavor(${flavor})
+    endif()
     set(last_flavor ${flavor})
     if(failure)
       string(JOIN "; and " problem ${problem} "${failure}")
@@ -150,9 +157,9 @@ else()
     endif()
   endforeach()
 endif()
-string(APPEND lines
-       "build ${tree}\nflavor ${last_flavor}\ncompiler ${compiler}\nclang ${clang_path}\n"
-       "symbolizer ${symbolizer}\nguard ${library}\nlongest ${longest}\nproblem ${problem}\n")
+string(
+  APPEND lines "build ${tree}\nflavor ${last_flavor}\ncompiler ${compiler}\nclang ${clang_path}\n"
+  "symbolizer ${symbolizer}\nguard ${library}\nlongest ${longest}\nproblem ${problem}\n${checking}")
 set(notes "")
 if(tree)
   guard_warnings(notes)
@@ -164,7 +171,8 @@ file(REMOVE "${READY}.log")
 
 if(FIXTURE)
   execute_process(COMMAND find "${BUILD}/_fuzzkeep/ready" -type f -mtime +0 -delete ERROR_QUIET)
-  set(reminder "${BUILD}/_fuzzkeep/ready/${TARGETS}.problem")
+  list(GET FLAVORS 0 first)
+  set(reminder "${BUILD}/_fuzzkeep/ready/${TARGETS}.${first}.problem")
   if(tree)
     file(REMOVE "${reminder}")
     message(NOTICE "Instrumented by ${compiler} in ${tree}\n${problem}\n${notes}")

@@ -66,7 +66,8 @@ function(run_step step)
     list(APPEND env -u ${variable})
   endforeach()
   # A code generator may leak. The toolchain file is for the projects that the build configures.
-  list(APPEND env ${guard} ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0)
+  list(APPEND env ${guard} ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0
+       MSAN_OPTIONS=halt_on_error=0:exitcode=0:report_umrs=0 TSAN_OPTIONS=report_bugs=0)
   if(step STREQUAL "build")
     list(APPEND env "CMAKE_TOOLCHAIN_FILE=${tree}/toolchain.cmake")
   endif()

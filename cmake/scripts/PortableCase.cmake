@@ -83,7 +83,8 @@ elseif(CMAKE_ARGV6 STREQUAL "--ready")
         "the seeds cannot run under sanitizers: there is no instrumented build for this platform")
   endif()
   string(TOLOWER "$ENV{CI}" ci)
-  if(target_sanitized_replay STREQUAL "ON" OR NOT ci MATCHES "^(0|false)?$")
+  if(target_sanitized_replay STREQUAL "ON" OR (target_sanitized_replay STREQUAL "AUTO"
+                                               AND NOT ci MATCHES "^(0|false)?$"))
     fail("${text}. The cause is the environment, not the code. To accept plain replay alone, \
 configure with -DFUZZKEEP_SANITIZED_REPLAY=OFF.")
   endif()

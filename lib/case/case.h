@@ -15,7 +15,8 @@ typedef struct fk_case {
   fk_target target;
   const char *test;
   const char *path;  /* NULL for the empty input */
-  const char *ready; /* the fk_instrumented manifest that its fixture writes, or NULL */
+  fk_strings ready;  /* the fk_instrumented manifests that its fixtures write */
+  unsigned repeats;  /* as in fk_runner, under sanitizers */
   bool needs_clang;  /* it is undefined behaviour that gcc's sanitizer may not see */
   bool quiet;        /* nobody reads the report, so stacks are not symbolized */
   fk_strings labels; /* of the seeds in code, for @sanitized */

@@ -37,7 +37,9 @@ static void add_debug_command(fk_bytes *out, const fk_case *self, const fk_targe
   fk_strings_add(&words, "gdb");
   fk_strings_printf(&words, "--cd=%s", harness->directory);
   fk_strings_add(&words, "--args");
-  fk_harness_command(harness, FK_FLAG_REPLAY, &words);
+  fk_target bare = *harness;
+  bare.valgrind = NULL;
+  fk_harness_command(&bare, FK_FLAG_REPLAY, &words);
   if (self->path != NULL) {
     fk_strings_add(&words, self->path);
   }
@@ -53,8 +55,11 @@ void fk_case_explain(const fk_case *self, const fk_target *harness, const fk_out
   fk_text_ctest_command(&rerun, self->target.build, self->target.ctest_config, self->test);
   add_debug_command(&debug, self, harness);
   fk_case_show_output(outcome);
-  fk_case_say("FAIL %s%s: %s", self->test, harness != &self->target ? ", under sanitizers" : "",
-              outcome->description.text);
+  fk_case_say("FAIL %s%s%s: %s", self->test,
+              fk_is_set(harness->sanitizer) ? ", under the sanitizer "
+              : harness != &self->target    ? ", under sanitizers"
+                                            : "",
+              harness->sanitizer, outcome->description.text);
   if (self->path != NULL) {
     fk_case_say("  file:  %s", self->path);
   }

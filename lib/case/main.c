@@ -1,5 +1,5 @@
-/* fuzzkeep-case MANIFEST TEST [--input FILE] [--ready FILE] [--code LABEL]...
- *               [--needs-clang] [--quiet] */
+/* fuzzkeep-case MANIFEST TEST [--input FILE] [--ready FILE]... [--code LABEL]...
+ *               [--repeats N] [--needs-clang] [--quiet] */
 #include "case/case.h"
 #include "run/protocol.h"
 #include "run/signals.h"
@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include <stdio.h>
+#include <stdlib.h>
 
 static bool parse_options(fk_case *self, int argc, char **argv) {
   for (int i = 3; i < argc; i++) {
@@ -15,7 +16,9 @@ static bool parse_options(fk_case *self, int argc, char **argv) {
     } else if (fk_equal(argv[i], "--quiet")) {
       self->quiet = true;
     } else if (fk_equal(argv[i], "--ready") && i + 1 < argc) {
-      self->ready = argv[++i];
+      fk_strings_add(&self->ready, argv[++i]);
+    } else if (fk_equal(argv[i], "--repeats") && i + 1 < argc) {
+      self->repeats = (unsigned)strtoul(argv[++i], NULL, 10);
     } else if (fk_equal(argv[i], "--code") && i + 1 < argc) {
       fk_strings_add(&self->labels, argv[++i]);
     } else if (fk_equal(argv[i], "--input") && i + 1 < argc) {
@@ -66,6 +69,7 @@ int main(int argc, char **argv) {
   fputs(fk_bytes_text(&fk_case_output), stdout);
   fk_bytes_free(&self.input);
   fk_strings_free(&self.labels);
+  fk_strings_free(&self.ready);
   fk_target_free(&self.target);
   return (int)result;
 }

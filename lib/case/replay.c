@@ -7,6 +7,7 @@ static fk_case_result run(fk_case *self, fk_target *harness, const char *symboli
   fk_runner_init(&runner, harness);
   runner.stacks.symbolizer = symbolizer;
   runner.stacks.symbolize = !self->quiet;
+  runner.repeats = harness != &self->target ? self->repeats : 1;
   bool passed = fk_run_file(&runner, self->path) == FK_INPUT_PASSED;
   if (passed) {
     fk_case_show_output(&runner.outcome);
@@ -17,7 +18,8 @@ static fk_case_result run(fk_case *self, fk_target *harness, const char *symboli
 }
 
 static fk_case_result unproven(const fk_case *self, const char *why, const fk_strings *detail) {
-  bool required = fk_equal(self->target.sanitized_replay, "ON") || fk_in_ci();
+  bool required = fk_equal(self->target.sanitized_replay, "ON") ||
+                  (fk_in_ci() && !fk_equal(self->target.sanitized_replay, "OFF"));
   for (size_t i = 0; i < detail->count; i++) {
     fk_case_say("| %s", detail->items[i]);
   }
@@ -35,15 +37,19 @@ static fk_case_result unproven(const fk_case *self, const char *why, const fk_st
 
 typedef fk_case_result case_runner(fk_case *self, fk_target *harness, const char *symbolizer);
 
-static fk_case_result run_instrumented(fk_case *self, case_runner *run_in) {
+static fk_case_result run_in_tree(fk_case *self, const char *ready, case_runner *run_in) {
   FK_INSTRUMENTED(tree);
   FK_TARGET(harness);
   fk_error why;
-  if (!fk_manifest_load(self->ready, fk_instrumented_fields, &tree, &why)) {
-    fk_fail(&why, "the fixture %s/@build did not run", self->target.name);
+  if (!fk_manifest_load(ready, fk_instrumented_fields, &tree, &why)) {
+    fk_fail(&why,
+            fk_equal(self->target.sanitized_replay, "OFF")
+                ? "FUZZKEEP_SANITIZED_REPLAY is OFF for %s"
+                : "the fixture %s/@build did not run",
+            self->target.name);
   } else if (tree.build[0] == '\0') {
     fk_fail(&why, "%s", tree.problem);
-  } else if (fk_target_load_instrumented(&self->target, tree.build, &harness, &why)) {
+  } else if (fk_target_load_instrumented(&self->target, &tree, &harness, &why)) {
     fk_case_result result = run_in(self, &harness, tree.symbolizer);
     if (result != FK_CASE_PASSED || !self->needs_clang || !fk_equal(tree.flavor, "sanitizers") ||
         fk_starts_with(tree.compiler, "Clang")) {
@@ -55,6 +61,15 @@ static fk_case_result run_instrumented(fk_case *self, case_runner *run_in) {
   return unproven(self, why.text, &tree.detail);
 }
 
+static fk_case_result run_instrumented(fk_case *self, case_runner *run_in) {
+  fk_case_result worst = FK_CASE_PASSED;
+  for (size_t i = 0; i < self->ready.count; i++) {
+    fk_case_result result = run_in_tree(self, self->ready.items[i], run_in);
+    worst = worst == FK_CASE_FAILED || result == FK_CASE_PASSED ? worst : result;
+  }
+  return worst;
+}
+
 fk_case_result fk_case_replay(fk_case *self) {
   fk_error error;
   if (self->path != NULL && !fk_input_read(self->path, &self->input, &error)) {
@@ -62,7 +77,7 @@ fk_case_result fk_case_replay(fk_case *self) {
     return FK_CASE_FAILED;
   }
   fk_case_result result = run(self, &self->target, "");
-  return result == FK_CASE_PASSED && self->ready != NULL ? run_instrumented(self, run) : result;
+  return result == FK_CASE_PASSED ? run_instrumented(self, run) : result;
 }
 
 static fk_case_result run_all_seeds(fk_case *self, fk_target *harness, const char *symbolizer) {
@@ -84,6 +99,6 @@ static fk_case_result run_all_seeds(fk_case *self, fk_target *harness, const cha
 }
 
 fk_case_result fk_case_sanitized(fk_case *self) {
-  return self->ready != NULL ? run_instrumented(self, run_all_seeds)
-                             : run_all_seeds(self, &self->target, "");
+  return self->ready.count > 0 ? run_instrumented(self, run_all_seeds)
+                               : run_all_seeds(self, &self->target, "");
 }

@@ -20,6 +20,13 @@ set_engine_output(FILE *file) __asm__("_ZN6fuzzer13SetOutputFileEP8_IO_FILE");
 /* fuzzer::RunningUserCallback */
 __attribute__((weak)) extern bool engine_is_in_input __asm__("_ZN6fuzzer19RunningUserCallbackE");
 
+/* fuzzer::TPC, which starts with the tables of compared values */
+__attribute__((weak)) extern char engine_tables[] __asm__("_ZN6fuzzer3TPCE");
+
+enum {
+  ENGINE_TABLES_SIZE = 80 * 1024
+};
+
 static fk_worker_page *page;
 
 /* Or libFuzzer would take the exit of a fork for that of the harness. */
@@ -62,6 +69,9 @@ static void separate_output(void) {
 }
 
 static int run_libfuzzer(int argc, char **argv) {
+  if (engine_tables != NULL) { /* every thread's strcmp() writes there */
+    fk_allow_races(engine_tables, ENGINE_TABLES_SIZE);
+  }
   if (!fk_strings_has(fk_harness_flags(), FK_FLAG_FUZZ)) {
     return LLVMFuzzerRunDriver(&argc, &argv, execute_alone);
   }

@@ -29,7 +29,17 @@ typedef struct module {
 static module *modules;
 static bool started; /* the modules that the executable links are loaded */
 
+__attribute__((weak)) void AnnotateBenignRaceSized(const char *file, int line, const void *start,
+                                                   size_t size, const char *why);
+
+void fk_allow_races(const void *start, size_t size) {
+  if (AnnotateBenignRaceSized != NULL) {
+    AnnotateBenignRaceSized(__FILE__, __LINE__, start, size, "coverage");
+  }
+}
+
 void fk_module_loaded(uint8_t *counters, size_t count, const uintptr_t *places) {
+  fk_allow_races(counters, count);
   Dl_info symbol;
   struct link_map *file = NULL;
   if (count == 0 || dladdr1(places, &symbol, (void **)&file, RTLD_DL_LINKMAP) == 0) {

@@ -18,6 +18,9 @@
 void fk_module_loaded(uint8_t *counters, size_t count, const uintptr_t *places);
 void fk_module_unloaded(const uint8_t *counters);
 
+/* Tells TSan, if it is there, that threads write this coverage data without locks on purpose. */
+void fk_allow_races(const void *start, size_t size);
+
 /* Whether an address lies among the instrumented functions of a module. */
 bool fk_is_instrumented(const void *address);
 /* Call at the start of main(). */

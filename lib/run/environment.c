@@ -11,12 +11,28 @@
 void fk_harness_environment(const fk_runner *runner, unsigned quarantine_mb, fk_strings *entries) {
   fk_strings_add(entries, "DEBUGINFOD_URLS="); /* or the symbolizer waits for the network */
   fk_strings_add_many(entries, "GTEST_BREAK_ON_FAILURE=1", "CMOCKA_TEST_ABORT=1", NULL);
+  if (fk_is_set(runner->target->archer)) {
+    fk_strings_printf(entries, "OMP_TOOL_LIBRARIES=%s", runner->target->archer);
+    fk_strings_add(entries, "OMP_TOOL=enabled");
+  }
   fk_strings_add_all(entries, &runner->target->environment);
   fk_sanitizer_options(runner->target, &runner->in_source, &runner->stacks, quarantine_mb, entries);
 }
 
+void fk_harness_program(const fk_target *target, fk_strings *arguments) {
+  if (fk_is_set(target->valgrind)) {
+    fk_strings_add_many(arguments, target->valgrind, "--command-line-only=yes", "--quiet",
+                        "--vgdb=no", "--error-exitcode=1", "--exit-on-first-error=yes",
+                        "--track-origins=yes", "--expensive-definedness-checks=yes",
+                        "--leak-check=no", "--show-mismatched-frees=no", "--num-callers=40",
+                        "--fullpath-after=", "--main-stacksize=67108864", NULL);
+  }
+  fk_strings_add(arguments, target->executable);
+}
+
 void fk_harness_command(const fk_target *target, const char *mode, fk_strings *arguments) {
-  fk_strings_add_many(arguments, target->executable, mode, NULL);
+  fk_harness_program(target, arguments);
+  fk_strings_add(arguments, mode);
   for (size_t i = 0; i < target->engine_args.count; i++) {
     if (fk_starts_with(target->engine_args.items[i], "--")) {
       fk_strings_add(arguments, target->engine_args.items[i]);

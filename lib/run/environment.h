@@ -15,4 +15,7 @@ bool fk_seed_parse(const char *text, uint32_t *seed);
 /* Whether the environment has CI set to something other than "", "0" or "false". */
 bool fk_in_ci(void);
 
+/* Appends the words that start the harness, before its arguments. */
+void fk_harness_program(const fk_target *target, fk_strings *arguments);
+
 #endif

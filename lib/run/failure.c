@@ -8,12 +8,15 @@ enum {
 };
 
 void fk_stack_add(fk_stack *stack, const char *function, const char *place) {
-  static const char *const foreign_functions[] = {
-      "??", "__asan", "__interceptor", "__lsan", "__sanitizer", "__ubsan", "fuzzer::"};
+  static const char *const foreign_functions[] = {"??",          "__asan",  "__interceptor",
+                                                  "__lsan",      "__msan",  "__tsan",
+                                                  "__sanitizer", "__ubsan", "fuzzer::"};
   static const char *const foreign_places[] = {"compiler-rt/", "libsanitizer/", "/include/c++/",
                                                "/include/fuzzkeep/", ".o:"};
   /* Other system headers than the C and C++ libraries' may be the code under test. */
-  bool in_system_header = fk_starts_with(place, "/usr/include/") && strstr(place, "/bits/") != NULL;
+  bool in_system_header =
+      (fk_starts_with(place, "/usr/include/") || fk_starts_with(place, "/usr/bin/../lib/gcc/")) &&
+      strstr(place, "/bits/") != NULL;
   if (in_system_header || FK_ANY(fk_starts_with, function, foreign_functions) ||
       FK_ANY(fk_contains, place, foreign_places)) {
     return;
@@ -112,13 +115,35 @@ void fk_failure_set(fk_failure *failure, const char *kind, const char *text, con
   for (size_t i = 0; i < top.count && (!overflow || i < SIGNATURE_FUNCTIONS); i++) {
     fk_bytes_printf(&signature, " %s %s", i == 0 ? "in" : "<", top.items[i]);
   }
-  fk_failure next = {fk_copy(kind), fk_copy(message), fk_bytes_take(&signature),
-                     fk_bytes_take(&site), *stack};
+  fk_failure next = {fk_copy(kind),        fk_copy(message), fk_bytes_take(&signature),
+                     fk_bytes_take(&site), *stack,           {.cut = false}};
   *stack = (fk_stack){0};
   fk_strings_free(&top);
   fk_strings_free(&deciding);
   fk_failure_free(failure);
   *failure = next;
+}
+
+static const char *top_function(const fk_stack *stack) {
+  return stack->functions.count > 0 ? stack->functions.items[0] : "uninstrumented code";
+}
+
+void fk_failure_relate(fk_failure *failure, const char *title, const fk_stack *stack) {
+  if (fk_failure_is(failure, FK_KIND_RACE) && fk_starts_with(title, "previous ")) {
+    const char *tops[] = {top_function(&failure->stack), top_function(stack)};
+    int order = strcmp(tops[0], tops[1]);
+    free(failure->signature);
+    failure->signature =
+        order == 0 ? fk_format(FK_KIND_RACE " in %s", tops[0])
+                   : fk_format(FK_KIND_RACE " between %s and %s", tops[order > 0], tops[order < 0]);
+    failure->stack.cut = false;
+  }
+  fk_strings_add(&failure->related.functions, title);
+  fk_strings_add(&failure->related.places, "");
+  for (size_t i = 0; i < FK_MIN(stack->functions.count, (size_t)SIGNATURE_FUNCTIONS); i++) {
+    fk_strings_add(&failure->related.functions, stack->functions.items[i]);
+    fk_strings_add(&failure->related.places, stack->places.items[i]);
+  }
 }
 
 void fk_failure_copy(fk_failure *copy, const fk_failure *failure) {
@@ -129,6 +154,7 @@ void fk_failure_copy(fk_failure *copy, const fk_failure *failure) {
     copy->signature = fk_copy(failure->signature);
     copy->site = fk_copy(failure->site);
     add_frames(&copy->stack, &failure->stack, 0);
+    add_frames(&copy->related, &failure->related, 0);
     copy->stack.calls_out = failure->stack.calls_out;
     copy->stack.cut = failure->stack.cut;
   }
@@ -140,6 +166,7 @@ void fk_failure_free(fk_failure *failure) {
   free(failure->signature);
   free(failure->site);
   fk_stack_free(&failure->stack);
+  fk_stack_free(&failure->related);
   *failure = (fk_failure){0};
 }
 

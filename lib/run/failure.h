@@ -30,11 +30,15 @@ typedef struct fk_failure {
   char *signature; /* the kind, the report's text, the helpers, and three more functions */
   char *site;      /* the places of the deciding frames, which no record keeps; or "" */
   fk_stack stack;
+  fk_stack related; /* more frames for people; one without a place is the title of those after it */
 } fk_failure;
 
 /* Replaces `failure`, and takes `stack` over. */
 void fk_failure_set(fk_failure *failure, const char *kind, const char *text, const char *message,
                     fk_stack *stack);
+/* Appends a titled stack, cut to a few frames. A race is then known by the two functions that race,
+ * since which of them comes first, and from where, is chance. */
+void fk_failure_relate(fk_failure *failure, const char *title, const fk_stack *stack);
 void fk_failure_copy(fk_failure *copy, const fk_failure *failure);
 void fk_failure_free(fk_failure *failure);
 

@@ -133,8 +133,10 @@ static void take_samples(fk_runner *runner, pid_t child) {
 
 /* A process that the harness started may have failed without the harness minding. */
 static bool has_report(const fk_bytes *output) {
-  static const char *const marks[] = {"\nSUMMARY: AddressSanitizer: ",
-                                      "\nSUMMARY: UndefinedBehaviorSanitizer: "};
+  static const char *const marks[] = {
+      "\nSUMMARY: AddressSanitizer: ", "\nSUMMARY: UndefinedBehaviorSanitizer: ",
+      "\nSUMMARY: MemorySanitizer: ", "\nSUMMARY: ThreadSanitizer: ",
+      "== Exit program on first error"};
   for (size_t i = 0; i < FK_COUNT(marks); i++) {
     if (memmem(fk_bytes_text(output), output->size, marks[i], strlen(marks[i])) != NULL) {
       return true;
@@ -191,7 +193,7 @@ static void follow_exit(fk_runner *runner, pid_t process) {
   }
 }
 
-fk_input_status fk_run_file(fk_runner *runner, const char *path) {
+static fk_input_status run_fresh(fk_runner *runner, const char *path) {
   fk_outcome_free(&runner->outcome);
   fk_runner fresh = *runner; /* the fork server stays as it is */
   fresh.process.id = 0;
@@ -203,6 +205,13 @@ fk_input_status fk_run_file(fk_runner *runner, const char *path) {
   runner->outcome = fresh.outcome;
   runner->in_source = fresh.in_source;
   return fresh.outcome.status;
+}
+
+fk_input_status fk_run_file(fk_runner *runner, const char *path) {
+  for (unsigned runs = 1; run_fresh(runner, path) == FK_INPUT_PASSED && runs < runner->repeats;) {
+    runs++;
+  }
+  return runner->outcome.status;
 }
 
 bool fk_runner_serve(fk_runner *runner) {
@@ -251,7 +260,11 @@ fk_input_status fk_run_input(fk_runner *runner, const fk_bytes *input, fk_mode m
     return runner->outcome.status;
   }
   if (mode != FK_FRESH && !runner->fresh_only) {
-    run_in_fork(runner, input, mode == FK_SHARED);
+    unsigned runs = 0;
+    do {
+      fk_outcome_free(&runner->outcome);
+      run_in_fork(runner, input, mode == FK_SHARED);
+    } while (runner->outcome.status == FK_INPUT_PASSED && ++runs < runner->repeats);
   } else if (runner->path != NULL) {
     fk_run_file(runner, runner->path);
   } else {
@@ -264,7 +277,8 @@ fk_input_status fk_run_input(fk_runner *runner, const fk_bytes *input, fk_mode m
 
 bool fk_runner_blame_fork(fk_runner *runner, const fk_bytes *input) {
   FK_RUNNER(other);
-  bool blamed = !runner->fresh_only && runner->outcome.phase != FK_PHASE_START;
+  bool blamed = !runner->fresh_only && runner->outcome.phase != FK_PHASE_START &&
+                !fk_failure_is(&runner->outcome.failure, FK_KIND_RACE);
   fk_runner_init_like(&other, runner->target, runner);
   other.stacks.symbolize = false;
   other.samples = 0;

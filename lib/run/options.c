@@ -22,6 +22,10 @@ typedef struct sanitizer {
   const char *reporting;
 } sanitizer;
 
+enum {
+  COMMON_TOOLS = 3 /* the others have builds of their own */
+};
+
 static const sanitizer sanitizers[] = {
     {"ASAN_OPTIONS",
      "poison_heap=1:poison_partial=1:replace_str=1:replace_intrin=1:report_globals=1:"
@@ -30,7 +34,12 @@ static const sanitizer sanitizers[] = {
      "halt_on_error=1:sleep_before_dying=0:print_legend=0"},
     {"LSAN_OPTIONS", "use_stacks=1:use_globals=1:use_poisoned=0",
      "max_leaks=8:print_suppressions=0"},
-    {"UBSAN_OPTIONS", "", "halt_on_error=1:print_stacktrace=1:report_error_type=1"}};
+    {"UBSAN_OPTIONS", "", "halt_on_error=1:print_stacktrace=1:report_error_type=1"},
+    {"MSAN_OPTIONS", "report_umrs=1:poison_in_malloc=1", "halt_on_error=1"},
+    /* Locks that are taken in two orders, and threads that nobody joins, are no data race. */
+    {"TSAN_OPTIONS", "report_bugs=1:report_atomic_races=1:force_seq_cst_atomics=0:history_size=4",
+     "halt_on_error=1:atexit_sleep_ms=0:detect_deadlocks=0:report_thread_leaks=0:"
+     "report_signal_unsafe=0:report_destroy_locked=0"}};
 
 void fk_split_options(const char *text, fk_strings *options) {
   static const char ends[] = " \t\r\n,:";
@@ -155,6 +164,9 @@ void fk_sanitizer_options(const fk_target *target, const fk_strings *in_source,
   FK_AUTO char *all = fk_strings_join(&weakening, " ");
   for (const sanitizer *tool = sanitizers; tool < sanitizers + FK_COUNT(sanitizers); tool++) {
     FK_BYTES(options);
+    if (tool >= sanitizers + COMMON_TOOLS && !fk_is_set(target->sanitizer)) {
+      break;
+    }
     add_options(&options, getenv(tool->variable));
     add_options(&options, shared_checks);
     add_options(&options, tool->checks);
@@ -163,6 +175,10 @@ void fk_sanitizer_options(const fk_target *target, const fk_strings *in_source,
     add_declared(&options, &target->environment, tool);
     add_options(&options, shared_reporting);
     add_options(&options, tool->reporting);
+    if (fk_is_set(target->archer) && fk_equal(tool->variable, "TSAN_OPTIONS")) {
+      add_options(&options,
+                  "ignore_noninstrumented_modules=1"); /* the OpenMP runtime's own locks */
+    }
     add_stack_options(&options, stacks, fk_contains(all, "suppressions"));
     fk_strings_printf(entries, "%s=%s", tool->variable, options.data);
   }

@@ -30,4 +30,8 @@ void fk_weakening_options(const fk_target *target, const fk_strings *in_source, 
 /* As a sanitizer does: options end at a blank, a comma or a colon, unless the value is quoted. */
 void fk_split_options(const char *text, fk_strings *options);
 
+#define FK_START_REMEDY                                                                            \
+  "lift any limit on address space (ulimit -v), allow the system call personality() in a "         \
+  "container, or run: sysctl vm.mmap_rnd_bits=28"
+
 #endif

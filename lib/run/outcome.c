@@ -16,7 +16,11 @@ static void name_frames(const fk_frame_namer *namer, const fk_strings *raw, fk_s
                         fk_stack *stack) {
   FK_STRINGS(own);
   for (size_t i = 0; i < raw->count; i++) {
-    if (!is_runtime_library(raw->items[i])) {
+    const char *function = strchr(raw->items[i], '\n');
+    if (function != NULL) {
+      FK_AUTO char *place = fk_copy_n(raw->items[i], (size_t)(function - raw->items[i]));
+      fk_stack_add(stack, function + 1, place);
+    } else if (!is_runtime_library(raw->items[i])) {
       fk_strings_add(&own, raw->items[i]);
     }
   }
@@ -94,6 +98,11 @@ static void read_failure(fk_outcome *outcome, const fk_frame_namer *namer) {
   } else {
     fk_failure_set(&outcome->failure, kind, report.text,
                    outcome->reported ? report.message : outcome->description.text, &stack);
+  }
+  for (size_t i = 0; i < report.titles.count; i++) {
+    name_frames(namer, &report.related[i], FK_END_PLACE, &stack);
+    fk_failure_relate(&outcome->failure, report.titles.items[i], &stack);
+    fk_stack_free(&stack);
   }
   fk_report_free(&report);
 }

@@ -16,6 +16,7 @@ typedef struct parser {
   char *undefined_message; /* programs print "runtime error:" too, so this waits for its summary */
   fk_strings undefined_stack;
   bool wants_summary;
+  bool of_checker;     /* the report is one of checkers.c */
   char *innermost;     /* the last frame that was taken, from its module on */
   char *previous;      /* the last line with text */
   bool in_message;     /* of a test framework */
@@ -45,13 +46,21 @@ static const char *after(const char *line, const char *marker) {
   return found != NULL ? found + strlen(marker) : NULL;
 }
 
+static void free_related(fk_report *report) {
+  fk_strings_free(&report->titles);
+  for (size_t i = 0; i < FK_MAX_RELATED; i++) {
+    fk_strings_free(&report->related[i]);
+  }
+}
+
 static void begin_report(parser *p, const char *kind, const char *message) {
   set_word(&p->report->kind, kind);
   set(&p->report->text, "");
   set(&p->report->message, message);
   fk_strings_free(&p->report->stack);
   p->collecting = &p->report->stack;
-  p->wants_summary = p->in_message = false;
+  p->wants_summary = p->in_message = p->of_checker = false;
+  free_related(p->report);
 }
 
 /* "    #3 0x55d0 (/path/to/module+0x1a2b)" */
@@ -164,6 +173,9 @@ static bool read_fixed_headline(parser *p, const char *line) {
                    {"==LeakSanitizer has encountered a fatal error", FK_KIND_RUNTIME},
                    {"==ERROR: AddressSanitizer failed to allocate", FK_KIND_RUNTIME},
                    {"==Shadow memory range interleaves", FK_KIND_RUNTIME},
+                   {"FATAL: ThreadSanitizer: ", FK_KIND_RUNTIME},
+                   {"FATAL: MemorySanitizer", FK_KIND_RUNTIME},
+                   {"is out of application range", FK_KIND_RUNTIME},
                    {"==ASan runtime does not come first", FK_KIND_RUNTIME}};
   for (size_t i = 0; i < FK_COUNT(headlines); i++) {
     const char *found = strstr(line, headlines[i].marker);
@@ -184,12 +196,38 @@ static void read_address_headline(parser *p, const char *rest) {
   p->wants_summary = true;
 }
 
+static bool read_checker_line(parser *p, const char *line) {
+  fk_report *report = p->report;
+  fk_report_line read = fk_read_checker_line(line);
+  bool follows = report->kind[0] != '\0' && p->of_checker;
+  if (read.kind != NULL) {
+    begin_report(p, read.kind, read.message);
+    p->of_checker = true;
+  } else if (follows && read.message != NULL && report->stack.count == 0) {
+    set(&report->message, read.message);
+  } else if (follows && read.title != NULL) {
+    p->collecting =
+        report->titles.count < FK_MAX_RELATED ? &report->related[report->titles.count] : NULL;
+    if (p->collecting != NULL) {
+      fk_strings_add(&report->titles, read.title);
+    }
+  } else if (follows && fk_is_set(read.frame) && p->collecting != NULL &&
+             p->collecting->count < FK_MAX_FRAMES) {
+    fk_strings_add(p->collecting, read.frame);
+  }
+  bool known = read.message != NULL || read.title != NULL || read.frame != NULL;
+  free(read.message);
+  free(read.title);
+  free(read.frame);
+  return known && p->of_checker;
+}
+
 static void read_headline(parser *p, const char *line) {
   fk_report *report = p->report;
   const char *rest = NULL;
   /* libFuzzer's statistics quote dictionary entries, which may be any text. */
   bool is_statistics = line[0] == '#' && line[1 + strspn(line + 1, "0123456789")] == '\t';
-  if (is_statistics || read_fixed_headline(p, line)) {
+  if (is_statistics || read_fixed_headline(p, line) || read_checker_line(p, line)) {
     return;
   }
   if (fk_starts_with(line, FK_MARK_ERROR)) {
@@ -201,9 +239,12 @@ static void read_headline(parser *p, const char *line) {
       FK_AUTO char *message = fk_format("%s: %s", report->message, p->check_message);
       set(&report->message, message);
     }
-  } else if ((rest = after(line, "==ERROR: AddressSanitizer: ")) != NULL) {
+  } else if ((rest = after(line, "==ERROR: AddressSanitizer: ")) != NULL ||
+             (rest = after(line, "==ERROR: MemorySanitizer: ")) != NULL ||
+             (rest = after(line, "==ERROR: ThreadSanitizer: ")) != NULL) {
     read_address_headline(p, rest);
-  } else if ((rest = after(line, "SUMMARY: AddressSanitizer: ")) != NULL && p->wants_summary) {
+  } else if (p->wants_summary && fk_starts_with(line, "SUMMARY: ") &&
+             (rest = after(line, "Sanitizer: ")) != NULL) {
     set_word(&report->kind, rest);
   } else if ((rest = after(line, ": runtime error: ")) != NULL) {
     set(&p->undefined_message, rest);
@@ -293,6 +334,7 @@ void fk_report_free(fk_report *report) {
   free(report->abort_text);
   free(report->abort_message);
   free(report->abort_file);
+  free_related(report);
   fk_strings_free(&report->thrown);
   fk_strings_free(&report->stack);
   for (size_t i = 0; i < report->sample_count; i++) {

@@ -9,17 +9,21 @@
 #define FK_KIND_EXCEPTION "uncaught-exception"
 #define FK_KIND_LEAK "leak"
 #define FK_KIND_OOM "oom"
+#define FK_KIND_RACE "data-race"
 #define FK_KIND_RUNTIME "sanitizer-runtime" /* the tool broke, not the code under test */
 #define FK_KIND_STACK_OVERFLOW "stack-overflow"
 #define FK_KIND_TIMEOUT "timeout"
 #define FK_KIND_UNDEFINED "undefined-behavior"
+#define FK_KIND_UNINITIALIZED "use-of-uninitialized-value"
 
 enum {
   FK_MAX_SAMPLES = 24,
+  FK_MAX_RELATED = 4,
   FK_MAX_FRAMES = 256
 };
 
-/* A stack is a list of "<module>+0x<offset>", innermost first. No text is ever NULL. */
+/* A stack is a list of "<module>+0x<offset>", innermost first. Valgrind's have
+ * "<file>:<line>\n<function>" instead. No text is ever NULL. */
 typedef struct fk_report {
   char *kind; /* "" if the output holds no report */
   char *text; /* what tells two failures of a kind in one function apart; the same in every run */
@@ -32,10 +36,23 @@ typedef struct fk_report {
   fk_strings thrown;                  /* the stack of the throw, for an uncaught exception */
   fk_strings samples[FK_MAX_SAMPLES]; /* stacks of an input that was still running */
   size_t sample_count;
+  fk_strings titles; /* of other stacks: where a value came from, the other access of a race */
+  fk_strings related[FK_MAX_RELATED];
 } fk_report;
 
 /* Takes the last report in `output`, since a harness may print anything before it. */
 void fk_report_parse(fk_report *report, const char *output, size_t size);
 void fk_report_free(fk_report *report);
+
+/* checkers.c: reads a line of MSan, TSan or Valgrind. */
+
+typedef struct fk_report_line {
+  const char *kind; /* if it begins a report, whose stack follows */
+  char *message;    /* or if it only adds to that report's headline; the caller frees these */
+  char *title;      /* if a related stack follows */
+  char *frame;      /* if it is one of Valgrind's frames */
+} fk_report_line;
+
+fk_report_line fk_read_checker_line(const char *line);
 
 #endif

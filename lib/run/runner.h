@@ -24,6 +24,7 @@ typedef struct fk_runner {
   uint64_t timeout_ms;     /* starts as the target's */
   uint64_t patience_ms;    /* unless 0, a sequence that takes longer is abandoned, as not run */
   unsigned startup_factor; /* it may take so many times the usual allowance to start */
+  unsigned repeats;        /* an input that passes runs so often, if that is more than once */
   int samples;             /* how many stacks to ask of an input that is over that */
   int interrupts;          /* an input is abandoned once there are more interrupts than this */
   bool fresh_only;  /* forks would not behave as the harness does, so every mode is FK_FRESH */

@@ -88,4 +88,10 @@ void fk_watchdog_conclude(fk_runner *runner, fk_cause cause) {
     describe(runner, &runner->outcome);
   }
   fk_outcome_classify(&runner->outcome, &runner->namer);
+  if (runner->outcome.status == FK_INPUT_NOT_RUN && cause == FK_CAUSE_DIED &&
+      fk_is_set(runner->target->sanitizer) && !fk_is_set(runner->target->valgrind)) {
+    fk_fail(&runner->outcome.description,
+            "%s. If the sanitizer `%s` cannot start here: " FK_START_REMEDY,
+            runner->outcome.description.text, runner->target->sanitizer);
+  }
 }

@@ -38,6 +38,9 @@ char *fk_format(const char *format, ...) FK_PRINTF(1, 2);
 void fk_string_free(char **text);
 
 bool fk_equal(const char *a, const char *b);
+static inline bool fk_is_set(const char *text) {
+  return text != NULL && text[0] != '\0';
+}
 bool fk_starts_with(const char *text, const char *prefix);
 bool fk_ends_with(const char *text, const char *suffix);
 /* Whether `test(text, item)` holds for an item of the array. */

@@ -6,10 +6,28 @@
 #include <string.h>
 
 enum {
-  MAX_MANIFEST_SIZE = 16 * 1024 * 1024
+  MAX_MANIFEST_SIZE = 16 * 1024 * 1024,
+  SANITIZER_SLOWDOWN = 5, /* of MSan and TSan against ASan, at most */
+  VALGRIND_SLOWDOWN = 50,
+  SHADOW_FACTOR = 3,
+  SHADOW_MB = 256
 };
 
+const char *const fk_sanitizer_names[FK_SANITIZERS] = {"address", "memory", "thread"};
+
+fk_sanitizer fk_sanitizer_named(const char *name) {
+  int found = FK_ADDRESS;
+  while (name[0] != '\0' && found < FK_SANITIZERS && !fk_equal(name, fk_sanitizer_names[found])) {
+    found++;
+  }
+  return (fk_sanitizer)found;
+}
+
 const fk_field fk_target_fields[] = {
+    {"sanitizer", FK_FIELD_LIST, offsetof(fk_target, sanitizers)},
+    {"tree_sanitizer", FK_FIELD_TEXT, offsetof(fk_target, sanitizer)},
+    {"valgrind", FK_FIELD_TEXT, offsetof(fk_target, valgrind)},
+    {"archer", FK_FIELD_TEXT, offsetof(fk_target, archer)},
     {"name", FK_FIELD_TEXT, offsetof(fk_target, declared)},
     {"full_name", FK_FIELD_TEXT, offsetof(fk_target, name)}, /* only fk_target_load() sets it */
     {"all_properties", FK_FIELD_NUMBER, offsetof(fk_target, all_properties)},
@@ -46,6 +64,10 @@ const fk_field fk_target_fields[] = {
 const fk_field fk_instrumented_fields[] = {
     {"build", FK_FIELD_TEXT, offsetof(fk_instrumented, build)},
     {"flavor", FK_FIELD_TEXT, offsetof(fk_instrumented, flavor)},
+    {"sanitizer", FK_FIELD_TEXT, offsetof(fk_instrumented, sanitizer)},
+    {"valgrind", FK_FIELD_TEXT, offsetof(fk_instrumented, valgrind)},
+    {"archer", FK_FIELD_TEXT, offsetof(fk_instrumented, archer)},
+    {"unseen", FK_FIELD_TEXT, offsetof(fk_instrumented, unseen)},
     {"compiler", FK_FIELD_TEXT, offsetof(fk_instrumented, compiler)},
     {"clang", FK_FIELD_TEXT, offsetof(fk_instrumented, clang)},
     {"symbolizer", FK_FIELD_TEXT, offsetof(fk_instrumented, symbolizer)},
@@ -161,10 +183,19 @@ bool fk_target_load(const char *manifest, const char *name, fk_target *target, f
   return loaded;
 }
 
-bool fk_target_load_instrumented(const fk_target *target, const char *build,
+bool fk_target_load_instrumented(const fk_target *target, const fk_instrumented *tree,
                                  fk_target *instrumented, fk_error *error) {
-  FK_AUTO char *path = fk_target_manifest_path(build, target->config, target->declared);
+  FK_AUTO char *path = fk_target_manifest_path(tree->build, target->config, target->declared);
   bool loaded = fk_target_load(path, target->name, instrumented, error);
+  replace_text(&instrumented->sanitizer, fk_copy(tree->sanitizer));
+  replace_text(&instrumented->valgrind, fk_copy(tree->valgrind));
+  replace_text(&instrumented->archer, fk_copy(tree->archer));
+  if (tree->sanitizer[0] != '\0') {
+    instrumented->timeout_ms *= tree->valgrind[0] != '\0' ? VALGRIND_SLOWDOWN : SANITIZER_SLOWDOWN;
+    instrumented->rss_limit_mb += instrumented->rss_limit_mb != 0
+                                      ? SHADOW_FACTOR * instrumented->rss_limit_mb + SHADOW_MB
+                                      : 0;
+  }
   /* Only the normal build is sure to have the files that the harness opens. */
   if (instrumented->plugins.count == 0) {
     free(instrumented->directory);

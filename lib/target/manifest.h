@@ -25,6 +25,17 @@ bool fk_manifest_parse(const char *text, const fk_field *fields, void *object, f
 bool fk_manifest_load(const char *path, const fk_field *fields, void *object, fk_error *error);
 void fk_manifest_free(const fk_field *fields, void *object);
 
+typedef enum fk_sanitizer {
+  FK_ADDRESS, /* with UBSan */
+  FK_MEMORY,
+  FK_THREAD,
+  FK_SANITIZERS
+} fk_sanitizer;
+
+extern const char *const fk_sanitizer_names[FK_SANITIZERS];
+/* FK_ADDRESS for "", and FK_SANITIZERS for any other word that names none. */
+fk_sanitizer fk_sanitizer_named(const char *name);
+
 /* The environment variable that tells a harness with ALL_PROPERTIES which one to run. */
 #define FK_CHOSEN_PROPERTY "FUZZKEEP_PROPERTY"
 
@@ -50,6 +61,7 @@ typedef struct fk_target {
   uint64_t max_len; /* 0: not set */
   uint64_t max_count;
   uint64_t rss_limit_mb; /* 0: no limit */
+  fk_strings sanitizers; /* that it is to be checked with, in the order of fk_sanitizer_names */
   fk_strings seed_paths;
   fk_strings seed_labels; /* for each seed path, its name below "@seeds/" */
   fk_strings environment;
@@ -58,7 +70,10 @@ typedef struct fk_target {
   fk_strings data_paths; /* and where each is */
   char *source;          /* the folder that declares it */
 
-  /* Only in an instrumented tree. */
+  /* Only in an instrumented tree. fk_target_load_instrumented() sets the first three. */
+  char *sanitizer;              /* of this tree; "" for address */
+  char *valgrind;               /* the program to run the harness under, or "" */
+  char *archer;                 /* the tool that tells TSan about OpenMP, or "" */
   fk_strings plugins;           /* libraries of its tree that it may open as it runs */
   fk_strings linked_targets;    /* the CMake targets that it is made of, itself included */
   fk_strings archives;          /* the static libraries among those */
@@ -80,18 +95,17 @@ char *fk_target_manifest_path(const char *build, const char *config, const char 
  * the target even after an error. */
 bool fk_target_load(const char *manifest, const char *name, fk_target *target, fk_error *error);
 
-/* Fills the zeroed `instrumented` with `target` as the instrumented tree `build` has it. Free it
- * with fk_manifest_free() even after an error. */
-bool fk_target_load_instrumented(const fk_target *target, const char *build,
-                                 fk_target *instrumented, fk_error *error);
-
 /* The file that the case `test` replays, or NULL if the name is no file's. The caller frees it. */
 char *fk_target_input_path(const fk_target *target, const char *test);
 
 /* The result of bringing an instrumented build up to date. */
 typedef struct fk_instrumented {
-  char *build;              /* its tree; "" if there is none */
-  char *flavor;             /* "sanitizers" if it is the project's own compiler that built it */
+  char *build;     /* its tree; "" if there is none */
+  char *flavor;    /* "sanitizers" if it is the project's own compiler that built it */
+  char *sanitizer; /* these three as in fk_target */
+  char *valgrind;
+  char *archer;
+  char *unseen;             /* with `valgrind`: the code that rules MSan out */
   char *compiler;           /* name and version */
   char *clang;              /* path */
   char *symbolizer;         /* path; "" if there is none */
@@ -106,5 +120,10 @@ extern const fk_field fk_instrumented_fields[];
 void fk_instrumented_free(fk_instrumented *tree);
 #define FK_INSTRUMENTED(name)                                                                      \
   __attribute__((cleanup(fk_instrumented_free))) fk_instrumented name = {0}
+
+/* Fills the zeroed `instrumented` with `target` as the tree has it, with limits that allow for the
+ * cost of its sanitizer. Free it with fk_manifest_free() even after an error. */
+bool fk_target_load_instrumented(const fk_target *target, const fk_instrumented *tree,
+                                 fk_target *instrumented, fk_error *error);
 
 #endif

@@ -15,7 +15,7 @@ typedef struct fk_option {
 typedef struct fk_invocation fk_invocation;
 
 enum {
-  FK_MAX_OPTION_TABLES = 5,
+  FK_MAX_OPTION_TABLES = 6,
   FK_MAX_OPTIONS = 40
 };
 
@@ -42,6 +42,7 @@ extern const fk_option fk_report_options[]; /* for verbs that end in a verdict *
 extern const fk_option fk_build_options[];  /* for verbs that build */
 extern const fk_option fk_minimize_options[];
 extern const fk_option fk_fuzz_options[];
+extern const fk_option fk_sanitizer_option[];
 
 /* options.c */
 

@@ -3,6 +3,7 @@
 #include "run/environment.h"
 
 #include <sched.h>
+#include <string.h>
 #include <strings.h>
 
 enum {
@@ -38,6 +39,10 @@ const fk_option fk_fuzz_options[] = {
     {"seed", "N", "FUZZ_SEED", "1 to 4294967295, or random (the default)"},
     {"keep-going", NULL, "FUZZ_KEEP_GOING", "fuzz on past failures, saving each distinct bug"},
     {0}};
+
+const fk_option fk_sanitizer_option[] = {{"sanitizers", "LIST", "FUZZ_SANITIZERS",
+                                          "address, memory, thread; default: each target's own"},
+                                         {0}};
 
 /* Names the option and its variable, since the value may have come from either. */
 static bool refuse(const fk_invocation *invocation, const fk_option *option, const char *wanted,
@@ -106,6 +111,22 @@ static bool read_workers(fk_invocation *invocation, fk_error *error) {
          refuse(invocation, &fk_fuzz_options[3], "1 or 0", error);
 }
 
+static bool read_sanitizers(fk_invocation *invocation, fk_error *error) {
+  const char *text = fk_option_value(invocation, "sanitizers");
+  FK_AUTO char *copy = fk_copy(text != NULL ? text : "");
+  bool ok = true;
+  for (char *rest = copy, *word = NULL; (word = strsep(&rest, ",; ")) != NULL;) {
+    size_t i = 0;
+    while (i < FK_SANITIZERS && strcasecmp(word, fk_sanitizer_names[i]) != 0) {
+      i++;
+    }
+    invocation->settings.sanitizers |= i < FK_SANITIZERS ? 1U << i : 0;
+    ok = ok && (i < FK_SANITIZERS || word[0] == '\0');
+  }
+  return text == NULL || (ok && invocation->settings.sanitizers != 0) ||
+         refuse(invocation, fk_sanitizer_option, "one or more of address,memory,thread", error);
+}
+
 bool fk_read_settings(fk_invocation *invocation, fk_error *error) {
   const char *build = fk_option_value(invocation, "build");
   invocation->settings = (fk_settings){.build = build != NULL ? build : ".",
@@ -114,5 +135,6 @@ bool fk_read_settings(fk_invocation *invocation, fk_error *error) {
                                        .json = fk_option_value(invocation, "json"),
                                        .junit = fk_option_value(invocation, "junit"),
                                        .markdown = fk_option_value(invocation, "markdown")};
-  return read_budgets(invocation, error) && read_workers(invocation, error);
+  return read_budgets(invocation, error) && read_workers(invocation, error) &&
+         read_sanitizers(invocation, error);
 }

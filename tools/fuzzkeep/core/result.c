@@ -87,6 +87,7 @@ void fk_result_free(fk_result *result) {
     free(target->findings);
     free(target->name);
     free(target->log);
+    fk_strings_free(&target->sanitizers);
     fk_strings_free(&target->warnings);
     fk_strings_free(&target->limits);
     fk_strings_free(&target->checks_off);

@@ -18,6 +18,8 @@ typedef struct fk_finding {
   fk_finding_state state;
   fk_failure failure;
   fk_bytes input;
+  const char *sanitizer; /* not owned */
+  unsigned repeats;      /* how often a regression must run, since it fails only sometimes */
   size_t original_size;
   char *file;   /* where the input is kept; NULL if it could be written nowhere */
   char *record; /* the record that goes with a regression */
@@ -51,6 +53,7 @@ typedef struct fk_target_result {
   fk_reach reach;
   uint64_t new_inputs;
   char *log;
+  fk_strings sanitizers; /* that have checked it */
   fk_strings warnings;
   fk_strings limits;     /* what the verdict does not cover, though nobody asked for that */
   fk_strings checks_off; /* by the user or the project */

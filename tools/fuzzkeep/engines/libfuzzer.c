@@ -1,5 +1,6 @@
 #include "engines/engine.h"
 #include "os/files.h"
+#include "run/environment.h"
 
 #include <inttypes.h>
 
@@ -32,7 +33,8 @@ static void command(const fk_plan *plan, fk_strings *arguments) {
   static const char *const fixed[] = {
       "-timeout=0",     "-rss_limit_mb=0", "-handle_int=0",  "-handle_term=0",
       "-handle_usr1=0", "-handle_usr2=0",  "-print_funcs=0", "-report_slow_units=1000000000"};
-  fk_strings_add_many(arguments, plan->target->executable, FK_FLAG_FUZZ, FK_FLAG_CHANNEL, NULL);
+  fk_harness_program(plan->target, arguments);
+  fk_strings_add_many(arguments, FK_FLAG_FUZZ, FK_FLAG_CHANNEL, NULL);
   for (size_t i = 0; i < FK_COUNT(fixed); i++) {
     fk_strings_add(arguments, fixed[i]);
   }

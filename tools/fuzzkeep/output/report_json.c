@@ -23,6 +23,7 @@ static json_t *finding_json(const fk_finding *finding) {
                                             "place", fk_json_text(failure->stack.places.items[i])));
   }
   json_object_set_new(json, "kind", fk_json_text(failure->kind));
+  json_object_set_new(json, "sanitizer", fk_json_text(finding->sanitizer));
   json_object_set_new(json, "signature", fk_json_text(failure->signature));
   json_object_set_new(json, "file", fk_json_text(finding->file));
   json_object_set_new(json, "reproducible", json_boolean(fk_finding_reproducible(finding)));
@@ -66,6 +67,7 @@ static json_t *target_json(const fk_target_result *target) {
   json_object_set_new(json, "coverage", fk_json_count(target->coverage));
   json_object_set_new(json, "reached", reach_json(&target->reach));
   json_object_set_new(json, "growing", json_boolean(fk_was_growing(target)));
+  json_object_set_new(json, "sanitizers", fk_json_texts(&target->sanitizers));
   json_object_set_new(json, "limits", fk_json_texts(&target->limits));
   json_object_set_new(json, "checks_off", fk_json_texts(&target->checks_off));
   json_object_set_new(json, "new_inputs", fk_json_count(target->new_inputs));

@@ -42,6 +42,17 @@ void fk_describe_finding(const fk_finding *finding, fk_strings *lines) {
                       failure->stack.functions.items[i],
                       fk_shown_path(failure->stack.places.items[i]));
   }
+  for (size_t i = 0; i < failure->related.functions.count; i++) {
+    const char *text = failure->related.functions.items[i];
+    const char *place = failure->related.places.items[i];
+    if (place[0] == '\0') {
+      fk_strings_printf(lines, "  %s", text);
+    } else {
+      fk_strings_printf(lines, "    %s %s  %s",
+                        failure->related.places.items[i - 1][0] == '\0' ? "in  " : "from", text,
+                        fk_shown_path(place));
+    }
+  }
   describe_input(finding, lines);
   bool to_commit = finding->state == FK_FINDING_SAVED;
   if (finding->file != NULL) {
@@ -80,6 +91,10 @@ void fk_describe_scope(const fk_target_result *target, fk_strings *lines) {
                       fk_count_label(reach->all_edges).text,
                       fk_was_growing(target) ? "coverage was still growing, so fuzz for longer"
                                              : "coverage had stopped growing");
+  }
+  FK_AUTO char *sanitizers = fk_strings_join(&target->sanitizers, ", ");
+  if (target->sanitizers.count > 0 && !fk_equal(sanitizers, "address")) {
+    fk_strings_printf(lines, "sanitizers: %s", sanitizers);
   }
   for (size_t i = 0; i < target->checks_off.count; i++) {
     fk_strings_printf(lines, "check off: %s", target->checks_off.items[i]);

@@ -54,6 +54,60 @@ static bool check_runtimes(const fk_session *session, const fk_instrumented *too
   return well;
 }
 
+/* Nobody has to have a sanitizer that no target lists. */
+static unsigned wanted_sanitizers(const fk_session *session) {
+  unsigned wanted = session->settings.sanitizers;
+  for (size_t i = 0; session->settings.sanitizers == 0 && i < session->project.targets.count; i++) {
+    FK_TARGET(target);
+    fk_project_load_target(&session->project, session->project.targets.items[i], &target,
+                           FK_IGNORED);
+    for (size_t k = 0; k < target.sanitizers.count; k++) {
+      wanted |= 1U << fk_sanitizer_named(target.sanitizers.items[k]);
+    }
+  }
+  return wanted;
+}
+
+static bool check_sanitizer(const fk_session *session, const fk_instrumented *tools,
+                            const char *name, const char *major) {
+  FK_AUTO char *source = fk_format("%s/fuzzer.c", session->run.folder);
+  FK_AUTO char *fuzzer = fk_format("%s/fuzzer", session->run.folder);
+  FK_AUTO char *flag = fk_format("-fsanitize=fuzzer,%s", name);
+  FK_AUTO char *remedy = fk_format("install the package libclang-rt-%s-dev", major);
+  FK_COMMAND(link);
+  FK_COMMAND(fuzz);
+  fk_command_add(&link, tools->clang, flag, source, "-o", fuzzer, NULL);
+  fk_command_add(&fuzz, fuzzer, "-runs=10", NULL);
+  fuzz.directory = session->run.folder;
+  bool well = check_command(&link, name, "its runtime links", remedy) &&
+              check_command(&fuzz, name, "a small fuzzer runs with it", FK_START_REMEDY);
+  fk_remove(fuzzer);
+  return well;
+}
+
+static bool check_other_sanitizers(const fk_session *session, const fk_instrumented *tools,
+                                   const char *major) {
+  unsigned wanted = wanted_sanitizers(session);
+  bool well = true;
+  for (size_t i = FK_MEMORY; i < FK_SANITIZERS; i++) {
+    if ((wanted >> i & 1) != 0) {
+      well = check_sanitizer(session, tools, fk_sanitizer_names[i], major) && well;
+    } else {
+      fk_say("%-8s%-12s%s", "unused", fk_sanitizer_names[i],
+             "no target lists this sanitizer; --sanitizers checks it");
+    }
+  }
+  FK_COMMAND(valgrind);
+  fk_command_add(&valgrind, "valgrind", "--version", NULL);
+  if ((wanted >> FK_MEMORY & 1) != 0) {
+    bool found = fk_command_run(&valgrind, FK_IGNORED);
+    fk_say("%-8s%-12s%s", found ? "ok" : "missing", "valgrind",
+           found ? "it checks C++ and prebuilt libraries in place of MSan"
+                 : "C++ and prebuilt libraries need it; install the package valgrind");
+  }
+  return well;
+}
+
 static bool check_symbolizer(const fk_instrumented *tools, const char *major) {
   FK_AUTO char *remedy = fk_format("install the package llvm-%s", major);
   FK_COMMAND(version);
@@ -76,6 +130,7 @@ static bool examine(fk_session *session) {
     FK_AUTO char *compiler = fk_format("%s, %s", tools.compiler, tools.clang);
     report(true, "compiler", compiler);
     well = check_runtimes(session, &tools, major);
+    well = check_other_sanitizers(session, &tools, major) && well;
     well = check_symbolizer(&tools, major) && well;
   }
   return well;
@@ -92,4 +147,5 @@ const fk_verb fk_verb_doctor = {.name = "doctor",
                                 .operands = "",
                                 .summary = "Check the compiler, the runtimes and the symbolizer",
                                 .example = "doctor",
+                                .options = {fk_sanitizer_option},
                                 .run = run};

@@ -27,5 +27,6 @@ const fk_verb fk_verb_import = {
     .operands = "<name> <path>...",
     .summary = "Take in files, folders, zip archives, AFL++ output and Go corpus files",
     .example = "import pair ~/Downloads/testcase",
-    .options = {options, fk_minimize_options, fk_report_options, fk_build_options},
+    .options = {options, fk_sanitizer_option, fk_minimize_options, fk_report_options,
+                fk_build_options},
     .run = run};

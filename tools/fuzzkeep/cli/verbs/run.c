@@ -12,11 +12,11 @@ static int run(const fk_invocation *invocation) {
   return fk_session_end(&session);
 }
 
-const fk_verb fk_verb_run = {
-    .name = "run",
-    .position = 10,
-    .operands = "[name or glob...]",
-    .summary = "Fuzz targets, and save each failure as a regression",
-    .example = "run --time 10m 'zlib_*'",
-    .options = {fk_fuzz_options, fk_minimize_options, fk_report_options, fk_build_options},
-    .run = run};
+const fk_verb fk_verb_run = {.name = "run",
+                             .position = 10,
+                             .operands = "[name or glob...]",
+                             .summary = "Fuzz targets, and save each failure as a regression",
+                             .example = "run --time 10m 'zlib_*'",
+                             .options = {fk_fuzz_options, fk_sanitizer_option, fk_minimize_options,
+                                         fk_report_options, fk_build_options},
+                             .run = run};

@@ -5,6 +5,7 @@
 #include "target/inputs.h"
 #include "target/sequence.h"
 #include "workflows/session/property.h"
+#include "workflows/session/sanitizers.h"
 #include "workflows/session/select.h"
 
 #include <string.h>
@@ -14,8 +15,8 @@ enum {
 };
 
 static void show_record(const fk_target *target, const char *path) {
-  static const char *const keys[] = {"signature",  "origin",   "seed",
-                                     "executions", "compiler", "commit"};
+  static const char *const keys[] = {"signature", "sanitizer",  "repeats",  "origin",
+                                     "seed",      "executions", "compiler", "commit"};
   fk_error error;
   json_auto_t *record = fk_record_load(target->corpus, path, &error);
   if (error.text[0] != '\0') {

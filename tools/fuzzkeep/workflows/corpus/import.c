@@ -7,7 +7,9 @@
 #include "target/inputs.h"
 #include "workflows/corpus/sources.h"
 #include "workflows/session/property.h"
+#include "workflows/session/sanitizers.h"
 #include "workflows/session/select.h"
+#include "workflows/triage/race.h"
 #include "workflows/triage/replay.h"
 #include "workflows/triage/triage.h"
 
@@ -19,6 +21,8 @@ enum {
 
 typedef struct importer {
   fk_session_target *target;
+  fk_session_target *under[FK_SANITIZERS];
+  size_t sanitizer_count;
   const fk_import_request *request;
   fk_sources sources;
   json_t *present; /* by SHA-1, whether the corpus has that content as a regression */
@@ -105,6 +109,8 @@ static bool save_regression(importer *self, const char *prefix, const fk_bytes *
   FK_AUTO char *path = NULL;
   json_auto_t *record = fk_record_new(project, NULL);
   json_object_set_new(record, "origin", json_string("import"));
+  json_object_set_new(record, "sanitizer",
+                      json_string(fk_sanitizer_names[self->target->sanitizer]));
   fk_record_values(self->target, input, NULL, record);
   return fk_corpus_save_regression(project, &self->target->normal, prefix, input, record, &path,
                                    error);
@@ -147,9 +153,9 @@ static bool add_passing(importer *self, const fk_source_file *file, const char *
 }
 
 /* Returns whether it is a failure after all. */
-static bool take_failing(importer *self, const char *label, fk_runner *runner,
+static bool take_failing(importer *self, const char *label, fk_session_target *target,
                          const fk_bytes *input) {
-  fk_session_target *target = self->target;
+  fk_runner *runner = target->last;
   fk_finding *finding = NULL;
   if (self->request->dry_run) {
     fk_say("%s: %s fails (%s); it would be minimized and saved", target->name, label,
@@ -172,17 +178,38 @@ static bool import_one(importer *self, const fk_source_file *file, const char *s
   FK_BYTES(input);
   fk_error error;
   bool ok = fk_input_read(file->path, &input, &error);
-  if (ok) {
-    bool fresh = self->sources.count <= FEW_FILES || file->prefix != NULL;
-    fk_input_status status = fk_run_in_both_builds(target, &input, fresh ? FK_FRESH : FK_FORKED);
-    target->result->checked++;
+  bool fresh = self->sources.count <= FEW_FILES || file->prefix != NULL;
+  target->result->checked += ok;
+  for (size_t i = 0; ok && i < self->sanitizer_count; i++) {
+    fk_session_target *under = self->under[i];
+    under->runner.repeats = under->sanitizer == FK_THREAD && fresh ? FK_TRIES_FOR_A_RACE : 0;
+    fk_input_status status = fk_run_in_both_builds(under, &input, fresh ? FK_FRESH : FK_FORKED);
+    under->runner.repeats = 0;
     if (status == FK_INPUT_NOT_RUN) {
-      return fk_conclude_not_run(target, target->last);
+      return fk_conclude_not_run(under, under->last);
     }
-    ok = (status == FK_INPUT_FAILED && take_failing(self, file->label, target->last, &input)) ||
-         add_passing(self, file, sha1, &input, &error);
+    if (status == FK_INPUT_FAILED && take_failing(self, file->label, under, &input)) {
+      return true;
+    }
   }
-  return ok || fk_conclude_obstacle(&target->result->conclusion, error.text);
+  return (ok && add_passing(self, file, sha1, &input, &error)) ||
+         fk_conclude_obstacle(&target->result->conclusion, error.text);
+}
+
+static void note_untried(const importer *self) {
+  FK_STRINGS(untried);
+  for (size_t i = 0; i < FK_SANITIZERS; i++) {
+    if (!fk_strings_has(&self->target->result->sanitizers, fk_sanitizer_names[i])) {
+      fk_strings_add(&untried, fk_sanitizer_names[i]);
+    }
+  }
+  FK_AUTO char *names = fk_strings_join(&untried, " and ");
+  if (untried.count > 0 && self->seeds + self->regressions + self->duplicates > 0) {
+    fk_note_limit(self->target,
+                  "the sanitizer%s %s %s not tried on the inputs that pass; --sanitizers "
+                  "address,memory,thread tries all",
+                  untried.count > 1 ? "s" : "", names, untried.count > 1 ? "were" : "was");
+  }
 }
 
 static void import_all(importer *self) {
@@ -195,7 +222,8 @@ static void import_all(importer *self) {
     fk_conclude_obstacle(conclusion, error.text);
     return;
   }
-  bool going = fk_check_regressions(target);
+  self->sanitizer_count = fk_under_each(target, self->under);
+  bool going = conclusion->verdict == FK_UNDECIDED && fk_check_regressions(target);
   for (size_t i = 0; going && i < self->sources.count; i++) {
     going = !self->sources.files[i].is_go || convert(self, i, &error) ||
             fk_session_misused(target->session, error.text);
@@ -210,6 +238,7 @@ static void import_all(importer *self) {
     going = import_one(self, &self->sources.files[i], hashes.items[i]);
   }
   if (going) {
+    note_untried(self);
     FK_AUTO char *counts = fk_format(
         "%zu new seeds, %zu new regressions, %zu duplicates%s", self->seeds, self->regressions,
         self->duplicates, self->request->dry_run ? "; a dry run, so the corpus is as it was" : "");

@@ -8,6 +8,7 @@
 #include "target/inputs.h"
 #include "target/sequence.h"
 #include "workflows/session/property.h"
+#include "workflows/session/sanitizers.h"
 
 #include <unistd.h>
 
@@ -124,7 +125,7 @@ static bool carry_over(regression *self) {
   if (!encode_again(self, &input)) {
     return false;
   }
-  fk_input_status status = fk_run_in_both_builds(target, &input, FK_FRESH);
+  fk_input_status status = fk_run_as_recorded(target, self->record, NULL, &input);
   if (status == FK_INPUT_NOT_RUN) {
     return fk_fail(&self->error, "%s", target->last->outcome.description.text);
   }

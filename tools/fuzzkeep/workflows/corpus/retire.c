@@ -6,6 +6,7 @@
 #include "store/retire.h"
 #include "target/inputs.h"
 #include "workflows/session/property.h"
+#include "workflows/session/sanitizers.h"
 #include "workflows/session/select.h"
 
 #include <stdlib.h>
@@ -183,7 +184,8 @@ static bool check_request(retirement *self) {
 }
 
 static fk_input_status run(retirement *self, const fk_bytes *input, fk_failure *failure) {
-  fk_input_status status = fk_run_in_both_builds(self->target, input, FK_FRESH);
+  json_auto_t *record = fk_record_load(self->corpus, self->path, FK_IGNORED);
+  fk_input_status status = fk_run_as_recorded(self->target, record, NULL, input);
   if (status == FK_INPUT_FAILED) {
     fk_failure_copy(failure, &self->target->last->outcome.failure);
   } else if (status == FK_INPUT_NOT_RUN) {
@@ -226,6 +228,9 @@ static bool replace(retirement *self) {
   }
   json_auto_t *record = fk_record_new(project, seen);
   json_object_set_new(record, "origin", json_string("replacement"));
+  json_auto_t *replaced = fk_record_load(self->corpus, self->path, FK_IGNORED);
+  json_object_set(record, "sanitizer", json_object_get(replaced, "sanitizer")); /* if it has one */
+  json_object_set(record, "repeats", json_object_get(replaced, "repeats"));
   fk_record_values(self->target, &self->substitute, seen, record);
   const char *prefix = seen != NULL ? fk_failure_prefix(seen) : fk_regression_prefix(self->path);
   bool ok = status != FK_INPUT_NOT_RUN &&

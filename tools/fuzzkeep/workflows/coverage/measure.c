@@ -17,7 +17,7 @@ static bool build(fk_coverage_runner *coverage, fk_error *error) {
     return false;
   }
   return fk_was_built(&coverage->tree, true, error) &&
-         fk_target_load_instrumented(normal, coverage->tree.build, &coverage->harness, error);
+         fk_target_load_instrumented(normal, &coverage->tree, &coverage->harness, error);
 }
 
 bool fk_coverage_open(fk_coverage_runner *coverage, fk_session_target *target, fk_measure measure) {

@@ -4,6 +4,7 @@
 #include "run/signals.h"
 #include "workflows/fuzz/extras.h"
 #include "workflows/fuzz/slot.h"
+#include "workflows/session/sanitizers.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -20,6 +21,7 @@ typedef struct campaign {
   fk_search **searches;
   fk_share *shares; /* one for each search */
   size_t search_count;
+  size_t target_count; /* the searches of one target are next to each other */
   fk_slot *slots;
   size_t slot_count;
   fk_budget budget; /* for executions, the sum of the searches' */
@@ -58,11 +60,17 @@ static bool a_solo_search_is_running(const campaign *self) {
   return false;
 }
 
+/* Perhaps under another sanitizer. */
+static bool has_failed(const fk_session_target *target) {
+  return target->result->conclusion.verdict == FK_FAIL && !target->session->settings.keep_going;
+}
+
 static void update_shares(campaign *self) {
   bool solo_is_taken = a_solo_search_is_running(self);
   for (size_t i = 0; i < self->search_count; i++) {
-    const fk_search *search = self->searches[i];
+    fk_search *search = self->searches[i];
     fk_share *share = &self->shares[i];
+    search->closed = search->closed || has_failed(search->target);
     bool funded =
         search->budget.unit == FK_BUDGET_EXECUTIONS
             ? search->unassigned > 0
@@ -200,13 +208,16 @@ static void show_progress(const campaign *self) {
   fk_target_result total = {0};
   for (size_t i = 0; i < self->search_count; i++) {
     const fk_target_result *result = self->searches[i]->target->result;
+    if (i > 0 && result == self->searches[i - 1]->target->result) {
+      continue;
+    }
     total.executions += result->executions;
     total.coverage += result->coverage;
     total.new_inputs += result->new_inputs;
   }
   bool counted = self->budget.unit == FK_BUDGET_EXECUTIONS;
   fk_show_progress("%s: %s of %s, %s executions/s, coverage %s, %s new inputs",
-                   self->search_count == 1 ? self->searches[0]->target->name : "all",
+                   self->target_count == 1 ? self->searches[0]->target->name : "all",
                    (counted ? fk_count_label(total.executions)
                             : fk_duration_label(self->elapsed_ms / 1000 * 1000))
                        .text,
@@ -228,7 +239,7 @@ static void tick(campaign *self) {
     if (each->search != NULL) {
       fk_runner_poll(&each->worker.runner);
       advanced = fk_slot_account(each, share_of(self, each->search), tick_ms) || advanced;
-      patience_ms = FK_MAX(patience_ms, each->search->target->normal.timeout_ms + 2000);
+      patience_ms = FK_MAX(patience_ms, each->search->target->instrumented.timeout_ms + 2000);
     }
   }
   self->elapsed_ms += begun || advanced ? FK_MAX(tick_ms, !begun) : 0;
@@ -307,16 +318,21 @@ static fk_budget budget_of(const fk_session_target *target) {
 
 static uint64_t weight_ms(const fk_search *search) {
   fk_budget own = own_budget(search->target);
-  return own.unit == FK_BUDGET_MILLISECONDS ? FK_MAX(own.amount, 1U) : DEFAULT_WEIGHT_MS;
+  return 1 +
+         (uint64_t)(search->part *
+                    (double)(own.unit == FK_BUDGET_MILLISECONDS ? own.amount : DEFAULT_WEIGHT_MS));
 }
 
 /* Takes the open searches whose budget is, or is not, executions, and pools their budgets. */
-static void gather(campaign *self, fk_search *searches, bool counted) {
+static void gather(campaign *self, fk_search *searches, size_t count, bool counted) {
   double weights = 0;
   self->budget = (fk_budget){counted ? FK_BUDGET_EXECUTIONS : FK_BUDGET_MILLISECONDS, 0};
-  for (fk_search *search = searches; search < searches + self->session->target_count; search++) {
-    if (search->target != NULL && !search->closed &&
+  for (fk_search *search = searches; search < searches + count; search++) {
+    if (search->target != NULL && !search->closed && !has_failed(search->target) &&
         (search->budget.unit == FK_BUDGET_EXECUTIONS) == counted) {
+      self->target_count +=
+          self->search_count == 0 ||
+          self->searches[self->search_count - 1]->target->first != search->target->first;
       self->searches[self->search_count++] = search;
       self->budget.unit =
           search->budget.unit == FK_BUDGET_FOREVER ? FK_BUDGET_FOREVER : self->budget.unit;
@@ -336,17 +352,17 @@ static void gather(campaign *self, fk_search *searches, bool counted) {
   }
 }
 
-static void spend(fk_session *session, fk_search *searches, bool counted) {
+static void spend(fk_session *session, fk_search *searches, size_t count, bool counted) {
   campaign self = {.session = session,
-                   .searches = fk_alloc(session->target_count * sizeof(fk_search *)),
-                   .shares = fk_alloc(session->target_count * sizeof(fk_share)),
+                   .searches = fk_alloc(count * sizeof(fk_search *)),
+                   .shares = fk_alloc(count * sizeof(fk_share)),
                    .slots = fk_alloc(session->settings.jobs * sizeof(fk_slot)),
                    .slot_count = session->settings.jobs};
-  gather(&self, searches, counted);
+  gather(&self, searches, count, counted);
   if (self.search_count > 0 && fk_interrupts() == 0) {
-    FK_AUTO char *many = fk_format("%zu targets", self.search_count);
+    FK_AUTO char *many = fk_format("%zu targets", self.target_count);
     fk_say("Fuzzing %s %s%s on %zu worker%s, FUZZ_SEED=%u",
-           self.search_count == 1 ? self.searches[0]->target->name : many,
+           self.target_count == 1 ? self.searches[0]->target->name : many,
            self.budget.unit == FK_BUDGET_FOREVER ? "until Ctrl-C" : "for ",
            self.budget.unit == FK_BUDGET_FOREVER ? "" : fk_budget_label(self.budget).text,
            FK_PLURAL(self.slot_count), session->settings.seed);
@@ -355,6 +371,9 @@ static void spend(fk_session *session, fk_search *searches, bool counted) {
   bool spent = fk_interrupts() == 0 ||
                (self.budget.unit == FK_BUDGET_FOREVER && fk_interrupt_signal() == SIGINT);
   for (size_t i = 0; i < self.search_count; i++) {
+    fk_search_check_leftovers(self.searches[i], spent);
+  }
+  for (size_t i = 0; i < self.search_count; i++) {
     fk_search_conclude(self.searches[i], spent);
   }
   free(self.searches);
@@ -362,15 +381,43 @@ static void spend(fk_session *session, fk_search *searches, bool counted) {
   free(self.slots);
 }
 
-void fk_campaign(fk_session *session) {
-  fk_search *searches = fk_alloc(session->target_count * sizeof(fk_search));
-  for (size_t i = 0; i < session->target_count && fk_interrupts() == 0; i++) {
-    fk_session_target *target = &session->targets[i];
-    if (target->ready) {
-      fk_search_open(&searches[i], target, budget_of(target));
-    }
+/* ASan sees the most kinds of bug, and is the fastest. An execution under Valgrind takes as long as
+ * dozens of others. */
+static double weight_of(const fk_session_target *target, fk_budget budget) {
+  bool slow = budget.unit == FK_BUDGET_EXECUTIONS && target->instrumented.valgrind[0] != '\0';
+  return target->sanitizer == FK_ADDRESS ? 2 : slow ? 0.04 : 1;
+}
+
+/* Opens a search under each of the target's sanitizers, and returns their number. */
+static size_t open_searches(fk_session_target *target, fk_search *searches) {
+  fk_session_target *all[FK_SANITIZERS];
+  size_t count = fk_under_each(target, all);
+  fk_budget left = budget_of(target);
+  double weights = 0;
+  for (size_t i = 0; i < count; i++) {
+    weights += weight_of(all[i], left);
   }
-  spend(session, searches, true);
-  spend(session, searches, false);
+  double amount = (double)left.amount;
+  for (size_t i = 0; i < count && fk_interrupts() == 0; i++) {
+    double part = weight_of(all[i], left) / weights;
+    fk_budget budget = {left.unit, i + 1 < count ? (uint64_t)(amount * part) : left.amount};
+    left.amount -= budget.amount;
+    if (i > 0 && has_failed(target)) {
+      break;
+    }
+    fk_search_open(&searches[i], all[i], budget);
+    searches[i].part = part;
+  }
+  return count;
+}
+
+void fk_campaign(fk_session *session) {
+  fk_search *searches = fk_alloc(session->target_count * FK_SANITIZERS * sizeof(fk_search));
+  size_t count = 0;
+  for (size_t i = 0; i < session->target_count && fk_interrupts() == 0; i++) {
+    count += open_searches(&session->targets[i], searches + count);
+  }
+  spend(session, searches, count, true);
+  spend(session, searches, count, false);
   free(searches);
 }

@@ -4,6 +4,7 @@
 #include "run/signals.h"
 #include "workflows/fuzz/reach.h"
 #include "workflows/fuzz/search.h"
+#include "workflows/triage/replay.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -65,7 +66,7 @@ static bool check_leftovers(fk_search *search) {
 static void note_scope(const fk_search *search, bool spent, bool checked) {
   fk_session_target *target = search->target;
   const fk_target_result *result = target->result;
-  if (fk_target_max_len(&target->normal) == 0 && search->longest > 0) {
+  if (fk_target_max_len(&target->normal) == 0 && search->longest > 0 && target == target->first) {
     fk_note_limit(target, "generated inputs had at most %s bytes; MAX_LEN sets that",
                   fk_count_label(search->longest).text);
   }
@@ -91,29 +92,42 @@ static void note_scope(const fk_search *search, bool spent, bool checked) {
                   "to the end later",
                   fk_count_label(search->abandoned).text, fk_count_label(search->finished).text);
   }
-  if (spent && !search->closed && result->executions > 0) {
+  if (spent && !search->closed && result->executions > 0 && target->sanitizer == FK_ADDRESS) {
     fk_measure_reach(target, FK_MAX(result->worker_ms / 10, (uint64_t)SHORTEST_MEASURE_MS));
   }
+}
+
+void fk_search_check_leftovers(fk_search *search, bool spent) {
+  fk_search_try_postponed(search);
+  search->all_checked = spent && !search->closed && check_leftovers(search);
 }
 
 void fk_search_conclude(fk_search *search, bool spent) {
   fk_target_result *result = search->target->result;
   fk_conclusion *conclusion = &result->conclusion;
-
-  fk_search_try_postponed(search);
-  bool checked = spent && !search->closed && check_leftovers(search);
+  bool shares = search->part < 1;
+  if (shares && spent && !search->closed) {
+    fk_check_cache(search->target);
+  }
   for (size_t i = 0; i < search->memory_count; i++) {
     close(search->memories[i].file.fd);
   }
   free(search->memories);
   fk_remove(search->havoc_work != NULL ? search->havoc_work : "");
   free(search->havoc_work);
-  note_scope(search, spent, checked);
+  note_scope(search, spent, search->all_checked);
   uint64_t hung_ms = search->passing_hangs * search->target->normal.timeout_ms;
   if (!spent) {
     fk_conclude(conclusion, FK_INCONCLUSIVE, "%s ended the run before its budget was spent (%s)",
                 fk_interrupt_signal() == SIGINT ? "the user" : "an outside signal",
                 strsignal(fk_interrupt_signal()));
+  } else if (!search->mutated && shares && search->target->sanitizer != FK_ADDRESS &&
+             result->executions > 0) {
+    fk_note_limit(
+        search->target,
+        "the sanitizer %s checked the known inputs, but had no time to search; raise the budget",
+        fk_sanitizer_names[search->target->sanitizer]);
+    return;
   } else if (!search->mutated) {
     fk_conclude(conclusion, FK_INCONCLUSIVE,
                 "the budget ended before any mutation ran: the known inputs used it up; raise it");

@@ -27,7 +27,7 @@ fk_setup fk_due_extra(const fk_search *search, uint64_t remaining_ms) {
       next->setup == FK_SETUP_FAST && target->result->known_ms > target->result->worker_ms / 4;
   uint64_t build_ms = target->tree.longest_build_s * (hindered ? 250 : 1000);
   bool due =
-      fk_has_tree(target->session, next->setup)
+      fk_has_tree(target, next->setup)
           ? remaining_ms >= next->update_ms
           : target->result->worker_ms >= next->searched_ms * target->session->settings.jobs &&
                 remaining_ms >= FK_MAX(next->left_ms, next->builds * build_ms);

@@ -70,6 +70,7 @@ bool fk_search_may_abandon(fk_search *search) {
 static bool suits_havoc(const fk_search *search) {
   const fk_session_target *target = search->target;
   bool suits = search->budget.unit != FK_BUDGET_EXECUTIONS && !target->runner.fresh_only &&
+               target->sanitizer == FK_ADDRESS &&
                fk_session_engine(target->session) == &fk_libfuzzer &&
                (target->runner.traits & (FK_TRAIT_PROPERTY | FK_TRAIT_MUTATOR)) == 0;
   for (size_t i = 0; i < target->normal.engine_args.count; i++) {
@@ -209,7 +210,7 @@ bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy st
       .may_abandon = fk_is_havoc(strategy.setup) && fk_search_may_abandon(search)};
   search->starts++;
   search->longest = FK_MAX(search->longest, fk_longest_input(&plan));
-  if (!fk_worker_start(worker, fk_setup_engine(target->session, strategy.setup), &plan, &error)) {
+  if (!fk_worker_start(worker, fk_setup_engine(target, strategy.setup), &plan, &error)) {
     fk_conclude(&target->result->conclusion, FK_BLOCKED, "%s", error.text);
     fk_search_free_worker(search, worker);
     search->closed = true;

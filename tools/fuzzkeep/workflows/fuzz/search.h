@@ -17,6 +17,7 @@ typedef struct fk_havoc_memory {
 typedef struct fk_search {
   fk_session_target *target;
   fk_budget budget;
+  double part;               /* of the target's budget; below 1 if other sanitizers search too */
   uint64_t unassigned;       /* executions of the budget that no worker has been given */
   uint64_t least_executions; /* fewer would go into loading the known inputs */
   uint64_t starts;           /* workers so far */
@@ -43,6 +44,7 @@ typedef struct fk_search {
   uint64_t abandoned;
   uint64_t finished;
   uint64_t unkept;
+  bool all_checked; /* set by fk_search_check_leftovers() */
 } fk_search;
 
 /* Checks the known inputs and prepares the engine's files. On false the target has its verdict. */
@@ -75,8 +77,12 @@ typedef enum fk_ending {
  * or releases it. `remaining_ms` is what is left of a time budget, or UINT64_MAX. */
 fk_ending fk_search_end_worker(fk_search *search, fk_worker *worker, uint64_t remaining_ms);
 
-/* conclude.c: checks what havoc has left unchecked, and gives the verdict unless there is a worse
- * one. `spent` says whether the budget was used up. */
+/* conclude.c. `spent` says whether the budget was used up. */
+
+/* Checks what havoc has left unchecked. Call it for all searches of a target before the next. */
+void fk_search_check_leftovers(fk_search *search, bool spent);
+/* Checks what the other sanitizers have found, and gives the verdict unless there is a worse one.
+ */
 void fk_search_conclude(fk_search *search, bool spent);
 
 #endif

@@ -69,12 +69,14 @@ bool fk_slot_account(fk_slot *busy, fk_share *share, uint64_t tick_ms) {
   if (worker->log.new_inputs > busy->counted_inputs) {
     busy->new_input_at_ms = busy->age_ms;
   }
-  if (fk_has_extra_build(worker->setup) && worker->log.new_edges > busy->counted_edges) {
+  bool other_build =
+      fk_has_extra_build(worker->setup) || busy->search->target != busy->search->target->first;
+  if (other_build && worker->log.new_edges > busy->counted_edges) {
     busy->counted_edges = worker->log.new_edges; /* which are not those of the sanitized build */
     result->grew_at = result->executions;
     share->gained_at_ms = share->used_ms;
   }
-  if (!fk_has_extra_build(worker->setup) && worker->log.coverage > result->coverage) {
+  if (!other_build && worker->log.coverage > result->coverage) {
     result->coverage = worker->log.coverage;
     result->grew_at = worker->log.new_inputs > 0 ? result->executions : result->grew_at;
     busy->new_edge_at_ms = busy->age_ms;

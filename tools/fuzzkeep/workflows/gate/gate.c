@@ -9,6 +9,7 @@
 #include "workflows/gate/copy.h"
 #include "workflows/gate/proof.h"
 #include "workflows/gate/review.h"
+#include "workflows/session/sanitizers.h"
 #include "workflows/session/select.h"
 #include "workflows/triage/replay.h"
 
@@ -196,7 +197,13 @@ static void replay(gate *self, fk_step *step) {
   for (size_t i = 0; i < inner.target_count; i++) {
     fk_session_target *target = &inner.targets[i];
     ready = ready && target->ready;
-    if (target->ready && fk_check_inputs(target, UINT64_MAX)) {
+    fk_session_target *all[FK_SANITIZERS];
+    size_t count = fk_under_each(target, all);
+    bool passed = count > 0;
+    for (size_t k = 0; k < count; k++) {
+      passed = fk_check_inputs(all[k], UINT64_MAX) && passed;
+    }
+    if (passed) {
       fk_conclude(&target->result->conclusion, FK_PASS,
                   "%" PRIu64 " inputs pass in the normal build and under the sanitizers of %s",
                   target->result->checked, target->tree.compiler);

@@ -1,7 +1,9 @@
 #include "workflows/gate/proof.h"
 #include "run/signals.h"
+#include "store/corpus.h"
 #include "store/git.h"
 #include "target/inputs.h"
+#include "workflows/session/sanitizers.h"
 #include "workflows/session/select.h"
 
 typedef struct proof {
@@ -74,12 +76,13 @@ static fk_session_target *base_target(proof *self, const char *name, fk_error *w
 }
 
 /* A harness that fails before it sees the input would "prove" any file. */
-static bool fails_on_base(proof *self, const char *name, const fk_bytes *input, fk_error *what) {
+static bool fails_on_base(proof *self, const char *name, const json_t *record,
+                          const fk_bytes *input, fk_error *what) {
   fk_session_target *target = base_target(self, name, what);
   if (target == NULL) {
     return false;
   }
-  fk_input_status status = fk_run_in_both_builds(target, input, FK_FRESH);
+  fk_input_status status = fk_run_as_recorded(target, record, NULL, input);
   if (status == FK_INPUT_PASSED) {
     return fk_fail(what, "it passes on the base too");
   }
@@ -99,7 +102,8 @@ static void prove_one(proof *self, fk_session_target *target, const char *test, 
     fk_conclude_obstacle(&self->step->conclusion, what.text);
     return;
   }
-  fk_input_status status = fk_run_in_both_builds(target, &input, FK_FRESH);
+  json_auto_t *record = fk_record_load(target->normal.corpus, path, FK_IGNORED);
+  fk_input_status status = fk_run_as_recorded(target, record, NULL, &input);
   if (status == FK_INPUT_NOT_RUN) {
     fk_conclude_obstacle(&self->step->conclusion, target->last->outcome.description.text);
   } else if (status == FK_INPUT_FAILED) {
@@ -107,7 +111,7 @@ static void prove_one(proof *self, fk_session_target *target, const char *test, 
     fk_strings_printf(&self->step->evidence, "failing: %s: it still fails on HEAD (%s)", test,
                       target->last->outcome.failure.signature);
   } else {
-    bool proven = fails_on_base(self, target->name, &input, &what);
+    bool proven = fails_on_base(self, target->name, record, &input, &what);
     self->proven += proven;
     fk_strings_printf(&self->step->evidence, "%s: %s: %s", proven ? "proven" : "unproven", test,
                       what.text);

@@ -162,8 +162,8 @@ static void pin(fk_target *built) {
 static bool load_built(const fk_session_target *target, const char *manifest, fk_instrumented *tree,
                        fk_target *built, fk_error *error) {
   bool loaded = fk_manifest_load(manifest, fk_instrumented_fields, tree, error) &&
-                fk_target_load_instrumented(&target->normal, tree->build, built, error);
-  if (loaded) {
+                fk_target_load_instrumented(&target->normal, tree, built, error);
+  if (loaded && built->valgrind[0] == '\0') {
     pin(built);
   }
   return loaded;
@@ -179,25 +179,41 @@ static bool make_ready(fk_session_target *target, const char *manifest, fk_error
   session->symbolizer.path = target->tree.symbolizer;
   fk_runner_init_symbolized(&target->runner, &target->instrumented, &session->symbolizer);
   fk_runner_init_symbolized(&target->normal_runner, &target->normal, &session->symbolizer);
-  warn_about_build(target);
+  if (target == target->first) {
+    warn_about_build(target);
+  }
+  if (target->tree.valgrind[0] != '\0') {
+    fk_note_limit(
+        target,
+        "Valgrind checked for uninitialized values, because MSan does not see what %s writes",
+        target->tree.unseen);
+  }
+  if (target->tree.archer[0] != '\0') {
+    fk_note_limit(target, "with OpenMP, TSan does not see races within functions such as memcpy()");
+  }
   target->ready = true;
   return true;
+}
+
+static const char *flavor_of(const fk_session_target *target) {
+  return target->sanitizer == FK_ADDRESS ? fk_libfuzzer.flavor
+                                         : fk_sanitizer_names[target->sanitizer];
 }
 
 /* Builds some targets together. Unless `last_try`, a failure is left for single builds to pin. */
 static bool build(fk_session *session, fk_session_target *targets, size_t count, bool last_try) {
   FK_STRINGS(names);
-  FK_AUTO char *manifest =
-      fk_format("%s/%s.instrumented", session->run.folder, last_try ? targets->name : "all");
+  FK_AUTO char *manifest = fk_format("%s/%s.%s", session->run.folder,
+                                     last_try ? targets->name : "all", flavor_of(targets));
   fk_error error;
   for (size_t i = 0; i < count; i++) {
     fk_strings_add_once(&names, targets[i].normal.declared);
   }
-  bool ok = fk_build_normal(session, &names, &error) &&
-            build_instrumented(session, fk_libfuzzer.flavor, &names, manifest, &error);
+  bool ok = (targets != targets->first || fk_build_normal(session, &names, &error)) &&
+            build_instrumented(session, flavor_of(targets), &names, manifest, &error);
   for (size_t i = 0; i < count && (ok || last_try); i++) {
     fk_conclusion *conclusion = &targets[i].result->conclusion;
-    if (conclusion->verdict == FK_UNDECIDED &&
+    if ((conclusion->verdict == FK_UNDECIDED || targets != targets->first) &&
         (!ok || !make_ready(&targets[i], manifest, &error))) {
       fk_conclude_obstacle(conclusion, error.text);
     }
@@ -205,15 +221,33 @@ static bool build(fk_session *session, fk_session_target *targets, size_t count,
   return ok;
 }
 
-static void build_targets(fk_session *session, fk_session_target *targets, size_t count) {
-  FK_AUTO char *tree = fk_project_path(&session->project, "%s.lock", fk_libfuzzer.flavor);
-  if (!fk_exists(tree) && !fk_equal(session->project.flavor, fk_libfuzzer.flavor)) {
-    fk_say("Making an instrumented copy of the build; later runs only update it.");
+static void announce_tree(const fk_session_target *target) {
+  const fk_project *project = &target->session->project;
+  FK_AUTO char *tree = fk_project_path(project, "%s.lock", flavor_of(target));
+  FK_AUTO char *other = fk_project_path(project, "valgrind.lock");
+  if (fk_exists(tree) || fk_equal(project->flavor, flavor_of(target)) ||
+      (target->sanitizer == FK_MEMORY && fk_exists(other))) {
+    return;
   }
-  if (count > 1 && build(session, targets, count, false)) {
+  fk_say("Making an instrumented copy of the build%s%s; later runs only update it.",
+         target->sanitizer != FK_ADDRESS ? " for the sanitizer " : "",
+         target->sanitizer != FK_ADDRESS ? flavor_of(target) : "");
+}
+
+/* What the other sanitizers need depends on each harness's link. */
+static void build_targets(fk_session *session, fk_session_target *targets, size_t count) {
+  bool together = count > 1;
+  for (size_t i = 0; i < count; i++) {
+    together = together && targets[i].sanitizer == FK_ADDRESS;
+  }
+  if (together) {
+    announce_tree(targets);
+  }
+  if (together && build(session, targets, count, false)) {
     return;
   }
   for (size_t i = 0; i < count && fk_interrupts() == 0; i++) {
+    announce_tree(&targets[i]);
     build(session, &targets[i], 1, true);
   }
 }
@@ -243,7 +277,7 @@ static void warn_about_hooks(fk_session_target *target) {
 
 bool fk_build_for_engine(fk_session_target *target) {
   fk_session *session = target->session;
-  const fk_engine *engine = fk_session_engine(session);
+  const fk_engine *engine = fk_setup_engine(target, FK_SETUP_ENGINE);
   bool shared = engine == &fk_libfuzzer;
   FK_AUTO char *manifest = shared ? fk_copy(target->tree_manifest)
                                   : fk_format("%s/%s.engine", session->run.folder, target->name);
@@ -270,15 +304,16 @@ bool fk_build_for_engine(fk_session_target *target) {
   return ok;
 }
 
-const fk_engine *fk_setup_engine(const fk_session *session, fk_setup setup) {
-  return fk_is_havoc(setup)      ? &fk_havoc_engine
-         : setup == FK_SETUP_AFL ? &fk_aflplusplus
-                                 : fk_session_engine(session);
+const fk_engine *fk_setup_engine(const fk_session_target *target, fk_setup setup) {
+  return fk_is_havoc(setup)                ? &fk_havoc_engine
+         : setup == FK_SETUP_AFL           ? &fk_aflplusplus
+         : target->sanitizer != FK_ADDRESS ? &fk_libfuzzer
+                                           : fk_session_engine(target->session);
 }
 
-bool fk_has_tree(const fk_session *session, fk_setup setup) {
-  const fk_project *project = &session->project;
-  const char *flavor = fk_setup_engine(session, setup)->flavor;
+bool fk_has_tree(const fk_session_target *target, fk_setup setup) {
+  const fk_project *project = &target->session->project;
+  const char *flavor = fk_setup_engine(target, setup)->flavor;
   FK_AUTO char *single = fk_project_path(project, "%s", flavor);
   FK_AUTO char *multi = fk_project_path(project, "%s-%s", flavor, project->config);
   return fk_is_folder(single) || fk_is_folder(multi);
@@ -286,11 +321,11 @@ bool fk_has_tree(const fk_session *session, fk_setup setup) {
 
 bool fk_build_extra(fk_session_target *target, fk_setup setup, fk_error *error) {
   fk_session *session = target->session;
-  const char *flavor = fk_setup_engine(session, setup)->flavor;
+  const char *flavor = fk_setup_engine(target, setup)->flavor;
   FK_AUTO char *manifest = fk_format("%s/%s.%s", session->run.folder, target->name, flavor);
   fk_target *built = &target->searched[setup];
   FK_INSTRUMENTED(tree);
-  if (!fk_has_tree(session, setup)) {
+  if (!fk_has_tree(target, setup)) {
     fk_say("Making %s; later runs only update it.",
            setup == FK_SETUP_FAST ? "a fast copy of the build, without sanitizers"
                                   : "a copy of the build for AFL++");
@@ -298,7 +333,7 @@ bool fk_build_extra(fk_session_target *target, fk_setup setup, fk_error *error) 
   bool ok =
       fk_session_instrument(session, flavor, target->normal.declared, manifest, &tree, error) &&
       fk_was_built(&tree, false, error) &&
-      fk_target_load_instrumented(&target->normal, tree.build, built, error);
+      fk_target_load_instrumented(&target->normal, &tree, built, error);
   if (ok) {
     pin(built);
   }

@@ -26,11 +26,11 @@ void fk_build_target(fk_session_target *target);
  * false the target has its verdict. */
 bool fk_build_for_engine(fk_session_target *target);
 
-const fk_engine *fk_setup_engine(const fk_session *session, fk_setup setup);
+const fk_engine *fk_setup_engine(const fk_session_target *target, fk_setup setup);
 
 /* For a set-up with an extra build: whether its tree exists, and bringing its harness up to date.
  */
-bool fk_has_tree(const fk_session *session, fk_setup setup);
+bool fk_has_tree(const fk_session_target *target, fk_setup setup);
 bool fk_build_extra(fk_session_target *target, fk_setup setup, fk_error *error);
 
 /* Brings the normal harnesses of the named targets up to date. Does nothing in a cross build. */

@@ -226,10 +226,3 @@ fk_input_status fk_run_code_seed(fk_session_target *target, const char *label, f
   encode_and_free(&draws, input);
   return status;
 }
-
-fk_input_status fk_run_saved(fk_session_target *target, const char *path, const fk_bytes *input) {
-  target->runner.path = target->normal_runner.path = path;
-  fk_input_status status = fk_run_in_both_builds(target, input, FK_FRESH);
-  target->runner.path = target->normal_runner.path = NULL;
-  return status;
-}

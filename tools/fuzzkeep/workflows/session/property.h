@@ -54,8 +54,4 @@ void fk_code_seeds(fk_session_target *target, fk_strings *labels);
 fk_input_status fk_run_code_seed(fk_session_target *target, const char *label, fk_runner *runner,
                                  fk_bytes *input);
 
-/* As fk_run_in_both_builds() in a fresh process, for an input that is the file at `path`. It
- * then fails as FK_KIND_STALE if the file's record holds other values. */
-fk_input_status fk_run_saved(fk_session_target *target, const char *path, const fk_bytes *input);
-
 #endif

@@ -48,6 +48,35 @@ static void build_suites(fk_session *session, const fk_strings *patterns) {
   }
 }
 
+unsigned fk_listed_sanitizers(const fk_session_target *target) {
+  unsigned listed = target->session->settings.sanitizers;
+  for (size_t i = 0;
+       target->session->settings.sanitizers == 0 && i < target->normal.sanitizers.count; i++) {
+    listed |= 1U << fk_sanitizer_named(target->normal.sanitizers.items[i]);
+  }
+  return listed != 0 ? listed : 1U << FK_ADDRESS;
+}
+
+bool fk_open_target(fk_session_target *target, fk_session *session, fk_target_result *result,
+                    fk_session_target *first, fk_sanitizer sanitizer) {
+  const char *name = result->name;
+  fk_error error;
+  *target = (fk_session_target){.session = session, .name = name, .result = result, .first = first};
+  bool loaded = fk_project_load_target(&session->project, name, &target->normal, &error);
+  target->sanitizer =
+      first != target ? sanitizer : (fk_sanitizer)__builtin_ctz(fk_listed_sanitizers(target));
+  first->under[target->sanitizer] = target;
+  target->work = first != target ? fk_format("%s/%s", first->work, fk_sanitizer_names[sanitizer])
+                                 : fk_format("%s/%s", session->run.folder, name);
+  target->staged = fk_format("%s/staged", target->work);
+  target->findings = fk_project_path(&session->project, "findings/%s", name);
+  target->cache = fk_format("%s/%s", session->project.cache, name);
+  if (!loaded) {
+    fk_conclude(&result->conclusion, FK_BLOCKED, "%s", error.text);
+  }
+  return loaded;
+}
+
 static void add_targets(fk_session *session, const fk_strings *names) {
   session->targets = fk_alloc(names->count * sizeof(fk_session_target));
   session->target_count = names->count;
@@ -56,18 +85,7 @@ static void add_targets(fk_session *session, const fk_strings *names) {
   }
   for (size_t i = 0; i < names->count; i++) {
     fk_session_target *target = &session->targets[i];
-    const char *name = names->items[i];
-    fk_error error;
-    target->session = session;
-    target->result = &session->result.targets[i];
-    target->name = target->result->name;
-    target->work = fk_format("%s/%s", session->run.folder, name);
-    target->staged = fk_format("%s/staged", target->work);
-    target->findings = fk_project_path(&session->project, "findings/%s", name);
-    target->cache = fk_format("%s/%s", session->project.cache, name);
-    if (!fk_project_load_target(&session->project, name, &target->normal, &error)) {
-      fk_conclude(&target->result->conclusion, FK_BLOCKED, "%s", error.text);
-    }
+    fk_open_target(target, session, &session->result.targets[i], target, FK_ADDRESS);
   }
 }
 

@@ -10,4 +10,12 @@ bool fk_session_select(fk_session *session, const fk_strings *patterns);
  * regressions out of sight. Fails if any target's manifest cannot be read. */
 bool fk_select_every_target(fk_session *session);
 
+/* A bit for each fk_sanitizer that --sanitizers names, or else the target does. */
+unsigned fk_listed_sanitizers(const fk_session_target *target);
+
+/* Fills in a target. One that is its own `first` takes its first listed sanitizer in place of
+ * `sanitizer`. On false it has its verdict. */
+bool fk_open_target(fk_session_target *target, fk_session *session, fk_target_result *result,
+                    fk_session_target *first, fk_sanitizer sanitizer);
+
 #endif

@@ -98,6 +98,12 @@ void fk_warn(fk_session_target *target, const char *format, ...) {
 }
 
 static void free_target(fk_session_target *target) {
+  for (size_t i = 0; i < FK_SANITIZERS; i++) {
+    if (target->under[i] != NULL && target->under[i] != target) {
+      free_target(target->under[i]);
+      free(target->under[i]);
+    }
+  }
   fk_remove(target->instrumented.image != NULL ? target->instrumented.image : "");
   for (fk_target *each = target->searched; each < target->searched + FK_SETUPS; each++) {
     fk_remove(each->image != NULL ? each->image : "");

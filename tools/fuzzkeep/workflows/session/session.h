@@ -23,18 +23,23 @@ typedef struct fk_settings {
   size_t jobs;
   uint32_t seed;
   bool keep_going;
+  unsigned sanitizers; /* a bit for each fk_sanitizer; 0 for the targets' own */
 } fk_settings;
 
 typedef struct fk_session fk_session;
 
-/* A target that the session works on. */
+/* A target that the session works on, under one sanitizer. The session's own list has each under
+ * its first; see sanitizers.h for the others, which share its result, cache and findings. */
 typedef struct fk_session_target {
   fk_session *session;
   const char *name;
   fk_target_result *result;
-  fk_target normal; /* in the normal build */
-  char *work;       /* its folder in the run's */
-  char *findings;   /* its folder of failing inputs in the build tree, which outlives the run */
+  fk_sanitizer sanitizer;
+  struct fk_session_target *first;
+  struct fk_session_target *under[FK_SANITIZERS]; /* in the first; NULL until it is needed */
+  fk_target normal;                               /* in the normal build */
+  char *work;                                     /* its folder in the run's */
+  char *findings; /* its folder of failing inputs in the build tree, which outlives the run */
   char *cache;
   char *staged; /* in `work`: copies of the inputs that pass, for an engine */
 

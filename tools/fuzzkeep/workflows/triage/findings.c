@@ -67,6 +67,7 @@ fk_finding *fk_add_finding(fk_session_target *target, fk_finding_state state,
                            const fk_capture *output) {
   fk_finding *finding = fk_result_add_finding(target->result);
   finding->state = state;
+  finding->sanitizer = fk_sanitizer_names[target->sanitizer];
   finding->original_size = input->size;
   finding->log = write_log(target, failure, output);
   fk_failure_copy(&finding->failure, failure);

@@ -39,6 +39,7 @@ bool fk_minimizer_open(fk_minimizer *minimizer, fk_session *session, const fk_ru
   }
   fk_runner *runner = &minimizer->runner;
   fk_runner_init_like(runner, &minimizer->target, model);
+  runner->repeats = model->repeats;
   if ((model->traits & FK_TRAIT_PROPERTY) != 0 && !fk_is_sequence(input)) {
     fk_draw_log_open(&minimizer->draws, runner);
   }

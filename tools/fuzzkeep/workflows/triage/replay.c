@@ -5,6 +5,8 @@
 #include "target/sequence.h"
 #include "workflows/session/dictionary.h"
 #include "workflows/session/property.h"
+#include "workflows/session/sanitizers.h"
+#include "workflows/triage/race.h"
 #include "workflows/triage/triage.h"
 
 #include <string.h>
@@ -70,6 +72,7 @@ static void add_red_case(fk_session_target *target, fk_finding_state state,
                          const known_input *input, const fk_runner *runner) {
   fk_finding *finding = fk_add_finding(target, state, &runner->outcome.failure, &input->bytes,
                                        &runner->outcome.output);
+  finding->sanitizer = fk_sanitizer_names[fk_sanitizer_named(runner->target->sanitizer)];
   finding->file = input->path != NULL ? fk_copy(input->path)
                                       : fk_keep_input(target, &finding->failure, &input->bytes);
   fk_finding_set_test(target, finding, input->test);
@@ -84,7 +87,20 @@ static void add_red_case(fk_session_target *target, fk_finding_state state,
   fk_announce_finding(target, finding);
 }
 
+static bool is_red(const fk_target_result *result, const char *path) {
+  for (size_t i = 0; i < result->finding_count; i++) {
+    if (result->findings[i].file != NULL && fk_equal(result->findings[i].file, path)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* It runs once, under its own sanitizer. To the others, one that passes is a seed. */
 static bool check_regression(fk_session_target *target, const known_input *input) {
+  if (target != target->first) {
+    return is_red(target->result, input->path) || stage(target, &input->bytes);
+  }
   target->result->checked++;
   fk_input_status status = replay(target, input, FK_FRESH);
   if (status == FK_INPUT_FAILED) {
@@ -142,7 +158,7 @@ static bool take_failing_seed(fk_session_target *target, const known_input *inpu
 
 /* Seeds in files share a process, as in @batch, and have a `log`. */
 static bool check_seed(fk_session_target *target, const known_input *input, seed_log *log) {
-  target->result->checked++;
+  target->result->checked += target == target->first;
   fk_input_status status = replay(target, input, log != NULL ? FK_SHARED : FK_FORKED);
   if (status == FK_INPUT_PASSED && log != NULL) {
     fk_strings_add(&log->tests, input->test);
@@ -219,25 +235,38 @@ bool fk_check_regressions(fk_session_target *target) {
   return check_cases(target, NULL, UINT64_MAX);
 }
 
+/* Such an input does not say which sanitizer it failed under. */
+static void take_abandoned(fk_session_target *target, const char *path, const fk_bytes *input) {
+  fk_session_target *all[FK_SANITIZERS];
+  fk_finding *finding = NULL;
+  fk_input_status status = FK_INPUT_PASSED;
+  for (size_t i = 0, count = fk_under_each(target, all); i < count && status == FK_INPUT_PASSED;
+       i++) {
+    all[i]->runner.repeats = all[i]->sanitizer == FK_THREAD ? FK_TRIES_FOR_A_RACE : 0;
+    status = fk_run_input(&all[i]->runner, input, FK_FRESH);
+    all[i]->runner.repeats = 0;
+    if (status == FK_INPUT_FAILED) {
+      fk_say("%s: saving a failure that an earlier run left unsaved", target->name);
+      fk_triage_last(all[i], &all[i]->runner, input, NULL, "fuzzing", &finding);
+    }
+  }
+  if (status == FK_INPUT_PASSED) {
+    FK_AUTO char *kept = fk_keep_input(target, &target->runner.outcome.failure, input);
+    fk_warn(target, "an earlier run left a failing input that now passes alone: %s",
+            kept != NULL ? kept : path);
+  }
+  if (status != FK_INPUT_NOT_RUN) {
+    unlink(path);
+  }
+}
+
 static bool check_abandoned(fk_session_target *target) {
   FK_STRINGS(paths);
   FK_BYTES(input);
   fk_abandoned_inputs(target, &paths);
-  for (size_t i = 0; i < paths.count && fk_interrupts() == 0; i++) {
-    fk_finding *finding = NULL;
-    fk_input_status status = fk_input_read(paths.items[i], &input, FK_IGNORED)
-                                 ? fk_run_input(&target->runner, &input, FK_FRESH)
-                                 : FK_INPUT_NOT_RUN;
-    if (status == FK_INPUT_FAILED) {
-      fk_say("%s: saving a failure that an earlier run left unsaved", target->name);
-      fk_triage_last(target, &target->runner, &input, NULL, "fuzzing", &finding);
-    } else if (status == FK_INPUT_PASSED) {
-      FK_AUTO char *kept = fk_keep_input(target, &target->runner.outcome.failure, &input);
-      fk_warn(target, "an earlier run left a failing input that now passes alone: %s",
-              kept != NULL ? kept : paths.items[i]);
-    }
-    if (status != FK_INPUT_NOT_RUN) {
-      unlink(paths.items[i]);
+  for (size_t i = 0; target == target->first && i < paths.count && fk_interrupts() == 0; i++) {
+    if (fk_input_read(paths.items[i], &input, FK_IGNORED)) {
+      take_abandoned(target, paths.items[i], &input);
     }
   }
   return may_go_on(target);
@@ -322,4 +351,30 @@ bool fk_check_inputs(fk_session_target *target, uint64_t allowance_ms) {
   fk_weakening_options(&target->normal, &target->runner.in_source, &target->result->checks_off);
   fk_strings_free(&log.tests);
   return going;
+}
+
+void fk_check_cache(fk_session_target *target) {
+  FK_STRINGS(paths);
+  FK_BYTES(input);
+  fk_finding *finding = NULL;
+  int interrupts = target->runner.interrupts = fk_interrupts(); /* one may have ended the search */
+  fk_glob_folder(target->cache, "*", &paths);
+  for (size_t i = 0; i < paths.count && may_go_on(target); i++) {
+    fk_show_progress("%s: checking kept input %zu of %zu under the sanitizer %s", target->name,
+                     i + 1, paths.count, fk_sanitizer_names[target->sanitizer]);
+    fk_session_progress(target->session, "checking",
+                        4 * fk_startup_allowance_ms(&target->instrumented));
+    fk_input_status status = fk_input_read(paths.items[i], &input, FK_IGNORED)
+                                 ? fk_run_input(&target->runner, &input, FK_SHARED)
+                                 : FK_INPUT_PASSED;
+    if (status == FK_INPUT_NOT_RUN) {
+      fk_conclude_not_run(target, &target->runner);
+      break;
+    }
+    if (status == FK_INPUT_FAILED) {
+      fk_triage_last(target, &target->runner, &input, NULL, "fuzzing", &finding);
+      target->runner.interrupts = interrupts;
+    }
+  }
+  fk_runner_stop(&target->runner);
 }

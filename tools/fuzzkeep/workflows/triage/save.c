@@ -5,6 +5,7 @@
 #include "store/corpus.h"
 #include "target/inputs.h"
 #include "target/sequence.h"
+#include "workflows/session/build.h"
 #include "workflows/session/property.h"
 
 #include <sys/wait.h>
@@ -14,19 +15,21 @@ enum {
   SLOWEST_MACHINE_FACTOR = 10 /* see run/meter.h */
 };
 
-fk_input_status fk_run_as_case(fk_session_target *target, const fk_bytes *input, fk_error *error) {
+fk_input_status fk_run_as_case(fk_session_target *target, const fk_bytes *input, unsigned repeats,
+                               fk_error *error) {
   const fk_target *normal = &target->normal;
   FK_AUTO char *manifest = fk_target_manifest_path(normal->build, normal->config, normal->declared);
   FK_AUTO char *test = fk_corpus_test_name(normal, "crash-");
   FK_COMMAND(launcher);
   fk_memory_file file = fk_memory_file_open(input);
   launcher.interrupts = 1;
-  launcher.timeout_ms = fk_startup_allowance_ms(normal) * SLOWEST_MACHINE_FACTOR * 6;
+  launcher.timeout_ms = fk_startup_allowance_ms(&target->instrumented) * SLOWEST_MACHINE_FACTOR * 6;
   fk_command_add(&launcher, normal->launcher, manifest, test, "--input", file.path, "--quiet",
                  NULL);
 
   if (!target->in_place && !fk_equal(normal->sanitized_replay, "OFF")) {
-    fk_command_add(&launcher, "--ready", target->tree_manifest, NULL);
+    fk_command_add(&launcher, "--ready", target->tree_manifest, "--repeats", NULL);
+    fk_strings_printf(&launcher.arguments, "%u", repeats);
   }
   bool passed = fk_command_run(&launcher, error);
   close(file.fd);
@@ -42,12 +45,17 @@ static json_t *new_record(fk_session_target *target, const char *origin,
   json_t *record = fk_record_new(project, &finding->failure);
   fk_record_values(target, &finding->input, &finding->failure, record);
   json_object_set_new(record, "origin", json_string(origin));
+  json_object_set_new(record, "sanitizer", json_string(finding->sanitizer));
+  if (finding->repeats > 1) {
+    json_object_set_new(record, "repeats", fk_json_count(finding->repeats));
+  }
   uint64_t calls = 0;
   if (fk_is_sequence(&finding->input) && fk_sequence_count(&finding->input, &calls, FK_IGNORED)) {
     json_object_set_new(record, "calls", fk_json_count(calls));
   }
   if (fk_equal(origin, "fuzzing")) {
-    json_object_set_new(record, "engine", json_string(fk_session_engine(target->session)->name));
+    json_object_set_new(record, "engine",
+                        json_string(fk_setup_engine(target, FK_SETUP_ENGINE)->name));
     json_object_set_new(record, "seed", fk_json_count(target->result->seed));
     json_object_set_new(record, "executions", fk_json_count(target->result->executions));
   }

@@ -3,6 +3,7 @@
 #include "run/signals.h"
 #include "target/sequence.h"
 #include "workflows/triage/minimizer.h"
+#include "workflows/triage/race.h"
 #include "workflows/triage/save.h"
 #include "workflows/triage/sequence.h"
 
@@ -12,8 +13,11 @@
 enum {
   REPEATS = 6,           /* a regression must fail this often in a row, */
   SEQUENCE_REPEATS = 30, /* or this often, since more calls also give chance more tries, */
-  REPEAT_MS = 500        /* or for this long */
+  REPEAT_MS = 500,       /* or for this long */
+  CONFIRM_RACE_MS = 15000
 };
+
+#define RAREST_RATE 0.002
 
 /* One input on its way through triage. */
 typedef struct triage {
@@ -26,11 +30,12 @@ typedef struct triage {
   fk_failure failure; /* of `best`, in a fresh process */
   fk_capture output;
   bool cut_short;
+  double rate; /* of `best`, if it is a race; otherwise 0 */
 } triage;
 
 static void note_progress(const triage *self) {
   fk_session_progress(self->target->session, "confirming",
-                      4 * fk_startup_allowance_ms(&self->target->normal));
+                      4 * fk_startup_allowance_ms(self->runner->target));
 }
 
 static void adopt_last_execution(triage *self, const fk_bytes *input) {
@@ -118,15 +123,31 @@ static void minimize(triage *self) {
   }
 }
 
+/* A smaller input that races much less often would be a slower and weaker test. */
+static void minimize_race(triage *self) {
+  fk_session *session = self->target->session;
+  self->runner->repeats = fk_tries_at(self->rate);
+  minimize(self);
+  if (!fk_bytes_equal(&self->best, &self->original)) {
+    double rate = fk_measure_rate(session, self->runner, &self->best, &self->failure);
+    if (rate < self->rate / 3) {
+      fk_bytes_set(&self->best, self->original.data, self->original.size);
+    } else {
+      self->rate = rate;
+    }
+  }
+  self->runner->repeats = fk_repeats_at(self->rate);
+}
+
 /* Whether `best` fails every time, and as a CTest case. If only the original does, it is `best`. */
 static fk_input_status prove(triage *self, fk_error *error) {
   const fk_bytes *original = &self->original;
   for (;;) {
     note_progress(self);
     fk_fail(error, "the run was interrupted");
-    fk_input_status status = repeat(self, &self->best);
+    fk_input_status status = self->rate > 0 ? FK_INPUT_FAILED : repeat(self, &self->best);
     if (status == FK_INPUT_FAILED) {
-      status = fk_run_as_case(self->target, &self->best, error);
+      status = fk_run_as_case(self->target, &self->best, self->runner->repeats, error);
     }
     if (status != FK_INPUT_PASSED || fk_bytes_equal(&self->best, original)) {
       return status;
@@ -168,6 +189,7 @@ static fk_triage_result add_regression(triage *self, fk_finding **finding) {
   *finding =
       fk_add_finding(self->target, FK_FINDING_SAVED, &self->failure, &self->best, &self->output);
   (*finding)->original_size = self->original.size;
+  (*finding)->repeats = self->runner->repeats;
   fk_save_finding(self->target, failing->origin, *finding);
   if (!fk_bytes_equal(&(*finding)->input, &self->original)) {
     free(fk_keep_input(self->target, &self->failure, &self->original));
@@ -210,6 +232,23 @@ static fk_input_status try_with_history(triage *self) {
   return fk_run_input(self->runner, &found, FK_FRESH);
 }
 
+/* Under TSan, whatever fails may depend on the order of threads. */
+static bool may_be_race(const triage *self, const fk_failure *failure) {
+  return fk_equal(self->runner->target->sanitizer, fk_sanitizer_names[FK_THREAD]) &&
+         !fk_failure_is(failure, FK_KIND_TIMEOUT) && !fk_failure_is(failure, FK_KIND_OOM);
+}
+
+static fk_input_status confirm(triage *self) {
+  uint64_t deadline = fk_now_ms() + CONFIRM_RACE_MS;
+  fk_input_status status = FK_INPUT_PASSED;
+  do {
+    note_progress(self);
+    status = fk_run_input(self->runner, self->failing->input, FK_FRESH);
+  } while (status == FK_INPUT_PASSED && may_be_race(self, self->failing->seen) &&
+           fk_now_ms() < deadline);
+  return status;
+}
+
 static fk_triage_result investigate(triage *self, fk_finding **finding) {
   const fk_failing_input *failing = self->failing;
   fk_error error;
@@ -217,7 +256,7 @@ static fk_triage_result investigate(triage *self, fk_finding **finding) {
   if ((*finding = recognize_hang(self)) != NULL) {
     return FK_TRIAGE_AGAIN;
   }
-  fk_input_status status = fk_run_input(self->runner, failing->input, FK_FRESH);
+  fk_input_status status = confirm(self);
   if (status == FK_INPUT_PASSED && failing->history != NULL && !failing->only_if_repeated) {
     status = try_with_history(self);
   }
@@ -239,7 +278,13 @@ static fk_triage_result investigate(triage *self, fk_finding **finding) {
   if ((*finding = fk_known_finding(self->target, &self->failure)) != NULL) {
     return FK_TRIAGE_AGAIN;
   }
-  minimize(self);
+  if (may_be_race(self, &self->failure)) { /* it has failed once more than the measurement knows */
+    double rate = fk_measure_rate(self->target->session, self->runner, &self->best, &self->failure);
+    self->rate = FK_MAX(rate, RAREST_RATE);
+    minimize_race(self);
+  } else {
+    minimize(self);
+  }
   status = prove(self, &error);
   if (status == FK_INPUT_PASSED) {
     bool off = fk_equal(self->target->normal.sanitized_replay, "OFF");
@@ -270,8 +315,10 @@ fk_triage_result fk_triage(fk_session_target *target, const fk_failing_input *fa
   fk_write_file(self.pending, failing->input, FK_SCRATCH, FK_IGNORED); /* it is in memory too */
   fk_bytes_set(&self.original, failing->input->data, failing->input->size);
   self.runner->interrupts = 1;
+  self.runner->repeats = 0;
   fk_triage_result result = investigate(&self, finding);
   self.runner->interrupts = 0;
+  self.runner->repeats = 0;
   fk_runner_stop(self.runner);
 
   fk_finding_state state = result == FK_TRIAGE_NEW ? (*finding)->state : FK_FINDING_SAVED;

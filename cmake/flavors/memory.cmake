@@ -1,0 +1,6 @@
+# Clang with libFuzzer and MSan, for a harness whose code is all built here.
+include("${CMAKE_CURRENT_LIST_DIR}/libfuzzer.cmake")
+list(FILTER compile EXCLUDE REGEX "^-f(no-)?sanitize(=[^f]|=function|-recover)")
+set(link -fsanitize=memory,fuzzer-no-link -fsanitize-memory-track-origins)
+# A harness stops at a report by its options. A code generator must be able to go on.
+list(APPEND compile ${link} -fsanitize-recover=memory)

@@ -1,0 +1,64 @@
+#include "workflows/session/sanitizers.h"
+#include "store/corpus.h"
+#include "target/inputs.h"
+#include "workflows/session/select.h"
+
+fk_session_target *fk_under(fk_session_target *target, fk_sanitizer sanitizer) {
+  fk_session_target **under = &target->first->under[sanitizer];
+  if (*under == NULL) {
+    *under = fk_alloc(sizeof **under);
+    if (fk_open_target(*under, target->session, target->result, target->first, sanitizer)) {
+      fk_build_target(*under);
+    }
+  }
+  return *under;
+}
+
+size_t fk_under_each(fk_session_target *target, fk_session_target *all[FK_SANITIZERS]) {
+  size_t count = 0;
+  unsigned listed = fk_listed_sanitizers(target);
+  /* Valgrind is too slow to get far by itself. */
+  if (target->ready && target->instrumented.valgrind[0] != '\0' && listed == 1U << FK_MEMORY) {
+    listed |= 1U << FK_ADDRESS;
+    fk_note_limit(target, "the sanitizer address searched too, because Valgrind is slow");
+  }
+  for (size_t i = 0; target->ready && i < FK_SANITIZERS; i++) {
+    fk_sanitizer sanitizer = (fk_sanitizer)((target->sanitizer + i) % FK_SANITIZERS);
+    if ((listed >> sanitizer & 1) != 0 && fk_under(target, sanitizer)->ready) {
+      all[count++] = fk_under(target, sanitizer);
+      fk_strings_add_once(&target->result->sanitizers, fk_sanitizer_names[sanitizer]);
+    }
+  }
+  return count;
+}
+
+fk_input_status fk_run_as_recorded(fk_session_target *target, const json_t *record,
+                                   const char *path, const fk_bytes *input) {
+  const char *name = fk_json_get_text(record, "sanitizer");
+  fk_sanitizer sanitizer = fk_sanitizer_named(name);
+  fk_session_target *under = sanitizer != FK_SANITIZERS ? fk_under(target, sanitizer) : NULL;
+  if (under == NULL || !under->ready) {
+    target->last = &target->runner;
+    fk_outcome_free(&target->last->outcome);
+    target->last->outcome.status = FK_INPUT_NOT_RUN;
+    fk_fail(&target->last->outcome.description, "a regression needs the sanitizer '%s': %s",
+            name[0] != '\0' ? name : fk_sanitizer_names[FK_ADDRESS],
+            under != NULL ? under->result->conclusion.reason.text : "there is none of that name");
+    return FK_INPUT_NOT_RUN;
+  }
+  under->runner.path = under->normal_runner.path = path;
+  under->runner.repeats = (unsigned)fk_json_get_count(record, "repeats");
+  fk_input_status status = fk_run_in_both_builds(under, input, FK_FRESH);
+  under->runner.path = under->normal_runner.path = NULL;
+  under->runner.repeats = 0;
+  target->last = under->last;
+  return status;
+}
+
+fk_input_status fk_run_saved(fk_session_target *target, const char *path, const fk_bytes *input) {
+  bool regression = path != NULL && fk_regression_prefix(path) != NULL;
+  json_auto_t *record =
+      regression ? fk_record_load(target->normal.corpus, path, FK_IGNORED)
+                 : json_pack("{s:s}", "sanitizer", fk_sanitizer_names[target->sanitizer]);
+  return fk_run_as_recorded(target, record, path, input);
+}
