@@ -18,13 +18,15 @@ jobs:
     env:
       FUZZ_TIME: ${{ github.event_name == 'schedule' && '1h' || '1m' }}
       FUZZ_KEEP_GOING: ${{ github.event_name == 'schedule' }}
+      # Empty means each target's own.
+      FUZZ_SANITIZERS: ${{ github.event_name == 'schedule' && 'address,memory,thread' || '' }}
     steps:
       - uses: actions/checkout@v4
 
       - name: Install
         run: |
           sudo apt-get update
-          sudo apt-get install -y clang libclang-rt-dev llvm libjansson-dev
+          sudo apt-get install -y clang libclang-rt-dev llvm libjansson-dev valgrind
 
       # A cache entry cannot be replaced, so each run saves its own and restores the newest.
       - uses: actions/cache/restore@v4

@@ -3,7 +3,7 @@
   image: debian:12
   before_script:
     - apt-get update
-    - apt-get install -y --no-install-recommends ca-certificates cmake make git g++ clang libclang-rt-dev llvm libjansson-dev
+    - apt-get install -y --no-install-recommends ca-certificates cmake make git g++ clang libclang-rt-dev llvm libjansson-dev valgrind
   script:
     - cmake -S . -B build/fuzzkeep -DFUZZKEEP_SANITIZED_REPLAY=ON "-DFUZZKEEP_CACHE_DIR=$PWD/build/fuzzkeep-cache"
     - cmake --build build/fuzzkeep --parallel 4
@@ -42,5 +42,6 @@ fuzz-nightly:
   variables:
     FUZZ_TIME: 1h
     FUZZ_KEEP_GOING: "1"
+    FUZZ_SANITIZERS: address,memory,thread
   rules:
     - if: $CI_PIPELINE_SOURCE == "schedule"
