@@ -22,7 +22,7 @@ static bool fit_alphabet(const void *context, fk_bytes *text) {
   for (size_t i = 0; i < to->size; i++) {
     has[(uint8_t)to->letters[i]] = true;
   }
-  for (size_t i = 0; i < text->size; i++) {
+  for (size_t i = 0; to->size > 0 && i < text->size; i++) {
     if (!has[(uint8_t)text->data[i]]) {
       text->data[i] = to->letters[(uint8_t)text->data[i] % to->size];
       changed = true;

@@ -103,7 +103,8 @@ static bool satisfy_comparison(const mutation *m, size_t first) {
 }
 
 bool fk_mutate_draws(const fk_trace *trace, uint64_t *random, fk_bytes *out) {
-  mutation m = {trace, random, out};
+  mutation m = {.trace = trace, .out = out};
+  m.random = random;
   out->size = 0;
   if (trace->count == 0) {
     return false;

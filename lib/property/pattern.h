@@ -42,8 +42,8 @@ typedef struct fk_state {
 /* All zero is ready to be compiled. Term 0 is empty, and state 0 ends a match. */
 typedef struct fk_pattern {
   fk_term *terms;
-  uint32_t term_count;
   fk_state *states;
+  uint32_t term_count;
   uint32_t state_count;
   uint32_t start;
   uint32_t visit;

@@ -73,9 +73,10 @@ FK_SEED(every_type, written, s) {
   fk::seed(s, "stack", std::stack<int>({1, 2}));
   fk::seed(s, "heap", std::vector<int>{4});
   fk::seed(s, "longest", 0.5);
-}
+} // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): it loses owners in an aggregate
 
 // A run by hand with the flag --expect prints the lines that the report must have.
+// NOLINTNEXTLINE(readability-non-const-parameter): libFuzzer fixes the signature
 extern "C" int LLVMFuzzerInitialize(int *argc, char ***argv) {
 #define EXPECT(name, type, ...) puts(#name " = " #__VA_ARGS__);
   if (*argc > 1 && (*argv)[1] == "--expect"s) {

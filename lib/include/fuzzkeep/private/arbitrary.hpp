@@ -134,9 +134,12 @@ template <class T> struct aggregate_domain {
       with_fields(value, [t](auto &...field) { (fill(t, index_name<Index>, field), ...); });
       return value;
     } else {
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wconversion" // a bit-field keeps the low bits
       return T{inner_domain<Fields>().draw(t, index_name<Index>)...};
+#pragma GCC diagnostic pop
     }
-  }
+  } // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): it loses owners in an aggregate
 
   T draw(fk_test *t, const char *name) const {
     using all = decltype(with_fields(std::declval<const T &>(), field_types()));

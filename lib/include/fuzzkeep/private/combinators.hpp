@@ -271,14 +271,14 @@ struct container_domain : sized<container_domain<T, Domain, Key>, usual_items> {
 
   T draw(fk_test *t, const char *name) const {
     constexpr bool discards = has_keys<T>::value || !std::is_same_v<Key, no_key>;
-    const size_t most = this->limit();
+    const size_t longest = this->limit();
     T items{};
     name = or_item(name);
-    fk_private_list(t, name, this->least, most);
+    fk_private_list(t, name, this->least, longest);
     for (size_t count = 0, in_a_row = 0;;) {
       [[maybe_unused]] const fk_private_mark mark =
           discards ? fk_private_here(t) : fk_private_mark();
-      if (!fk_private_item(t, count < this->least, count < most)) {
+      if (!fk_private_item(t, count < this->least, count < longest)) {
         break;
       }
       auto item = domain.draw(t, nullptr);

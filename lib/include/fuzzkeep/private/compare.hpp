@@ -20,9 +20,10 @@ using differ_in_sign =
     }                                                                                              \
     template <class A, class B, when<differ_in_sign<A, B>::value> = 0>                             \
     static FK_PRIVATE_INLINE bool holds(A &a, B &b) {                                              \
+      const auto left = static_cast<unsigned long long>(a);                                        \
+      const auto right = static_cast<unsigned long long>(b);                                       \
       return is_negative(a) || is_negative(b) ? is_negative(b) symbol is_negative(a)               \
-                                              : static_cast<unsigned long long>(a)                 \
-                                                    symbol static_cast<unsigned long long>(b);     \
+                                              : left symbol right;                                 \
     }                                                                                              \
   };
 FK_PRIVATE_RELATION(equal, ==)

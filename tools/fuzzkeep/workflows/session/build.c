@@ -163,7 +163,7 @@ static bool load_built(const fk_session_target *target, const char *manifest, fk
                        fk_target *built, fk_error *error) {
   bool loaded = fk_manifest_load(manifest, fk_instrumented_fields, tree, error) &&
                 fk_target_load_instrumented(&target->normal, tree, built, error);
-  if (loaded && built->valgrind[0] == '\0') {
+  if (loaded && !fk_is_set(built->valgrind)) {
     pin(built);
   }
   return loaded;
