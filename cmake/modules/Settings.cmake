@@ -126,7 +126,10 @@ function(_fuzzkeep_write_settings)
   set(code "")
   foreach(entry IN LISTS entries)
     get_property(type CACHE "${entry}" PROPERTY TYPE)
-    if(type MATCHES "^(BOOL|STRING|PATH|FILEPATH|UNINITIALIZED)$")
+    get_property(help CACHE "${entry}" PROPERTY HELPSTRING)
+    # mark_as_advanced() can make an entry without a value, and its variable stays undefined.
+    if(type MATCHES "^(BOOL|STRING|PATH|FILEPATH|UNINITIALIZED)$"
+       AND NOT help MATCHES "^.This variable does not exist")
       list(APPEND settings "${entry}")
       _fuzzkeep_forwarded_value(value "${entry}" ${type})
       _fuzzkeep_quote(entry "${entry}")

@@ -155,3 +155,19 @@ test_an_external_project_that_installs_into_the_source_tree_stays_the_users() {
   expect_output 'warning: magic is prebuilt'
   expect_equal "$(sha1sum prefix/lib/libmagic.a && stat -c %y prefix/lib/libmagic.a)" "$before"
 }
+
+test_a_variable_that_is_only_marked_as_advanced_stays_undefined() {
+  harness t.c 'sink = size > 3;'
+  project <<'EOF'
+if(DEFINED ONLY_MARKED OR NOT DEFINED GIVEN_EMPTY)
+  message(FATAL_ERROR "the settings differ")
+endif()
+set(ONLY_MARKED ON)
+cmake_policy(SET CMP0102 OLD)
+mark_as_advanced(ONLY_MARKED)
+add_fuzz_target(t SOURCES t.c TIME 100x)
+EOF
+  configure -DGIVEN_EMPTY= -Wno-deprecated
+  fuzz
+  expect_verdict PASS
+}
