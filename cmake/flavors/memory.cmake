@@ -4,3 +4,5 @@ list(FILTER compile EXCLUDE REGEX "^-f(no-)?sanitize(=[^f]|=function|-recover)")
 set(link -fsanitize=memory,fuzzer-no-link -fsanitize-memory-track-origins)
 # A harness stops at a report by its options. A code generator must be able to go on.
 list(APPEND compile ${link} -fsanitize-recover=memory)
+# The default since clang 16. Without it, an older clang would pass what a newer one has found.
+list(APPEND compile -fsanitize-memory-param-retval)

@@ -92,8 +92,17 @@ function(_fuzzkeep_describe_libraries harnesses)
       if(target IN_LIST locked AND type MATCHES "^(STATIC|SHARED)_LIBRARY$") # perhaps out of reach
         string(APPEND lines "outside_library ${target}\t$<TARGET_FILE:${target}>\n")
       endif()
+      # A foreign target brings code that clang does not compile.
       get_target_property(sources ${target} SOURCES)
-      if(sources MATCHES "[.]([sS]|asm|nasm|o|f|f90|F90|cu)(;|$)")
+      get_target_property(imported ${target} IMPORTED)
+      set(options "")
+      foreach(key LINK_OPTIONS INTERFACE_LINK_OPTIONS LINK_FLAGS)
+        get_property(more TARGET ${target} PROPERTY ${key})
+        string(APPEND options ";${more}")
+      endforeach()
+      if(sources MATCHES "[.]([sS]|asm|nasm|o|f|f90|F90|cu)(;|$)" OR (type STREQUAL "OBJECT_LIBRARY"
+                                                                      AND imported)
+         OR options MATCHES "[.][ao]([;, ]|$)")
         string(APPEND lines "foreign_target ${target}\n")
       endif()
       if(target IN_LIST open)

@@ -2,11 +2,13 @@
 # one target in TARGETS. These functions append to `checking`: lines for the manifest READY.
 include("${CMAKE_CURRENT_LIST_DIR}/ReadManifest.cmake")
 
-# Sets `libraries` to the shared libraries from outside `folder` that the harness there loads.
+# Sets `libraries` to the shared libraries from outside `folder` that the harness there loads, and
+# `own_libraries` to the others.
 function(list_loaded_libraries folder)
   _fuzzkeep_read_manifest(its "${folder}/_fuzzkeep/manifest/config-${CONFIG}/${TARGETS}" executable
                           plugin)
   set(libraries "")
+  set(own ${its_plugin})
   if(EXISTS "${its_executable}")
     execute_process(COMMAND ldd "${its_executable}" ${its_plugin} OUTPUT_VARIABLE listed
                     ERROR_QUIET)
@@ -17,16 +19,18 @@ function(list_loaded_libraries folder)
     string(REGEX REPLACE "^ => (.*) \\(0x$" "\\1" library "${line}")
     file(REAL_PATH "${library}" real)
     cmake_path(IS_PREFIX real_folder "${real}" inside)
-    if(NOT inside)
+    if(inside)
+      list(APPEND own "${library}")
+    else()
       list(APPEND libraries "${library}")
     endif()
   endforeach()
   set(libraries "${libraries}" PARENT_SCOPE)
+  set(own_libraries "${own}" PARENT_SCOPE)
   set(executable "${its_executable}" PARENT_SCOPE)
 endfunction()
 
-# Sets `unseen` to code whose writes MSan would not see, as far as the normal build shows it. MSan
-# knows the C library.
+# Sets `unseen` to code whose writes MSan would not see, as far as the normal build shows it.
 function(find_unseen_in_normal_build)
   list_loaded_libraries("${BUILD}")
   list(TRANSFORM libraries REPLACE ".*/" "")
@@ -39,11 +43,26 @@ function(find_unseen_in_normal_build)
   set(unseen "${libraries}" PARENT_SCOPE)
 endfunction()
 
-# The same for what only the instrumented `tree` shows: static libraries, and other languages.
+# These functions of the C library write to the caller's memory, and some release of MSan does not
+# know it. One that it knows is defined in the harness, and so has no version there.
+set(unknown_writers
+    "explicit_bzero|timespec_get|timespec_getres|strfrom[dfl]|swab|stpncpy|wcpn?cpy|getsubopt|fgetpos(64)?"
+    "getentropy|arc4random_buf|strlc(py|at)|mbrtoc(8|16|32)|c(8|16|32)rtomb|statx"
+    "__isoc23_[a-z]*scanf|thrd_create|thrd_join|tss_create")
+list(JOIN unknown_writers "|" unknown_writers)
+
+# The same for what only the instrumented `tree` shows: static libraries, other languages, and calls.
 function(find_unseen_in_tree)
   _fuzzkeep_read_manifest(its "${tree}/_fuzzkeep/manifest/config-${CONFIG}/${TARGETS}"
                           outside_library plain_target foreign_target)
   set(unseen ${its_plain_target} ${its_foreign_target})
+  list_loaded_libraries("${tree}")
+  foreach(file IN LISTS executable own_libraries)
+    file(STRINGS "${file}" calls REGEX "^(${unknown_writers})@+GLIBC")
+    list(TRANSFORM calls REPLACE "@.*" "()")
+    list(APPEND unseen ${calls})
+  endforeach()
+  list(REMOVE_DUPLICATES unseen)
   foreach(line IN LISTS its_outside_library)
     string(REPLACE "\t" ";" files "${line}")
     list(POP_FRONT files library)
@@ -86,7 +105,8 @@ endmacro()
 # TSan does not see how an OpenMP runtime orders its threads, unless the tool Archer tells it.
 macro(try_thread)
   try_flavor(thread)
-  string(APPEND checking "sanitizer thread\n")
+  cmake_path(SET suppressions NORMALIZE "${CMAKE_CURRENT_LIST_DIR}/../../lib/instrument/races.txt")
+  string(APPEND checking "sanitizer thread\nsuppressions ${suppressions}\n")
   set(libraries "")
   if(tree)
     list_loaded_libraries("${tree}")

@@ -17,6 +17,7 @@ typedef struct fk_case {
   const char *path;  /* NULL for the empty input */
   fk_strings ready;  /* the fk_instrumented manifests that its fixtures write */
   unsigned repeats;  /* as in fk_runner, under sanitizers */
+  bool needs_msan;   /* it is an uninitialized read that Valgrind may not see */
   bool needs_clang;  /* it is undefined behaviour that gcc's sanitizer may not see */
   bool quiet;        /* nobody reads the report, so stacks are not symbolized */
   fk_strings labels; /* of the seeds in code, for @sanitized */

@@ -1,5 +1,5 @@
 /* fuzzkeep-case MANIFEST TEST [--input FILE] [--ready FILE]... [--code LABEL]...
- *               [--repeats N] [--needs-clang] [--quiet] */
+ *               [--repeats N] [--needs-clang] [--needs-msan] [--quiet] */
 #include "case/case.h"
 #include "run/protocol.h"
 #include "run/signals.h"
@@ -13,6 +13,8 @@ static bool parse_options(fk_case *self, int argc, char **argv) {
   for (int i = 3; i < argc; i++) {
     if (fk_equal(argv[i], "--needs-clang")) {
       self->needs_clang = true;
+    } else if (fk_equal(argv[i], "--needs-msan")) {
+      self->needs_msan = true;
     } else if (fk_equal(argv[i], "--quiet")) {
       self->quiet = true;
     } else if (fk_equal(argv[i], "--ready") && i + 1 < argc) {

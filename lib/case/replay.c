@@ -37,6 +37,25 @@ static fk_case_result unproven(const fk_case *self, const char *why, const fk_st
 
 typedef fk_case_result case_runner(fk_case *self, fk_target *harness, const char *symbolizer);
 
+/* Whether the tree checks less than the one that found the regression. */
+static bool may_have_missed(const fk_case *self, const fk_instrumented *tree, fk_error *why) {
+  if (self->needs_clang && fk_equal(tree->flavor, "sanitizers") &&
+      !fk_starts_with(tree->compiler, "Clang")) {
+    fk_fail(why, "this regression is undefined behaviour that %s's sanitizer may miss, and %s",
+            tree->compiler, tree->problem);
+    return true;
+  }
+  if (self->needs_msan && fk_is_set(tree->valgrind)) {
+    fk_fail(why,
+            "MSan found this regression, and does not see what %s writes. Valgrind passes it, but "
+            "may miss it. "
+            "If you know that it is fixed, remove \"needs_msan\" from its record",
+            tree->unseen);
+    return true;
+  }
+  return false;
+}
+
 static fk_case_result run_in_tree(fk_case *self, const char *ready, case_runner *run_in) {
   FK_INSTRUMENTED(tree);
   FK_TARGET(harness);
@@ -51,12 +70,9 @@ static fk_case_result run_in_tree(fk_case *self, const char *ready, case_runner 
     fk_fail(&why, "%s", tree.problem);
   } else if (fk_target_load_instrumented(&self->target, &tree, &harness, &why)) {
     fk_case_result result = run_in(self, &harness, tree.symbolizer);
-    if (result != FK_CASE_PASSED || !self->needs_clang || !fk_equal(tree.flavor, "sanitizers") ||
-        fk_starts_with(tree.compiler, "Clang")) {
+    if (result != FK_CASE_PASSED || !may_have_missed(self, &tree, &why)) {
       return result;
     }
-    fk_fail(&why, "this regression is undefined behaviour that %s's sanitizer may miss, and %s",
-            tree.compiler, tree.problem);
   }
   return unproven(self, why.text, &tree.detail);
 }

@@ -171,6 +171,9 @@ void fk_sanitizer_options(const fk_target *target, const fk_strings *in_source,
     add_options(&options, shared_checks);
     add_options(&options, tool->checks);
     add_limits(&options, target, quarantine_mb);
+    if (fk_is_set(target->suppressions) && fk_equal(tool->variable, "TSAN_OPTIONS")) {
+      fk_bytes_printf(&options, ":suppressions=\"%s\"", target->suppressions);
+    }
     add_declared(&options, in_source, tool);
     add_declared(&options, &target->environment, tool);
     add_options(&options, shared_reporting);
@@ -179,7 +182,8 @@ void fk_sanitizer_options(const fk_target *target, const fk_strings *in_source,
       add_options(&options,
                   "ignore_noninstrumented_modules=1"); /* the OpenMP runtime's own locks */
     }
-    add_stack_options(&options, stacks, fk_contains(all, "suppressions"));
+    add_stack_options(&options, stacks,
+                      fk_contains(all, "suppressions") || fk_is_set(target->suppressions));
     fk_strings_printf(entries, "%s=%s", tool->variable, options.data);
   }
 }

@@ -28,6 +28,7 @@ const fk_field fk_target_fields[] = {
     {"tree_sanitizer", FK_FIELD_TEXT, offsetof(fk_target, sanitizer)},
     {"valgrind", FK_FIELD_TEXT, offsetof(fk_target, valgrind)},
     {"archer", FK_FIELD_TEXT, offsetof(fk_target, archer)},
+    {"suppressions", FK_FIELD_TEXT, offsetof(fk_target, suppressions)},
     {"name", FK_FIELD_TEXT, offsetof(fk_target, declared)},
     {"full_name", FK_FIELD_TEXT, offsetof(fk_target, name)}, /* only fk_target_load() sets it */
     {"all_properties", FK_FIELD_NUMBER, offsetof(fk_target, all_properties)},
@@ -67,6 +68,7 @@ const fk_field fk_instrumented_fields[] = {
     {"sanitizer", FK_FIELD_TEXT, offsetof(fk_instrumented, sanitizer)},
     {"valgrind", FK_FIELD_TEXT, offsetof(fk_instrumented, valgrind)},
     {"archer", FK_FIELD_TEXT, offsetof(fk_instrumented, archer)},
+    {"suppressions", FK_FIELD_TEXT, offsetof(fk_instrumented, suppressions)},
     {"unseen", FK_FIELD_TEXT, offsetof(fk_instrumented, unseen)},
     {"compiler", FK_FIELD_TEXT, offsetof(fk_instrumented, compiler)},
     {"clang", FK_FIELD_TEXT, offsetof(fk_instrumented, clang)},
@@ -189,6 +191,7 @@ bool fk_target_load_instrumented(const fk_target *target, const fk_instrumented 
   bool loaded = fk_target_load(path, target->name, instrumented, error);
   replace_text(&instrumented->sanitizer, fk_copy(tree->sanitizer));
   replace_text(&instrumented->valgrind, fk_copy(tree->valgrind));
+  replace_text(&instrumented->suppressions, fk_copy(tree->suppressions));
   replace_text(&instrumented->archer, fk_copy(tree->archer));
   if (tree->sanitizer[0] != '\0') {
     instrumented->timeout_ms *= tree->valgrind[0] != '\0' ? VALGRIND_SLOWDOWN : SANITIZER_SLOWDOWN;

@@ -73,6 +73,7 @@ typedef struct fk_target {
   /* Only in an instrumented tree. fk_target_load_instrumented() sets the first three. */
   char *sanitizer;              /* of this tree; "" for address */
   char *valgrind;               /* the program to run the harness under, or "" */
+  char *suppressions;           /* FuzzKeep's own file for TSan, or "" */
   char *archer;                 /* the tool that tells TSan about OpenMP, or "" */
   fk_strings plugins;           /* libraries of its tree that it may open as it runs */
   fk_strings linked_targets;    /* the CMake targets that it is made of, itself included */
@@ -105,6 +106,7 @@ typedef struct fk_instrumented {
   char *sanitizer; /* these three as in fk_target */
   char *valgrind;
   char *archer;
+  char *suppressions;
   char *unseen;             /* with `valgrind`: the code that rules MSan out */
   char *compiler;           /* name and version */
   char *clang;              /* path */

@@ -121,7 +121,7 @@ test_code_that_msan_cannot_see_is_checked_by_valgrind() {
   expect_case "t/$(basename "$(regressions)")" Skipped
 }
 
-test_a_prebuilt_static_library_rules_msan_out() {
+test_prebuilt_code_and_unknown_calls_rule_msan_out() {
   echo 'void fill(int *to) { *to = 7; }' >fill.c
   gcc -c fill.c && ar rcs libfill.a fill.o
   single 'int *x = malloc(4); fill(x); if (*x == 7) sink = 1; free(x);' "LIBRARIES $PWD/libfill.a SANITIZERS memory" 'void fill(int *);'
@@ -129,6 +129,68 @@ test_a_prebuilt_static_library_rules_msan_out() {
   fuzzkeep import t input
   expect_verdict PASS
   expect_output 'Valgrind checked .*libfill.a'
+  harness call.c 'char *x = malloc(4); explicit_bzero(x, 4); if (x[1]) sink = 1; free(x);'
+  project <<END
+add_library(objects OBJECT IMPORTED)
+set_target_properties(objects PROPERTIES IMPORTED_OBJECTS $PWD/fill.o)
+add_fuzz_target(object SOURCES t.c LIBRARIES objects SANITIZERS memory)
+add_fuzz_target(option SOURCES t.c SANITIZERS memory LINK_OPTIONS -Wl,--whole-archive $PWD/libfill.a -Wl,--no-whole-archive)
+add_fuzz_target(call SOURCES call.c SANITIZERS memory)
+END
+  configure
+  local name
+  for name in object option call; do
+    fuzzkeep import "$name" input
+    expect_verdict PASS
+    expect_output 'Valgrind checked'
+  done
+}
+
+test_an_input_is_a_regression_under_each_sanitizer_that_it_fails() {
+  single 'if (STARTS("B")) { int *volatile block = calloc(1, 4); if (!FIXED) block = realloc(block, 99); use(block[FIXED ? 0 : 9]); free(block); race(0); }' \
+    'DEFINITIONS FIXED=0' "$RACE
+__attribute__((noinline)) static void use(int value) { sink = value; }"
+  put crash-reported B
+  fuzzkeep import t crash-reported
+  expect_verdict PASS
+  fuzzkeep import t crash-reported --sanitizers memory
+  fuzzkeep import t crash-reported --sanitizers thread
+  expect_regressions 3
+  build
+  cases
+  expect_output '2 tests failed.* t/crash-[0-9a-f]+-memory .* t/crash-[0-9a-f]+-thread '
+  fuzzkeep check
+  expect_verdict PASS
+
+  # Valgrind does not report an uninitialized argument.
+  project <<<'add_fuzz_target(t SOURCES t.c DEFINITIONS FIXED=0 LINK_OPTIONS -Wl,--no-as-needed LIBRARIES z)'
+  build
+  cases -R 'crash-.*-memory'
+  expect_case "t/$(basename corpus/t/crash-*-memory)" Skipped
+}
+
+test_the_cxx_library_has_no_races() {
+  harness t.cpp 'std::timed_mutex timed; std::shared_timed_mutex shared; int first = 0, second = 0;
+    auto work = [&] {
+      std::ostringstream() << 1.5;
+      std::regex pattern("a+");
+      if (timed.try_lock_for(9s)) { first++; timed.unlock(); }
+      if (shared.try_lock_for(9s)) { second++; shared.unlock(); }
+    };
+    std::thread worker(work); work(); worker.join();
+    std::promise<int> promise; auto future = promise.get_future();
+    std::thread thrower([own = std::move(promise)]() mutable {
+      try { throw std::runtime_error("a message that is on the heap"); } catch (...) { own.set_exception(std::current_exception()); }
+      std::this_thread::sleep_for(2ms);
+    });
+    try { future.get(); } catch (const std::exception &error) { sink = error.what()[0]; }
+    thrower.join();' "$(printf '#include <%s>\n' future regex shared_mutex sstream thread)
+using namespace std::chrono_literals;"
+  project CXX <<<'add_fuzz_target(t SOURCES t.cpp SANITIZERS thread)'
+  configure
+  put input x
+  fuzzkeep import t input
+  expect_verdict PASS
 }
 
 # It races in one process of ten.

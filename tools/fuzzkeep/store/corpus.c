@@ -72,6 +72,17 @@ bool fk_corpus_prepare(const fk_target *target, fk_error *error) {
   return fk_write_file(path, &text, FK_DURABLE, error);
 }
 
+/* A regression is replayed under one sanitizer. So the same bytes can be there once for each. */
+static char *regression_path(const fk_target *target, const char *prefix, const fk_sha1 *sha1,
+                             const json_t *record) {
+  FK_AUTO char *plain = fk_format("%s/%s%s", target->corpus, prefix, sha1->hex);
+  json_auto_t *present = fk_record_load(target->corpus, plain, FK_IGNORED);
+  fk_sanitizer sanitizer = fk_sanitizer_named(fk_json_get_text(record, "sanitizer"));
+  bool taken = (present != NULL || fk_exists(plain)) && sanitizer != FK_SANITIZERS &&
+               fk_sanitizer_named(fk_json_get_text(present, "sanitizer")) != sanitizer;
+  return taken ? fk_format("%s-%s", plain, fk_sanitizer_names[sanitizer]) : fk_copy(plain);
+}
+
 bool fk_corpus_save_regression(const fk_project *project, const fk_target *target,
                                const char *prefix, const fk_bytes *input, const json_t *record,
                                char **path, fk_error *error) {
@@ -80,7 +91,7 @@ bool fk_corpus_save_regression(const fk_project *project, const fk_target *targe
   if (!fk_sha1_of_bytes(project->cmake, input, &sha1, error) || !fk_corpus_prepare(target, error)) {
     return false;
   }
-  FK_AUTO char *file = fk_format("%s/%s%s", target->corpus, prefix, sha1.hex);
+  FK_AUTO char *file = regression_path(target, prefix, &sha1, record);
   FK_AUTO char *record_file = fk_record_path(target, file);
   if (!fk_exists(file)) {
     if (!fk_write_file(file, input, FK_DURABLE, error)) {
@@ -91,7 +102,12 @@ bool fk_corpus_save_regression(const fk_project *project, const fk_target *targe
   }
   *path = fk_copy(file);
   FK_AUTO char *retired = fk_retired_path(target->corpus, file); /* it would excuse a deletion */
-  return (fk_exists(record_file) || fk_json_save(record_file, record, FK_DURABLE, error)) &&
+  json_auto_t *older = fk_record_load(target->corpus, file, FK_IGNORED);
+  bool asks_more = fk_json_get_count(record, "repeats") > fk_json_get_count(older, "repeats") ||
+                   (json_is_true(json_object_get(record, "needs_msan")) &&
+                    !json_is_true(json_object_get(older, "needs_msan")));
+  return ((fk_exists(record_file) && !asks_more) ||
+          fk_json_save(record_file, record, FK_DURABLE, error)) &&
          fk_remove_file(retired, error);
 }
 

@@ -123,10 +123,12 @@ void fk_search_conclude(fk_search *search, bool spent) {
                 strsignal(fk_interrupt_signal()));
   } else if (!search->mutated && shares && search->target->sanitizer != FK_ADDRESS &&
              result->executions > 0) {
-    fk_note_limit(
-        search->target,
-        "the sanitizer %s checked the known inputs, but had no time to search; raise the budget",
-        fk_sanitizer_names[search->target->sanitizer]);
+    if (!search->closed) {
+      fk_note_limit(
+          search->target,
+          "the sanitizer %s checked the known inputs, but had no time to search; raise the budget",
+          fk_sanitizer_names[search->target->sanitizer]);
+    }
     return;
   } else if (!search->mutated) {
     fk_conclude(conclusion, FK_INCONCLUSIVE,

@@ -46,6 +46,10 @@ static json_t *new_record(fk_session_target *target, const char *origin,
   fk_record_values(target, &finding->input, &finding->failure, record);
   json_object_set_new(record, "origin", json_string(origin));
   json_object_set_new(record, "sanitizer", json_string(finding->sanitizer));
+  if (target->sanitizer == FK_MEMORY && !fk_is_set(target->instrumented.valgrind) &&
+      fk_failure_is(&finding->failure, FK_KIND_UNINITIALIZED)) {
+    json_object_set_new(record, "needs_msan", json_true());
+  }
   if (finding->repeats > 1) {
     json_object_set_new(record, "repeats", fk_json_count(finding->repeats));
   }
