@@ -145,6 +145,16 @@ static bool has_report(const fk_bytes *output) {
   return false;
 }
 
+/* A call that is killed may leave a file behind, on which later inputs fail. Without a reader, the
+ * harness ends by SIGPIPE when it announces its next call. */
+static fk_cause end_between_calls(fk_runner *runner) {
+  fk_cause cause = FK_CAUSE_NONE;
+  close(runner->channel[0]);
+  runner->channel[0] = -1;
+  wait_for_message(runner, &cause);
+  return FK_CAUSE_INTERRUPT;
+}
+
 /* Follows one input from its start, and returns whether it passed so far. */
 static bool follow_input(fk_runner *runner) {
   fk_outcome *outcome = &runner->outcome;
@@ -159,7 +169,7 @@ static bool follow_input(fk_runner *runner) {
   while (end.event == FK_EVENT_NEXT) {
     runner->meter.spent_ms = 0;
     bool too_long = runner->patience_ms != 0 && fk_now_ms() - began_ms > runner->patience_ms;
-    cause = too_long ? FK_CAUSE_INTERRUPT : fk_watchdog_check(runner);
+    cause = too_long ? end_between_calls(runner) : fk_watchdog_check(runner);
     if (cause != FK_CAUSE_NONE && cause != FK_CAUSE_DIED) {
       break;
     }

@@ -144,7 +144,7 @@ test_a_harness_cannot_blind_us_by_closing_or_reusing_descriptors() {
   put corpus/t/1 c && put corpus/t/2 d
   export HOW
   for HOW in reopen close reuse; do
-    rm -rf corpus/t/crash-* corpus/t/.fuzzkeep
+    rm -rf corpus/t/crash-* corpus/t/.fuzzkeep build/_fuzzkeep/cache
     fuzz --keep-going --jobs 1 --seed 1
     expect_json '[.targets[0].findings[].kind] | sort == ["heap-buffer-overflow", "undefined-behavior"]'
     FIXED=1 fuzz
@@ -396,4 +396,17 @@ test_recursion_neither_merges_nor_splits_calls_of_a_fatal_helper() {
   expect_json '[.targets[0].findings[].state] == ["saved", "saved"]'
   fuzz --keep-going --time 2000x --minimize-time 0
   expect_json '.targets[0].executions > 0'
+}
+
+# Looking for fixed names gives up after a second.
+test_inputs_that_are_given_up_end_between_two_calls() {
+  single 'if (!STARTS("s")) return 0;
+    assert(mkdir("unpacked", 0777) == 0);
+    usleep(300000);
+    rmdir("unpacked");' '' '#include <sys/stat.h>'
+  local i
+  for i in $(seq 6); do put "corpus/t/$i" "seed $i"; done
+  fuzz --jobs 2 --time 1x
+  refute test -e build/unpacked
+  expect_regressions 0
 }
