@@ -168,6 +168,9 @@ static void parse_class(pattern_parser *p, byte_class *to) {
       refuse_pattern(p, *p->at == ']' ? "write ] as \\] in a class"
                                       : "a class such as [:alpha:] is not supported; write a-zA-Z");
     } else {
+      if (fk_starts_with(p->at, "\\s") || fk_starts_with(p->at, "\\S")) {
+        add_bytes(&others.narrow, '\v', '\v'); /* which a negated class must then leave out too */
+      }
       parse_range(p, negated ? &others : to, true);
     }
   } while (p->problem == NULL && !skip(p, "]"));

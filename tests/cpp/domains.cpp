@@ -64,9 +64,12 @@ FK_PROPERTY(containers, t) {
 }
 
 FK_PROPERTY(strings, t) {
-  static const char *const patterns[] = {
-      R"(^(0[1-9]|1[012])/[1-9]\d{3}$)", R"([a-z]+@\w+\.(com|org))",
-      R"((a|bc?)*?(?:x{2,}|y{0})[^\s,]\.\S)", R"(.\D\W[\]\-+]{1,3}\x80|)", R"(((a*)*|b)+c)"};
+  static const char *const patterns[] = {R"(^(0[1-9]|1[012])/[1-9]\d{3}$)",
+                                         R"([a-z]+@\w+\.(com|org))",
+                                         R"((a|bc?)*?(?:x{2,}|y{0})[^\s,]\.\S)",
+                                         R"(.\D\W[\]\-+]{1,3}\x80|)",
+                                         R"(((a*)*|b)+c)",
+                                         R"([^\s]{20})"};
   static const std::vector<std::regex> compiled(std::begin(patterns), std::end(patterns));
   const size_t which = fk::draw(t, "which", fk::range(0, std::size(patterns) - 1));
   const std::string text = fk::draw(t, "text", fk::regex(patterns[which]).max_size(24));
