@@ -4,7 +4,7 @@
 #
 # A tree's flavor is how it is instrumented. ../flavors/<flavor>.cmake reads the id `compiler`, and
 # sets the options `compile` and `link` for every target, and `harness_link` for harnesses. It
-# may set `library_link` for shared libraries, `library_source` to a file of lib that is linked into
+# may set `library_link` for shared libraries, `library_source` to files of lib that are linked into
 # each, and `keep_sanitizers` to leave those in the tree's flags on. It may define the function
 # _fuzzkeep_adapt_target(<target>). Both see the list `harnesses`, which may be empty.
 include("${CMAKE_CURRENT_LIST_DIR}/Runtime.cmake")
@@ -88,7 +88,7 @@ function(_fuzzkeep_library_object out target)
   _fuzzkeep_folder_flags(folder_flags ${language} "${folder}")
   _fuzzkeep_machine_flags(machine ${flags} ${folder_flags})
   _fuzzkeep_build_tool(object "${CMAKE_BINARY_DIR}/_fuzzkeep/tools" library.o
-                       "${command};${machine}" ${library_source} -r -nostdlib)
+                       "${command};${machine};-O2" ${library_source} -r -nostdlib)
   set(${out} "${object}" PARENT_SCOPE)
 endfunction()
 

@@ -322,3 +322,47 @@ add_fuzz_target(u SOURCES t.c SANITIZERS msan)'
   try_configure
   expect_output "add_fuzz_target\\(u\\): SANITIZERS is 'msan'; write one or more of"
 }
+
+test_fences_order_threads_in_a_harness_and_in_a_shared_library() {
+  cat >hand.c <<'END'
+#include <pthread.h>
+#include <stdatomic.h>
+static atomic_int flag, owners;
+static int message, how;
+static void drop(void) {
+  if (atomic_fetch_sub_explicit(&owners, 1, memory_order_release) == 1) { atomic_thread_fence(memory_order_acquire); message = 0; }
+}
+static void *send(void *unused) {
+  message = 1;
+  if (how != 'r') atomic_thread_fence(memory_order_release);
+  atomic_store_explicit(&flag, 1, memory_order_relaxed);
+  if (how == 'c') drop();
+  return unused;
+}
+void hand_over(int way) {
+  pthread_t thread;
+  how = way, flag = 0, owners = 2;
+  pthread_create(&thread, NULL, send, NULL);
+  while (!atomic_load_explicit(&flag, memory_order_relaxed)) continue;
+  if (how == 'f' || how == 'r') atomic_thread_fence(memory_order_acquire);
+  if (how == 'c') drop(); else message++;
+  pthread_join(thread, NULL);
+}
+END
+  harness t.c 'if (size > 0) hand_over(data[0]);' 'void hand_over(int);'
+  project <<<'add_library(hand SHARED hand.c)
+add_fuzz_target(t SOURCES t.c hand.c)
+add_fuzz_target(shared SOURCES t.c LIBRARIES hand)'
+  configure -DFUZZKEEP_SANITIZERS=thread
+  put good/fences f && put good/counted c
+  put bad/no_release r && put bad/no_acquire a
+  local name input
+  for name in t shared; do
+    fuzzkeep import "$name" good
+    expect_verdict PASS
+    for input in bad/*; do
+      fuzzkeep import "$name" "$input" --dry-run
+      expect_output 'data-race'
+    done
+  done
+}
