@@ -252,10 +252,8 @@ END
     _Pragma("omp parallel for num_threads(2) reduction(+:sum)") for (int i = 0; i < 8; i++) sum += cells[i] = (int)size;
     _Pragma("omp parallel num_threads(2)") { _Pragma("omp critical") sum += cells[7]; if (STARTS("!")) sink++; }
     sink = sum;'
-  project C CXX <<<'find_package(OpenMP REQUIRED)
-add_fuzz_target(good SOURCES t.cpp DEFINITIONS BUGGY=0)
-add_fuzz_target(t SOURCES t.cpp DEFINITIONS BUGGY=1)
-add_fuzz_target(omp SOURCES omp.c LIBRARIES OpenMP::OpenMP_C MAX_LEN 8 ENVIRONMENT OMP_WAIT_POLICY=passive)'
+  project C CXX <<<'add_fuzz_target(good SOURCES t.cpp DEFINITIONS BUGGY=0)
+add_fuzz_target(t SOURCES t.cpp DEFINITIONS BUGGY=1)'
   configure -DFUZZKEEP_SANITIZERS=thread
   fuzz good --time 4000x
   expect_verdict PASS
@@ -268,6 +266,10 @@ add_fuzz_target(omp SOURCES omp.c LIBRARIES OpenMP::OpenMP_C MAX_LEN 8 ENVIRONME
   expect_verdict FAIL
   expect_regressions 1
   if [[ -z ${FK_CLANG:-} ]]; then # Debian has one clang's OpenMP at a time
+    rm -r corpus
+    project <<<'find_package(OpenMP REQUIRED)
+add_fuzz_target(omp SOURCES omp.c LIBRARIES OpenMP::OpenMP_C MAX_LEN 8 ENVIRONMENT OMP_WAIT_POLICY=passive)'
+    configure
     fuzzkeep import omp found
     expect_verdict PASS
     put racing '!'
