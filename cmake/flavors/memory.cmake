@@ -6,3 +6,5 @@ set(link -fsanitize=memory,fuzzer-no-link -fsanitize-memory-track-origins)
 list(APPEND compile ${link} -fsanitize-recover=memory)
 # The default since clang 16. Without it, an older clang would pass what a newer one has found.
 list(APPEND compile -fsanitize-memory-param-retval)
+# So that scripts/InstrumentedSanitizers.cmake finds inline assembly in the linked program.
+list(APPEND compile -gdwarf-5 -gembed-source)

@@ -43,24 +43,53 @@ function(find_unseen_in_normal_build)
   set(unseen "${libraries}" PARENT_SCOPE)
 endfunction()
 
-# These functions of the C library write to the caller's memory, and some release of MSan does not
-# know it. One that it knows is defined in the harness, and so has no version there.
-set(unknown_writers
-    "explicit_bzero|timespec_get|timespec_getres|strfrom[dfl]|swab|stpncpy|wcpn?cpy|getsubopt|fgetpos(64)?"
-    "getentropy|arc4random_buf|strlc(py|at)|mbrtoc(8|16|32)|c(8|16|32)rtomb|statx"
-    "__isoc23_[a-z]*scanf|thrd_create|thrd_join|tss_create")
-list(JOIN unknown_writers "|" unknown_writers)
+# Sets `out` to the calls in `objects` that may write memory unseen. A function of the C library that
+# MSan knows is defined in the harness; any other has a version in one of the `linked` files.
+function(find_unseen_calls out objects linked)
+  list(JOIN objects "\"\n\"" quoted)
+  file(WRITE "${tree}/objects-of-${TARGETS}.txt" "\"${quoted}\"\n")
+  execute_process(COMMAND nm -uj "@${tree}/objects-of-${TARGETS}.txt" OUTPUT_VARIABLE called
+                  RESULT_VARIABLE result ERROR_QUIET)
+  execute_process(COMMAND nm -uj -D ${linked} OUTPUT_VARIABLE calls ERROR_QUIET)
+  string(REGEX MATCHALL "[A-Za-z0-9_]+@GLIBC" calls "${calls}")
+  list(TRANSFORM calls REPLACE "@.*" "")
+  file(STRINGS "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../lib/instrument/harmless.txt" harmless
+       REGEX "^[^#]")
+  foreach(pattern IN LISTS harmless)
+    list(FILTER calls EXCLUDE REGEX "^(${pattern})$")
+  endforeach()
+  if(NOT its_plugin)
+    list(APPEND calls dlopen)
+  endif()
+  set(found "")
+  if(NOT result STREQUAL "0")
+    set(found "code that nm cannot list")
+  endif()
+  foreach(call IN LISTS calls)
+    if("\n${called}" MATCHES "\n${call}\n")
+      list(APPEND found "${call}()")
+    endif()
+  endforeach()
+  set(${out} "${found}" PARENT_SCOPE)
+endfunction()
 
-# The same for what only the instrumented `tree` shows: static libraries, other languages, and calls.
+# The same for what only the instrumented `tree` shows: static libraries, other languages, calls
+# and inline assembly.
 function(find_unseen_in_tree)
   _fuzzkeep_read_manifest(its "${tree}/_fuzzkeep/manifest/config-${CONFIG}/${TARGETS}"
-                          outside_library plain_target foreign_target)
-  set(unseen ${its_plain_target} ${its_foreign_target})
+                          outside_library plain_target foreign_target object plugin)
   list_loaded_libraries("${tree}")
+  find_unseen_calls(unseen "${its_object}" "${executable};${own_libraries}")
+  list(APPEND unseen ${its_plain_target} ${its_foreign_target})
+  # The flavor puts the text of the sources into the debug information.
   foreach(file IN LISTS executable own_libraries)
-    file(STRINGS "${file}" calls REGEX "^(${unknown_writers})@+GLIBC")
-    list(TRANSFORM calls REPLACE "@.*" "()")
-    list(APPEND unseen ${calls})
+    file(STRINGS "${file}" writes REGEX "\"[=+][a-zA-Z&]*m[a-zA-Z]*\" *\\(|(:|\"[a-z0-9%]+\",|^)[ \t]*\"memory\"")
+    if(writes)
+      string(REGEX REPLACE "\\( *\"\"[ :]*\"memory\"" "" writes "${writes}") # only a barrier
+    endif()
+    if(writes MATCHES "\"memory\"|\"[=+]")
+      list(APPEND unseen "inline assembly")
+    endif()
   endforeach()
   list(REMOVE_DUPLICATES unseen)
   foreach(line IN LISTS its_outside_library)

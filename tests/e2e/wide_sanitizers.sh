@@ -130,7 +130,18 @@ test_prebuilt_code_and_unknown_calls_rule_msan_out() {
   expect_verdict PASS
   expect_output 'Valgrind checked .*libfill.a'
   harness call.c 'char *x = malloc(4); explicit_bzero(x, 4); if (x[1]) sink = 1; free(x);'
+  harness token.c 'char text[] = "a b", **rest = malloc(8); strtok_r(text, " ", rest); if (**rest) sink = 1; free(rest);'
+  harness raw.c 'char *x = malloc(4); if (syscall(SYS_getrandom, x, 4, 0) == 4 && x[1]) sink = 1; free(x);' '#include <sys/syscall.h>'
+  gcc -shared -fPIC fill.c -o fill.so
+  harness opened.c "int *x = malloc(4); ((void (*)(int *))dlsym(dlopen(\"$PWD/fill.so\", RTLD_NOW), \"fill\"))(x); if (*x == 7) sink = 1; free(x);" '#include <dlfcn.h>'
+  put store.h '#ifdef __x86_64__\n#define STORE "movl $7, (%0)"\n#else\n#define STORE "str wzr, [%0]"\n#endif
+static void store(int *to) { __asm__ volatile(STORE\n : : "r"(to)\n : "cc", "memory"); }\n'
+  harness assembly.c 'int *x = malloc(4); store(x); if (*x == 7) sink = 1; free(x);' '#include "store.h"'
+  harness plain.c '__asm__ volatile("" ::: "memory"); sink = toupper(size > 0 ? data[0] : 0) + atoi("1") + (int)pow(size, 0.3); fputc(sink, stderr);' $'#include <ctype.h>\n#include <math.h>'
   project <<END
+foreach(name token raw opened assembly plain)
+  add_fuzz_target(\${name} SOURCES \${name}.c SANITIZERS memory LIBRARIES m)
+endforeach()
 add_library(objects OBJECT IMPORTED)
 set_target_properties(objects PROPERTIES IMPORTED_OBJECTS $PWD/fill.o)
 add_fuzz_target(object SOURCES t.c LIBRARIES objects SANITIZERS memory)
@@ -139,11 +150,35 @@ add_fuzz_target(call SOURCES call.c SANITIZERS memory)
 END
   configure
   local name
-  for name in object option call; do
+  for name in object option call token raw opened assembly; do
     fuzzkeep import "$name" input
     expect_verdict PASS
     expect_output 'Valgrind checked'
+    refute_output 'searched too'
   done
+  fuzzkeep import plain input
+  expect_verdict PASS
+  refute_output Valgrind
+}
+
+test_valgrind_searches_although_it_could_not_load_the_cache() {
+  single 'explicit_bzero(&size, 0); if (STARTS("cached")) sink = 1;' 'SANITIZERS address memory'
+  local i
+  for i in {1..200}; do put "$BUILD/_fuzzkeep/cache/t/$i" "cached $i"; done
+  fuzz --time 5000x --jobs 1 # of which it has about 100
+  expect_verdict PASS
+  expect_output 'Valgrind checked'
+  refute_output 'no time to search'
+}
+
+test_promote_adds_nothing_that_fails_under_a_listed_sanitizer() {
+  single 'if (STARTS("UNIN")) uninitialized(0); if (STARTS("good")) sink = 2;' 'SANITIZERS address memory' "$UNINITIALIZED"
+  put "$BUILD/_fuzzkeep/cache/t/bad" UNIN
+  put "$BUILD/_fuzzkeep/cache/t/good" good
+  fuzzkeep promote
+  expect_status 0
+  expect_output 'bad fails \(use-of-uninitialized-value\)'
+  expect_equal "$(cat corpus/t/promoted-*)" good
 }
 
 test_an_input_is_a_regression_under_each_sanitizer_that_it_fails() {

@@ -4,6 +4,7 @@
 #include "target/inputs.h"
 #include "workflows/corpus/action.h"
 #include "workflows/coverage/measure.h"
+#include "workflows/session/sanitizers.h"
 
 /* Whether committing it would leave `ctest`, `run` and `check` green. */
 static fk_input_status vet(fk_session_target *target, const fk_sample *sample) {
@@ -15,7 +16,14 @@ static fk_input_status vet(fk_session_target *target, const fk_sample *sample) {
             secret != NULL ? secret : "more than 1 MiB");
     return FK_INPUT_FAILED;
   }
-  return fk_try_file(target, sample->path);
+  fk_session_target *all[FK_SANITIZERS];
+  size_t count = fk_under_each(target, all);
+  fk_input_status status =
+      target->result->conclusion.verdict == FK_UNDECIDED ? FK_INPUT_PASSED : FK_INPUT_NOT_RUN;
+  for (size_t i = 0; i < count && status == FK_INPUT_PASSED; i++) {
+    status = fk_try_file(all[i], sample->path);
+  }
+  return status;
 }
 
 /* Only what is chosen needs the slow run under sanitizers; when one drops out, others step in. */

@@ -384,7 +384,7 @@ static void spend(fk_session *session, fk_search *searches, size_t count, bool c
 /* ASan sees the most kinds of bug, and is the fastest. An execution under Valgrind takes as long as
  * dozens of others. */
 static double weight_of(const fk_session_target *target, fk_budget budget) {
-  bool slow = budget.unit == FK_BUDGET_EXECUTIONS && target->instrumented.valgrind[0] != '\0';
+  bool slow = budget.unit == FK_BUDGET_EXECUTIONS && fk_is_set(target->instrumented.valgrind);
   return target->sanitizer == FK_ADDRESS ? 2 : slow ? 0.04 : 1;
 }
 
@@ -392,6 +392,12 @@ static double weight_of(const fk_session_target *target, fk_budget budget) {
 static size_t open_searches(fk_session_target *target, fk_search *searches) {
   fk_session_target *all[FK_SANITIZERS];
   size_t count = fk_under_each(target, all);
+  if (count == 1 && fk_is_set(all[0]->instrumented.valgrind) &&
+      fk_under(target, FK_ADDRESS)->ready) {
+    all[count++] = fk_under(target, FK_ADDRESS);
+    fk_strings_add_once(&target->result->sanitizers, fk_sanitizer_names[FK_ADDRESS]);
+    fk_note_limit(target, "the sanitizer address searched too, because Valgrind is slow");
+  }
   fk_budget left = budget_of(target);
   double weights = 0;
   for (size_t i = 0; i < count; i++) {

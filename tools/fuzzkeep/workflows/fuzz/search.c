@@ -14,7 +14,9 @@
 enum {
   SHORTEST_CHECK_MS = 10000,
   LEAST_MUTATIONS = 1000,
-  TRIED_FOR_FILES = 8
+  TRIED_FOR_FILES = 8,
+  LEAST_SAMPLE = 3,
+  EXECUTIONS_A_SAMPLE = 16
 };
 
 static bool make_folders(const fk_session_target *target) {
@@ -93,6 +95,7 @@ bool fk_search_open(fk_search *search, fk_session_target *target, fk_budget budg
   bool timed = budget.unit == FK_BUDGET_MILLISECONDS;
   *search = (fk_search){.target = target,
                         .budget = budget,
+                        .sampled = fk_is_set(target->instrumented.valgrind),
                         .rotation = fk_rotation_new(&target->normal.engine_args,
                                                     budget.unit != FK_BUDGET_EXECUTIONS)};
   bool open = make_folders(target) &&
@@ -173,6 +176,30 @@ void fk_search_free_worker(fk_search *search, fk_worker *worker) {
   }
 }
 
+/* Loading all known inputs would take the whole turn of a slow checker. So its worker starts from a
+ * sample, which grows with the executions that there has been time for, and keeps nothing. */
+static bool plan_sample(const fk_search *search, fk_plan *plan, fk_error *error) {
+  const char *const folders[] = {search->target->staged, search->target->cache};
+  uint64_t state = plan->seed;
+  FK_BYTES(input);
+  bool ok = fk_make_folder(plan->cache, error);
+  for (size_t i = 0; ok && i < FK_COUNT(folders); i++) {
+    FK_STRINGS(paths);
+    fk_glob_folder(folders[i], "*", &paths);
+    size_t wanted = LEAST_SAMPLE + search->executions / EXECUTIONS_A_SAMPLE;
+    for (size_t at = 0; ok && at < paths.count; at++) {
+      if (fk_random(&state) % (paths.count - at) < wanted &&
+          fk_input_read(paths.items[at], &input, FK_IGNORED)) {
+        FK_AUTO char *copy = fk_format("%s/%zu-%zu", plan->scratch, i, at);
+        ok = fk_write_file(copy, &input, FK_SCRATCH, error);
+        wanted--;
+      }
+    }
+  }
+  plan->staged = plan->scratch;
+  return ok;
+}
+
 bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy strategy) {
   fk_session_target *target = search->target;
   fk_search_try_postponed(search);
@@ -186,12 +213,13 @@ bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy st
   }
   FK_AUTO char *artifact = fk_pending_path(target);
   FK_AUTO char *scratch = fk_format("%s/worker-%" PRIu64, target->work, search->starts);
+  FK_AUTO char *unkept = fk_format("%s/.new", scratch);
 
   fk_plan plan = {
       .target =
           &target->searched[fk_has_extra_build(strategy.setup) ? strategy.setup : FK_SETUP_ENGINE],
       .model = &target->runner,
-      .cache = target->cache,
+      .cache = search->sampled ? unkept : target->cache,
       .staged = target->staged,
       .dictionary = dictionary,
       .artifact = artifact,
@@ -210,9 +238,12 @@ bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy st
       .may_abandon = fk_is_havoc(strategy.setup) && fk_search_may_abandon(search)};
   search->starts++;
   search->longest = FK_MAX(search->longest, fk_longest_input(&plan));
-  if (!fk_worker_start(worker, fk_setup_engine(target, strategy.setup), &plan, &error)) {
+  bool planned = !search->sampled || plan_sample(search, &plan, &error);
+  if (!planned || !fk_worker_start(worker, fk_setup_engine(target, strategy.setup), &plan, &error)) {
     fk_conclude(&target->result->conclusion, FK_BLOCKED, "%s", error.text);
-    fk_search_free_worker(search, worker);
+    if (planned) {
+      fk_search_free_worker(search, worker);
+    }
     search->closed = true;
     return false;
   }

@@ -21,6 +21,8 @@ typedef struct fk_search {
   uint64_t unassigned;       /* executions of the budget that no worker has been given */
   uint64_t least_executions; /* fewer would go into loading the known inputs */
   uint64_t starts;           /* workers so far */
+  uint64_t executions;
+  bool sampled; /* its workers are too slow to load all known inputs */
   fk_rotation rotation;
   bool closed;             /* its verdict stands, so it takes no more workers */
   bool solo;               /* its workers would collide on a file, so one runs at a time */

@@ -61,8 +61,9 @@ bool fk_slot_account(fk_slot *busy, fk_share *share, uint64_t tick_ms) {
   result->known_ms +=
       busy->restarting != NULL && busy->turn_ms == 0 && !worker->log.loaded ? tick_ms : 0;
   result->executions += executions - busy->counted_executions;
+  busy->search->executions += executions - busy->counted_executions;
   result->avoided += avoided - busy->counted_avoided;
-  result->new_inputs += worker->log.new_inputs - busy->counted_inputs;
+  result->new_inputs += busy->search->sampled ? 0 : worker->log.new_inputs - busy->counted_inputs;
   if (worker->log.loaded && busy->loaded_at_ms == 0) {
     busy->loaded_at_ms = busy->new_input_at_ms = busy->age_ms + 1;
   }

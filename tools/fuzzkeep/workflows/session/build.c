@@ -182,7 +182,7 @@ static bool make_ready(fk_session_target *target, const char *manifest, fk_error
   if (target == target->first) {
     warn_about_build(target);
   }
-  if (target->tree.valgrind[0] != '\0') {
+  if (fk_is_set(target->tree.valgrind)) {
     fk_note_limit(
         target,
         "Valgrind checked for uninitialized values, because MSan does not see what %s writes",

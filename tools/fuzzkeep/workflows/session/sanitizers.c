@@ -17,11 +17,6 @@ fk_session_target *fk_under(fk_session_target *target, fk_sanitizer sanitizer) {
 size_t fk_under_each(fk_session_target *target, fk_session_target *all[FK_SANITIZERS]) {
   size_t count = 0;
   unsigned listed = fk_listed_sanitizers(target);
-  /* Valgrind is too slow to get far by itself. */
-  if (target->ready && target->instrumented.valgrind[0] != '\0' && listed == 1U << FK_MEMORY) {
-    listed |= 1U << FK_ADDRESS;
-    fk_note_limit(target, "the sanitizer address searched too, because Valgrind is slow");
-  }
   for (size_t i = 0; target->ready && i < FK_SANITIZERS; i++) {
     fk_sanitizer sanitizer = (fk_sanitizer)((target->sanitizer + i) % FK_SANITIZERS);
     if ((listed >> sanitizer & 1) != 0 && fk_under(target, sanitizer)->ready) {
