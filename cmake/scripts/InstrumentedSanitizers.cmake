@@ -44,7 +44,7 @@ function(find_unseen_in_normal_build)
 endfunction()
 
 # Sets `out` to the calls in `objects` that may write memory unseen. A function of the C library that
-# MSan knows is defined in the harness; any other has a version in one of the `linked` files.
+# MSan knows is defined in the harness, which is the first of the `linked` files.
 function(find_unseen_calls out objects linked)
   list(JOIN objects "\"\n\"" quoted)
   file(WRITE "${tree}/objects-of-${TARGETS}.txt" "\"${quoted}\"\n")
@@ -53,6 +53,10 @@ function(find_unseen_calls out objects linked)
   execute_process(COMMAND nm -uj -D ${linked} OUTPUT_VARIABLE calls ERROR_QUIET)
   string(REGEX MATCHALL "[A-Za-z0-9_]+@GLIBC" calls "${calls}")
   list(TRANSFORM calls REPLACE "@.*" "")
+  list(GET linked 0 harness)
+  execute_process(COMMAND nm -j -D --defined-only "${harness}" OUTPUT_VARIABLE known ERROR_QUIET)
+  string(REGEX MATCHALL "[^\n]+" known "${known}")
+  list(REMOVE_ITEM calls ${known} "")
   file(STRINGS "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../lib/instrument/harmless.txt" harmless
        REGEX "^[^#]")
   foreach(pattern IN LISTS harmless)

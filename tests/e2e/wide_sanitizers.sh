@@ -137,11 +137,14 @@ test_prebuilt_code_and_unknown_calls_rule_msan_out() {
   put store.h '#ifdef __x86_64__\n#define STORE "movl $7, (%0)"\n#else\n#define STORE "str wzr, [%0]"\n#endif
 static void store(int *to) { __asm__ volatile(STORE\n : : "r"(to)\n : "cc", "memory"); }\n'
   harness assembly.c 'int *x = malloc(4); store(x); if (*x == 7) sink = 1; free(x);' '#include "store.h"'
-  harness plain.c '__asm__ volatile("" ::: "memory"); sink = toupper(size > 0 ? data[0] : 0) + atoi("1") + (int)pow(size, 0.3); fputc(sink, stderr);' $'#include <ctype.h>\n#include <math.h>'
+  harness plain.c '__asm__ volatile("" ::: "memory"); sink = toupper(size > 0 ? data[0] : 0) + atoi("1") + (int)pow(size, 0.3); fputc(sink, stderr); free(own());' $'#include <ctype.h>\n#include <math.h>\nchar *own(void);'
+  put own.c '#include <string.h>\nchar *own(void) { return strdup("known"); }\n'
   project <<END
-foreach(name token raw opened assembly plain)
-  add_fuzz_target(\${name} SOURCES \${name}.c SANITIZERS memory LIBRARIES m)
+foreach(name token raw opened assembly)
+  add_fuzz_target(\${name} SOURCES \${name}.c SANITIZERS memory)
 endforeach()
+add_library(own SHARED own.c)
+add_fuzz_target(plain SOURCES plain.c SANITIZERS memory LIBRARIES m own)
 add_library(objects OBJECT IMPORTED)
 set_target_properties(objects PROPERTIES IMPORTED_OBJECTS $PWD/fill.o)
 add_fuzz_target(object SOURCES t.c LIBRARIES objects SANITIZERS memory)
