@@ -52,6 +52,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/modules/Manifest.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/modules/Project.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/modules/Runtime.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/modules/Settings.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/modules/Survey.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/modules/Targets.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/modules/Text.cmake")
 

@@ -26,8 +26,9 @@ endfunction()
 
 # Together these run an input in every mode, and take a finding from fuzzing to a red test.
 set(quick_suites configuring corpus data help mutator property_program released replay)
-# These suites are about the engine and the sanitizers, so they also run on a newer clang.
-set(engine_suites campaigns fuzzing triage verdicts wide_havoc wide_sanitizers wide_strategies)
+# These suites are about the engine, the sanitizers or what clang prints, so they also run on a newer clang.
+set(engine_suites campaigns explain fuzzing new triage verdicts wide_havoc wide_sanitizers
+                  wide_strategies)
 # These search or wait for long, so they are wide whatever their suite is.
 set(long_tests
     a_failure_that_needs_earlier_inputs_becomes_one_regression

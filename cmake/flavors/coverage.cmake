@@ -5,6 +5,7 @@ list(FILTER compile EXCLUDE REGEX "sanitize|^-O")
 # A code generator that runs during the build must not leave a profile in the source tree.
 set(link -fprofile-instr-generate=/dev/null -fsanitize-coverage=trace-pc-guard,no-prune)
 list(APPEND compile -O0 -fcoverage-mapping ${link} ${unguided})
+list(APPEND compile -ffunction-sections -fdata-sections) # so that relocations show each call
 set(harness_link "")
 set(library_link -Wl,-z,nodelete) # its edges are written when the process exits
 

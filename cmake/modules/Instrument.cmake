@@ -240,7 +240,7 @@ function(_fuzzkeep_instrument_targets flavor compiler launcher tree harnesses)
     if(launcher)
       _fuzzkeep_launch_with(${target} "${launcher}")
     endif()
-    if(tree AND harnesses)
+    if(tree AND _FUZZKEEP_TREE_FLAVOR) # not in an external project
       _fuzzkeep_redirect_outputs(${target} "${tree}")
     endif()
   endforeach()

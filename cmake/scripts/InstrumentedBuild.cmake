@@ -78,6 +78,7 @@ endfunction()
 
 # Gives the targets their DATA, in the normal tree and in `tree`. Sets `failure` if some is missing.
 function(stage_data)
+  list(FILTER TARGETS EXCLUDE REGEX "^fuzzkeep_survey") # see modules/Survey.cmake
   foreach(target IN LISTS TARGETS)
     foreach(folder IN ITEMS "${BUILD}" "${tree}")
       _fuzzkeep_stage_data(problem "${folder}/_fuzzkeep/manifest/config-${CONFIG}/${target}")

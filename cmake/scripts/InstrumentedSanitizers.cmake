@@ -87,7 +87,8 @@ function(find_unseen_in_tree)
   list(APPEND unseen ${its_plain_target} ${its_foreign_target})
   # The flavor puts the text of the sources into the debug information.
   foreach(file IN LISTS executable own_libraries)
-    file(STRINGS "${file}" writes REGEX "\"[=+][a-zA-Z&]*m[a-zA-Z]*\" *\\(|(:|\"[a-z0-9%]+\",|^)[ \t]*\"memory\"")
+    file(STRINGS "${file}" writes
+         REGEX "\"[=+][a-zA-Z&]*m[a-zA-Z]*\" *\\(|(:|\"[a-z0-9%]+\",|^)[ \t]*\"memory\"")
     if(writes)
       string(REGEX REPLACE "\\( *\"\"[ :]*\"memory\"" "" writes "${writes}") # only a barrier
     endif()

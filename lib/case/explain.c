@@ -1,5 +1,4 @@
 #include "case/case.h"
-#include "run/environment.h"
 #include "run/protocol.h"
 #include "support/text.h"
 #include "target/sequence.h"
@@ -26,26 +25,6 @@ void fk_case_show_output(const fk_outcome *outcome) {
   fk_text_block(&fk_case_output, "| ", output.data, output.size);
 }
 
-static void add_debug_command(fk_bytes *out, const fk_case *self, const fk_target *harness) {
-  FK_STRINGS(words);
-  fk_strings_add(&words, "env");
-  /* LeakSanitizer cannot work under a debugger; an abort stops it at the report. */
-  fk_strings_printf(&words,
-                    "ASAN_OPTIONS=abort_on_error=1:detect_leaks=0:max_allocation_size_mb=%lu",
-                    (unsigned long)harness->rss_limit_mb);
-  fk_strings_add_all(&words, &harness->environment);
-  fk_strings_add(&words, "gdb");
-  fk_strings_printf(&words, "--cd=%s", harness->directory);
-  fk_strings_add(&words, "--args");
-  fk_target bare = *harness;
-  bare.valgrind = NULL;
-  fk_harness_command(&bare, FK_FLAG_REPLAY, &words);
-  if (self->path != NULL) {
-    fk_strings_add(&words, self->path);
-  }
-  fk_text_command(out, &words);
-}
-
 void fk_case_explain(const fk_case *self, const fk_target *harness, const fk_outcome *outcome) {
   FK_BYTES(input);
   FK_BYTES(rerun);
@@ -53,7 +32,7 @@ void fk_case_explain(const fk_case *self, const fk_target *harness, const fk_out
 
   fk_describe_input(&input, &self->input, SHOWN_INPUT);
   fk_text_ctest_command(&rerun, self->target.build, self->target.ctest_config, self->test);
-  add_debug_command(&debug, self, harness);
+  fk_text_debug_command(&debug, self->target.build, self->target.ctest_config, self->test);
   fk_case_show_output(outcome);
   fk_case_say("FAIL %s%s%s: %s", self->test,
               fk_is_set(harness->sanitizer) ? ", under the sanitizer "

@@ -130,3 +130,13 @@ void fk_text_ctest_command(fk_bytes *out, const char *build, const char *config,
   fk_text_shell_word(out, pattern.data);
   fk_bytes_free(&pattern);
 }
+
+void fk_text_debug_command(fk_bytes *out, const char *build, const char *config, const char *test) {
+  fk_strings words = {NULL, 0, 0};
+  fk_strings_printf(&words, "%s/bin/fuzzkeep", build);
+  fk_strings_add_many(&words, "debug", config[0] != '\0' ? "--config" : NULL, config, NULL);
+  fk_strings_add_many(&words, test[0] == '-' ? "--" : NULL, NULL);
+  fk_strings_add(&words, test);
+  fk_text_command(out, &words);
+  fk_strings_free(&words);
+}

@@ -28,5 +28,7 @@ void fk_text_command(fk_bytes *out, const fk_strings *words);
 
 /* The command that runs the CTest case `test` and no other. `config` may be empty. */
 void fk_text_ctest_command(fk_bytes *out, const char *build, const char *config, const char *test);
+/* The command that opens that case in a debugger. */
+void fk_text_debug_command(fk_bytes *out, const char *build, const char *config, const char *test);
 
 #endif

@@ -57,6 +57,8 @@ const fk_field fk_target_fields[] = {
     {"data_name", FK_FIELD_LIST, offsetof(fk_target, data_names)},
     {"data_path", FK_FIELD_LIST, offsetof(fk_target, data_paths)},
     {"linked_target", FK_FIELD_LIST, offsetof(fk_target, linked_targets)},
+    {"object", FK_FIELD_LIST, offsetof(fk_target, objects)},
+    {"generated_target", FK_FIELD_LIST, offsetof(fk_target, generated_targets)},
     {"archive", FK_FIELD_LIST, offsetof(fk_target, archives)},
     {"plain_target", FK_FIELD_LIST, offsetof(fk_target, plain_targets)},
     {"outside_library", FK_FIELD_LIST, offsetof(fk_target, outside_libraries)},

@@ -78,6 +78,8 @@ typedef struct fk_target {
   fk_strings plugins;           /* libraries of its tree that it may open as it runs */
   fk_strings linked_targets;    /* the CMake targets that it is made of, itself included */
   fk_strings archives;          /* the static libraries among those */
+  fk_strings objects;           /* of them all, in the coverage build */
+  fk_strings generated_targets; /* there, those that need a build step other than compiling */
   fk_strings plain_targets;     /* those that have FUZZKEEP_INSTRUMENT off */
   fk_strings outside_libraries; /* each is a name and the files that it may be, between tabs */
 } fk_target;

@@ -28,10 +28,7 @@ test_a_failure_shows_the_file_its_bytes_and_a_debugger_command() {
   cases
   expect_output "file: +$PWD/corpus/t/one"
   expect_output 'input: "bad\\x1b\[31m" \(8 bytes\)'
-  local debug
-  debug=$(sed -n 's/^  debug: //p' "$OUT")
-  run bash -c "${debug/gdb/gdb -batch -ex run}"
-  expect_output SIGABRT
+  expect_output "debug: $PWD/$BUILD/bin/fuzzkeep debug t/one"
 }
 
 test_only_a_harness_that_returns_passes() {

@@ -44,6 +44,12 @@ extern const fk_option fk_minimize_options[];
 extern const fk_option fk_fuzz_options[];
 extern const fk_option fk_sanitizer_option[];
 
+/* main.c */
+
+/* NULL if there is none of that name. */
+const fk_verb *fk_find_verb(const char *name);
+void fk_list_verbs(fk_strings *names);
+
 /* options.c */
 
 /* Parses what follows the verb, which is argv[0]. */

@@ -17,7 +17,13 @@ static const fk_verb *verbs[] = {
 #undef FK_VERB
 };
 
-static const fk_verb *find_verb(const char *name) {
+void fk_list_verbs(fk_strings *names) {
+  for (size_t i = 0; i < FK_COUNT(verbs); i++) {
+    fk_strings_add(names, verbs[i]->name);
+  }
+}
+
+const fk_verb *fk_find_verb(const char *name) {
   for (size_t i = 0; i < FK_COUNT(verbs); i++) {
     if (fk_equal(verbs[i]->name, name)) {
       return verbs[i];
@@ -99,14 +105,14 @@ static int run_verb(fk_invocation *invocation, int argc, char **argv) {
 static int dispatch(fk_invocation *invocation, int argc, char **argv) {
   int at = read_leading_options(invocation, argc, argv);
   const char *word = at < argc ? argv[at] : "";
-  invocation->verb = find_verb(word);
+  invocation->verb = fk_find_verb(word);
   if (invocation->verb != NULL) {
     return run_verb(invocation, argc - at, argv + at);
   }
   if (fk_equal(word, "--version")) {
     puts("fuzzkeep " FK_VERSION);
-  } else if (fk_equal(word, "help") && at + 1 < argc && find_verb(argv[at + 1]) != NULL) {
-    fk_print_verb_help(find_verb(argv[at + 1]));
+  } else if (fk_equal(word, "help") && at + 1 < argc && fk_find_verb(argv[at + 1]) != NULL) {
+    fk_print_verb_help(fk_find_verb(argv[at + 1]));
   } else if (fk_equal(word, "--help") || fk_equal(word, "-h") || fk_equal(word, "help")) {
     fk_print_help(verbs, FK_COUNT(verbs));
   } else {

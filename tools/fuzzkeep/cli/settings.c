@@ -19,10 +19,12 @@ const fk_option fk_common_options[] = {
     {"help", NULL, NULL, "show this help (also -h)"},
     {0}};
 
-const fk_option fk_report_options[] = {{"json", "FILE", NULL, "write the result as JSON"},
-                                       {"junit", "FILE", NULL, "write it as JUnit XML"},
-                                       {"markdown", "FILE", NULL, "write it as Markdown"},
-                                       {0}};
+const fk_option fk_report_options[] = {
+    {"json", "FILE", NULL, "write the result as JSON"},
+    {"junit", "FILE", NULL, "write it as JUnit XML"},
+    {"markdown", "FILE", NULL, "write it as Markdown"},
+    {"sarif", "FILE", NULL, "write its findings as SARIF, for a pull request"},
+    {0}};
 
 const fk_option fk_build_options[] = {
     {"build-time", "TIME", "FUZZ_BUILD_TIME", "the limit for one build; default: 1h"},
@@ -134,6 +136,7 @@ bool fk_read_settings(fk_invocation *invocation, fk_error *error) {
                                        .built = fk_option_value(invocation, "built") != NULL,
                                        .json = fk_option_value(invocation, "json"),
                                        .junit = fk_option_value(invocation, "junit"),
+                                       .sarif = fk_option_value(invocation, "sarif"),
                                        .markdown = fk_option_value(invocation, "markdown")};
   return read_budgets(invocation, error) && read_workers(invocation, error) &&
          read_sanitizers(invocation, error);

@@ -73,6 +73,35 @@ void fk_compilation_free(fk_compilation *compilation) {
   fk_strings_free(&compilation->flags);
 }
 
+void fk_bare_command(const char *command, bool instrumented, fk_strings *words) {
+  FK_STRINGS(all);
+  bool ours = false;
+  fk_split_words(command, &all);
+  for (size_t i = 0; i < all.count; i++) {
+    const char *word = all.items[i];
+    if (fk_equal(word, FK_FLAGS_BEGIN) || fk_equal(word, FK_FLAGS_END)) {
+      ours = fk_equal(word, FK_FLAGS_BEGIN);
+    } else if (fk_equal(word, "-o") || fk_equal(word, "-c")) {
+      i++;
+    } else if (!ours || instrumented) {
+      fk_strings_add(words, word);
+    }
+  }
+}
+
+void fk_read_dependencies(const char *rule, fk_strings *paths) {
+  FK_BYTES(path);
+  for (const char *at = fk_starts_with(rule, "-:") ? rule + 2 : ""; *at != '\0'; at++) {
+    if ((at[0] == '\\' && (at[1] == ' ' || at[1] == '#')) || (at[0] == '$' && at[1] == '$')) {
+      fk_bytes_add(&path, ++at, 1);
+    } else if (*at != ' ' && *at != '\n' && !fk_starts_with(at, "\\\n")) {
+      fk_bytes_add(&path, at, 1);
+    } else if (path.size > 0) {
+      fk_strings_adopt(paths, fk_bytes_take(&path));
+    }
+  }
+}
+
 void fk_add_missing(fk_strings *missing, const fk_strings *these, const fk_strings *those) {
   for (size_t i = 0; i < these->count; i++) {
     if (!fk_strings_has(those, these->items[i]) && !fk_strings_has(missing, these->items[i])) {

@@ -1,4 +1,4 @@
-/* Compares how two build trees compile the same project. */
+/* The commands by which a build tree compiles a project. */
 #ifndef FUZZKEEP_CORE_COMMANDS_H
 #define FUZZKEEP_CORE_COMMANDS_H
 
@@ -13,6 +13,12 @@ typedef struct fk_compilation {
 /* Reads a command as CMake writes it for a POSIX shell. `target` is "" if it names no object. */
 void fk_compilation_parse(fk_compilation *compilation, const char *command);
 void fk_compilation_free(fk_compilation *compilation);
+
+/* Appends the words of such a command, less its input, its output, and FuzzKeep's flags unless
+ * `instrumented`. */
+void fk_bare_command(const char *command, bool instrumented, fk_strings *words);
+/* Appends the files in what a compiler printed for -M -MT -. */
+void fk_read_dependencies(const char *rule, fk_strings *paths);
 
 /* Appends to `missing` each item of `these` that neither `those` nor `missing` has. */
 void fk_add_missing(fk_strings *missing, const fk_strings *these, const fk_strings *those);

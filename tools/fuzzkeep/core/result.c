@@ -2,6 +2,11 @@
 
 #include <stdlib.h>
 
+enum {
+  MANY_EXECUTIONS = 100000,
+  LONG_RUN_MS = 10000
+};
+
 const char *fk_finding_state_word(fk_finding_state state) {
   static const char *const words[] = {[FK_FINDING_SAVED] = "saved",
                                       [FK_FINDING_KNOWN] = "known",
@@ -20,22 +25,26 @@ bool fk_was_growing(const fk_target_result *target) {
   return target->grew_at > target->executions - target->executions / 4;
 }
 
+bool fk_was_stuck(const fk_target_result *target) {
+  bool long_run = target->executions >= MANY_EXECUTIONS || target->worker_ms >= LONG_RUN_MS;
+  return long_run && target->grew_at < target->executions / 2 &&
+         target->reach.edges < target->reach.all_edges;
+}
+
 fk_finding *fk_result_add_finding(fk_target_result *target) {
-  target->findings = fk_resize(target->findings, target->finding_count + 1, sizeof(fk_finding));
-  target->findings[target->finding_count] = (fk_finding){0};
-  return &target->findings[target->finding_count++];
+  return FK_APPEND(target->findings, target->finding_count);
 }
 
 fk_target_result *fk_result_add_target(fk_result *result, const char *name) {
-  result->targets = fk_resize(result->targets, result->target_count + 1, sizeof(fk_target_result));
-  result->targets[result->target_count] = (fk_target_result){.name = fk_copy(name)};
-  return &result->targets[result->target_count++];
+  fk_target_result *target = FK_APPEND(result->targets, result->target_count);
+  target->name = fk_copy(name);
+  return target;
 }
 
 fk_step *fk_result_add_step(fk_result *result, const char *name) {
-  result->steps = fk_resize(result->steps, result->step_count + 1, sizeof(fk_step));
-  result->steps[result->step_count] = (fk_step){.name = fk_copy(name)};
-  return &result->steps[result->step_count++];
+  fk_step *step = FK_APPEND(result->steps, result->step_count);
+  step->name = fk_copy(name);
+  return step;
 }
 
 /* `own` is what the run had concluded before its parts were counted. */
@@ -75,15 +84,27 @@ static void free_finding(fk_finding *finding) {
   free(finding->record);
   free(finding->log);
   free(finding->rerun);
+  free(finding->debug);
   free(finding->advice);
 }
 
-void fk_result_free(fk_result *result) {
+static void free_place(fk_place *place) {
+  free(place->file);
+  free(place->function);
+}
+
+void fk_result_drop_targets(fk_result *result) {
   for (size_t i = 0; i < result->target_count; i++) {
     fk_target_result *target = &result->targets[i];
     for (size_t j = 0; j < target->finding_count; j++) {
       free_finding(&target->findings[j]);
     }
+    for (size_t j = 0; j < target->blocker_count; j++) {
+      free_place(&target->blockers[j].place);
+      free(target->blockers[j].source);
+      free(target->blockers[j].advice);
+    }
+    free(target->blockers);
     free(target->findings);
     free(target->name);
     free(target->log);
@@ -92,11 +113,28 @@ void fk_result_free(fk_result *result) {
     fk_strings_free(&target->limits);
     fk_strings_free(&target->checks_off);
   }
+  free(result->targets);
+  result->targets = NULL;
+  result->target_count = 0;
+}
+
+void fk_result_free(fk_result *result) {
+  fk_result_drop_targets(result);
+  for (size_t i = 0; i < result->unreached_count; i++) {
+    free_place(&result->unreached[i].place);
+  }
+  for (size_t i = 0; i < result->changed_count; i++) {
+    free_place(&result->changed[i].place);
+  }
   for (size_t i = 0; i < result->step_count; i++) {
     free(result->steps[i].name);
     fk_strings_free(&result->steps[i].evidence);
   }
-  free(result->targets);
   free(result->steps);
+  free(result->root);
+  free(result->unreached);
+  free(result->base);
+  free(result->changed);
+  fk_strings_free(&result->unaffected);
   *result = (fk_result){0};
 }

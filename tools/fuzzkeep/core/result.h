@@ -2,8 +2,11 @@
 #ifndef FUZZKEEP_CORE_RESULT_H
 #define FUZZKEEP_CORE_RESULT_H
 
+#include "core/remedy.h"
 #include "core/verdict.h"
 #include "run/failure.h"
+
+#include <string.h>
 
 typedef enum fk_finding_state {
   FK_FINDING_SAVED,           /* a new regression */
@@ -14,8 +17,17 @@ typedef enum fk_finding_state {
   FK_FINDING_NOT_REPRODUCIBLE /* it does not fail alone, or not every time */
 } fk_finding_state;
 
+/* What the input of a finding does in the revision that --base names. */
+typedef enum fk_on_base {
+  FK_BASE_NOT_ASKED,
+  FK_BASE_CANNOT_TELL,
+  FK_BASE_PASSES,
+  FK_BASE_FAILS
+} fk_on_base;
+
 typedef struct fk_finding {
   fk_finding_state state;
+  fk_on_base on_base;
   fk_failure failure;
   fk_bytes input;
   const char *sanitizer; /* not owned */
@@ -25,6 +37,7 @@ typedef struct fk_finding {
   char *record; /* the record that goes with a regression */
   char *log;    /* the harness's output */
   char *rerun;  /* a command that repeats it */
+  char *debug;  /* and one that opens it in a debugger */
   char *advice;
   fk_strings values; /* a property's "name = value" lines */
   uint64_t hits;     /* how often the same bug was met again */
@@ -37,6 +50,33 @@ typedef struct fk_reach {
   uint64_t edges;
   uint64_t all_edges;
 } fk_reach;
+
+/* A line of the user's code. */
+typedef struct fk_place {
+  char *file;
+  uint64_t line;
+  char *function; /* may be NULL */
+} fk_place;
+
+/* A branch that has only ever gone one way. */
+typedef struct fk_blocker {
+  fk_place place;
+  char *source; /* that line */
+  bool always_true;
+  uint64_t lines_behind;
+  fk_remedy remedy;
+  char *advice; /* or NULL */
+} fk_blocker;
+
+typedef struct fk_unreached {
+  fk_place place;
+  uint64_t lines; /* with those of the unreached functions that it leads to */
+} fk_unreached;
+
+typedef struct fk_changed_line {
+  fk_place place;
+  bool reached;
+} fk_changed_line;
 
 typedef struct fk_target_result {
   char *name;
@@ -59,6 +99,8 @@ typedef struct fk_target_result {
   fk_strings checks_off; /* by the user or the project */
   fk_finding *findings;
   size_t finding_count;
+  fk_blocker *blockers; /* worst first */
+  size_t blocker_count;
 } fk_target_result;
 
 /* A part of a verb's work that has a verdict of its own. */
@@ -75,13 +117,30 @@ typedef struct fk_result {
   size_t target_count;
   fk_step *steps;
   size_t step_count;
+  char *root; /* the folder that paths in a report for a code host start from */
+
+  bool explained;          /* the targets have their blockers */
+  fk_unreached *unreached; /* public functions, largest first */
+  size_t unreached_count;
+
+  char *base;            /* the commit that a run with --base compares with */
+  fk_strings unaffected; /* targets */
+  fk_changed_line *changed;
+  size_t changed_count;
 } fk_result;
+
+/* Adds a zeroed item to one of the arrays above, and gives its address. */
+#define FK_APPEND(items, count)                                                                    \
+  ((items) = fk_resize(items, (count) + 1, sizeof *(items)),                                       \
+   memset(&(items)[count], 0, sizeof *(items)), &(items)[(count)++])
 
 const char *fk_finding_state_word(fk_finding_state state);
 bool fk_finding_reproducible(const fk_finding *finding);
 
 /* Whether new edges came in the last quarter of the executions. */
 bool fk_was_growing(const fk_target_result *target);
+/* Whether none came in the last half of a long run, though some are left. */
+bool fk_was_stuck(const fk_target_result *target);
 
 /* Each of these adds an empty item. The pointer holds until the next one is added. */
 fk_finding *fk_result_add_finding(fk_target_result *target);
@@ -90,6 +149,7 @@ fk_step *fk_result_add_step(fk_result *result, const char *name);
 
 /* Gives the run the worst verdict of its targets and steps. What is undecided is INCONCLUSIVE. */
 void fk_result_conclude(fk_result *result);
+void fk_result_drop_targets(fk_result *result);
 void fk_result_free(fk_result *result);
 
 #endif

@@ -19,6 +19,7 @@ typedef struct fk_strategy {
   fk_setup setup;
   bool value_profile; /* getting closer in any comparison counts as progress */
   size_t length;      /* if not 0, inputs may be this long from the start */
+  bool focused;       /* it starts from only the inputs that deserve more time */
   bool substitutes;   /* compared values are put into the input */
   fk_comparisons comparisons;
   uint64_t patience_ms; /* move on after this long without a new input */

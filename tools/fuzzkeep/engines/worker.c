@@ -76,6 +76,7 @@ bool fk_worker_start(fk_worker *worker, const fk_engine *engine, const fk_plan *
                         .setup = plan->strategy.setup,
                         .executions = plan->executions,
                         .alone = plan->alone,
+                        .focused = plan->strategy.focused,
                         .artifact = fk_copy(plan->artifact),
                         .scratch = fk_copy(plan->scratch),
                         .log_file = fk_copy(plan->log)};

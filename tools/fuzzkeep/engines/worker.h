@@ -10,6 +10,7 @@ typedef struct fk_worker {
   fk_setup setup;
   fk_runner runner;    /* poll it with fk_runner_poll() */
   uint64_t executions; /* that it may spend */
+  bool focused;        /* as in its strategy */
   bool alone;          /* as in its plan */
   char *artifact;
   char *scratch;

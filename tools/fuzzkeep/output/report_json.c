@@ -42,7 +42,14 @@ static json_t *finding_json(const fk_finding *finding) {
   json_object_set_new(json, "hits", fk_json_count(finding->hits));
   json_object_set_new(json, "log", fk_json_text(finding->log));
   json_object_set_new(json, "rerun", fk_json_text(finding->rerun));
+  json_object_set_new(json, "debug", fk_json_text(finding->debug));
   json_object_set_new(json, "advice", fk_json_text(finding->advice));
+  if (finding->on_base != FK_BASE_NOT_ASKED) {
+    json_object_set_new(json, "new",
+                        finding->on_base == FK_BASE_CANNOT_TELL
+                            ? json_null()
+                            : json_boolean(finding->on_base == FK_BASE_PASSES));
+  }
   return json;
 }
 
@@ -53,6 +60,54 @@ static json_t *reach_json(const fk_reach *reach) {
                          "functions_total", fk_json_count(reach->all_functions), "edges",
                          fk_json_count(reach->edges), "edges_total",
                          fk_json_count(reach->all_edges));
+}
+
+static json_t *place_json(const fk_place *place) {
+  json_t *json = json_pack("{s:o, s:o}", "file", fk_json_text(place->file), "line",
+                           fk_json_count(place->line));
+  if (place->function != NULL) {
+    json_object_set_new(json, "function", fk_json_text(place->function));
+  }
+  return json;
+}
+
+static json_t *blockers_json(const fk_target_result *target) {
+  json_t *blockers = json_array();
+  for (size_t i = 0; i < target->blocker_count; i++) {
+    const fk_blocker *blocker = &target->blockers[i];
+    json_t *json = place_json(&blocker->place);
+    json_object_set_new(json, "lines_behind", fk_json_count(blocker->lines_behind));
+    json_object_set_new(json, "source", fk_json_text(blocker->source));
+    json_object_set_new(json, "always", json_boolean(blocker->always_true));
+    json_object_set_new(json, "remedy", fk_json_text(fk_remedy_word(blocker->remedy)));
+    json_object_set_new(json, "advice", fk_json_text(blocker->advice));
+    json_array_append_new(blockers, json);
+  }
+  return blockers;
+}
+
+static void add_explanation(json_t *report, const fk_result *result) {
+  json_t *unreached = fk_json_member(report, "unreached", json_array);
+  for (size_t i = 0; i < result->target_count; i++) {
+    json_object_set_new(json_array_get(json_object_get(report, "targets"), i), "blockers",
+                        blockers_json(&result->targets[i]));
+  }
+  for (size_t i = 0; i < result->unreached_count; i++) {
+    json_t *json = place_json(&result->unreached[i].place);
+    json_object_set_new(json, "lines_behind", fk_json_count(result->unreached[i].lines));
+    json_array_append_new(unreached, json);
+  }
+}
+
+static void add_change(json_t *report, const fk_result *result) {
+  json_object_set_new(report, "base", fk_json_text(result->base));
+  json_object_set_new(report, "unaffected", fk_json_texts(&result->unaffected));
+  json_t *changed = fk_json_member(report, "changed", json_array);
+  for (size_t i = 0; i < result->changed_count; i++) {
+    json_t *json = place_json(&result->changed[i].place);
+    json_object_set_new(json, "reached", json_boolean(result->changed[i].reached));
+    json_array_append_new(changed, json);
+  }
 }
 
 static json_t *target_json(const fk_target_result *target) {
@@ -95,5 +150,11 @@ void fk_render_json(fk_bytes *out, const fk_result *result) {
                                 fk_verdict_word(result->conclusion.verdict), "reason",
                                 fk_json_text(result->conclusion.reason.text), "verb",
                                 fk_json_text(result->verb), "targets", targets, "steps", steps);
+  if (result->explained) {
+    add_explanation(json, result);
+  }
+  if (result->base != NULL) {
+    add_change(json, result);
+  }
   fk_json_print(out, json);
 }

@@ -1,5 +1,6 @@
 /* A result as JUnit XML and as Markdown. Both escape the user's text. */
 #include "core/budget.h"
+#include "output/explanation.h"
 #include "output/reports.h"
 #include "support/text.h"
 
@@ -18,6 +19,10 @@ static void add_escaped(fk_bytes *out, const char *special, const char *text) {
   }
 }
 
+void fk_add_xml_text(fk_bytes *out, const char *text) {
+  add_escaped(out, xml_special, text);
+}
+
 static void add_lines(fk_bytes *out, const char *special, const fk_strings *lines) {
   for (size_t i = 0; i < lines->count; i++) {
     add_escaped(out, special, lines->items[i]);
@@ -30,6 +35,7 @@ static void describe_target(const fk_target_result *target, fk_strings *lines) {
     fk_describe_finding(&target->findings[i], lines);
   }
   fk_describe_scope(target, lines);
+  fk_describe_blockers(target, lines);
   for (size_t i = 0; i < target->warnings.count; i++) {
     fk_strings_printf(lines, "warning: %s", target->warnings.items[i]);
   }

@@ -8,6 +8,10 @@
 void fk_render_json(fk_bytes *out, const fk_result *result);
 void fk_render_junit(fk_bytes *out, const fk_result *result);
 void fk_render_markdown(fk_bytes *out, const fk_result *result);
+void fk_render_sarif(fk_bytes *out, const fk_result *result);
+
+/* As one line of text in XML or HTML. */
+void fk_add_xml_text(fk_bytes *out, const char *text);
 
 /* summary.c */
 

@@ -68,6 +68,9 @@ void fk_describe_finding(const fk_finding *finding, fk_strings *lines) {
   if (finding->rerun != NULL) {
     fk_strings_printf(lines, "  rerun:  %s", finding->rerun);
   }
+  if (finding->debug != NULL) {
+    fk_strings_printf(lines, "  debug:  %s", finding->debug);
+  }
   if (finding->advice != NULL) {
     fk_strings_printf(lines, "  %s", finding->advice);
   }
@@ -91,6 +94,9 @@ void fk_describe_scope(const fk_target_result *target, fk_strings *lines) {
                       fk_count_label(reach->all_edges).text,
                       fk_was_growing(target) ? "coverage was still growing, so fuzz for longer"
                                              : "coverage had stopped growing");
+  }
+  if (fk_was_stuck(target)) {
+    fk_strings_printf(lines, "to see what holds it back, run: fuzzkeep explain %s", target->name);
   }
   FK_AUTO char *sanitizers = fk_strings_join(&target->sanitizers, ", ");
   if (target->sanitizers.count > 0 && !fk_equal(sanitizers, "address")) {

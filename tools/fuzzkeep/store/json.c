@@ -75,3 +75,22 @@ json_t *fk_json_load(const char *path, fk_error *error) {
   }
   return json;
 }
+
+bool fk_json_get_flag(const json_t *object, const char *key) {
+  return json_is_true(json_object_get(object, key));
+}
+
+json_t *fk_json_member(json_t *object, const char *key, json_t *(*make)(void)) {
+  if (!fk_set_has(object, key)) {
+    json_object_set_new_nocheck(object, key, make());
+  }
+  return json_object_get(object, key);
+}
+
+bool fk_set_add(json_t *set, const char *key) {
+  return !fk_set_has(set, key) && json_object_set_new_nocheck(set, key, json_true()) == 0;
+}
+
+bool fk_set_has(const json_t *set, const char *key) {
+  return json_object_get(set, key) != NULL;
+}

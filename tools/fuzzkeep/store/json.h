@@ -17,6 +17,14 @@ json_t *fk_json_hex(const fk_bytes *bytes);
 const char *fk_json_get_text(const json_t *object, const char *key);
 uint64_t fk_json_get_count(const json_t *object, const char *key);
 
+bool fk_json_get_flag(const json_t *object, const char *key);
+/* The member `key`, which `make` makes if it is missing. */
+json_t *fk_json_member(json_t *object, const char *key, json_t *(*make)(void));
+/* Puts `key`, which may be any bytes, in an object that serves as a set. Returns whether it is new.
+ */
+bool fk_set_add(json_t *set, const char *key);
+bool fk_set_has(const json_t *set, const char *key);
+
 /* Appends it, indented and in ASCII. */
 void fk_json_print(fk_bytes *out, const json_t *json);
 bool fk_json_save(const char *path, const json_t *json, fk_durability durability, fk_error *error);

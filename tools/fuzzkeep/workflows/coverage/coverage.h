@@ -6,6 +6,7 @@
 
 typedef struct fk_coverage_request {
   bool with_cache;
+  bool explains;        /* print the blockers, in place of the table */
   double least_percent; /* of lines, over all targets together */
   const char *exclude;  /* a regular expression for paths, or NULL */
   const char *html;     /* a folder; NULL for one in the build tree */

@@ -31,10 +31,12 @@ bool fk_coverage_open(fk_coverage_runner *coverage, fk_session_target *target, f
     return fk_conclude_obstacle(&target->result->conclusion, error.text);
   }
   fk_strings *environment = &coverage->harness.environment;
-  if (measure == FK_MEASURE_PROFILE) {
-    fk_strings_printf(environment, "LLVM_PROFILE_FILE=%s/%%m.profraw", coverage->folder);
-  } else {
+  if (measure == FK_MEASURE_EDGES) {
     fk_strings_add(environment, "LLVM_PROFILE_FILE=/dev/null");
+  } else {
+    fk_strings_printf(environment, "LLVM_PROFILE_FILE=%s/%%m.profraw", coverage->folder);
+  }
+  if (measure != FK_MEASURE_PROFILE) {
     fk_strings_printf(environment, "UBSAN_OPTIONS=coverage=1:coverage_dir=\"%s\"",
                       coverage->folder);
   }
@@ -44,25 +46,27 @@ bool fk_coverage_open(fk_coverage_runner *coverage, fk_session_target *target, f
   return true;
 }
 
+uint64_t fk_edge_at(const char *module, uint64_t offset) {
+  return fk_hash(fk_base_name(module), strlen(fk_base_name(module))) + offset;
+}
+
 /* The runtime leaves a <module>.<pid>.sancov for each module: a magic word, then an offset for each
  * edge that ran. */
 static void collect_edges(const fk_coverage_runner *coverage, fk_edges *edges) {
-  FK_STRINGS(names);
+  FK_STRINGS(paths);
   FK_BYTES(dump);
-  fk_list_folder(coverage->folder, &names);
-  for (size_t i = 0; i < names.count; i++) {
-    FK_AUTO char *path = fk_format("%s/%s", coverage->folder, names.items[i]);
-    size_t stem = strlen(names.items[i]) - FK_MIN(strlen(names.items[i]), strlen(".sancov"));
-    while (stem > 0 && names.items[i][--stem] != '.') {
-    }
-    uint64_t module = fk_hash(names.items[i], stem);
+  fk_glob_folder(coverage->folder, "*.sancov", &paths);
+  for (size_t i = 0; i < paths.count; i++) {
+    const char *path = paths.items[i];
+    FK_AUTO char *module = fk_copy_n(path, strlen(path) - strlen(".sancov"));
+    *strrchr(module, '.') = '\0';
     bool read = fk_input_read(path, &dump, FK_IGNORED) && dump.size > sizeof(uint64_t);
     size_t count = read ? (dump.size - sizeof(uint64_t)) / sizeof(uintptr_t) : 0;
     uint64_t *found = fk_resize(NULL, count + 1, sizeof *found);
     for (size_t j = 0; j < count; j++) {
       uintptr_t offset = 0;
       memcpy(&offset, dump.data + sizeof(uint64_t) + j * sizeof offset, sizeof offset);
-      found[j] = module + offset;
+      found[j] = fk_edge_at(module, offset);
     }
     fk_edges_add(edges, found, count);
     free(found);
@@ -89,7 +93,7 @@ static bool run_sample(fk_coverage_runner *coverage, fk_sample *sample) {
   coverage->target->result->checked++;
   sample->size = content.size;
   sample->usable = status == FK_INPUT_PASSED;
-  if (coverage->measure == FK_MEASURE_EDGES) {
+  if (coverage->measure != FK_MEASURE_PROFILE) {
     collect_edges(coverage, &sample->edges);
     if (sample->usable && sample->edges.count == 0) { /* it would seem to add nothing */
       fk_conclude(conclusion, FK_BLOCKED, "the harness wrote no coverage to %s", coverage->folder);
@@ -115,7 +119,10 @@ bool fk_coverage_reach(fk_coverage_runner *coverage, const fk_strings *paths, fk
 bool fk_coverage_sample(fk_coverage_runner *coverage, const fk_strings *paths,
                         const fk_edges *known, fk_samples *samples) {
   for (size_t i = 0; i < paths->count; i++) {
-    fk_show_progress("%s: measuring input %zu of %zu", coverage->target->name, i + 1, paths->count);
+    if (paths->count > 1) {
+      fk_show_progress("%s: measuring input %zu of %zu", coverage->target->name, i + 1,
+                       paths->count);
+    }
     if (paths->items[i][0] != '\0' && !fk_exists(paths->items[i]) &&
         fk_path_within(coverage->target->cache, paths->items[i])) {
       continue; /* an engine that is running has replaced it with a smaller one */
@@ -136,4 +143,19 @@ void fk_coverage_close(fk_coverage_runner *coverage) {
 
   fk_target_free(&coverage->harness);
   fk_instrumented_free(&coverage->tree);
+}
+
+char *fk_clang_tool(const char *clang, const char *name) {
+  FK_COMMAND(ask);
+  fk_command_add(&ask, clang, NULL);
+  fk_strings_printf(&ask.arguments, "-print-prog-name=%s", name);
+  char *path = fk_command_answer(&ask);
+  return path != NULL ? path : fk_copy(name);
+}
+
+bool fk_coverage_files(const fk_coverage_runner *coverage, fk_strings *files, fk_error *error) {
+  static const fk_field fields[] = {{"object", FK_FIELD_LIST, 0}, {NULL, FK_FIELD_TEXT, 0}};
+  FK_AUTO char *list =
+      fk_format("%s/_fuzzkeep/objects/%s", coverage->tree.build, coverage->target->normal.declared);
+  return fk_manifest_load(list, fields, files, error);
 }

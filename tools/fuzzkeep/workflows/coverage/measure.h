@@ -7,8 +7,9 @@
 #include "workflows/session/session.h"
 
 typedef enum fk_measure {
-  FK_MEASURE_EDGES,  /* of each input, into its sample */
-  FK_MEASURE_PROFILE /* of all that pass, summed in raw profiles in `folder` */
+  FK_MEASURE_EDGES,   /* of each input, into its sample */
+  FK_MEASURE_PROFILE, /* of all that pass, summed in raw profiles in `folder` */
+  FK_MEASURE_BOTH
 } fk_measure;
 
 /* Must not move once it is open. */
@@ -31,6 +32,16 @@ bool fk_coverage_reach(fk_coverage_runner *coverage, const fk_strings *paths, fk
 /* Adds a sample for each path, with only the edges that are not `known`. */
 bool fk_coverage_sample(fk_coverage_runner *coverage, const fk_strings *paths,
                         const fk_edges *known, fk_samples *samples);
+
+/* Fills an empty list with the harness, its shared libraries, and the objects of its static ones.
+ */
+bool fk_coverage_files(const fk_coverage_runner *coverage, fk_strings *files, fk_error *error);
+
+/* The edge whose hook returns to just after `offset`, in an executable or a shared library. */
+uint64_t fk_edge_at(const char *module, uint64_t offset);
+
+/* The path of a tool of the LLVM that `clang` is from. The caller frees it. */
+char *fk_clang_tool(const char *clang, const char *name);
 
 void fk_coverage_close(fk_coverage_runner *coverage);
 

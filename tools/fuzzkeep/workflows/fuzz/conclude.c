@@ -113,6 +113,12 @@ void fk_search_conclude(fk_search *search, bool spent) {
     close(search->memories[i].file.fd);
   }
   free(search->memories);
+  if (search->focused_executions > 0) {
+    fk_say("%s: %s executions started from the %zu input%s nearest to the change",
+           search->target->name, fk_count_label(search->focused_executions).text,
+           FK_PLURAL(search->focus.count));
+  }
+  fk_strings_free(&search->focus);
   fk_remove(search->havoc_work != NULL ? search->havoc_work : "");
   free(search->havoc_work);
   note_scope(search, spent, search->all_checked);

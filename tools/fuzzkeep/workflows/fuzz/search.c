@@ -3,6 +3,7 @@
 #include "target/inputs.h"
 #include "target/sequence.h"
 #include "workflows/fuzz/collision.h"
+#include "workflows/fuzz/sample.h"
 #include "workflows/session/build.h"
 #include "workflows/session/dictionary.h"
 #include "workflows/triage/replay.h"
@@ -14,9 +15,7 @@
 enum {
   SHORTEST_CHECK_MS = 10000,
   LEAST_MUTATIONS = 1000,
-  TRIED_FOR_FILES = 8,
-  LEAST_SAMPLE = 3,
-  EXECUTIONS_A_SAMPLE = 16
+  TRIED_FOR_FILES = 8
 };
 
 static bool make_folders(const fk_session_target *target) {
@@ -176,30 +175,6 @@ void fk_search_free_worker(fk_search *search, fk_worker *worker) {
   }
 }
 
-/* Loading all known inputs would take the whole turn of a slow checker. So its worker starts from a
- * sample, which grows with the executions that there has been time for, and keeps nothing. */
-static bool plan_sample(const fk_search *search, fk_plan *plan, fk_error *error) {
-  const char *const folders[] = {search->target->staged, search->target->cache};
-  uint64_t state = plan->seed;
-  FK_BYTES(input);
-  bool ok = fk_make_folder(plan->cache, error);
-  for (size_t i = 0; ok && i < FK_COUNT(folders); i++) {
-    FK_STRINGS(paths);
-    fk_glob_folder(folders[i], "*", &paths);
-    size_t wanted = LEAST_SAMPLE + search->executions / EXECUTIONS_A_SAMPLE;
-    for (size_t at = 0; ok && at < paths.count; at++) {
-      if (fk_random(&state) % (paths.count - at) < wanted &&
-          fk_input_read(paths.items[at], &input, FK_IGNORED)) {
-        FK_AUTO char *copy = fk_format("%s/%zu-%zu", plan->scratch, i, at);
-        ok = fk_write_file(copy, &input, FK_SCRATCH, error);
-        wanted--;
-      }
-    }
-  }
-  plan->staged = plan->scratch;
-  return ok;
-}
-
 bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy strategy) {
   fk_session_target *target = search->target;
   fk_search_try_postponed(search);
@@ -213,13 +188,18 @@ bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy st
   }
   FK_AUTO char *artifact = fk_pending_path(target);
   FK_AUTO char *scratch = fk_format("%s/worker-%" PRIu64, target->work, search->starts);
-  FK_AUTO char *unkept = fk_format("%s/.new", scratch);
+  FK_AUTO char *own_inputs = fk_format("%s/" FK_OWN_INPUTS, scratch);
+  FK_STRINGS(sample);
+  if (search->sampled) {
+    fk_sample_known_inputs(target, search->executions, worker_seed(search), &sample);
+  }
+  const fk_strings *start = search->sampled ? &sample : strategy.focused ? &search->focus : NULL;
 
   fk_plan plan = {
       .target =
           &target->searched[fk_has_extra_build(strategy.setup) ? strategy.setup : FK_SETUP_ENGINE],
       .model = &target->runner,
-      .cache = search->sampled ? unkept : target->cache,
+      .cache = start != NULL ? own_inputs : target->cache,
       .staged = target->staged,
       .dictionary = dictionary,
       .artifact = artifact,
@@ -238,8 +218,9 @@ bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy st
       .may_abandon = fk_is_havoc(strategy.setup) && fk_search_may_abandon(search)};
   search->starts++;
   search->longest = FK_MAX(search->longest, fk_longest_input(&plan));
-  bool planned = !search->sampled || plan_sample(search, &plan, &error);
-  if (!planned || !fk_worker_start(worker, fk_setup_engine(target, strategy.setup), &plan, &error)) {
+  bool planned = start == NULL || fk_plan_from(&plan, start, &error);
+  if (!planned ||
+      !fk_worker_start(worker, fk_setup_engine(target, strategy.setup), &plan, &error)) {
     fk_conclude(&target->result->conclusion, FK_BLOCKED, "%s", error.text);
     if (planned) {
       fk_search_free_worker(search, worker);

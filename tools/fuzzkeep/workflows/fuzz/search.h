@@ -22,7 +22,11 @@ typedef struct fk_search {
   uint64_t least_executions; /* fewer would go into loading the known inputs */
   uint64_t starts;           /* workers so far */
   uint64_t executions;
-  bool sampled; /* its workers are too slow to load all known inputs */
+  bool sampled;                /* its workers are too slow to load all known inputs */
+  fk_strings focus;            /* the inputs of the target's fk_focus, when it was last asked */
+  uint64_t focused_executions; /* in turns that started from those */
+  uint64_t focused_ms;
+  uint64_t focused_coverage; /* the most that such a turn has had */
   fk_rotation rotation;
   bool closed;             /* its verdict stands, so it takes no more workers */
   bool solo;               /* its workers would collide on a file, so one runs at a time */
@@ -32,6 +36,8 @@ typedef struct fk_search {
   bool accepted;          /* the harness has returned something other than -1 for some bytes */
   unsigned passing_hangs; /* inputs that ran over TIMEOUT in a worker, and not alone */
   fk_avoidance avoidance;
+  json_t *growth;      /* as in store/growth.h, if it is the target's first search */
+  uint64_t grew_at_ms; /* of the campaign */
 
   fk_setups setups; /* the engine is alone unless havoc is added */
   char *havoc_work; /* its folder */

@@ -7,6 +7,7 @@ enum {
   LOADING_PATIENCE_FACTOR = 3, /* of the time that starting a worker took */
   FIRST_ROUND_TURN_MS = 500,
   LONGEST_FIRST_TURN_MS = 2000, /* after a longer one, the other strategies wait for later turns */
+  FOCUSED_TURN_MS = 1500,
   SLOW_INPUT_MS = 200,
   MANY_EDGES = 30,
   KNOWN_FAILURE_FACTOR = 4, /* a turn that is all lost costs so many more */
@@ -32,15 +33,41 @@ static void plan_shared_turn(fk_slot *slot, fk_search *search) {
   fk_setups_charge(setups, setup, (double)slot->turn_ms / (slot->measures ? 1 : 4));
 }
 
+/* Half of a search goes to such turns. */
+static bool plan_focused_turn(fk_slot *slot, fk_search *search) {
+  const fk_session_target *target = search->target;
+  bool timed = search->budget.unit != FK_BUDGET_EXECUTIONS;
+  if (target->focus.list == NULL || search->sampled || search->starts == 0 ||
+      (timed ? search->focused_ms > target->result->worker_ms / 2
+             : search->focused_executions > search->executions / 2)) {
+    return false;
+  }
+  fk_strings_free(&search->focus);
+  target->focus.list(target->focus.context, timed ? FOCUSED_TURN_MS / 8 : UINT64_MAX,
+                     &search->focus);
+  if (search->focus.count == 0) {
+    return false;
+  }
+  slot->turn_ms = timed ? FOCUSED_TURN_MS : 0;
+  slot->strategy = (fk_strategy){.name = "focused",
+                                 .focused = true,
+                                 .comparisons = FK_COMPARISONS_GUIDING,
+                                 .substitutes = !search->rotation.ignores_operands,
+                                 .patience_ms = FOCUSED_TURN_MS,
+                                 .executions = search->budget.amount / 4};
+  return true;
+}
+
 bool fk_slot_start(fk_slot *slot, fk_search *search) {
   fk_strategy before = slot->strategy;
   *slot = (fk_slot){.restarting = slot->restarting == search ? search : NULL};
-  if (search->setups.added[FK_SETUP_HAVOC]) {
+  bool focused = plan_focused_turn(slot, search);
+  if (!focused && search->setups.added[FK_SETUP_HAVOC]) {
     plan_shared_turn(slot, search);
-  } else {
+  } else if (!focused) {
     /* A known failure says nothing against the strategy that met it, unless it happens often. */
-    bool resumes =
-        slot->restarting != NULL && search->starts % 4 != 0 && before.setup == FK_SETUP_ENGINE;
+    bool resumes = slot->restarting != NULL && search->starts % 4 != 0 &&
+                   before.setup == FK_SETUP_ENGINE && !before.focused;
     slot->strategy = resumes ? before : fk_rotation_take(&search->rotation);
   }
   slot->search = fk_search_start_worker(search, &slot->worker, slot->strategy) ? search : NULL;
@@ -62,8 +89,14 @@ bool fk_slot_account(fk_slot *busy, fk_share *share, uint64_t tick_ms) {
       busy->restarting != NULL && busy->turn_ms == 0 && !worker->log.loaded ? tick_ms : 0;
   result->executions += executions - busy->counted_executions;
   busy->search->executions += executions - busy->counted_executions;
+  if (busy->strategy.focused) {
+    busy->search->focused_executions += executions - busy->counted_executions;
+    busy->search->focused_ms += tick_ms;
+  }
   result->avoided += avoided - busy->counted_avoided;
-  result->new_inputs += busy->search->sampled ? 0 : worker->log.new_inputs - busy->counted_inputs;
+  result->new_inputs += busy->search->sampled || busy->strategy.focused
+                            ? 0
+                            : worker->log.new_inputs - busy->counted_inputs;
   if (worker->log.loaded && busy->loaded_at_ms == 0) {
     busy->loaded_at_ms = busy->new_input_at_ms = busy->age_ms + 1;
   }
@@ -115,9 +148,10 @@ void fk_slot_cut_overrun(fk_slot *busy) {
   fk_search *search = busy->search;
   fk_runner *runner = &busy->worker.runner;
   bool growing = !fk_setups_are_stuck(&search->setups) || busy->worker.log.new_edges >= MANY_EDGES;
-  if (busy->turn_ms == 0 || !growing || fk_is_havoc(busy->strategy.setup) ||
-      busy->age_ms < busy->turn_ms || runner->page->in_input == 0 ||
-      runner->meter.busy_ms < SLOW_INPUT_MS || !fk_search_may_abandon(search)) {
+  if (busy->turn_ms == 0 || search->havoc_work == NULL || !growing ||
+      fk_is_havoc(busy->strategy.setup) || busy->age_ms < busy->turn_ms ||
+      runner->page->in_input == 0 || runner->meter.busy_ms < SLOW_INPUT_MS ||
+      !fk_search_may_abandon(search)) {
     return;
   }
   FK_AUTO char *path = fk_format("%s/" FK_SLOW_FOLDER "/engine-%lu", search->havoc_work,

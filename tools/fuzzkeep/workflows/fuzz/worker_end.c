@@ -4,6 +4,7 @@
 #include "target/sequence.h"
 #include "workflows/fuzz/extras.h"
 #include "workflows/fuzz/length.h"
+#include "workflows/fuzz/sample.h"
 #include "workflows/fuzz/search.h"
 #include "workflows/triage/triage.h"
 
@@ -62,13 +63,20 @@ static void evict(const fk_session_target *target, const fk_bytes *input) {
 }
 
 /* The cache only saves time, so an input that cannot be put there is no error. */
-static void cache_new_inputs(const fk_session_target *target, const fk_worker *worker) {
+static void cache_new_inputs(fk_search *search, const fk_worker *worker) {
+  const fk_session_target *target = search->target;
+  FK_AUTO char *own_inputs = fk_format("%s/" FK_OWN_INPUTS, worker->scratch);
   FK_STRINGS(paths);
   FK_STRINGS(hashes);
   FK_BYTES(input);
   fk_error error;
   if (worker->engine->list_new_inputs != NULL) {
     worker->engine->list_new_inputs(worker->scratch, &paths);
+  }
+  /* Most of what a focused turn finds, the cache has in another form. */
+  if (worker->focused && worker->log.coverage > search->focused_coverage) {
+    search->focused_coverage = worker->log.coverage;
+    fk_glob_folder(own_inputs, "*", &paths);
   }
   if (paths.count > 0) {
     fk_sha1_of_files(target->session->project.cmake, &paths, &hashes, &error);
@@ -284,7 +292,7 @@ fk_ending fk_search_end_worker(fk_search *search, fk_worker *worker, uint64_t re
         worker->executions - FK_MIN(worker->runner.page->executions, worker->executions);
   }
   fk_worker_log_end(worker);
-  cache_new_inputs(search->target, worker);
+  cache_new_inputs(search, worker);
   if (worker->log.complaint[0] != '\0') {
     close_search(search, FK_BLOCKED, "the engine cannot fuzz this target", worker->log.complaint);
   }

@@ -12,6 +12,11 @@
 fk_clean_copy fk_copy_named(fk_session *outer, const char *top, const char *commit,
                             const char *name) {
   FK_AUTO char *named = fk_project_path(&outer->project, "gate/%s", name);
+  return fk_copy_in(outer, top, commit, named);
+}
+
+fk_clean_copy fk_copy_in(fk_session *outer, const char *top, const char *commit,
+                         const char *named) {
   char *folder = fk_real_path(named);
   return (fk_clean_copy){
       outer, top, commit, folder, fk_format("%s/source", folder), fk_format("%s/build", folder)};
@@ -46,7 +51,7 @@ bool fk_copy_enter(const fk_clean_copy *copy, fk_session *inner) {
   FK_AUTO char *manifest = fk_format("%s/_fuzzkeep/manifest/project", copy->tree);
   fk_settings settings = copy->outer->settings;
   settings.build = copy->tree;
-  settings.config = settings.json = settings.junit = settings.markdown = NULL;
+  settings.config = settings.json = settings.junit = settings.markdown = settings.sarif = NULL;
   settings.built = false;
   if (!fk_exists(manifest)) {
     *inner = (fk_session){0};

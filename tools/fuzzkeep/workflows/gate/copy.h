@@ -17,6 +17,8 @@ typedef struct fk_clean_copy {
 /* Only names the places. */
 fk_clean_copy fk_copy_named(fk_session *outer, const char *top, const char *commit,
                             const char *name);
+/* The same for one in any other folder. */
+fk_clean_copy fk_copy_in(fk_session *outer, const char *top, const char *commit, const char *named);
 bool fk_copy_check_out(const fk_clean_copy *copy, fk_error *error);
 /* Configures the tree with the settings of the user's. */
 bool fk_copy_configure(const fk_clean_copy *copy, fk_error *error);

@@ -104,6 +104,10 @@ static void adopt_targets(gate *self, fk_result *result) {
       move_home(self, &target->findings[i].record);
       move_home(self, &target->findings[i].log);
       fk_string_free(&target->findings[i].rerun);
+      fk_string_free(&target->findings[i].debug);
+      for (size_t k = 0; k < target->findings[i].failure.stack.places.count; k++) {
+        move_home(self, &target->findings[i].failure.stack.places.items[k]);
+      }
     }
   }
 }

@@ -3,6 +3,7 @@
 #include "store/corpus.h"
 #include "store/git.h"
 #include "target/inputs.h"
+#include "workflows/gate/base.h"
 #include "workflows/session/sanitizers.h"
 #include "workflows/session/select.h"
 
@@ -12,8 +13,7 @@ typedef struct proof {
   json_t *old; /* as fk_git_regressions() gives them, by their paths in the working tree */
   json_t *new;
   fk_session at_head;
-  fk_session at_base;
-  bool base_tried;
+  fk_base_build at_base;
   fk_step *step;
   size_t added;
   size_t proven;
@@ -37,68 +37,22 @@ static bool was_added(const proof *self, const char *home) {
   return true;
 }
 
-static bool prepare(fk_session_target *target, fk_error *why) {
-  if (!target->ready && target->result->conclusion.verdict == FK_UNDECIDED) {
-    fk_build_target(target);
-    if (target->ready) {
-      fk_runner_serve(&target->runner);
-    }
-  }
-  return target->ready || fk_fail(why, "%s", target->result->conclusion.reason.text);
-}
-
-/* The base is built only once something needs it. */
-static fk_session_target *base_target(proof *self, const char *name, fk_error *why) {
-  fk_session *session = &self->at_base;
-  if (!self->base_tried) {
-    self->base_tried = true;
-    if (!fk_copy_check_out(self->base, why) || !fk_copy_configure(self->base, why)) {
-      fk_conclude_obstacle(&session->result.conclusion, why->text);
-    } else if (fk_copy_enter(self->base, session)) {
-      fk_select_every_target(session);
-    }
-  }
-  if (session->result.conclusion.verdict != FK_UNDECIDED) {
-    fk_fail(why, "the base cannot run it: %s", session->result.conclusion.reason.text);
-    return NULL;
-  }
-  for (size_t i = 0; i < session->target_count; i++) {
-    if (fk_equal(session->targets[i].name, name)) {
-      if (prepare(&session->targets[i], why)) {
-        return &session->targets[i];
-      }
-      fk_fail(why, "the base cannot be built: %s", why->text);
-      return NULL;
-    }
-  }
-  fk_fail(why, "the base has no target %s", name);
-  return NULL;
-}
-
-/* A harness that fails before it sees the input would "prove" any file. */
 static bool fails_on_base(proof *self, const char *name, const json_t *record,
                           const fk_bytes *input, fk_error *what) {
-  fk_session_target *target = base_target(self, name, what);
-  if (target == NULL) {
-    return false;
-  }
-  fk_input_status status = fk_run_as_recorded(target, record, NULL, input);
+  fk_input_status status = fk_run_on_base(&self->at_base, name, record, input, what);
   if (status == FK_INPUT_PASSED) {
-    return fk_fail(what, "it passes on the base too");
+    fk_fail(what, "it passes on the base too");
+  } else if (status == FK_INPUT_FAILED) {
+    fk_fail(what, "it fails on the base (%s) and passes on HEAD", what->text);
   }
-  if (status == FK_INPUT_NOT_RUN || target->last->outcome.phase == FK_PHASE_START) {
-    return fk_fail(what, "the base cannot run it: %s", target->last->outcome.description.text);
-  }
-  fk_fail(what, "it fails on the base (%s) and passes on HEAD",
-          target->last->outcome.failure.signature);
-  return true;
+  return status == FK_INPUT_FAILED;
 }
 
 static void prove_one(proof *self, fk_session_target *target, const char *test, const char *path) {
   FK_BYTES(input);
   fk_error what;
   self->added++;
-  if (!prepare(target, &what) || !fk_input_read(path, &input, &what)) {
+  if (!fk_prepare_target(target, &what) || !fk_input_read(path, &input, &what)) {
     fk_conclude_obstacle(&self->step->conclusion, what.text);
     return;
   }
@@ -149,7 +103,7 @@ static void conclude(const proof *self, bool required) {
 }
 
 void fk_prove(const fk_clean_copy *head, const fk_clean_copy *base, bool required, fk_step *step) {
-  proof self = {.head = head, .base = base, .step = step};
+  proof self = {.head = head, .base = base, .at_base = {.copy = base}, .step = step};
   fk_error error;
   if ((self.old = fk_git_regressions(head->top, base->commit, &error)) == NULL ||
       (self.new = fk_git_regressions(head->top, head->commit, &error)) == NULL) {
@@ -163,7 +117,7 @@ void fk_prove(const fk_clean_copy *head, const fk_clean_copy *base, bool require
   }
   conclude(&self, required);
   fk_copy_leave(&self.at_head, NULL);
-  fk_copy_leave(&self.at_base, NULL);
+  fk_copy_leave(&self.at_base.session, NULL);
   json_decref(self.old);
   json_decref(self.new);
 }

@@ -77,7 +77,8 @@ bool fk_open_target(fk_session_target *target, fk_session *session, fk_target_re
   return loaded;
 }
 
-static void add_targets(fk_session *session, const fk_strings *names) {
+void fk_session_set_targets(fk_session *session, const fk_strings *names) {
+  fk_session_drop_targets(session);
   session->targets = fk_alloc(names->count * sizeof(fk_session_target));
   session->target_count = names->count;
   for (size_t i = 0; i < names->count; i++) {
@@ -104,7 +105,7 @@ bool fk_session_select(fk_session *session, const fk_strings *patterns) {
     fk_conclude(&session->result.conclusion, FK_BLOCKED,
                 "the project has no fuzz target; call add_fuzz_target() in it");
   }
-  add_targets(session, &names);
+  fk_session_set_targets(session, &names);
   return names.count > 0;
 }
 

@@ -10,6 +10,9 @@ bool fk_session_select(fk_session *session, const fk_strings *patterns);
  * regressions out of sight. Fails if any target's manifest cannot be read. */
 bool fk_select_every_target(fk_session *session);
 
+/* Replaces the session's targets. */
+void fk_session_set_targets(fk_session *session, const fk_strings *names);
+
 /* A bit for each fk_sanitizer that --sanitizers names, or else the target does. */
 unsigned fk_listed_sanitizers(const fk_session_target *target);
 

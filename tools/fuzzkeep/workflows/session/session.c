@@ -2,6 +2,8 @@
 #include "output/console.h"
 #include "output/reports.h"
 #include "run/signals.h"
+#include "store/git.h"
+#include "support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +27,7 @@ static void write_report(fk_session *session, const fk_result *result, const cha
 static void write_reports(fk_session *session, const fk_result *result) {
   write_report(session, result, session->settings.junit, fk_render_junit);
   write_report(session, result, session->settings.markdown, fk_render_markdown);
+  write_report(session, result, session->settings.sarif, fk_render_sarif);
   write_report(session, result, session->settings.json, fk_render_json);
   if (session->project.config != NULL) {
     FK_AUTO char *path = fk_project_path(&session->project, "last-run.json");
@@ -49,6 +52,13 @@ bool fk_conclude_obstacle(fk_conclusion *conclusion, const char *reason) {
   return false;
 }
 
+char *fk_program_command(const fk_project *project) {
+  FK_AUTO char *path = fk_format("%s/bin/fuzzkeep", project->build);
+  FK_BYTES(command);
+  fk_text_shell_word(&command, fk_shown_path(path));
+  return fk_bytes_take(&command);
+}
+
 const fk_engine *fk_session_engine(const fk_session *session) {
   return fk_equal(session->project.engine, fk_aflplusplus.flavor) ? &fk_aflplusplus : &fk_libfuzzer;
 }
@@ -64,6 +74,11 @@ bool fk_session_begin(fk_session *session, const char *verb, const fk_settings *
     return fk_session_misused(session, error.text);
   }
 
+  if (settings->sarif != NULL) {
+    fk_git_find(session->project.source, &session->result.root, FK_IGNORED);
+    session->result.root =
+        session->result.root != NULL ? session->result.root : fk_real_path(session->project.source);
+  }
   fk_conclude(&unfinished.conclusion, FK_INCONCLUSIVE,
               "the run has not finished: it is still going, or it was killed");
   if (verb != NULL) {
@@ -123,14 +138,21 @@ static void free_target(fk_session_target *target) {
   free(target->tree_manifest);
 }
 
-static int release(fk_session *session, fk_verdict verdict) {
-  fk_session_progress(session, "finished", 0);
-  fk_run_end(&session->run, &session->result.conclusion);
-  fk_symbolizer_free(&session->symbolizer);
+void fk_session_drop_targets(fk_session *session) {
   for (size_t i = 0; i < session->target_count; i++) {
     free_target(&session->targets[i]);
   }
   free(session->targets);
+  session->targets = NULL;
+  session->target_count = 0;
+  fk_result_drop_targets(&session->result);
+}
+
+static int release(fk_session *session, fk_verdict verdict) {
+  fk_session_progress(session, "finished", 0);
+  fk_run_end(&session->run, &session->result.conclusion);
+  fk_symbolizer_free(&session->symbolizer);
+  fk_session_drop_targets(session);
   fk_result_free(&session->result);
   fk_project_free(&session->project);
   return session->misused ? FK_EXIT_USAGE : fk_verdict_exit_code(verdict);

@@ -17,6 +17,7 @@ typedef struct fk_settings {
   const char *json;   /* each report is NULL if it is not wanted */
   const char *junit;
   const char *markdown;
+  const char *sarif;
   fk_budget time; /* unset for the targets' own */
   fk_budget minimize_time;
   uint64_t build_time_ms;
@@ -27,6 +28,13 @@ typedef struct fk_settings {
 } fk_settings;
 
 typedef struct fk_session fk_session;
+
+/* Knows the inputs that deserve more time than others. All zero knows none. */
+typedef struct fk_focus {
+  /* Appends their paths. It may spend `allowance_ms` on inputs that it has not seen. */
+  void (*list)(void *context, uint64_t allowance_ms, fk_strings *paths);
+  void *context;
+} fk_focus;
 
 /* A target that the session works on, under one sanitizer. The session's own list has each under
  * its first; see sanitizers.h for the others, which share its result, cache and findings. */
@@ -54,6 +62,8 @@ typedef struct fk_session_target {
   bool in_place;           /* the normal build is the instrumented one */
 
   fk_target searched[FK_SETUPS]; /* the harness of each set-up; see build.h */
+
+  fk_focus focus;
 
   size_t staged_count; /* set by fk_check_inputs() */
   size_t longest_seed;
@@ -83,9 +93,15 @@ int fk_session_end(fk_session *session);
 /* Frees the session, and returns the exit code. */
 int fk_session_close(fk_session *session, bool done);
 
+/* Frees its targets and their results. */
+void fk_session_drop_targets(fk_session *session);
+
 /* Runs an input in the instrumented build and, if it passes, in the normal one. */
 fk_input_status fk_run_in_both_builds(fk_session_target *target, const fk_bytes *input,
                                       fk_mode mode);
+
+/* How the user calls the program for this tree. The caller frees it. */
+char *fk_program_command(const fk_project *project);
 
 /* The one that FUZZKEEP_ENGINE names. */
 const fk_engine *fk_session_engine(const fk_session *session);

@@ -80,6 +80,8 @@ void fk_finding_set_test(const fk_session_target *target, fk_finding *finding, c
   FK_BYTES(command);
   fk_text_ctest_command(&command, target->normal.build, target->normal.ctest_config, test);
   finding->rerun = fk_bytes_take(&command);
+  fk_text_debug_command(&command, target->normal.build, target->normal.ctest_config, test);
+  finding->debug = fk_bytes_take(&command);
 }
 
 static const char *who_ended_it(const fk_failure *failure) {

@@ -1,0 +1,73 @@
+# Describes the project's libraries for `fuzzkeep new`. It runs only in the coverage build.
+#
+# Each library gets a manifest in _fuzzkeep/survey, and a probe: a target that is never built, whose
+# compile commands are those of a harness in the root folder. InstrumentedBuild.cmake builds one library
+# under the name fuzzkeep_survey_<library>, and all that are the project's own as fuzzkeep_survey.
+# Without a library, the first name builds nothing.
+
+# Sets `out` to whether a library is neither fetched, nor bundled, nor a part of the tests.
+function(_fuzzkeep_is_own_library out library)
+  get_target_property(folder ${library} SOURCE_DIR)
+  cmake_path(RELATIVE_PATH folder BASE_DIRECTORY "${CMAKE_SOURCE_DIR}")
+  string(TOLOWER "/${folder}/" folder)
+  string(TOLOWER "_${library}_" name)
+  set(others "_?deps|(third|3rd)[_-]?party|extern(als?)?|vendor(ed)?|contrib")
+  set(aids "(unit)?test(s|ing)?|examples?|bench(marks?)?|fuzz(ing|ers?)?")
+  set(${out} TRUE PARENT_SCOPE)
+  if(folder MATCHES "/(${others}|${aids})/" OR name MATCHES "[_-](${aids})[_-]")
+    set(${out} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Reads `folder` and `probes`.
+function(_fuzzkeep_survey_library library)
+  get_target_property(type ${library} TYPE)
+  _fuzzkeep_is_own_library(own ${library})
+  _fuzzkeep_linked(linked others ${library})
+  set(lines "format 1\nname ${library}\ntype ${type}\nown ${own}\n")
+  foreach(target IN LISTS linked)
+    get_target_property(its_type ${target} TYPE)
+    get_target_property(imported ${target} IMPORTED)
+    set(key linked_object)
+    if(imported OR its_type STREQUAL "INTERFACE_LIBRARY")
+      continue()
+    elseif(target STREQUAL library OR its_type STREQUAL "OBJECT_LIBRARY")
+      set(key object)
+      string(APPEND lines "part ${target}\n")
+    endif()
+    string(APPEND lines "${key} $<JOIN:$<TARGET_OBJECTS:${target}>,\n${key} >\n")
+  endforeach()
+  file(GENERATE OUTPUT "${folder}/${library}" CONTENT "${lines}")
+  if(probes)
+    add_library(fuzzkeep_probe_${library} OBJECT EXCLUDE_FROM_ALL ${probes})
+    set_target_properties(
+      fuzzkeep_probe_${library} PROPERTIES LINK_LIBRARIES ${library} EXPORT_COMPILE_COMMANDS ON
+                                           UNITY_BUILD OFF CXX_SCAN_FOR_MODULES OFF)
+  endif()
+  add_custom_target(fuzzkeep_survey_${library}_fuzz_harness)
+  add_dependencies(fuzzkeep_survey_${library}_fuzz_harness ${library})
+  if(own)
+    add_dependencies(fuzzkeep_survey_fuzz_harness ${library})
+  endif()
+endfunction()
+
+function(_fuzzkeep_survey)
+  set(folder "${CMAKE_BINARY_DIR}/_fuzzkeep/survey")
+  file(REMOVE_RECURSE "${folder}")
+  set(probes "")
+  if(CMAKE_C_COMPILER_LOADED)
+    list(APPEND probes "${folder}/.probe.c")
+  endif()
+  if(CMAKE_CXX_COMPILER_LOADED)
+    list(APPEND probes "${folder}/.probe.cpp")
+  endif()
+  foreach(probe IN LISTS probes)
+    file(WRITE "${probe}" "")
+  endforeach()
+  add_custom_target(fuzzkeep_survey_fuzz_harness)
+  add_custom_target(fuzzkeep_survey__fuzz_harness)
+  _fuzzkeep_targets_of_type(libraries "(STATIC|SHARED|OBJECT|INTERFACE)_LIBRARY")
+  foreach(library IN LISTS libraries)
+    _fuzzkeep_survey_library(${library})
+  endforeach()
+endfunction()

@@ -1,0 +1,181 @@
+#include "core/remedy.h"
+#include "core/words.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+#define CHECKSUM_WORDS                                                                             \
+  "*crc* *checksum* *cksum chksum csum sum adler* hash* xxh digest hmac sha fnv"
+#define RESOURCE_WORDS "*alloc *allocate strn?dup strdup new create mmap fopen grow"
+
+enum {
+  GUARD_LINES = 2, /* that refuse a null pointer */
+  LONGEST_INPUT = 64 * 1024 * 1024
+};
+
+const char *fk_remedy_word(fk_remedy remedy) {
+  static const char *const words[] = {NULL,      "seed",   "dictionary", "checksum",
+                                      "max_len", "option", "none"};
+  return words[remedy];
+}
+
+/* Appends its names and numbers. */
+static void split_names(const char *text, fk_strings *names) {
+  while (*(text += strcspn(text, NAME_CHARACTERS)) != '\0') {
+    fk_strings_adopt(names, fk_copy_n(text, strspn(text, NAME_CHARACTERS)));
+    text += strspn(text, NAME_CHARACTERS);
+  }
+}
+
+/* What `name` is last defined as or assigned in `code`, up to the end of the statement; or NULL. */
+static char *value_of(const char *name, const char *code) {
+  const char *value = NULL;
+  for (const char *at = code; (at = strstr(at, name)) != NULL; at++) {
+    const char *after = at + strlen(name);
+    bool whole = (at == code || strchr(NAME_CHARACTERS, at[-1]) == NULL) &&
+                 strspn(after, NAME_CHARACTERS) == 0;
+    after += fk_starts_with(after, "[") ? strcspn(after, "=;\n") : strspn(after, " \t");
+    if (whole && after[0] == '=' && after[1] != '=') {
+      value = after + 1;
+    } else if (whole && at - code >= 7 && fk_starts_with(at - 7, "define ")) {
+      value = after;
+    }
+  }
+  return value != NULL ? fk_copy_n(value, strcspn(value, ";\n")) : NULL;
+}
+
+/* The condition, and the values of the variables and constants in it. */
+static char *with_values(const fk_branch_text *branch) {
+  FK_STRINGS(names);
+  FK_BYTES(text);
+  split_names(branch->condition, &names);
+  fk_bytes_printf(&text, "%s ", branch->condition);
+  for (size_t i = 0; i < names.count; i++) {
+    const char *name = names.items[i];
+    bool constant = isupper((uint8_t)name[0]) || (name[0] == 'k' && isupper((uint8_t)name[1])) ||
+                    fk_has_word(name, "magic signature");
+    FK_AUTO char *value = value_of(name, constant ? branch->code : branch->before);
+    fk_bytes_printf(&text, "; %s", value != NULL ? value : "");
+  }
+  return fk_bytes_take(&text);
+}
+
+/* The largest number in it, where a product or a shift counts as one. */
+static uint64_t largest_number(const char *text) {
+  uint64_t largest = 0;
+  while (*(text += strcspn(text, NAME_CHARACTERS)) != '\0') {
+    char *end = NULL;
+    uint64_t number = strtoull(text, &end, 0);
+    for (char sign = 0; end != text && (end += strspn(end, "uUlL "), sign = *end) != '\0';) {
+      const char *next = end + (sign == '*' ? 1 : fk_starts_with(end, "<<") ? 2 : 0);
+      if (next == end || !isdigit((uint8_t)next[strspn(next, " ")])) {
+        break;
+      }
+      uint64_t other = strtoull(next, &end, 0);
+      number = sign == '*' ? number * other : number << other % 64;
+    }
+    largest = FK_MAX(largest, number);
+    text += strspn(text, NAME_CHARACTERS);
+  }
+  return largest;
+}
+
+/* Its first string, as a dictionary writes it; or NULL. */
+static char *first_string(const char *text) {
+  const char *start = strchr(text, '"');
+  FK_BYTES(word);
+  for (const char *at = start != NULL && (start == text || start[-1] != '\'') ? start + 1 : "";
+       *at != '\0'; at++) {
+    const char *known = at[0] == '\\' && at[1] != '\0' ? strchr("t\tn\nr\r", at[1]) : NULL;
+    char *end = NULL;
+    if (*at == '"') {
+      return word.size > 0 ? fk_bytes_take(&word) : NULL;
+    }
+    if (known != NULL && isalpha((uint8_t)*known)) {
+      fk_bytes_printf(&word, "\\x%02X", known[1]);
+      at++;
+    } else if (at[0] == '\\' && at[1] >= '0' && at[1] <= '7') {
+      FK_AUTO char *digits = fk_copy_n(at + 1, strnlen(at + 1, 3));
+      fk_bytes_printf(&word, "\\x%02lX", strtoul(digits, &end, 8) & 0xFF);
+      at += end - digits;
+    } else {
+      size_t size = at[0] == '\\' && at[1] != '\0' ? 2 : 1;
+      fk_bytes_add(&word, at, size);
+      at += size - 1;
+    }
+  }
+  return NULL;
+}
+
+static bool is_out_of_reach(const fk_branch_text *branch, const char *text) {
+  bool tests_pointer = strpbrk(branch->condition, "=<>") == NULL ||
+                       fk_has_word(branch->condition, "null nullptr failed") ||
+                       fk_is_one_of(branch->condition, "*->* *[=!]=?0 *[=!]=0");
+  bool guards = !branch->always_true && branch->lines_behind <= GUARD_LINES &&
+                fk_is_one_of(branch->condition, "*==*NULL* *NULL*==* *==*nullptr*");
+  return guards || fk_has_word(branch->line, "assert*") ||
+         fk_has_word(branch->condition, "errno enomem ferror oom") ||
+         (tests_pointer && fk_has_word(text, RESOURCE_WORDS));
+}
+
+static bool is_option(const fk_branch_text *branch) {
+  const char *condition = branch->condition;
+  const char *name = condition + strlen(condition);
+  while (name > condition && strchr(NAME_CHARACTERS, name[-1]) != NULL) {
+    name--;
+  }
+  FK_AUTO char *computed = name[0] != '\0' ? value_of(name, branch->before) : fk_copy("");
+  bool is_switch = !branch->always_true && computed == NULL &&
+                   condition[strspn(condition, NAME_CHARACTERS "->.")] == '\0' &&
+                   !fk_has_word(name, "next prev* parent child* head tail first last err* ret rc "
+                                      "res* status fail* len* size count n");
+  return !fk_starts_with(condition, "case") &&
+         (is_switch ||
+          fk_has_word(condition,
+                      "flag flags opt opts option* config* cfg conf setting* mode enable* strict "
+                      "lenient allow* verbose debug *handler *callback"));
+}
+
+fk_remedy fk_find_remedy(const fk_branch_text *branch, char **advice) {
+  const char *condition = branch->condition;
+  FK_AUTO char *text = with_values(branch);
+  FK_AUTO char *word = first_string(text);
+  bool orders = fk_is_one_of(condition, "*[!-]>* *<*");
+  bool equates = fk_is_one_of(condition, "*==* *!=* case*") ||
+                 fk_has_word(text, "*cmp strstr memmem match* starts equal* find");
+  uint64_t number = largest_number(text);
+  *advice = NULL;
+  if (is_out_of_reach(branch, text)) {
+    return FK_REMEDY_NONE;
+  }
+  if (fk_has_word(text, CHECKSUM_WORDS) && !orders &&
+      (equates || fk_has_word(condition, "check verify valid* ok"))) {
+    *advice = fk_copy("no mutation gets a checksum right; skip the check under #ifdef "
+                      "FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION");
+    return FK_REMEDY_CHECKSUM;
+  }
+  if (orders && number >= branch->max_len && number < LONGEST_INPUT &&
+      fk_has_word(condition, "*len *length *size sz n remaining left avail* bytes end")) {
+    *advice =
+        fk_format("generated inputs have at most %" PRIu64 " bytes; set MAX_LEN above %" PRIu64,
+                  branch->max_len, number);
+    return FK_REMEDY_MAX_LEN;
+  }
+  if (word != NULL && equates) {
+    *advice = fk_format("add the line \"%s\" to the target's DICTIONARY", word);
+    return FK_REMEDY_DICTIONARY;
+  }
+  if (is_option(branch)) {
+    *advice = fk_copy("it looks like an option that the harness never sets; set it there, or take "
+                      "it from the input");
+    return FK_REMEDY_OPTION;
+  }
+  if (equates && !fk_has_word(condition, "null nullptr")) {
+    *advice = fk_copy("add a seed that takes it the other way");
+    return FK_REMEDY_SEED;
+  }
+  return FK_REMEDY_UNKNOWN;
+}

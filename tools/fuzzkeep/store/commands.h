@@ -1,0 +1,16 @@
+/* The compile_commands.json of a build tree. */
+#ifndef FUZZKEEP_STORE_COMMANDS_H
+#define FUZZKEEP_STORE_COMMANDS_H
+
+#include "store/json.h"
+
+/* An object with an array of entries for each CMake target. It is empty if the tree has no such
+ * file. */
+json_t *fk_commands_by_target(const char *tree);
+
+/* Appends the real paths of `source` and of all that it includes. `compiler` has the words before
+ * it. */
+bool fk_list_dependencies(const fk_strings *compiler, const char *directory, const char *source,
+                          fk_strings *paths);
+
+#endif

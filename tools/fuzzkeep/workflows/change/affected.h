@@ -1,0 +1,16 @@
+/* Which targets a change can affect. When in doubt, it does. */
+#ifndef FUZZKEEP_WORKFLOWS_CHANGE_AFFECTED_H
+#define FUZZKEEP_WORKFLOWS_CHANGE_AFFECTED_H
+
+#include "workflows/change/diff.h"
+#include "workflows/session/session.h"
+
+/* Appends each of the session's targets to one of the lists, and says why it is affected.
+ * It may build the targets for coverage. */
+void fk_sort_targets(fk_session *session, const fk_changed_files *changed, fk_strings *affected,
+                     fk_strings *unaffected);
+
+/* Whether its name is that of a C or C++ file. */
+bool fk_is_code(const char *path);
+
+#endif

@@ -1,0 +1,29 @@
+/* Which function may call which, as the relocations in the objects of the coverage build show it. A
+ * function that takes the address of another, or of a table with it, counts as its caller.
+ *
+ * The graph is an object. Its keys are global symbols, and "<object>\n<section>" for the rest. A
+ * node has "uses"      the set of keys that it refers to; those without a node are in no object
+ * that was read and if it is a function, "name"      its symbol "size"      the bytes of its code
+ *   "object"    the file that it is in
+ *   "exported"  whether the symbol is global and not weak
+ *   "hidden"    whether a shared library would hide it
+ *   "calls"     with FK_WITH_LINES: [line, key] for each place that refers to a key */
+#ifndef FUZZKEEP_WORKFLOWS_COVERAGE_CALLS_H
+#define FUZZKEEP_WORKFLOWS_COVERAGE_CALLS_H
+
+#include "store/json.h"
+
+typedef enum fk_call_detail {
+  FK_WITHOUT_LINES,
+  FK_WITH_LINES
+} fk_call_detail;
+
+/* Adds what an object file defines. */
+bool fk_calls_add(json_t *graph, const char *objdump, const char *object, fk_call_detail detail,
+                  fk_error *error);
+
+/* Adds `key`, and each key that it leads to, to the set `reached`. It does not go through a key
+ * that is in that set already. */
+void fk_calls_reach(const json_t *graph, const char *key, json_t *reached);
+
+#endif

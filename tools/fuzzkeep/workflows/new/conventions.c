@@ -1,0 +1,131 @@
+#include "workflows/new/conventions.h"
+#include "core/words.h"
+
+#include <string.h>
+
+static const char *const verbs[] = {
+    [FK_DUTY_MAKE] = "new create alloc make open init",
+    [FK_DUTY_INITIALIZE] = "init initialize initialise",
+    [FK_DUTY_FREE] =
+        "decref unref free delete destroy release dispose close cleanup deinit fini finalize"};
+
+bool fk_is_parser(const fk_function *function) {
+  return fk_has_word(function->name, "*parse parse[!r]* parsing load* decod* decompress* "
+                                     "uncompress* inflate* read deserial* unserial* unmarshal* "
+                                     "unpack* unescape* unquote* from scan lex tokeni[sz]e eval* "
+                                     "compile valid* verify feed demangle");
+}
+
+bool fk_is_no_parser(const fk_function *function) {
+  return !fk_is_parser(function) &&
+         fk_has_word(
+             function->name,
+             "set add append insert prepend push put create new build make get find has lookup "
+             "remove delete detach replace write* print* dump* save emit* log init* open reset "
+             "encod* compress* deflate* serial*");
+}
+
+/* Whether the name has a verb of the duty, and no other words than its first and those of the type.
+ */
+static bool is_named_for(const fk_function *function, fk_duty duty, const fk_type *type,
+                         const fk_type *as_declared) {
+  FK_STRINGS(words);
+  FK_STRINGS(allowed);
+  fk_words_of(function->name, &words);
+  fk_words_of(type->name, &allowed);
+  fk_words_of(as_declared->written, &allowed);
+  for (size_t i = 1; i < words.count; i++) {
+    bool of_type = fk_is_one_of(words.items[i], "ctx context state handle object default mem");
+    for (size_t k = 0; k < allowed.count; k++) {
+      of_type = of_type || fk_ends_with(allowed.items[k], words.items[i]);
+    }
+    if (!of_type && !fk_is_one_of(words.items[i], verbs[duty])) {
+      return false;
+    }
+  }
+  return fk_has_word(function->name, verbs[duty]);
+}
+
+static bool points_to(const fk_type *pointer, unsigned pointers, const fk_type *type) {
+  return pointer->pointers == pointers && !pointer->reference && pointer->base == type->base &&
+         fk_equal(pointer->name, type->name);
+}
+
+bool fk_has_duty(const fk_function *function, fk_duty duty, const fk_type *type) {
+  const fk_type *first = &function->parameters[0].type;
+  const fk_type *declared = first;
+  bool fits = false;
+  if (duty == FK_DUTY_MAKE && points_to(&function->result, 1, type)) {
+    declared = &function->result;
+    fits = true;
+  } else if (duty == FK_DUTY_FREE) {
+    fits =
+        function->parameter_count == 1 && (points_to(first, 1, type) || points_to(first, 2, type));
+  } else {
+    fits = points_to(first, duty == FK_DUTY_MAKE ? 2 : 1, type);
+  }
+  return fits && function->calling == FK_CALL_PLAIN && !function->deprecated &&
+         is_named_for(function, duty, type, declared);
+}
+
+const fk_function *fk_find_free(const fk_api *api, const fk_type *type) {
+  const fk_function *best = NULL;
+  for (const fk_function *each = api->functions; each < api->functions + api->count; each++) {
+    /* What is counted must not be freed directly. */
+    if (fk_has_duty(each, FK_DUTY_FREE, type) &&
+        (best == NULL || fk_has_word(each->name, "decref unref release"))) {
+      best = each;
+    }
+  }
+  return best;
+}
+
+bool fk_is_given_out(const fk_api *api, const fk_type *type) {
+  bool given = false;
+  for (const fk_function *each = api->functions; each < api->functions + api->count; each++) {
+    given = given || points_to(&each->result, 1, type);
+    for (size_t i = 0; i < each->parameter_count; i++) {
+      given = given || points_to(&each->parameters[i].type, 2, type);
+    }
+  }
+  return given;
+}
+
+static bool denies(const char *sentence) {
+  return fk_has_word(sentence, "not non never cannot don mustn");
+}
+
+bool fk_may_be_null(const fk_function *function, const fk_parameter *parameter) {
+  FK_AUTO char *copy = fk_copy(function->comment);
+  for (char *rest = copy; rest != NULL && parameter->name[0] != '\0';) {
+    const char *sentence = strsep(&rest, ".;");
+    if (fk_contains(sentence, parameter->name) && !denies(sentence) &&
+        !fk_has_word(sentence, "return* terminat*") &&
+        fk_is_one_of(sentence, "*or?NULL* *[yn]?be?NULL* *NULL?for* *NULL?if* *[Oo]ptional*")) {
+      return true;
+    }
+  }
+  return false;
+}
+
+fk_owner fk_owner_of_result(const fk_function *function) {
+  FK_AUTO char *copy = fk_copy(function->comment);
+  fk_owner owner = FK_OWNER_UNKNOWN;
+  for (char *rest = copy; rest != NULL;) {
+    const char *sentence = strsep(&rest, ".;");
+    bool frees = fk_has_word(sentence, "free freed frees freeing");
+    bool caller = fk_has_word(sentence, "caller* you must should responsib* with");
+    if ((frees && denies(sentence)) || fk_has_word(sentence, "borrowed belongs") ||
+        (fk_contains(sentence, "owned by") && !fk_has_word(sentence, "caller*"))) {
+      return FK_OWNER_LIBRARY;
+    }
+    owner = frees && (caller || fk_contains(sentence, "free()")) ? FK_OWNER_CALLER : owner;
+  }
+  return owner;
+}
+
+bool fk_may_take_over(const fk_function *function) {
+  return fk_has_word(function->name,
+                     "own owned take adopt steal free delete destroy release close realloc") ||
+         fk_is_one_of(function->comment, "*[Tt]akes?ownership* *[Cc]loses?*");
+}

@@ -1,0 +1,39 @@
+/* What the names and comments in a header say about a function. */
+#ifndef FUZZKEEP_WORKFLOWS_NEW_CONVENTIONS_H
+#define FUZZKEEP_WORKFLOWS_NEW_CONVENTIONS_H
+
+#include "workflows/new/api.h"
+
+/* Whether its name says that it reads a format. */
+bool fk_is_parser(const fk_function *function);
+/* Whether its name says that it writes one, or only stores or looks up what it is given. */
+bool fk_is_no_parser(const fk_function *function);
+
+typedef enum fk_duty {
+  FK_DUTY_MAKE,       /* returns a new object, or stores it through its first parameter */
+  FK_DUTY_INITIALIZE, /* an object that the caller has */
+  FK_DUTY_FREE        /* takes only the object, or its address */
+} fk_duty;
+
+/* Whether `function` has that duty for a record, or for void: memory of any type. */
+bool fk_has_duty(const fk_function *function, fk_duty duty, const fk_type *type);
+/* The likeliest function with FK_DUTY_FREE, or NULL. */
+const fk_function *fk_find_free(const fk_api *api, const fk_type *type);
+/* Whether any function gives out a pointer to such a record. */
+bool fk_is_given_out(const fk_api *api, const fk_type *type);
+
+/* Whether the comment lets the pointer be NULL. */
+bool fk_may_be_null(const fk_function *function, const fk_parameter *parameter);
+
+typedef enum fk_owner {
+  FK_OWNER_UNKNOWN,
+  FK_OWNER_CALLER,
+  FK_OWNER_LIBRARY
+} fk_owner;
+
+/* Who frees its result, by the comment. */
+fk_owner fk_owner_of_result(const fk_function *function);
+/* Whether it may free or close what it is given. */
+bool fk_may_take_over(const fk_function *function);
+
+#endif

@@ -1,0 +1,455 @@
+/* Finds the arguments that are no buffers, and what becomes of the result. */
+#include "workflows/new/draft.h"
+#include "core/words.h"
+#include "workflows/new/conventions.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define ALLOCATORS                                                                                 \
+  "malloc calloc realloc* strdup strndup *asprintf* aligned_alloc *memalign _Zn[wa]*"
+#define FLAG_WORDS "flag* opt opts option* mask feature* extension*"
+
+enum {
+  NAMED_READERS = 3
+};
+
+static char *find_argument(fk_draft *draft, const fk_function *function, size_t index);
+
+static const char *label_of(fk_draft *draft, const fk_function *function, size_t index) {
+  const fk_parameter *parameter = &function->parameters[index];
+  return parameter->name[0] != '\0'
+             ? parameter->name
+             : fk_api_keep(draft->api, fk_format("parameter %zu", index + 1));
+}
+
+static bool allocates(const fk_draft *draft) {
+  return draft->reached == NULL || fk_draft_reaches(draft, ALLOCATORS);
+}
+
+static char *draw_enum(fk_draft *draft, const fk_parameter *parameter) {
+  FK_STRINGS(names);
+  fk_enumerators(&parameter->type, &names);
+  if (names.count == 0) {
+    return NULL;
+  }
+  FK_AUTO char *list = fk_strings_join(&names, ",\n    ");
+  FK_AUTO char *values = fk_format("{\n    %s}", list);
+  FK_AUTO char *type = fk_format("static const %s", parameter->type.name);
+  FK_AUTO char *wish =
+      fk_format("%s_values[]", parameter->name[0] != '\0' ? parameter->name : "enum");
+  const char *name = fk_draft_variable(draft, type, wish, values);
+  return fk_format("%s[drawn[%zu] %% %zu]", name, draft->drawn++, names.count);
+}
+
+/* A size or a place has limits that only the library's manual tells. */
+static char *draw_number(fk_draft *draft, const fk_parameter *parameter) {
+  const fk_type *type = &parameter->type;
+  bool flag = type->base == FK_BASE_BOOL || fk_has_word(type->written, "*bool boolean") ||
+              fk_has_word(parameter->name, "is has final");
+  bool bits = !flag && type->base == FK_BASE_INTEGER && fk_has_word(parameter->name, FLAG_WORDS);
+  if (!flag && !bits &&
+      (parameter->has_default || parameter->name[0] == '\0' ||
+       fk_is_one_of(parameter->name, "n l nb cb i") ||
+       (fk_has_word(
+            parameter->name,
+            "*len *length *size *sz count cnt *bytes num cap* off offset pos* index idx start end "
+            "max limit width height stride fd *fd handle descriptor") &&
+        !fk_has_word(parameter->name, "depth nesting indent tab level")))) {
+    return NULL;
+  }
+  size_t at = draft->drawn;
+  draft->drawn += bits ? 3 : 1;
+  FK_AUTO char *value =
+      bits   ? fk_format("(drawn[%zu] | drawn[%zu] << 8 | drawn[%zu] << 16)", at, at + 1, at + 2)
+      : flag ? fk_format("(drawn[%zu] & 1)", at)
+             : fk_format("drawn[%zu]", at);
+  if (!flag) {
+    fk_strings_printf(&draft->notes, "%s is any %s; narrow that if the library forbids some",
+                      parameter->name, bits ? "24 bits" : "number from 0 to 255");
+  }
+  return fk_draft_cast(draft, "static", type->name, value);
+}
+
+static void use_header(fk_draft *draft, const fk_function *function) {
+  fk_strings_add_once(&draft->headers, function->header);
+}
+
+static void free_with(fk_draft *draft, const fk_function *destructor, const char *name) {
+  bool by_address = destructor != NULL && destructor->parameters[0].type.pointers == 2;
+  if (destructor != NULL) {
+    use_header(draft, destructor);
+    fk_strings_printf(&draft->cleanup, "if (%s) {\n  %s(%s%s);\n}", name, destructor->qualified,
+                      by_address ? "&" : "", name);
+  } else {
+    fk_strings_printf(&draft->cleanup, "free(%s);", name);
+  }
+}
+
+/* Sees to what the function has left in the variable `name`, which points to `type`. */
+static void free_result(fk_draft *draft, const fk_type *type, const char *name, bool has_context) {
+  fk_owner owner = fk_owner_of_result(draft->function);
+  bool record = type->base == FK_BASE_RECORD;
+  const fk_function *destructor =
+      fk_find_free(draft->api, record ? type : &(fk_type){.base = FK_BASE_VOID, .name = "void"});
+  if (owner == FK_OWNER_LIBRARY || !allocates(draft) ||
+      (type->constant && owner != FK_OWNER_CALLER) ||
+      (record && has_context && destructor == NULL && owner == FK_OWNER_UNKNOWN)) {
+    return;
+  }
+  if (!type->constant && (record ? destructor != NULL && (owner == FK_OWNER_CALLER || !has_context)
+                                 : owner == FK_OWNER_CALLER)) {
+    free_with(draft, destructor, name);
+  } else if (record && destructor == NULL && owner == FK_OWNER_CALLER &&
+             fk_contains(draft->function->comment, "free()")) {
+    free_with(draft, NULL, name);
+  } else {
+    fk_strings_printf(&draft->open, "free %s, if it belongs to the caller", name);
+  }
+}
+
+/* Returns the call, with `first` as its first argument unless that is NULL; or NULL if it takes
+ * more than numbers. */
+static char *call_helper(fk_draft *draft, const fk_function *helper, const char *first) {
+  FK_STRINGS(arguments);
+  for (size_t i = first != NULL; i < helper->parameter_count; i++) {
+    const fk_parameter *parameter = &helper->parameters[i];
+    fk_draft trial = {.api = draft->api, .function = helper};
+    bool simple = parameter->type.pointers == 0 ? parameter->type.base != FK_BASE_RECORD
+                                                : fk_may_be_null(helper, parameter);
+    FK_AUTO char *argument = simple ? find_argument(&trial, helper, i) : NULL;
+    fk_draft_free(&trial);
+    if (argument == NULL) {
+      return NULL;
+    }
+  }
+  if (first != NULL) {
+    fk_strings_add(&arguments, first);
+  }
+  for (size_t i = arguments.count; i < helper->parameter_count; i++) {
+    fk_strings_adopt(&arguments, find_argument(draft, helper, i));
+  }
+  FK_AUTO char *list = fk_strings_join(&arguments, ", ");
+  use_header(draft, helper);
+  fk_strings_add(&draft->helpers, helper->symbol);
+  return fk_format("%s%s(%s)", helper->needs_use && first != NULL ? "(void)!" : "",
+                   helper->qualified, list);
+}
+
+/* Appends the call of the simplest function with that duty to the setup. */
+static bool set_up(fk_draft *draft, fk_duty duty, const fk_type *type, const char *name) {
+  FK_AUTO char *address = fk_format("&%s", name);
+  for (size_t count = 0; count <= FK_MOST_PARAMETERS; count++) {
+    for (const fk_function *each = draft->api->functions;
+         each < draft->api->functions + draft->api->count; each++) {
+      bool returns =
+          duty == FK_DUTY_MAKE && each->result.pointers == 1 && each->result.base == FK_BASE_RECORD;
+      FK_AUTO char *call =
+          each->parameter_count == count && each != draft->function && fk_has_duty(each, duty, type)
+              ? call_helper(draft, each, returns ? NULL : address)
+              : NULL;
+      if (call != NULL) {
+        fk_strings_printf(&draft->setup, "%s%s%s;", returns ? name : "", returns ? " = " : "",
+                          call);
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+static bool any_has_duty(const fk_api *api, fk_duty duty, const fk_type *type) {
+  bool found = false;
+  for (size_t i = 0; i < api->count; i++) {
+    found = found || fk_has_duty(&api->functions[i], duty, type);
+  }
+  return found;
+}
+
+static char *make_context(fk_draft *draft, const fk_parameter *parameter,
+                          const fk_function *destructor) {
+  const fk_type *type =
+      &(fk_type){FK_BASE_RECORD, parameter->type.name, .written = parameter->type.written};
+  const char *wish = parameter->name;
+  bool as_written =
+      !draft->api->cxx && !parameter->type.constant && !fk_has_word(type->written, "const");
+  const char *name =
+      fk_draft_variable(draft, as_written ? type->written : fk_draft_type(draft, type, 1), wish,
+                        fk_draft_null(draft));
+  if (!set_up(draft, FK_DUTY_MAKE, type, name)) {
+    fk_strings_printf(&draft->open, "make %s; the functions for that take more than numbers", name);
+  }
+  /* One object may be added to another. */
+  if (fk_may_take_over(draft->function) ||
+      (draft->conditions.count > 0 && !fk_is_parser(draft->function))) {
+    fk_strings_printf(&draft->open,
+                      "if the function frees or keeps %s, the harness must not free it", name);
+  }
+  fk_strings_add(&draft->conditions, name);
+  free_with(draft, destructor, name);
+  return fk_copy(name);
+}
+
+static char *pass_record(fk_draft *draft, const fk_parameter *parameter) {
+  fk_type type = parameter->type;
+  const fk_function *destructor = fk_find_free(draft->api, &type);
+  bool initializes = any_has_duty(draft->api, FK_DUTY_INITIALIZE, &type);
+  type.constant = false;
+  if (type.pointers == 1 && destructor != NULL && any_has_duty(draft->api, FK_DUTY_MAKE, &type)) {
+    return make_context(draft, parameter, destructor);
+  }
+  bool by_itself = fk_constructs_itself(&type);
+  if (!fk_can_declare(&type) || type.temporary ||
+      !(by_itself || initializes || destructor != NULL || fk_is_plain(draft->api, &type))) {
+    return NULL;
+  }
+  const char *name = fk_draft_variable(draft, type.name, parameter->name, NULL);
+  if (!by_itself) {
+    fk_strings_adopt(&draft->setup, draft->api->cxx
+                                        ? fk_format("%s = {};", name)
+                                        : fk_format("memset(&%s, 0, sizeof %s);", name, name));
+  }
+  bool ready = by_itself ||
+               (initializes ? set_up(draft, FK_DUTY_INITIALIZE, &type, name) : destructor == NULL);
+  if (!by_itself && destructor != NULL && destructor->parameters[0].type.pointers == 1) {
+    use_header(draft, destructor);
+    fk_strings_printf(&draft->cleanup, "%s(&%s);", destructor->qualified, name);
+    ready = ready && !fk_is_given_out(draft->api, &type);
+  } else if (!by_itself) {
+    ready = ready && (!allocates(draft) || fk_is_plain(draft->api, &type));
+  }
+  if (!ready) {
+    fk_strings_printf(&draft->open,
+                      "check how %s is to be initialized and freed, also when the call fails",
+                      name);
+  } else if (!by_itself && !initializes && parameter->type.constant) {
+    fk_strings_printf(&draft->notes, "%s is all zeros", name);
+  }
+  return fk_format("%s%s", type.pointers == 1 ? "&" : "", name);
+}
+
+/* For a pointer or reference through which the function gives something back. */
+static char *pass_variable(fk_draft *draft, const fk_parameter *parameter) {
+  fk_type type = parameter->type;
+  unsigned pointers = type.pointers - !type.reference;
+  bool number = type.base >= FK_BASE_BOOL && type.base <= FK_BASE_ENUM;
+  bool object =
+      type.base == FK_BASE_STRING || type.base == FK_BASE_VECTOR || type.base == FK_BASE_OSTREAM;
+  bool many = parameter->is_array ||
+              (fk_has_word(parameter->name, "*[!su]s *buf* arr* table out* dst dest*") &&
+               !fk_has_word(parameter->name, "*len *length *size count pos *bytes flags"));
+  if (pointers > 1 || type.base == FK_BASE_UNKNOWN ||
+      (pointers == 0 && (type.constant || !(object || (number && !many)))) ||
+      (pointers == 1 &&
+       (parameter->is_array || fk_has_word(parameter->name, "argv in input src")))) {
+    return NULL;
+  }
+  FK_AUTO char *vector = fk_format("std::vector<%s>", type.name);
+  const char *written = type.base == FK_BASE_VECTOR    ? vector
+                        : type.base == FK_BASE_OSTREAM ? "std::ostringstream"
+                        : type.base == FK_BASE_STRING  ? "std::string"
+                                                       : fk_draft_type(draft, &type, pointers);
+  FK_AUTO char *zero =
+      type.base == FK_BASE_ENUM ? fk_draft_cast(draft, "static", type.name, "0") : fk_copy("0");
+  const char *name = fk_draft_variable(draft, written, parameter->name,
+                                       pointers == 1 ? fk_draft_null(draft)
+                                       : object      ? NULL
+                                                     : zero);
+  if (pointers == 1 && !fk_has_word(parameter->name, "end* rest next")) {
+    free_result(draft, &type, name, draft->conditions.count > 0);
+  }
+  return fk_format("%s%s", type.reference ? "" : "&", name);
+}
+
+/* NULL if the headers do not show one. */
+static char *find_argument(fk_draft *draft, const fk_function *function, size_t index) {
+  const fk_parameter *parameter = &function->parameters[index];
+  const fk_type *type = &parameter->type;
+  bool value = type->pointers == 0 && (!type->reference || type->constant);
+  if (value && type->base == FK_BASE_ENUM) {
+    return draw_enum(draft, parameter);
+  }
+  if (value && type->base >= FK_BASE_CHAR && type->base <= FK_BASE_FLOAT) {
+    return draw_number(draft, parameter);
+  }
+  if (parameter->has_default) {
+    return NULL;
+  }
+  if ((type->pointers > 0 || fk_contains(type->name, "(*)")) &&
+      fk_may_be_null(function, parameter)) {
+    return fk_copy(fk_draft_null(draft));
+  }
+  if (type->base == FK_BASE_RECORD && type->pointers + type->reference <= 1 &&
+      !parameter->is_array) {
+    return pass_record(draft, parameter);
+  }
+  bool text = (value && (type->base == FK_BASE_STRING || type->base == FK_BASE_VIEW)) ||
+              (type->base == FK_BASE_CHAR && type->pointers == 1 && type->constant &&
+               !type->reference && !parameter->is_array);
+  if (text &&
+      fk_has_word(parameter->name, "name filename source url key prefix label description")) {
+    fk_strings_printf(&draft->notes, "%s is always \"input\"", parameter->name);
+    return fk_copy("\"input\"");
+  }
+  return value ? NULL : pass_variable(draft, parameter);
+}
+
+/* Whether one of the arguments may own the result. */
+static bool has_context(const fk_function *function) {
+  bool found = function->calling == FK_CALL_METHOD;
+  for (size_t i = 0; i < function->parameter_count; i++) {
+    const fk_parameter *parameter = &function->parameters[i];
+    found = found || (parameter->type.base == FK_BASE_RECORD && !parameter->type.constant &&
+                      !fk_has_word(parameter->name, "err* result status opt* config* settings") &&
+                      !fk_has_word(parameter->type.name, "err* result"));
+  }
+  return found;
+}
+
+static void add_call(fk_draft *draft, const char *call) {
+  const fk_function *function = draft->function;
+  const fk_type *type = &function->result;
+  size_t before = draft->cleanup.count + draft->open.count;
+  if (type->pointers > 0 && function->calling != FK_CALL_CONSTRUCTOR) {
+    const char *name = fk_draft_variable(draft, fk_draft_type(draft, type, type->pointers),
+                                         "result", fk_draft_null(draft));
+    free_result(draft, type, name, has_context(function));
+    if (type->pointers > 1 && draft->cleanup.count + draft->open.count > before) {
+      fk_strings_printf(&draft->open, "free what %s points to, if that belongs to the caller",
+                        name);
+    }
+    if (draft->cleanup.count + draft->open.count == before) {
+      fk_strings_printf(&draft->cleanup, "(void)%s;", name);
+    }
+    fk_strings_printf(&draft->call, "%s = %s;", name, call);
+    return;
+  }
+  if (type->base == FK_BASE_RECORD && !type->reference && !draft->api->cxx && allocates(draft) &&
+      !fk_is_plain(draft->api, type)) {
+    fk_strings_add(&draft->open, "free what the result holds, if that belongs to the caller");
+  }
+  if (function->has_body &&
+      (type->base != FK_BASE_VOID || function->calling == FK_CALL_CONSTRUCTOR)) {
+    const char *name =
+        draft->api->cxx ? "returned" : fk_draft_variable(draft, type->name, "result", NULL);
+    fk_strings_printf(&draft->call, "%s%s = %s;\n(void)%s;", draft->api->cxx ? "auto &&" : "", name,
+                      call, name);
+    return;
+  }
+  bool number = type->base > FK_BASE_VOID && type->base < FK_BASE_ENUM;
+  fk_strings_printf(&draft->call, "%s%s;",
+                    function->needs_use && number                                     ? "(void)!"
+                    : function->needs_use || function->calling == FK_CALL_CONSTRUCTOR ? "(void)"
+                                                                                      : "",
+                    call);
+}
+
+static char *name_callee(fk_draft *draft) {
+  const fk_function *function = draft->function;
+  if (function->calling != FK_CALL_PLAIN &&
+      fk_json_get_flag(json_object_get(function->owner.declaration, "definitionData"),
+                       "isAbstract")) {
+    draft->intake = FK_INTAKE_NONE;
+  }
+  if (function->calling != FK_CALL_METHOD) {
+    return fk_copy(function->qualified);
+  }
+  const char *object = fk_draft_variable(draft, function->owner.name, "object", NULL);
+  if (!fk_can_declare(&function->owner)) {
+    fk_strings_printf(&draft->open, "make %s, which has no default constructor", object);
+  } else if (!fk_constructs_itself(&function->owner)) {
+    fk_strings_printf(&draft->setup, "%s = {};", object);
+  }
+  for (const fk_function *each = draft->api->functions;
+       each < draft->api->functions + draft->api->count; each++) {
+    if (each->calling == FK_CALL_CONSTRUCTOR &&
+        each->owner.declaration == function->owner.declaration) {
+      fk_strings_add(&draft->helpers, each->symbol);
+    }
+  }
+  return fk_format("%s.%s", object, function->name);
+}
+
+static void find_arguments(fk_draft *draft, fk_strings *list) {
+  const fk_function *function = draft->function;
+  char *arguments[FK_MOST_PARAMETERS] = {0};
+  bool defaults = false;
+  fk_draft_buffers(draft, arguments);
+  for (size_t i = 0; i < function->parameter_count; i++) {
+    if (arguments[i] == NULL && !defaults) {
+      arguments[i] = find_argument(draft, function, i);
+    }
+    if (arguments[i] != NULL && defaults) {
+      fk_strings_printf(&draft->open, "pass %s as %s, after the parameters before it", arguments[i],
+                        label_of(draft, function, i));
+    }
+    defaults = defaults || (arguments[i] == NULL && function->parameters[i].has_default);
+    if (arguments[i] == NULL && !defaults) {
+      fk_strings_printf(&draft->open, "pass a valid %s (%s)", label_of(draft, function, i),
+                        function->parameters[i].type.written);
+      arguments[i] = fk_format("/* %s */ 0", label_of(draft, function, i));
+    }
+    if (!defaults) {
+      fk_strings_add(list, arguments[i]);
+    }
+    free(arguments[i]);
+  }
+}
+
+/* Some libraries are given the input in one call, and read it in another. */
+static void note_readers(fk_draft *draft) {
+  const fk_function *function = draft->function;
+  const fk_type *context = &function->parameters[0].type;
+  FK_STRINGS(readers);
+  for (const fk_function *each = draft->api->functions;
+       each < draft->api->functions + draft->api->count; each++) {
+    if (context->base == FK_BASE_RECORD &&
+        each->parameters[0].type.declaration == context->declaration && fk_is_parser(each) &&
+        readers.count < NAMED_READERS) {
+      fk_strings_printf(&readers, "%s()", each->qualified);
+    }
+  }
+  FK_AUTO char *list = fk_strings_join(&readers, " or ");
+  if (readers.count > 0 && fk_has_word(function->name, "set init*") &&
+      fk_has_word(function->name, "input source buffer stream file")) {
+    fk_strings_printf(
+        &draft->open,
+        "this call only stores the input, so follow it with one that reads it, such as %s", list);
+  }
+}
+
+static void plan(fk_draft *draft) {
+  FK_STRINGS(arguments);
+  use_header(draft, draft->function);
+  find_arguments(draft, &arguments);
+  FK_AUTO char *callee = name_callee(draft);
+  FK_AUTO char *list = fk_strings_join(&arguments, ", ");
+  FK_AUTO char *call = fk_format("%s(%s)", callee, list);
+  add_call(draft, call);
+  note_readers(draft);
+  if (fk_draft_reaches(
+          draft, "system popen exec[lv]* posix_spawn* unlink* remove rename* rmdir connect")) {
+    fk_strings_add(&draft->open, "make sure that no input can make the library run a command, "
+                                 "change your files or use the network");
+  }
+}
+
+void fk_draft_plan(fk_draft *draft) {
+  plan(draft);
+  /* The numbers follow the input, and would hide a read past its end. */
+  if (draft->drawn > 0 && !draft->copies && draft->intake == FK_INTAKE_BYTES) {
+    fk_draft again = {draft->api, draft->function, draft->reached, .copies = true};
+    fk_draft_free(draft);
+    *draft = again;
+    plan(draft);
+  }
+}
+
+void fk_draft_free(fk_draft *draft) {
+  fk_strings *const lists[] = {
+      &draft->open,      &draft->notes, &draft->headers,    &draft->helpers, &draft->names,
+      &draft->variables, &draft->setup, &draft->conditions, &draft->call,    &draft->cleanup};
+  for (size_t i = 0; i < FK_COUNT(lists); i++) {
+    fk_strings_free(lists[i]);
+  }
+}

@@ -1,0 +1,66 @@
+/* A harness for one function, as far as the headers show how to call it. */
+#ifndef FUZZKEEP_WORKFLOWS_NEW_DRAFT_H
+#define FUZZKEEP_WORKFLOWS_NEW_DRAFT_H
+
+#include "workflows/new/api.h"
+
+/* How the function takes the input, from worst to best. */
+typedef enum fk_intake {
+  FK_INTAKE_NONE,
+  FK_INTAKE_PATH,
+  FK_INTAKE_FILE,
+  FK_INTAKE_STREAM,
+  FK_INTAKE_TEXT,
+  FK_INTAKE_BYTES
+} fk_intake;
+
+/* Set the first three members, and the rest to zero. The lists from `variables` on are lines of
+ * code. */
+typedef struct fk_draft {
+  fk_api *api;
+  const fk_function *function;
+  const json_t *reached; /* the set of symbols that it leads to; NULL if that is not known */
+
+  fk_intake intake;
+  bool is_label;    /* the input would only be a name or a key */
+  bool copies;      /* the function gets `copy`, not `data` */
+  size_t drawn;     /* bytes, for numbers */
+  fk_strings open;  /* what the user has to fill in; with any, the harness does not compile */
+  fk_strings notes; /* what the user may want to change */
+  fk_strings headers;
+  fk_strings helpers; /* the symbols of the functions that make its arguments */
+  fk_strings names;   /* of the variables */
+  fk_strings variables;
+  fk_strings setup;
+  fk_strings conditions; /* under which the function is called */
+  fk_strings call;
+  fk_strings cleanup; /* runs last to first */
+} fk_draft;
+
+/* draft.c */
+
+void fk_draft_plan(fk_draft *draft);
+void fk_draft_free(fk_draft *draft);
+
+/* input.c: sets the intake, and the arguments for the input and for each other buffer with its
+ * length. */
+void fk_draft_buffers(fk_draft *draft, char *arguments[FK_MOST_PARAMETERS]);
+
+/* text.c */
+
+/* Declares a variable, named after `wish`, and returns its name. `value` may be NULL. */
+const char *fk_draft_variable(fk_draft *draft, const char *type, const char *wish,
+                              const char *value);
+/* The caller frees it. `how` is the first word of a C++ cast. */
+char *fk_draft_cast(const fk_draft *draft, const char *how, const char *type, const char *value);
+/* The base of the type with so many stars. It lasts as long as the API. */
+const char *fk_draft_type(const fk_draft *draft, const fk_type *type, unsigned pointers);
+const char *fk_draft_null(const fk_draft *draft);
+/* Whether the function may lead to a symbol that one of the globs matches. */
+bool fk_draft_reaches(const fk_draft *draft, const char *globs);
+
+/* Appends the whole harness. `includes` are the library's headers, as it writes them. */
+void fk_draft_print(const fk_draft *draft, const fk_strings *includes, const char *entry,
+                    bool catches, fk_bytes *out);
+
+#endif

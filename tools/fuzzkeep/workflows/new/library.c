@@ -1,0 +1,362 @@
+#include "workflows/new/library.h"
+#include "core/commands.h"
+#include "core/words.h"
+#include "store/commands.h"
+#include "support/read.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+  DEEPEST_FOLDER = 4,
+  MOST_HEADERS = 400,
+  LARGEST_HEADER = 16 * 1024 * 1024,
+  LEAST_UNDER_UMBRELLA = 4
+};
+
+static const fk_field fields[] = {
+    {"name", FK_FIELD_TEXT, offsetof(fk_library, name)},
+    {"type", FK_FIELD_TEXT, offsetof(fk_library, type)},
+    {"own", FK_FIELD_TEXT, offsetof(fk_library, own)},
+    {"part", FK_FIELD_LIST, offsetof(fk_library, parts)},
+    {"object", FK_FIELD_LIST, offsetof(fk_library, objects)},
+    {"linked_object", FK_FIELD_LIST, offsetof(fk_library, linked_objects)},
+    {NULL, FK_FIELD_TEXT, 0}};
+
+bool fk_library_load(fk_library *library, const char *manifest, fk_error *error) {
+  return fk_manifest_load(manifest, fields, library, error);
+}
+
+void fk_library_free(fk_library *library) {
+  fk_manifest_free(fields, library);
+  fk_string_free(&library->standard);
+  fk_strings_free(&library->compiler);
+  fk_strings_free(&library->folders);
+  fk_strings_free(&library->private_folders);
+  json_decref(library->headers);
+}
+
+void fk_library_command(const fk_library *library, const fk_strings *folders, fk_command *command) {
+  fk_strings_add_all(&command->arguments, &library->compiler);
+  for (size_t i = 0; i < folders->count; i++) {
+    fk_command_add(command, "-I", folders->items[i], NULL);
+  }
+  fk_command_add(command, "-Wno-everything", "-x", library->cxx ? "c++" : "c", NULL);
+  command->directory = library->tree;
+  command->timeout_ms = library->session->settings.build_time_ms;
+}
+
+static void add_folder(fk_strings *folders, const fk_strings *others, const char *folder) {
+  FK_AUTO char *real = fk_real_path(folder);
+  if (folder[0] == '/' && !fk_is_one_of(real, "/usr/include* /usr/lib/* /usr/local/include*") &&
+      !fk_strings_has(others, real)) {
+    fk_strings_add_once(folders, real);
+  }
+}
+
+static void add_searched_folders(const fk_strings *words, const fk_strings *others,
+                                 fk_strings *folders) {
+  for (size_t i = 1; i < words->count; i++) {
+    if (fk_starts_with(words->items[i], "-I")) {
+      add_folder(folders, others, words->items[i] + 2);
+    } else if (fk_equal(words->items[i - 1], "-isystem")) {
+      add_folder(folders, others, words->items[i]);
+    }
+  }
+}
+
+static bool is_cxx(const json_t *entry) {
+  return fk_contains(fk_json_get_text(entry, "command"), "--driver-mode=g++");
+}
+
+/* As a year, so that they can be compared. */
+static long standard_of(const fk_strings *words) {
+  const char *flag = fk_strings_value(words, "-std=");
+  const char *plus = flag != NULL ? strrchr(flag, '+') : NULL;
+  long year = plus == NULL            ? 0
+              : fk_equal(plus, "+2a") ? 20
+              : fk_equal(plus, "+2b") ? 23
+                                      : strtol(plus + 1, NULL, 10);
+  return year == 98 ? 0 : year;
+}
+
+/* Returns the highest C++ standard of its sources. */
+static long read_sources(fk_library *self, const json_t *commands) {
+  long standard = 0;
+  for (size_t i = 0; i < self->parts.count; i++) {
+    const json_t *entries = json_object_get(commands, self->parts.items[i]);
+    for (size_t k = 0; k < json_array_size(entries); k++) {
+      const json_t *entry = json_array_get(entries, k);
+      FK_AUTO char *folder = fk_parent_path(fk_json_get_text(entry, "file"));
+      FK_STRINGS(words);
+      fk_bare_command(fk_json_get_text(entry, "command"), false, &words);
+      add_searched_folders(&words, &self->folders, &self->private_folders);
+      add_folder(&self->private_folders, &self->folders, folder);
+      self->cxx = self->cxx || is_cxx(entry);
+      standard = FK_MAX(standard, standard_of(&words));
+    }
+  }
+  return standard;
+}
+
+static void add_headers_below(const char *folder, int depth, fk_strings *paths) {
+  FK_STRINGS(names);
+  fk_list_folder(folder, &names);
+  for (size_t i = 0; i < names.count; i++) {
+    FK_AUTO char *path = fk_format("%s/%s", folder, names.items[i]);
+    FK_AUTO char *cache = fk_format("%s/CMakeCache.txt", path);
+    if (fk_is_one_of(names.items[i], "*.h *.hh *.hpp *.hxx")) {
+      fk_strings_add_once(paths, path);
+    } else if (depth < DEEPEST_FOLDER && !fk_exists(cache) &&
+               !fk_has_word(names.items[i],
+                            "test* example* bench* fuzz* third contrib extern* vendor* deps")) {
+      add_headers_below(path, depth + 1, paths);
+    }
+  }
+}
+
+/* Appends the install script of each folder of the tree. */
+static void read_install_scripts(const char *folder, fk_bytes *text) {
+  FK_AUTO char *path = fk_format("%s/cmake_install.cmake", folder);
+  FK_BYTES(script);
+  fk_read_file(path, LARGEST_HEADER, &script, FK_IGNORED);
+  fk_bytes_add_text(text, fk_bytes_text(&script));
+  for (const char *at = fk_bytes_text(&script); (at = strstr(at, "include(\"/")) != NULL;) {
+    at += strlen("include(\"");
+    FK_AUTO char *included = fk_copy_n(at, strcspn(at, "\""));
+    FK_AUTO char *below = fk_parent_path(included);
+    if (fk_ends_with(included, "/cmake_install.cmake") && !fk_equal(below, folder)) {
+      read_install_scripts(below, text);
+    }
+  }
+}
+
+/* By its name, since a project may build with a copy of the header that it installs. */
+static bool is_installed(const char *scripts, const char *path) {
+  FK_AUTO char *name = fk_format("/%s\"", fk_base_name(path));
+  FK_AUTO char *folder = fk_copy(path);
+  bool found = fk_contains(scripts, name);
+  for (char *slash = NULL; !found && (slash = strrchr(folder, '/')) != folder;) {
+    *slash = '\0';
+    FK_AUTO char *whole = fk_format("FILES \"%s\"", folder);
+    FK_AUTO char *content = fk_format("FILES \"%s/\"", folder);
+    found = fk_contains(scripts, whole) || fk_contains(scripts, content);
+  }
+  return found;
+}
+
+/* Those that the project installs; or else those that a harness finds; or else those beside the
+ * sources. */
+static void list_public_headers(const fk_library *self, fk_strings *public) {
+  FK_STRINGS(all);
+  FK_STRINGS(names);
+  FK_BYTES(scripts);
+  read_install_scripts(self->tree, &scripts);
+  for (size_t i = 0; i < self->folders.count; i++) {
+    add_headers_below(self->folders.items[i], 0, &all);
+    for (size_t k = 0; k < all.count; k++) {
+      fk_strings_add_once(&names, fk_base_name(all.items[k]));
+    }
+  }
+  size_t offered = all.count;
+  for (size_t i = 0; i < self->private_folders.count; i++) {
+    add_headers_below(self->private_folders.items[i], 0, &all);
+  }
+  for (size_t i = 0; i < all.count; i++) {
+    if (is_installed(fk_bytes_text(&scripts), all.items[i]) &&
+        (i < offered || !fk_strings_has(&names, fk_base_name(all.items[i])))) {
+      fk_strings_add(public, all.items[i]);
+    }
+  }
+  bool written = false; /* a generated config.h is not yet a library's interface */
+  for (size_t i = 0; i < all.count; i++) {
+    bool from_source = !fk_path_within(self->tree, all.items[i]);
+    written = written || (from_source && (i < offered || fk_strings_has(public, all.items[i])));
+  }
+  bool installs = public->count > 0;
+  for (size_t i = 0; !installs && i < (written ? offered : all.count); i++) {
+    if (!fk_has_word(fk_path_below(self->session->project.source, all.items[i]),
+                     "internal priv private impl detail")) {
+      fk_strings_add(public, all.items[i]);
+    }
+  }
+}
+
+static bool looks_like_cxx(const fk_strings *headers) {
+  bool found = false;
+  for (size_t i = 0; !found && i < headers->count; i++) {
+    found = !fk_ends_with(headers->items[i], ".h") ||
+            fk_file_holds(headers->items[i], "\nnamespace ") ||
+            fk_file_holds(headers->items[i], "\nclass ");
+  }
+  return found;
+}
+
+static void choose_compiler(fk_library *self, const json_t *probes, const char *clang,
+                            long standard) {
+  const json_t *probe = json_array_get(probes, 0);
+  probe =
+      is_cxx(probe) != self->cxx && json_array_size(probes) > 1 ? json_array_get(probes, 1) : probe;
+  self->lacks_language = probe == NULL || is_cxx(probe) != self->cxx;
+  FK_STRINGS(words);
+  fk_bare_command(fk_json_get_text(probe, "command"), false, &words);
+  fk_strings_add(&self->compiler, clang);
+  for (size_t i = 1; i < words.count; i++) {
+    if (!self->lacks_language || !fk_starts_with(words.items[i], "-std=")) {
+      fk_strings_add(&self->compiler, words.items[i]);
+    }
+  }
+  if (standard > standard_of(&self->compiler)) {
+    self->standard = fk_format("%ld", standard);
+    fk_strings_printf(&self->compiler, "-std=gnu++%s", standard == 23 ? "2b" : self->standard);
+  }
+}
+
+void fk_library_inspect(fk_library *library, const fk_session *session, const fk_instrumented *tree,
+                        const json_t *commands) {
+  FK_AUTO char *probe = fk_format("fuzzkeep_probe_%s", library->name);
+  const json_t *probes = json_object_get(commands, probe);
+  FK_STRINGS(words);
+  FK_STRINGS(public);
+  library->session = session;
+  library->tree = tree->build;
+  library->headers = json_object();
+  fk_bare_command(fk_json_get_text(json_array_get(probes, 0), "command"), false, &words);
+  add_searched_folders(&words, &(fk_strings){0}, &library->folders);
+  long standard = read_sources(library, commands);
+  list_public_headers(library, &public);
+  if (library->parts.count == 0) {
+    library->cxx = looks_like_cxx(&public) || is_cxx(json_array_get(probes, 0));
+  }
+  choose_compiler(library, probes, tree->clang, standard);
+  FK_COMMAND(compiler);
+  fk_library_command(library, &library->private_folders, &compiler);
+  for (size_t i = 0; i < FK_MIN(public.count, (size_t)MOST_HEADERS); i++) {
+    FK_STRINGS(included);
+    fk_list_dependencies(&compiler.arguments, tree->build, public.items[i], &included);
+    for (size_t k = 0; k < included.count; k++) {
+      fk_set_add(fk_json_member(library->headers, included.items[0], json_object),
+                 included.items[k]);
+    }
+  }
+}
+
+static size_t count_public(const fk_library *self, const json_t *included) {
+  const char *path = NULL;
+  json_t *unused = NULL;
+  size_t count = 0;
+  json_object_foreach(self->headers, path, unused) {
+    count += fk_set_has(included, path);
+  }
+  return count;
+}
+
+/* A header that includes most of the others is the one that users are meant to include. */
+static const char *umbrella_over(const fk_library *self, const char *path) {
+  size_t most = FK_MAX(json_object_size(self->headers) / 2, (size_t)LEAST_UNDER_UMBRELLA - 1);
+  const char *best = path;
+  const char *header = NULL;
+  json_t *included = NULL;
+  json_object_foreach(self->headers, header, included) {
+    if (fk_set_has(included, path) && count_public(self, included) > most) {
+      most = count_public(self, included);
+      best = header;
+    }
+  }
+  return best;
+}
+
+char *fk_library_include(const fk_library *library, const char *path) {
+  const char *header = umbrella_over(library, path);
+  const fk_strings *const lists[] = {&library->folders, &library->private_folders};
+  const char *shortest = header;
+  for (size_t i = 0; i < FK_COUNT(lists) && shortest == header; i++) {
+    for (size_t k = 0; k < lists[i]->count; k++) {
+      const char *below = fk_path_below(lists[i]->items[k], header);
+      shortest = strlen(below) < strlen(shortest) ? below : shortest;
+    }
+  }
+  return fk_copy(shortest);
+}
+
+/* Appends an #include for each header of the system's that the public one at `path` names and gets.
+ */
+static void add_system_includes(const fk_library *self, const char *path, json_t *included,
+                                fk_strings *lines) {
+  FK_BYTES(text);
+  fk_read_file(path, LARGEST_HEADER, &text, FK_IGNORED);
+  for (const char *at = fk_bytes_text(&text); (at = strstr(at, "include <")) != NULL;) {
+    at += strlen("include <");
+    FK_AUTO char *name = fk_format("/%.*s", (int)strcspn(at, ">\n"), at);
+    const char *file = NULL;
+    json_t *unused = NULL;
+    bool used = false;
+    bool own = false;
+    json_object_foreach(included, file, unused) {
+      used = used || fk_ends_with(file, name);
+      own = own ||
+            (fk_ends_with(file, name) && (fk_set_has(self->headers, file) ||
+                                          fk_path_within(self->session->project.source, file)));
+    }
+    FK_AUTO char *line =
+        fk_format("#if __has_include(<%s>)\n#include <%s>\n#endif\n", name + 1, name + 1);
+    if (used && !own) {
+      fk_strings_add_once(lines, line);
+    }
+  }
+}
+
+static bool is_included_by_another(const fk_library *self, const char *path) {
+  const char *header = NULL;
+  json_t *included = NULL;
+  json_object_foreach(self->headers, header, included) {
+    if (fk_set_has(included, path) && !fk_set_has(json_object_get(self->headers, path), header)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool write_lines(const char *path, const fk_strings *lines, fk_error *error) {
+  FK_AUTO char *text = fk_strings_join(lines, "");
+  return fk_write_file(path, &(fk_bytes){text, strlen(text), 0}, FK_SCRATCH, error);
+}
+
+/* The C++ library's tree takes hundreds of megabytes, and clang leaves out what is precompiled. */
+bool fk_library_syntax(const fk_library *library, json_t **dump, fk_error *error) {
+  FK_AUTO char *system = fk_format("%s/system.h", library->session->run.folder);
+  FK_AUTO char *precompiled = fk_format("%s.pch", system);
+  FK_AUTO char *source = fk_format("%s/public.h", library->session->run.folder);
+  FK_STRINGS(system_lines);
+  FK_STRINGS(lines);
+  const char *header = NULL;
+  json_t *included = NULL;
+  fk_strings_add(&system_lines, "#include <stddef.h>\n#include <stdint.h>\n#include <stdio.h>\n");
+  json_object_foreach(library->headers, header, included) {
+    add_system_includes(library, header, included, &system_lines);
+    if (!is_included_by_another(library, header)) {
+      fk_strings_printf(&lines, "#include \"%s\"\n", header);
+    }
+  }
+  FK_COMMAND(precompile);
+  FK_COMMAND(clang);
+  fk_library_command(library, &library->private_folders, &precompile);
+  fk_command_add(&precompile, "-x", library->cxx ? "c++-header" : "c-header", system, "-o",
+                 precompiled, "-Xclang", "-fallow-pch-with-compiler-errors", NULL);
+  fk_library_command(library, &library->private_folders, &clang);
+  fk_command_add(&clang, "-include-pch", precompiled, "-Xclang", "-fallow-pch-with-compiler-errors",
+                 "-fsyntax-only", "-fparse-all-comments", "-ferror-limit=0", "-Xclang",
+                 "-ast-dump=json", source, NULL);
+  clang.parsed = true;
+  if (!write_lines(system, &system_lines, error) || !write_lines(source, &lines, error)) {
+    return false;
+  }
+  /* One header's error does not spoil the declarations of the others. */
+  fk_command_run(&precompile, error);
+  fk_command_run(&clang, error);
+  *dump = clang.finished ? json_loadb(clang.output.data, clang.output.size, JSON_ALLOW_NUL, NULL)
+                         : NULL;
+  return *dump != NULL ||
+         fk_fail(error, "clang gave no syntax tree for the headers of %s: %s", library->name,
+                 clang.status != 0 ? error->text : "it is nested too deeply");
+}

@@ -1,0 +1,46 @@
+/* One of the project's libraries, as a harness would see it. cmake/modules/Survey.cmake describes
+ * it. */
+#ifndef FUZZKEEP_WORKFLOWS_NEW_LIBRARY_H
+#define FUZZKEEP_WORKFLOWS_NEW_LIBRARY_H
+
+#include "workflows/session/session.h"
+
+typedef struct fk_library {
+  /* From its manifest. */
+  char *name;
+  char *type;
+  char *own;                 /* "TRUE" unless it is fetched, bundled or a part of the tests */
+  fk_strings parts;          /* the targets that compile it */
+  fk_strings objects;        /* of those */
+  fk_strings linked_objects; /* of the libraries that it links */
+
+  /* Set by fk_library_inspect(). */
+  const fk_session *session;
+  const char *tree;
+  bool cxx;
+  bool lacks_language; /* the root folder has not enabled it */
+  char *standard;      /* such as "17", if the library asks for another C++ than a harness gets */
+  fk_strings compiler; /* clang, and the flags that a harness gets by linking the library */
+  fk_strings folders;  /* those that these flags search */
+  fk_strings private_folders; /* more that may hold its headers */
+  json_t *headers; /* by the path of each public one, the set of all files that it includes */
+} fk_library;
+
+/* Fills a zeroed library. Free it even after an error. */
+bool fk_library_load(fk_library *library, const char *manifest, fk_error *error);
+/* `commands` is from fk_commands_by_target(). */
+void fk_library_inspect(fk_library *library, const fk_session *session, const fk_instrumented *tree,
+                        const json_t *commands);
+void fk_library_free(fk_library *library);
+
+/* Begins a command that compiles for the library, and searches `folders` too. */
+void fk_library_command(const fk_library *library, const fk_strings *folders, fk_command *command);
+
+/* The header to include for what the header at `path` declares, as a harness writes it. The caller
+ * frees it. */
+char *fk_library_include(const fk_library *library, const char *path);
+
+/* Sets `dump` to clang's syntax tree of the public headers, without that of the system's. */
+bool fk_library_syntax(const fk_library *library, json_t **dump, fk_error *error);
+
+#endif
