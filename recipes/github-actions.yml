@@ -10,6 +10,7 @@ on:
 
 permissions:
   contents: read
+  security-events: write # to show findings on their lines
 
 jobs:
   fuzz:
@@ -20,8 +21,12 @@ jobs:
       FUZZ_KEEP_GOING: ${{ github.event_name == 'schedule' }}
       # Empty means each target's own.
       FUZZ_SANITIZERS: ${{ github.event_name == 'schedule' && 'address,memory,thread' || '' }}
+      # For a pull request, only what it can affect is fuzzed. Empty means all.
+      FUZZ_BASE: ${{ github.event.pull_request.base.sha }}
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
 
       - name: Install
         run: |
@@ -45,7 +50,17 @@ jobs:
       # At night, an unfixed regression does not stop the search for other bugs.
       - name: Fuzz
         if: ${{ success() || (!cancelled() && github.event_name == 'schedule') }}
-        run: build/fuzzkeep/bin/fuzzkeep run --markdown "$GITHUB_STEP_SUMMARY"
+        run: |
+          build/fuzzkeep/bin/fuzzkeep run ${FUZZ_BASE:+--base "$FUZZ_BASE"} \
+            --markdown "$GITHUB_STEP_SUMMARY" --sarif build/fuzzkeep/fuzz.sarif
+
+      # This needs code scanning, which a private repository may lack.
+      - uses: github/codeql-action/upload-sarif@v3
+        if: ${{ !cancelled() && hashFiles('build/fuzzkeep/fuzz.sarif') != '' }}
+        continue-on-error: true
+        with:
+          sarif_file: build/fuzzkeep/fuzz.sarif
+          category: fuzzkeep
 
       - uses: actions/cache/save@v4
         if: ${{ !cancelled() }}

@@ -1,6 +1,8 @@
 # Paste into .gitlab-ci.yml, and add a pipeline schedule for the nightly run. It needs no presets.
 .fuzzkeep:
   image: debian:12
+  variables:
+    GIT_DEPTH: "0"
   before_script:
     - apt-get update
     - apt-get install -y --no-install-recommends ca-certificates cmake make git g++ clang libclang-rt-dev llvm libjansson-dev valgrind
@@ -9,7 +11,8 @@
     - cmake --build build/fuzzkeep --parallel 4
     # Both run whatever the other finds, and either fails the job.
     - ctest --test-dir build/fuzzkeep -L '^fuzz$' --no-tests=error --output-on-failure --output-junit replay.xml || replay=$?
-    - build/fuzzkeep/bin/fuzzkeep run --junit build/fuzzkeep/fuzz.xml
+    # For a merge request, only what it can affect is fuzzed.
+    - build/fuzzkeep/bin/fuzzkeep run ${CI_MERGE_REQUEST_DIFF_BASE_SHA:+--base "$CI_MERGE_REQUEST_DIFF_BASE_SHA"} --junit build/fuzzkeep/fuzz.xml --sarif build/fuzzkeep/fuzz.sarif
     - test "${replay:-0}" = 0
   cache:
     key: fuzzkeep
@@ -23,6 +26,7 @@
       - corpus
       - build/fuzzkeep/_fuzzkeep/findings
       - build/fuzzkeep/_fuzzkeep/last-run.json
+      - build/fuzzkeep/fuzz.sarif
     reports:
       junit:
         - build/fuzzkeep/replay.xml

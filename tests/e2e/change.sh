@@ -15,8 +15,9 @@ two_libraries() {
   put corpus/tb/seed b
   put words.dict '"word"\n'
   put README.md 'Text\n'
-  project <<<"add_library(a a.c)
-add_library(b SHARED b.c)
+  project <<<"add_library(a SHARED a.c)
+set_target_properties(a PROPERTIES VERSION 1.2.3 SOVERSION 1)
+add_library(b b.c)
 add_fuzz_target(ta SOURCES ta.c LIBRARIES a DICTIONARY words.dict)
 add_fuzz_target(tb SOURCES tb.c LIBRARIES b)
 ${1:-}"
@@ -80,7 +81,7 @@ test_changed_lines_are_reported_and_get_half_of_the_search() {
   sed -i 's/sum += 2/sum += 3/' a.c
   fuzz --base HEAD --time 20000x --jobs 1
   expect_json '[.changed[].line] == [7] and .targets[0].executions == 20000'
-  expect_output 'ta: [0-9,]{5,} executions started from the [12] inputs? nearest to the change'
+  expect_output 'ta: [0-9,]{5,} executions started from the [12] inputs? with changed lines'
 }
 
 test_a_finding_is_new_or_old_and_lands_on_its_line() {

@@ -27,6 +27,9 @@ expect_job() {
   cp "$FK_ROOT"/harnesses/examples/magic_fixed.c lib/magic.c
   FUZZ_TIME=5000x ok bash -e -c "$1"
   expect_output 'VERDICT: PASS'
+  git init -q . && git add CMakeLists.txt corpus lib ./*.c && git -c user.name=t -c user.email=t@example.invalid commit -qm fixed
+  FUZZ_BASE=HEAD CI_MERGE_REQUEST_DIFF_BASE_SHA=HEAD ok bash -e -c "$1"
+  expect_output 'affects no target'
 }
 
 # Commands that install run as they are written, but apt-get only works out what it would do.
@@ -45,7 +48,7 @@ test_the_github_workflow_passes_actionlint_and_its_steps_work() {
   export FUZZ_KEEP_GOING=false GITHUB_STEP_SUMMARY=$SCRATCH/summary
   local steps='recipe["jobs"]["fuzz"]["steps"]'
   expect_job "$(recipe github-actions.yml "[s['run'] for s in $steps if 'run' in s]")" \
-    "$(recipe github-actions.yml "[s['with']['path'].strip() for s in $steps if 'with' in s]")"
+    "$(recipe github-actions.yml "[v.strip() for s in $steps for k, v in s.get('with', {}).items() if k in ('path', 'sarif_file')]")"
   expect grep -q heap-buffer-overflow "$GITHUB_STEP_SUMMARY"
 }
 

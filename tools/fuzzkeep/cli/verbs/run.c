@@ -4,7 +4,7 @@
 #include "workflows/session/select.h"
 
 static const fk_option options[] = {
-    {"base", "REV", "FUZZ_BASE", "fuzz only what the change since this revision can affect"}, {0}};
+    {"base", "REV", NULL, "fuzz only what the change since this revision can affect"}, {0}};
 
 static int run(const fk_invocation *invocation) {
   const char *base = fk_option_value(invocation, "base");

@@ -21,6 +21,7 @@ typedef struct change {
   char *top;
   fk_changed_files files;
   json_t *lines; /* for each real path of a changed C or C++ file, the set of its changed lines */
+  json_t *measured; /* the set of the files whose code is in a fuzzed target */
   fk_step *step;
 } change;
 
@@ -111,6 +112,7 @@ static void read_lcov(const change *self, char *text) {
     if (fk_starts_with(line, "SF:")) {
       free(file);
       file = fk_real_path(line + strlen("SF:"));
+      fk_set_add(self->measured, file);
     } else if (fk_starts_with(line, "DA:")) {
       const char *number = strsep(&line, ",") + strlen("DA:");
       if (line != NULL && fk_set_has(json_object_get(self->lines, file), number)) {
@@ -123,10 +125,10 @@ static void read_lcov(const change *self, char *text) {
   }
 }
 
-/* Returns how many are reached. */
-static size_t cite_lines(const change *self) {
+/* Cites those that are reached, or the others, and returns their number. */
+static size_t cite_lines(const change *self, bool wanted) {
   const fk_result *result = &self->session->result;
-  size_t reached = 0;
+  size_t count = 0;
   size_t ranges = 0;
   for (size_t first = 0, last = 0; first < result->changed_count; first = ++last) {
     const fk_changed_line *line = &result->changed[first];
@@ -135,11 +137,11 @@ static size_t cite_lines(const change *self) {
            fk_equal(result->changed[last + 1].place.file, line->place.file)) {
       last++;
     }
-    reached += line->reached ? last - first + 1 : 0;
+    count += line->reached == wanted ? last - first + 1 : 0;
     FK_AUTO char *end =
         last > first ? fk_format("-%" PRIu64, result->changed[last].place.line) : fk_copy("");
-    if (!line->reached && ranges++ < SHOWN_RANGES) {
-      fk_strings_printf(&self->step->evidence, "not reached: %s:%" PRIu64 "%s",
+    if (line->reached == wanted && ranges++ < SHOWN_RANGES) {
+      fk_strings_printf(&self->step->evidence, "%sreached: %s:%" PRIu64 "%s", wanted ? "" : "not ",
                         fk_shown_path(line->place.file), line->place.line, end);
     }
   }
@@ -147,7 +149,7 @@ static size_t cite_lines(const change *self) {
     fk_strings_printf(&self->step->evidence, "and %zu more; --json lists all",
                       ranges - SHOWN_RANGES);
   }
-  return reached;
+  return count;
 }
 
 static void report_lines(const change *self, fk_change_reach *reaches, size_t count) {
@@ -166,7 +168,8 @@ static void report_lines(const change *self, fk_change_reach *reaches, size_t co
     return;
   }
   read_lcov(self, export.output.data);
-  size_t reached = cite_lines(self);
+  size_t reached = cite_lines(self, true);
+  cite_lines(self, false);
   if (result->changed_count == 0) {
     fk_conclude(&self->step->conclusion, FK_PASS,
                 "no line of the fuzzed code has changed since %.12s", result->base);
@@ -244,8 +247,25 @@ static void fuzz(change *self) {
   free(reaches);
 }
 
+static void cite_the_rest(const change *self) {
+  const fk_strings *unaffected = &self->session->result.unaffected;
+  FK_AUTO char *names = fk_strings_join(unaffected, ", ");
+  const char *path = NULL;
+  json_t *lines = NULL;
+  size_t count = 0;
+  json_object_foreach(self->lines, path, lines) {
+    if (json_object_size(lines) > 0 && !fk_set_has(self->measured, path) &&
+        count++ < SHOWN_RANGES) {
+      fk_strings_printf(&self->step->evidence, "no fuzzed code: %s", fk_shown_path(path));
+    }
+  }
+  if (unaffected->count > 0) {
+    fk_strings_printf(&self->step->evidence, "unaffected: %s", names);
+  }
+}
+
 void fk_fuzz_change(fk_session *session, const fk_strings *patterns, const char *revision) {
-  change self = {.session = session, .lines = json_object()};
+  change self = {.session = session, .lines = json_object(), .measured = json_object()};
   fk_strings *unaffected = &session->result.unaffected;
   FK_STRINGS(affected);
   if (find_base(&self, revision) && fk_session_select(session, patterns) && read_change(&self)) {
@@ -259,12 +279,10 @@ void fk_fuzz_change(fk_session *session, const fk_strings *patterns, const char 
                   "the change since %.12s affects no target, so nothing was fuzzed",
                   session->result.base);
     }
-    FK_AUTO char *names = fk_strings_join(unaffected, ", ");
-    if (unaffected->count > 0) {
-      fk_strings_printf(&self.step->evidence, "unaffected: %s", names);
-    }
+    cite_the_rest(&self);
   }
   free(self.top);
   fk_strings_free(&self.files.paths);
   json_decref(self.lines);
+  json_decref(self.measured);
 }

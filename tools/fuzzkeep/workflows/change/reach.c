@@ -2,8 +2,13 @@
 #include "run/signals.h"
 #include "store/corpus.h"
 #include "target/inputs.h"
+#include "target/sequence.h"
 
 #include <stdlib.h>
+
+enum {
+  GROUP_SIZE = 32
+};
 
 typedef struct listing {
   const char *module;
@@ -71,29 +76,70 @@ static void find_edges(fk_change_reach *self, const char *module, const json_t *
   }
 }
 
-static bool measure(fk_change_reach *self, uint64_t allowance_ms) {
+typedef enum trial {
+  NOT_RUN,
+  FAILS,
+  MISSES,
+  REACHES
+} trial;
+
+static trial run_file(fk_change_reach *self, char *path) {
+  FK_SAMPLES(samples);
+  if (!fk_coverage_sample(&self->coverage, &(fk_strings){&path, 1, 0}, &(fk_edges){0}, &samples)) {
+    return NOT_RUN;
+  }
+  return samples.count == 0 || !samples.items->usable                                 ? FAILS
+         : fk_edges_beyond(&self->wanted, &samples.items->edges) < self->wanted.count ? REACHES
+                                                                                      : MISSES;
+}
+
+/* One process for them all is enough, unless that fails or leaves open which of them reach the
+ * change. */
+static bool run_group(fk_change_reach *self, const fk_strings *paths, bool tell_apart) {
+  FK_AUTO char *file = fk_format("%s/group", self->coverage.folder);
+  FK_BYTES(sequence);
+  FK_BYTES(input);
+  bool whole = true;
+  for (size_t i = 0; i < paths->count; i++) {
+    whole = whole && fk_input_read(paths->items[i], &input, FK_IGNORED) &&
+            !fk_is_sequence(&input) && fk_sequence_add(&sequence, &input, 1);
+  }
+  trial all = whole && paths->count > 1 && fk_write_file(file, &sequence, FK_SCRATCH, FK_IGNORED)
+                  ? run_file(self, file)
+                  : FAILS;
+  bool going = all != NOT_RUN;
+  for (size_t i = 0; going && (all == FAILS || (all == REACHES && tell_apart)) && i < paths->count;
+       i++) {
+    trial one = run_file(self, paths->items[i]);
+    going = one != NOT_RUN;
+    if (one == REACHES) {
+      fk_strings_add(&self->reaching, paths->items[i]);
+    }
+  }
+  return going;
+}
+
+static bool measure(fk_change_reach *self, uint64_t allowance_ms, bool tell_apart) {
   uint64_t began_ms = fk_now_ms();
   FK_STRINGS(paths);
-  fk_strings_add(&paths, "");
   fk_corpus_inputs(&self->measured.normal, &paths);
   fk_inputs_if_any(self->measured.cache, &paths);
   bool going = self->result.conclusion.verdict == FK_UNDECIDED;
-  for (size_t i = 0; going && i < paths.count && fk_now_ms() - began_ms < allowance_ms; i++) {
-    FK_SAMPLES(samples);
-    going = !fk_set_add(self->seen, paths.items[i]) ||
-            fk_coverage_sample(&self->coverage, &(fk_strings){&paths.items[i], 1, 0},
-                               &(fk_edges){0}, &samples);
-    if (going && samples.count == 1 && samples.items->usable && paths.items[i][0] != '\0' &&
-        fk_edges_beyond(&self->wanted, &samples.items->edges) < self->wanted.count) {
-      fk_strings_add(&self->reaching, paths.items[i]);
+  for (size_t i = 0; going && i < paths.count && fk_now_ms() - began_ms < allowance_ms;) {
+    FK_STRINGS(group);
+    for (; i < paths.count && group.count < GROUP_SIZE; i++) {
+      if (fk_set_add(self->seen, paths.items[i])) {
+        fk_strings_add(&group, paths.items[i]);
+      }
     }
+    going = run_group(self, &group, tell_apart);
   }
   return going;
 }
 
 static void list(void *context, uint64_t allowance_ms, fk_strings *paths) {
   fk_change_reach *self = context;
-  measure(self, allowance_ms);
+  measure(self, allowance_ms, true);
   for (size_t i = 0; i < self->reaching.count; i++) {
     if (fk_exists(self->reaching.items[i])) {
       fk_strings_add(paths, self->reaching.items[i]);
@@ -119,8 +165,9 @@ void fk_change_reach_open(fk_change_reach *reach, fk_session_target *target, con
 }
 
 bool fk_change_reach_finish(fk_change_reach *reach, fk_profile *profile, fk_error *error) {
-  return measure(reach, UINT64_MAX) ? fk_profile_add(profile, &reach->coverage, error)
-                                    : fk_fail(error, "%s", reach->result.conclusion.reason.text);
+  return measure(reach, UINT64_MAX, false) && run_file(reach, "") != NOT_RUN
+             ? fk_profile_add(profile, &reach->coverage, error)
+             : fk_fail(error, "%s", reach->result.conclusion.reason.text);
 }
 
 void fk_change_reach_close(fk_change_reach *reach) {

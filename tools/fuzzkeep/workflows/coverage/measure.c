@@ -47,7 +47,10 @@ bool fk_coverage_open(fk_coverage_runner *coverage, fk_session_target *target, f
 }
 
 uint64_t fk_edge_at(const char *module, uint64_t offset) {
-  return fk_hash(fk_base_name(module), strlen(fk_base_name(module))) + offset;
+  const char *name = fk_base_name(module);
+  const char *version =
+      strstr(name, ".so."); /* a library is loaded through a link with less of it */
+  return fk_hash(name, version != NULL ? (size_t)(version - name) : strlen(name)) + offset;
 }
 
 /* The runtime leaves a <module>.<pid>.sancov for each module: a magic word, then an offset for each

@@ -114,7 +114,7 @@ void fk_search_conclude(fk_search *search, bool spent) {
   }
   free(search->memories);
   if (search->focused_executions > 0) {
-    fk_say("%s: %s executions started from the %zu input%s nearest to the change",
+    fk_say("%s: %s executions started from the %zu input%s with changed lines",
            search->target->name, fk_count_label(search->focused_executions).text,
            FK_PLURAL(search->focus.count));
   }

@@ -15,6 +15,7 @@
 enum {
   SHORTEST_CHECK_MS = 10000,
   LEAST_MUTATIONS = 1000,
+  TURNS_WITH_FOCUS = 4, /* at least, so that some can be focused */
   TRIED_FOR_FILES = 8
 };
 
@@ -132,8 +133,9 @@ static uint64_t assign_executions(fk_search *search, const fk_strategy *strategy
   if (search->budget.unit != FK_BUDGET_EXECUTIONS) {
     return UINT64_MAX;
   }
-  uint64_t jobs = search->target->session->settings.jobs;
-  uint64_t even_part = (search->budget.amount + jobs - 1) / jobs;
+  uint64_t turns = FK_MAX(search->target->session->settings.jobs,
+                          search->target->focus.list != NULL ? TURNS_WITH_FOCUS : 1U);
+  uint64_t even_part = (search->budget.amount + turns - 1) / turns;
   uint64_t executions = FK_MAX(FK_MIN(strategy->executions, even_part), search->least_executions);
   if (search->unassigned < executions + search->least_executions / 2) {
     executions = search->unassigned;

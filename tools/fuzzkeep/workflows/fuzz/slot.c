@@ -39,7 +39,7 @@ static bool plan_focused_turn(fk_slot *slot, fk_search *search) {
   bool timed = search->budget.unit != FK_BUDGET_EXECUTIONS;
   if (target->focus.list == NULL || search->sampled || search->starts == 0 ||
       (timed ? search->focused_ms > target->result->worker_ms / 2
-             : search->focused_executions > search->executions / 2)) {
+             : search->focused_executions >= search->executions / 2)) {
     return false;
   }
   fk_strings_free(&search->focus);
@@ -54,7 +54,7 @@ static bool plan_focused_turn(fk_slot *slot, fk_search *search) {
                                  .comparisons = FK_COMPARISONS_GUIDING,
                                  .substitutes = !search->rotation.ignores_operands,
                                  .patience_ms = FOCUSED_TURN_MS,
-                                 .executions = search->budget.amount / 4};
+                                 .executions = UINT64_MAX};
   return true;
 }
 
