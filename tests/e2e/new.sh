@@ -24,7 +24,7 @@ typedef struct doc doc;
 typedef struct doc_parser_state *doc_parser;
 typedef struct { int line; char text[40]; } doc_error;
 typedef struct { char *scratch; } doc_lexer;
-typedef enum { DOC_LOOSE = 3, DOC_TIGHT = 9, DOC_MODE_COUNT } doc_mode;
+typedef enum { DOC_NULLTERM = 1, DOC_LOOSE = 3, DOC_TIGHT = 9, DOC_MODE_COUNT } doc_mode;
 typedef unsigned char doc_byte;
 doc *doc_parse(const doc_byte *bytes, size_t length, doc_mode mode, doc_error *error);
 doc *doc_parse_sized(int length, const char *text);
@@ -43,7 +43,7 @@ void doc_lexer_deinit(doc_lexer *lexer);
 int doc_decode(const char *src, char *dst, int src_size, int dst_capacity);
 /* The caller must free() the result. */
 char *doc_unescape(const char *text);
-const char *doc_skip(const char *text);
+const char *doc_skip(const char *text, void (*on_word)(const char *, size_t, void *), void *user_data);
 int doc_save(const doc *document, const char *path);
 int doc_version(void);
 END
@@ -88,7 +88,7 @@ int doc_lexer_scan(doc_lexer *lexer, const void *data, size_t size) { lexer->scr
 void doc_lexer_deinit(doc_lexer *lexer) { free(lexer->scratch); }
 int doc_decode(const char *src, char *dst, int src_size, int dst_capacity) { dst[dst_capacity - 1] = 0; return (int)look(src, (size_t)src_size); }
 char *doc_unescape(const char *text) { return malloc(look(text, strlen(text)) + 1); }
-const char *doc_skip(const char *text) { return text + (look(text, strlen(text)) > 0); }
+const char *doc_skip(const char *text, void (*on_word)(const char *, size_t, void *), void *user_data) { on_word(text, 0, user_data); return text + (look(text, strlen(text)) > 0); }
 int doc_save(const doc *document, const char *path) { return document && fopen(path, "w"); }
 int doc_version(void) { return 1; }
 int doc_parse_secretly(const char *text);
@@ -234,6 +234,10 @@ int parse_at(const unsigned char *data, size_t size, size_t offset);
 int parse_key(const unsigned char *data, size_t size, int key[4]);
 int parse_both(const char *a, const char *b, size_t n);
 int parse_command(const char *text);
+struct reader *reader_new(void);
+void reader_free(struct reader *reader);
+struct node *reader_parse(struct reader *reader, const char *text);
+void node_free_tree(struct node *root, int deep);
 END
   cat >lib.c <<'END'
 #include "lib.h"
@@ -245,11 +249,12 @@ int parse_at(const unsigned char *data, size_t size, size_t offset) { return 0; 
 int parse_key(const unsigned char *data, size_t size, int key[4]) { return 0; }
 int parse_both(const char *a, const char *b, size_t n) { return 0; }
 int parse_command(const char *text) { return system(text); }
+struct node *reader_parse(struct reader *reader, const char *text) { return malloc(1); }
 END
   project <<<'add_library(lib lib.c)'
   configure
   fuzzkeep new --json report.json
-  expect_json '.candidates | length == 7 and all(.to_fill_in != [])'
+  expect_json '.candidates | length == 8 and all(.to_fill_in != [])'
   cp CMakeLists.txt before
   fuzzkeep new --function parse_into --write
   expect_output 'Left to fill in.* pass a valid out \(char \*\)'

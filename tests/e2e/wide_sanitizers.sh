@@ -134,6 +134,7 @@ test_prebuilt_code_and_unknown_calls_rule_msan_out() {
   harness raw.c 'char *x = malloc(4); if (syscall(SYS_getrandom, x, 4, 0) == 4 && x[1]) sink = 1; free(x);' '#include <sys/syscall.h>'
   gcc -shared -fPIC fill.c -o fill.so
   harness opened.c "int *x = malloc(4); ((void (*)(int *))dlsym(dlopen(\"$PWD/fill.so\", RTLD_NOW), \"fill\"))(x); if (*x == 7) sink = 1; free(x);" '#include <dlfcn.h>'
+  # shellcheck disable=SC2016 # assembly
   put store.h '#ifdef __x86_64__\n#define STORE "movl $7, (%0)"\n#else\n#define STORE "str wzr, [%0]"\n#endif
 static void store(int *to) { __asm__ volatile(STORE\n : : "r"(to)\n : "cc", "memory"); }\n'
   harness assembly.c 'int *x = malloc(4); store(x); if (*x == 7) sink = 1; free(x);' '#include "store.h"'

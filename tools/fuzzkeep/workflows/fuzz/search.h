@@ -22,12 +22,12 @@ typedef struct fk_search {
   uint64_t least_executions; /* fewer would go into loading the known inputs */
   uint64_t starts;           /* workers so far */
   uint64_t executions;
-  bool sampled;                /* its workers are too slow to load all known inputs */
   fk_strings focus;            /* the inputs of the target's fk_focus, when it was last asked */
   uint64_t focused_executions; /* in turns that started from those */
   uint64_t focused_ms;
   uint64_t focused_coverage; /* the most that such a turn has had */
   fk_rotation rotation;
+  bool sampled;                /* its workers are too slow to load all known inputs */
   bool closed;             /* its verdict stands, so it takes no more workers */
   bool solo;               /* its workers would collide on a file, so one runs at a time */
   fk_postponed *postponed; /* failures from before that was known */

@@ -84,7 +84,10 @@ typedef struct fk_api {
 void fk_api_read(fk_api *api, json_t *dump, bool cxx);
 void fk_api_free(fk_api *api);
 
-/* Appends the enumerators as a harness writes them, less those that only count the others. */
+/* The words of options that ask more of a buffer than that it holds the input. */
+#define FK_BUFFER_MODES "nullterm* nulterm* zeroterm* terminated insitu situ inplace padded padding own"
+
+/* Appends the enumerators as a harness writes them, less those options and those that only count the others. */
 void fk_enumerators(const fk_type *type, fk_strings *names);
 /* Whether a variable of the record can be declared without arguments. */
 bool fk_can_declare(const fk_type *type);

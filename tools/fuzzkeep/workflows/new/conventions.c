@@ -7,7 +7,7 @@ static const char *const verbs[] = {
     [FK_DUTY_MAKE] = "new create alloc make open init",
     [FK_DUTY_INITIALIZE] = "init initialize initialise",
     [FK_DUTY_FREE] =
-        "decref unref free delete destroy release dispose close cleanup deinit fini finalize"};
+        "decref unref put free delete destroy release dispose close cleanup deinit fini finalize"};
 
 bool fk_is_parser(const fk_function *function) {
   return fk_has_word(function->name, "*parse parse[!r]* parsing load* decod* decompress* "
@@ -73,11 +73,21 @@ const fk_function *fk_find_free(const fk_api *api, const fk_type *type) {
   for (const fk_function *each = api->functions; each < api->functions + api->count; each++) {
     /* What is counted must not be freed directly. */
     if (fk_has_duty(each, FK_DUTY_FREE, type) &&
-        (best == NULL || fk_has_word(each->name, "decref unref release"))) {
+        (best == NULL || fk_has_word(each->name, "decref unref put release"))) {
       best = each;
     }
   }
   return best;
+}
+
+bool fk_may_be_freed(const fk_api *api, const fk_type *type) {
+  bool found = false;
+  for (const fk_function *each = api->functions; each < api->functions + api->count; each++) {
+    for (size_t i = 0; i < each->parameter_count; i++) {
+      found = found || (each->parameters[i].type.declaration == type->declaration && fk_has_word(each->name, verbs[FK_DUTY_FREE]));
+    }
+  }
+  return found;
 }
 
 bool fk_is_given_out(const fk_api *api, const fk_type *type) {

@@ -19,6 +19,8 @@ typedef enum fk_duty {
 bool fk_has_duty(const fk_function *function, fk_duty duty, const fk_type *type);
 /* The likeliest function with FK_DUTY_FREE, or NULL. */
 const fk_function *fk_find_free(const fk_api *api, const fk_type *type);
+/* Whether any function that takes such a record has a name that says that it frees something. */
+bool fk_may_be_freed(const fk_api *api, const fk_type *type);
 /* Whether any function gives out a pointer to such a record. */
 bool fk_is_given_out(const fk_api *api, const fk_type *type);
 

@@ -8,7 +8,7 @@
 
 #define ALLOCATORS                                                                                 \
   "malloc calloc realloc* strdup strndup *asprintf* aligned_alloc *memalign _Zn[wa]*"
-#define FLAG_WORDS "flag* opt opts option* mask feature* extension*"
+#define FLAG_WORDS "flag* flg opt opts option* mask feature* extension*"
 
 enum {
   NAMED_READERS = 3
@@ -58,6 +58,10 @@ static char *draw_number(fk_draft *draft, const fk_parameter *parameter) {
         !fk_has_word(parameter->name, "depth nesting indent tab level")))) {
     return NULL;
   }
+  if (bits && fk_has_word(draft->function->comment, FK_BUFFER_MODES) && !fk_contains(draft->function->comment, "terminated")) {
+    fk_strings_printf(&draft->notes, "%s is 0, because some of its bits may need another kind of buffer", parameter->name);
+    return fk_copy("0");
+  }
   size_t at = draft->drawn;
   draft->drawn += bits ? 3 : 1;
   FK_AUTO char *value =
@@ -94,7 +98,7 @@ static void free_result(fk_draft *draft, const fk_type *type, const char *name, 
       fk_find_free(draft->api, record ? type : &(fk_type){.base = FK_BASE_VOID, .name = "void"});
   if (owner == FK_OWNER_LIBRARY || !allocates(draft) ||
       (type->constant && owner != FK_OWNER_CALLER) ||
-      (record && has_context && destructor == NULL && owner == FK_OWNER_UNKNOWN)) {
+      (record && draft->conditions.count > 0 && owner == FK_OWNER_UNKNOWN && !fk_may_be_freed(draft->api, type))) {
     return;
   }
   if (!type->constant && (record ? destructor != NULL && (owner == FK_OWNER_CALLER || !has_context)
@@ -261,6 +265,24 @@ static char *pass_variable(fk_draft *draft, const fk_parameter *parameter) {
   return fk_format("%s%s", type.reference ? "" : "&", name);
 }
 
+/* What a callback returns would steer the library, so only one without a result is known. */
+static char *pass_callback(fk_draft *draft, const fk_parameter *parameter) {
+  const char *start = parameter->type.name + strlen("void (*)(");
+  FK_AUTO char *list = fk_copy_n(start, strlen(start) - 1);
+  FK_BYTES(head);
+  FK_BYTES(body);
+  char *name = fk_format("%s_callback_%zu", draft->function->name, draft->functions.count + 1);
+  size_t count = 0;
+  for (char *rest = fk_is_one_of(list, "void ") ? NULL : list; rest != NULL; count++) {
+    const char *type = strsep(&rest, ",");
+    fk_bytes_printf(&head, "%s%s%sp%zu", count > 0 ? "," : "", type, fk_ends_with(type, "*") ? "" : " ", count);
+    fk_bytes_printf(&body, "  (void)p%zu;\n", count);
+  }
+  fk_strings_printf(&draft->functions, "static void %s(%s) {\n%s}\n", name, count > 0 ? head.data : "void", fk_bytes_text(&body));
+  fk_strings_printf(&draft->notes, "%s does nothing; to check what it is given, read that there", parameter->name);
+  return name;
+}
+
 /* NULL if the headers do not show one. */
 static char *find_argument(fk_draft *draft, const fk_function *function, size_t index) {
   const fk_parameter *parameter = &function->parameters[index];
@@ -279,6 +301,13 @@ static char *find_argument(fk_draft *draft, const fk_function *function, size_t 
       fk_may_be_null(function, parameter)) {
     return fk_copy(fk_draft_null(draft));
   }
+  if (type->pointers == 0 && fk_is_one_of(type->name, "void?([*])(*)") && strpbrk(type->name + strlen("void (*)("), "(<.") == NULL) {
+    return pass_callback(draft, parameter);
+  }
+  if (type->base == FK_BASE_VOID && type->pointers == 1 && draft->functions.count > 0 &&
+      fk_has_word(parameter->name, "user* opaque cookie arg ctx context closure priv*")) {
+    return fk_copy(fk_draft_null(draft));
+  }
   if (type->base == FK_BASE_RECORD && type->pointers + type->reference <= 1 &&
       !parameter->is_array) {
     return pass_record(draft, parameter);
@@ -290,6 +319,10 @@ static char *find_argument(fk_draft *draft, const fk_function *function, size_t 
       fk_has_word(parameter->name, "name filename source url key prefix label description")) {
     fk_strings_printf(&draft->notes, "%s is always \"input\"", parameter->name);
     return fk_copy("\"input\"");
+  }
+  if (text && value) {
+    fk_strings_printf(&draft->notes, "%s is always empty", label_of(draft, function, index));
+    return fk_format("std::%s()", type->base == FK_BASE_VIEW ? "string_view" : "string");
   }
   return value ? NULL : pass_variable(draft, parameter);
 }
@@ -447,7 +480,7 @@ void fk_draft_plan(fk_draft *draft) {
 
 void fk_draft_free(fk_draft *draft) {
   fk_strings *const lists[] = {
-      &draft->open,      &draft->notes, &draft->headers,    &draft->helpers, &draft->names,
+      &draft->open,      &draft->notes, &draft->headers,    &draft->helpers, &draft->names, &draft->functions,
       &draft->variables, &draft->setup, &draft->conditions, &draft->call,    &draft->cleanup};
   for (size_t i = 0; i < FK_COUNT(lists); i++) {
     fk_strings_free(lists[i]);

@@ -14,7 +14,7 @@ typedef enum fk_intake {
   FK_INTAKE_BYTES
 } fk_intake;
 
-/* Set the first three members, and the rest to zero. The lists from `variables` on are lines of
+/* Set the first three members, and the rest to zero. The lists from `functions` on are lines of
  * code. */
 typedef struct fk_draft {
   fk_api *api;
@@ -30,6 +30,7 @@ typedef struct fk_draft {
   fk_strings headers;
   fk_strings helpers; /* the symbols of the functions that make its arguments */
   fk_strings names;   /* of the variables */
+  fk_strings functions;
   fk_strings variables;
   fk_strings setup;
   fk_strings conditions; /* under which the function is called */

@@ -78,19 +78,18 @@ static void find_lengths(pairing *self) {
     }
     const fk_parameter *next =
         i + 1 < self->count && is_buffer(&self->at[i + 1]) ? &self->at[i + 1] : NULL;
-    if (next != NULL && fk_equal(next->type.written, self->at[i].type.written) &&
-        fk_has_word(next->name, "end last stop limit")) {
-      pair(self, i, i + 1);
-    } else if (next != NULL && self->at[i].type.constant && !next->type.constant &&
+    bool is_range = next != NULL && fk_equal(next->type.written, self->at[i].type.written) &&
+        fk_has_word(next->name, "end last stop limit");
+    if (!is_range && next != NULL && self->at[i].type.constant && !next->type.constant &&
                can_be_length(self, i + 2, i) && can_be_length(self, i + 3, i + 1) &&
                fk_has_word(self->at[i + 3].name, OUTPUT_WORDS)) {
       pair(self, i, i + 2);
       pair(self, i + 1, i + 3);
-    } else if (can_be_length(self, i - 1, i) &&
+    } else if (!is_range && can_be_length(self, i - 1, i) &&
                (length_first || i == 1 || !can_be_length(self, i + 1, i))) {
       pair(self, i, i - 1);
       length_first = true;
-    } else if (can_be_length(self, i + 1, i)) {
+    } else if (is_range || can_be_length(self, i + 1, i)) {
       pair(self, i, i + 1);
     }
   }

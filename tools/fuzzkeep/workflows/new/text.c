@@ -131,6 +131,7 @@ static void print_call(const fk_draft *draft, bool catches, fk_bytes *out) {
 void fk_draft_print(const fk_draft *draft, const fk_strings *includes, const char *entry,
                     bool catches, fk_bytes *out) {
   FK_BYTES(body);
+  print_lines(&body, 0, &draft->functions);
   if (draft->function->has_body) {
     fk_bytes_add_text(&body, "#ifdef __clang__\n#pragma clang optimize off /* or it drops an "
                              "inline call whose result is not used */\n#endif\n");

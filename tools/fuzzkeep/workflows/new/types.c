@@ -157,7 +157,7 @@ void fk_enumerators(const fk_type *type, fk_strings *names) {
     bool counts = fk_child(node, i + 1) == NULL &&
                   fk_has_word(name, "count max last num number end size total n force");
     if (fk_is_kind(child, "EnumConstantDecl") && !counts &&
-        !fk_has_word(name, "invalid sentinel")) {
+        !fk_has_word(name, "invalid sentinel " FK_BUFFER_MODES)) {
       fk_strings_printf(names, "%s%s%s", scoped ? type->name : fk_json_get_text(node, "scope"),
                         scoped ? "::" : "", name);
     }
