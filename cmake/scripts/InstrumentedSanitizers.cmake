@@ -62,6 +62,7 @@ function(find_unseen_calls out objects linked)
   foreach(pattern IN LISTS harmless)
     list(FILTER calls EXCLUDE REGEX "^(${pattern})$")
   endforeach()
+  list(APPEND calls fmemopen) # MSan knows it, but not what the stream then writes
   if(NOT its_plugin)
     list(APPEND calls dlopen)
   endif()
@@ -85,13 +86,13 @@ function(find_unseen_in_tree)
   list_loaded_libraries("${tree}")
   find_unseen_calls(unseen "${its_object}" "${executable};${own_libraries}")
   list(APPEND unseen ${its_plain_target} ${its_foreign_target})
+  set(output "\"[=+][a-zA-Z&]*[moV][a-zA-Z]*\" *\\(")
+  set(register "\"(cc|%?[er]?[a-ds][xi]|%?[a-z]+[0-9]+)\"")
   # The flavor puts the text of the sources into the debug information.
   foreach(file IN LISTS executable own_libraries)
-    file(STRINGS "${file}" writes
-         REGEX "\"[=+][a-zA-Z&]*m[a-zA-Z]*\" *\\(|(:|\"[a-z0-9%]+\",|^)[ \t]*\"memory\"")
-    if(writes)
-      string(REGEX REPLACE "\\( *\"\"[ :]*\"memory\"" "" writes "${writes}") # only a barrier
-    endif()
+    file(STRINGS "${file}" writes REGEX "${output}|(:|${register},|^)[ \t]*\"memory\"")
+    # Neither an empty barrier nor a choice between strings writes anything.
+    string(REGEX REPLACE "(\\( *\"\"[ :]*|\\? *\"[^\"]*\" *: *)\"memory\"" "" writes "${writes}")
     if(writes MATCHES "\"memory\"|\"[=+]")
       list(APPEND unseen "inline assembly")
     endif()

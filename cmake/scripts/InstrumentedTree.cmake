@@ -126,6 +126,9 @@ function(configure_tree key)
     set(configuring TRUE PARENT_SCOPE)
     file(REMOVE "${tree}/configured.txt" "${tree}/guarded.txt" "${tree}/lacks-rtti")
     file(WRITE "${tree}/cache.cmake" "${cache}")
+    if(flavor STREQUAL "coverage") # for `run --base`
+      file(WRITE "${tree}/.cmake/api/v1/query/cmakeFiles-v1" "")
+    endif()
     string(REPLACE " Multi-Config" "" generator "${fuzzkeep_generator}")
     run_step(configure "${CMAKE_COMMAND}" -S "${fuzzkeep_source}" -B "${tree}" -G "${generator}" -C
              "${tree}/cache.cmake")

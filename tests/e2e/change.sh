@@ -53,15 +53,19 @@ test_a_change_affects_the_targets_that_it_can_reach() {
 }
 
 test_the_source_of_a_generator_affects_what_it_generates() {
+  mkdir docs && cd docs || return
   put generate.c '#include <stdio.h>\nint main(void) { return puts("int table = 1;") < 0; }\n'
-  put copied.h '\n'
+  put template.h '\n' && put version.h '\n' && put libold.so.1 x && put limit.txt 1
   two_libraries 'add_executable(generate generate.c)
 add_custom_command(OUTPUT table.c COMMAND generate >table.c DEPENDS generate)
 target_sources(a PRIVATE table.c)
-configure_file(copied.h include/copied.h COPYONLY)
+configure_file(template.h include/copied.h COPYONLY)
 target_compile_options(b PRIVATE -include include/copied.h)'
   echo '/* */' >>generate.c && expect_affected ta
-  echo '/* */' >>copied.h && expect_affected 'ta tb'
+  local file
+  for file in template.h version.h libold.so.1 limit.txt; do
+    echo '/* */' >>"$file" && expect_affected 'ta tb'
+  done
 }
 
 test_changed_lines_are_reported_and_get_half_of_the_search() {
@@ -127,4 +131,17 @@ test_an_unknown_revision_and_a_shallow_clone_are_refused() {
   fuzz --base HEAD~
   expect_status 2
   expect_output 'shallow clone.* git fetch --unshallow'
+}
+
+test_the_base_is_built_without_the_working_tree_though_a_setting_links_to_it() {
+  put inc/limit.h '#define LIMIT 0\n'
+  ln -s "$PWD" ../link
+  harness t.c 'if (size > 0) sink = data[size - 1 + LIMIT];' '#include "limit.h"'
+  # shellcheck disable=SC2016 # for CMake
+  project <<<'add_fuzz_target(t SOURCES t.c INCLUDE_DIRECTORIES ${INC})'
+  git init -q . && commit
+  configure "-DINC=$SCRATCH/link/inc"
+  put inc/limit.h '#define LIMIT 1\n'
+  fuzz --base HEAD --time 5000x
+  expect_json '.targets[0].findings[0].new'
 }

@@ -87,7 +87,7 @@ add_fuzz_target(tree SOURCES t.c)'
   expect_completions "$program" run --sa '--sanitizers --sarif'
   expect_completions "$program" run --time 1s text t 'text tree'
   expect_completions "$program" run --json '' ''
-  expect_completions "$program" run --sanitizers m memory
+  expect_completions "$program" run --sanitizers address,m "address\,memory"
   expect_completions "$program" import text '' ''
   expect_completions "$program" debug tr 'tree/a\ \(b\)'
   expect_completions "$FK_PROGRAM" -B "$BUILD" explain te text

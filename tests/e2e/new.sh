@@ -27,6 +27,7 @@ typedef struct { char *scratch; } doc_lexer;
 typedef enum { DOC_NULLTERM = 1, DOC_LOOSE = 3, DOC_TIGHT = 9, DOC_MODE_COUNT } doc_mode;
 typedef unsigned char doc_byte;
 doc *doc_parse(const doc_byte *bytes, size_t length, doc_mode mode, doc_error *error);
+/* Returns one that the caller must free with doc_free(), or NULL if the text is not valid. The input is not freed. */
 doc *doc_parse_sized(int length, const char *text);
 int doc_parse_range(const char *begin, const char *end, doc **out);
 doc *doc_parse_text(const char *text, size_t flags);
@@ -38,10 +39,11 @@ doc_parser doc_parser_new(const char *encoding, int flags);
 int doc_parser_feed(doc_parser parser, const char *text, unsigned short size) __attribute__((warn_unused_result));
 void doc_parser_destroy(doc_parser parser);
 void doc_lexer_init(doc_lexer *lexer);
-int doc_lexer_scan(doc_lexer *lexer, const void *data, size_t size);
+/* buf[size] must be NUL. */
+int doc_lexer_scan(doc_lexer *lexer, char *buf, size_t size);
 void doc_lexer_deinit(doc_lexer *lexer);
 int doc_decode(const char *src, char *dst, int src_size, int dst_capacity);
-/* The caller must free() the result. */
+/* Don't forget to free the result. */
 char *doc_unescape(const char *text);
 const char *doc_skip(const char *text, void (*on_word)(const char *, size_t, void *), void *user_data);
 int doc_save(const doc *document, const char *path);
@@ -84,7 +86,7 @@ doc_parser doc_parser_new(const char *encoding, int flags) { (void)encoding; ret
 int doc_parser_feed(doc_parser parser, const char *text, unsigned short size) { return parser->flags + (int)look(text, size); }
 void doc_parser_destroy(doc_parser parser) { NEED(parser); free(parser); }
 void doc_lexer_init(doc_lexer *lexer) { lexer->scratch = malloc(4); }
-int doc_lexer_scan(doc_lexer *lexer, const void *data, size_t size) { lexer->scratch[3] = 0; return (int)look(data, size); }
+int doc_lexer_scan(doc_lexer *lexer, char *buf, size_t size) { NEED(!buf[size]); lexer->scratch[3] = 0; return (int)look(buf, size); }
 void doc_lexer_deinit(doc_lexer *lexer) { free(lexer->scratch); }
 int doc_decode(const char *src, char *dst, int src_size, int dst_capacity) { dst[dst_capacity - 1] = 0; return (int)look(src, (size_t)src_size); }
 char *doc_unescape(const char *text) { return malloc(look(text, strlen(text)) + 1); }
@@ -155,6 +157,7 @@ test_each_cpp_harness_passes_a_correct_library_and_finds_its_bug() {
   cat >include/cfg/cfg.hpp <<'END'
 #pragma once
 #include <cstdint>
+#include <filesystem>
 #include <istream>
 #include <span>
 #include <string>
@@ -169,6 +172,8 @@ Value parse(int number);
 Value parse_view(std::string_view text);
 bool decode(std::span<const std::uint8_t> bytes, std::vector<std::uint8_t> &out);
 Value load(std::istream &in);
+Value load_file(const std::filesystem::path &path);
+struct Lexer { explicit Lexer(std::string_view text); int next(); };
 class Reader {
 public:
   explicit Reader(bool strict = false);
@@ -182,6 +187,7 @@ inline Value parse_inline(const std::vector<char> &bytes) { return parse_view({b
 END
   cat >cfg.cpp <<'END'
 #include "cfg/cfg.hpp"
+#include <fstream>
 #include <stdexcept>
 namespace cfg {
 Value parse_view(std::string_view text) {
@@ -197,6 +203,8 @@ Value parse(const std::string &text, Dialect dialect, int depth) {
 Value parse(int) { return {}; }
 bool decode(std::span<const std::uint8_t> bytes, std::vector<std::uint8_t> &) { return parse_view(std::string(bytes.begin(), bytes.end())).text.empty(); }
 Value load(std::istream &in) { std::string line; std::getline(in, line); return parse_view(line); }
+Value load_file(const std::filesystem::path &path) { std::ifstream in(path); return load(in); }
+Lexer::Lexer(std::string_view) {}
 Reader::Reader(bool) {}
 void Reader::feed(const char *data, std::size_t size) { kept += parse_view({data, size}).text; }
 void Reader::feed_secretly(const std::string &) {}
@@ -211,16 +219,17 @@ set_target_properties(cfg PROPERTIES CXX_STANDARD 20)
 END
   configure -DBUG=0
   fuzzkeep new --json report.json
-  expect_json '[.candidates[].function] | sort == ["cfg::Reader::feed", "cfg::decode", "cfg::load", "cfg::parse", "cfg::parse_inline", "cfg::parse_view"]'
-  adopt parse cfg::parse_view decode load Reader::feed parse_inline
+  expect_json '.candidates[] | select(.function == "cfg::Lexer") | .to_fill_in[0] | contains("cfg::Lexer::next()")'
+  expect_json '[.candidates[].function] | sort == ["cfg::Lexer", "cfg::Reader::feed", "cfg::decode", "cfg::load", "cfg::load_file", "cfg::parse", "cfg::parse_inline", "cfg::parse_view"]'
+  adopt parse cfg::parse_view decode load load_file Reader::feed parse_inline
   expect test -f fuzz/parse_fuzz.cpp -a -f fuzz/Reader_feed_fuzz.cpp
-  fuzz --time 12000x
+  fuzz --time 14000x
   expect_verdict PASS
   local target
   configure -DBUG=1
   for target in fuzz/*; do put "corpus/$(basename "${target%_fuzz.*}")/seed" X; done
   fuzz --time 33000x
-  expect_json '.targets | length == 6 and all(.findings[0].kind == "abort")'
+  expect_json '.targets | length == 7 and all(.findings[0].kind == "abort")'
 }
 
 test_what_the_header_does_not_show_is_left_to_fill_in() {
@@ -238,6 +247,13 @@ struct reader *reader_new(void);
 void reader_free(struct reader *reader);
 struct node *reader_parse(struct reader *reader, const char *text);
 void node_free_tree(struct node *root, int deep);
+struct token { int start; };
+int parse_tokens(const char *text, struct token *tokens, unsigned ntok);
+int parse_records(const void *data, size_t size, size_t nmemb);
+int parse_samples(const void *data, size_t sample_count);
+int parse_color(const char *text, float *rgb);
+/* The caller must free the result with release_text(). */
+char *parse_elsewhere(const char *text);
 END
   cat >lib.c <<'END'
 #include "lib.h"
@@ -250,11 +266,16 @@ int parse_key(const unsigned char *data, size_t size, int key[4]) { return 0; }
 int parse_both(const char *a, const char *b, size_t n) { return 0; }
 int parse_command(const char *text) { return system(text); }
 struct node *reader_parse(struct reader *reader, const char *text) { return malloc(1); }
+int parse_tokens(const char *text, struct token *tokens, unsigned ntok) { return 0; }
+int parse_records(const void *data, size_t size, size_t nmemb) { return 0; }
+int parse_samples(const void *data, size_t sample_count) { return 0; }
+int parse_color(const char *text, float *rgb) { return 0; }
+char *parse_elsewhere(const char *text) { return malloc(1); }
 END
   project <<<'add_library(lib lib.c)'
   configure
   fuzzkeep new --json report.json
-  expect_json '.candidates | length == 8 and all(.to_fill_in != [])'
+  expect_json '.candidates | length == 13 and all(.to_fill_in != [])'
   cp CMakeLists.txt before
   fuzzkeep new --function parse_into --write
   expect_output 'Left to fill in.* pass a valid out \(char \*\)'
@@ -279,4 +300,6 @@ add_subdirectory(third_party/other)'
   adopt tiny_parse
   fuzz --time 1000000x --seed 1
   expect_output 'heap-buffer-overflow.* in tiny_parse'
+  sed -i '/fuzzkeep)/d' CMakeLists.txt # as in a build without tests
+  BUILD=plain configure
 }

@@ -132,6 +132,7 @@ test_prebuilt_code_and_unknown_calls_rule_msan_out() {
   harness call.c 'char *x = malloc(4); explicit_bzero(x, 4); if (x[1]) sink = 1; free(x);'
   harness token.c 'char text[] = "a b", **rest = malloc(8); strtok_r(text, " ", rest); if (**rest) sink = 1; free(rest);'
   harness raw.c 'char *x = malloc(4); if (syscall(SYS_getrandom, x, 4, 0) == 4 && x[1]) sink = 1; free(x);' '#include <sys/syscall.h>'
+  harness stream.c 'char text[9]; FILE *file = fmemopen(text, 9, "w"); fputc(7, file); fclose(file); if (text[0] == 7) sink = 1;'
   gcc -shared -fPIC fill.c -o fill.so
   harness opened.c "int *x = malloc(4); ((void (*)(int *))dlsym(dlopen(\"$PWD/fill.so\", RTLD_NOW), \"fill\"))(x); if (*x == 7) sink = 1; free(x);" '#include <dlfcn.h>'
   # shellcheck disable=SC2016 # assembly
@@ -139,9 +140,9 @@ test_prebuilt_code_and_unknown_calls_rule_msan_out() {
 static void store(int *to) { __asm__ volatile(STORE\n : : "r"(to)\n : "cc", "memory"); }\n'
   harness assembly.c 'int *x = malloc(4); store(x); if (*x == 7) sink = 1; free(x);' '#include "store.h"'
   harness plain.c '__asm__ volatile("" ::: "memory"); sink = toupper(size > 0 ? data[0] : 0) + atoi("1") + (int)pow(size, 0.3); fputc(sink, stderr); free(own());' $'#include <ctype.h>\n#include <math.h>\nchar *own(void);'
-  put own.c '#include <string.h>\nchar *own(void) { return strdup("known"); }\n'
+  put own.c '#include <string.h>\nchar *own(void) { return strdup(strlen("a") ? "known" : "memory"); }\n'
   project <<END
-foreach(name token raw opened assembly)
+foreach(name stream token raw opened assembly)
   add_fuzz_target(\${name} SOURCES \${name}.c SANITIZERS memory)
 endforeach()
 add_library(own SHARED own.c)
@@ -154,7 +155,7 @@ add_fuzz_target(call SOURCES call.c SANITIZERS memory)
 END
   configure
   local name
-  for name in object option call token raw opened assembly; do
+  for name in object option call stream token raw opened assembly; do
     fuzzkeep import "$name" input
     expect_verdict PASS
     expect_output 'Valgrind checked'

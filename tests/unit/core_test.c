@@ -1,6 +1,7 @@
 /* The parts of the program that do no I/O. */
 #include "core/budget.h"
 #include "core/dictionary.h"
+#include "core/remedy.h"
 #include "core/result.h"
 #include "core/schedule.h"
 #include "core/strategy.h"
@@ -237,8 +238,44 @@ static void time_moves_to_the_setup_that_finds_edges_and_none_starves(void **sta
   assert_in_range(share_of_setup(FK_SETUP_ENGINE, FK_SETUP_FAST), 2, 5);
 }
 
+static void a_branch_gets_the_remedy_that_its_text_suggests(void **state) {
+  static const struct {
+    const char *condition;
+    const char *before;
+    fk_remedy remedy;
+    const char *advice;
+  } cases[] = {
+      {"p == NULL", "p = (char *)malloc(n);", FK_REMEDY_NONE, NULL},
+      {"!node", "node = tree_new_node(tree);", FK_REMEDY_NONE, NULL},
+      {"memcmp(p, \"RIFF\", 4) != 0", "p = realloc(p, n);", FK_REMEDY_DICTIONARY, "\"RIFF\""},
+      {"strncmp(d, \"CREATE\", 6)", "", FK_REMEDY_DICTIONARY, "\"CREATE\""},
+      {"memcmp(d, \"hash\", 4)", "", FK_REMEDY_DICTIONARY, "\"hash\""},
+      {"memcmp(d, \"\\x7f\" \"ELF\", 4)", "", FK_REMEDY_DICTIONARY, "\"\\x7fELF\""},
+      {"p[0] == 0", "p = malloc(n);", FK_REMEDY_SEED, "seed"},
+      {"!is_new", "is_new = d[0] == 7;", FK_REMEDY_SEED, "seed"},
+      {"!(flags & 0x80)", "flags = d[3];", FK_REMEDY_SEED, "seed"},
+      {"flags & STRICT", "", FK_REMEDY_OPTION, "option"},
+      {"size > HEADER", "", FK_REMEDY_MAX_LEN, "above 32768"},
+      {"a != b", "b = adler32(d, n);", FK_REMEDY_CHECKSUM, "checksum"}};
+  (void)state;
+  for (size_t i = 0; i < FK_COUNT(cases); i++) {
+    FK_AUTO char *advice = NULL;
+    fk_branch_text branch = {cases[i].condition,
+                             cases[i].condition,
+                             cases[i].before,
+                             "enum { HEADER = 32768, OTHER = 900000 };",
+                             4096,
+                             true,
+                             9};
+    assert_string_equal(fk_remedy_word(fk_find_remedy(&branch, &advice)),
+                        fk_remedy_word(cases[i].remedy));
+    assert_true(cases[i].advice == NULL ? advice == NULL : fk_contains(advice, cases[i].advice));
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(a_branch_gets_the_remedy_that_its_text_suggests),
       cmocka_unit_test(budgets_are_read_or_refused),
       cmocka_unit_test(a_dictionary_reads_the_same_however_it_was_saved),
       cmocka_unit_test(the_last_real_report_counts),

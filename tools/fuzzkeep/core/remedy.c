@@ -9,7 +9,7 @@
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 #define CHECKSUM_WORDS                                                                             \
   "*crc* *checksum* *cksum chksum csum sum adler* hash* xxh digest hmac sha fnv"
-#define RESOURCE_WORDS "*alloc *allocate strn?dup strdup new create mmap fopen grow"
+#define RESOURCE_WORDS "*alloc *allocate strndup strdup new create mmap fopen grow"
 
 enum {
   GUARD_LINES = 2, /* that refuse a null pointer */
@@ -44,14 +44,33 @@ static char *value_of(const char *name, const char *code) {
       value = after;
     }
   }
-  return value != NULL ? fk_copy_n(value, strcspn(value, ";\n")) : NULL;
+  /* An enumerator ends at its comma. */
+  bool listed = value != NULL && strcspn(value, ",}") < strcspn(value, "({\"");
+  return value != NULL ? fk_copy_n(value, strcspn(value, listed ? ",};\n" : ";\n")) : NULL;
+}
+
+/* `text` with blanks in place of what its strings hold. The caller frees it. */
+static char *without_strings(const char *text) {
+  char *copy = fk_copy(text);
+  bool inside = false;
+  for (char *at = copy; *at != '\0'; at++) {
+    if (*at == '"' && (inside || at == copy || at[-1] != '\'')) {
+      inside = !inside;
+    } else if (inside) {
+      size_t size = at[0] == '\\' && at[1] != '\0' ? 2 : 1;
+      memset(at, ' ', size);
+      at += size - 1;
+    }
+  }
+  return copy;
 }
 
 /* The condition, and the values of the variables and constants in it. */
 static char *with_values(const fk_branch_text *branch) {
   FK_STRINGS(names);
   FK_BYTES(text);
-  split_names(branch->condition, &names);
+  FK_AUTO char *bare = without_strings(branch->condition);
+  split_names(bare, &names);
   fk_bytes_printf(&text, "%s ", branch->condition);
   for (size_t i = 0; i < names.count; i++) {
     const char *name = names.items[i];
@@ -91,6 +110,10 @@ static char *first_string(const char *text) {
        *at != '\0'; at++) {
     const char *known = at[0] == '\\' && at[1] != '\0' ? strchr("t\tn\nr\r", at[1]) : NULL;
     char *end = NULL;
+    if (*at == '"' && at[1 + strspn(at + 1, " ")] == '"') { /* two strings are joined */
+      at += 1 + strspn(at + 1, " ");
+      continue;
+    }
     if (*at == '"') {
       return word.size > 0 ? fk_bytes_take(&word) : NULL;
     }
@@ -110,18 +133,37 @@ static char *first_string(const char *text) {
   return NULL;
 }
 
-static bool is_out_of_reach(const fk_branch_text *branch, const char *text) {
-  bool tests_pointer = strpbrk(branch->condition, "=<>") == NULL ||
-                       fk_has_word(branch->condition, "null nullptr failed") ||
-                       fk_is_one_of(branch->condition, "*->* *[=!]=?0 *[=!]=0");
-  bool guards = !branch->always_true && branch->lines_behind <= GUARD_LINES &&
-                fk_is_one_of(branch->condition, "*==*NULL* *NULL*==* *==*nullptr*");
-  return guards || fk_has_word(branch->line, "assert*") ||
-         fk_has_word(branch->condition, "errno enomem ferror oom") ||
-         (tests_pointer && fk_has_word(text, RESOURCE_WORDS));
+/* Whether the first function that `text` calls gives out a resource. */
+static bool acquires(const char *text) {
+  const char *start = text + strspn(text, " \t!(");
+  if (fk_starts_with(start, "new ")) {
+    return true;
+  }
+  for (const char *at = start; *(at += strcspn(at, NAME_CHARACTERS)) != '\0';) {
+    FK_AUTO char *name = fk_copy_n(at, strspn(at, NAME_CHARACTERS));
+    at += strlen(name);
+    if (at[strspn(at, " ")] == '(') {
+      return fk_has_word(name, RESOURCE_WORDS) && !fk_has_word(name, "is has parse* read decod*");
+    }
+  }
+  return false;
 }
 
-static bool is_option(const fk_branch_text *branch) {
+/* `text` is from with_values(), without strings. */
+static bool is_out_of_reach(const fk_branch_text *branch, const char *text) {
+  const char *condition = branch->condition;
+  bool tests_null = condition[strspn(condition, NAME_CHARACTERS "!*->. ")] == '\0' ||
+                    fk_has_word(condition, "null nullptr failed") ||
+                    fk_is_one_of(condition, "*[=!]=?0 *[=!]=0");
+  bool guards = !branch->always_true && branch->lines_behind <= GUARD_LINES &&
+                fk_is_one_of(condition, "*==*NULL* *NULL*==* *==*nullptr*");
+  bool reads = strchr(condition, '[') != NULL || fk_is_one_of(condition, "[*]*[=!]=?0 *&*");
+  return guards || fk_has_word(branch->line, "assert*") ||
+         fk_has_word(condition, "errno enomem ferror oom") ||
+         ((tests_null || strpbrk(condition, "=<>") == NULL) && !reads && acquires(text));
+}
+
+static bool is_option(const fk_branch_text *branch, const char *text) {
   const char *condition = branch->condition;
   const char *name = condition + strlen(condition);
   while (name > condition && strchr(NAME_CHARACTERS, name[-1]) != NULL) {
@@ -132,7 +174,9 @@ static bool is_option(const fk_branch_text *branch) {
                    condition[strspn(condition, NAME_CHARACTERS "->.")] == '\0' &&
                    !fk_has_word(name, "next prev* parent child* head tail first last err* ret rc "
                                       "res* status fail* len* size count n");
-  return !fk_starts_with(condition, "case") &&
+  const char *values = text + strcspn(text, ";");
+  bool from_input = strchr(values, '[') != NULL || fk_has_word(values, "read* peek");
+  return !fk_starts_with(condition, "case") && !from_input &&
          (is_switch ||
           fk_has_word(condition,
                       "flag flags opt opts option* config* cfg conf setting* mode enable* strict "
@@ -141,8 +185,9 @@ static bool is_option(const fk_branch_text *branch) {
 
 fk_remedy fk_find_remedy(const fk_branch_text *branch, char **advice) {
   const char *condition = branch->condition;
-  FK_AUTO char *text = with_values(branch);
-  FK_AUTO char *word = first_string(text);
+  FK_AUTO char *whole = with_values(branch);
+  FK_AUTO char *text = without_strings(whole);
+  FK_AUTO char *word = first_string(whole);
   bool orders = fk_is_one_of(condition, "*[!-]>* *<*");
   bool equates = fk_is_one_of(condition, "*==* *!=* case*") ||
                  fk_has_word(text, "*cmp strstr memmem match* starts equal* find");
@@ -168,12 +213,12 @@ fk_remedy fk_find_remedy(const fk_branch_text *branch, char **advice) {
     *advice = fk_format("add the line \"%s\" to the target's DICTIONARY", word);
     return FK_REMEDY_DICTIONARY;
   }
-  if (is_option(branch)) {
+  if (is_option(branch, text)) {
     *advice = fk_copy("it looks like an option that the harness never sets; set it there, or take "
                       "it from the input");
     return FK_REMEDY_OPTION;
   }
-  if (equates && !fk_has_word(condition, "null nullptr")) {
+  if ((equates || strchr(text, '[') != NULL) && !fk_has_word(condition, "null nullptr")) {
     *advice = fk_copy("add a seed that takes it the other way");
     return FK_REMEDY_SEED;
   }

@@ -16,6 +16,23 @@ json_t *fk_commands_by_target(const char *tree) {
   return targets;
 }
 
+json_t *fk_files_of_configuring(const char *tree) {
+  FK_AUTO char *folder = fk_format("%s/.cmake/api/v1/reply", tree);
+  FK_STRINGS(replies);
+  fk_glob_folder(folder, "cmakeFiles-v1-*.json", &replies);
+  json_auto_t *reply = replies.count == 1 ? json_load_file(replies.items[0], 0, NULL) : NULL;
+  const json_t *inputs = json_object_get(reply, "inputs");
+  const char *source = fk_json_get_text(json_object_get(reply, "paths"), "source");
+  json_t *files = inputs != NULL ? json_object() : NULL;
+  for (size_t i = 0; i < json_array_size(inputs); i++) {
+    const char *written = fk_json_get_text(json_array_get(inputs, i), "path");
+    FK_AUTO char *path = fk_format("%s/%s", written[0] == '/' ? "" : source, written);
+    FK_AUTO char *real = fk_real_path(path);
+    fk_set_add(files, real);
+  }
+  return files;
+}
+
 bool fk_list_dependencies(const fk_strings *compiler, const char *directory, const char *source,
                           fk_strings *paths) {
   FK_COMMAND(command);

@@ -1,4 +1,4 @@
-/* The compile_commands.json of a build tree. */
+/* What a build tree is made from. */
 #ifndef FUZZKEEP_STORE_COMMANDS_H
 #define FUZZKEEP_STORE_COMMANDS_H
 
@@ -7,6 +7,10 @@
 /* An object with an array of entries for each CMake target. It is empty if the tree has no such
  * file. */
 json_t *fk_commands_by_target(const char *tree);
+
+/* The set of the real paths that CMake has read for an instrumented tree, or NULL if that is not
+ * known. */
+json_t *fk_files_of_configuring(const char *tree);
 
 /* Appends the real paths of `source` and of all that it includes. `compiler` has the words before
  * it. */

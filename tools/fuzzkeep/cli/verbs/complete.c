@@ -99,7 +99,9 @@ static void complete(const fk_invocation *invocation) {
   }
   if (self.awaited != NULL) {
     for (size_t i = 0; fk_equal(self.awaited, "--sanitizers") && i < FK_SANITIZERS; i++) {
-      fk_strings_add(&choices, fk_sanitizer_names[i]);
+      const char *comma = strrchr(last, ',');
+      fk_strings_printf(&choices, "%.*s%s", comma != NULL ? (int)(comma + 1 - last) : 0, last,
+                        fk_sanitizer_names[i]);
     }
   } else if (last[0] == '-') {
     fk_option options[FK_MAX_OPTIONS];

@@ -10,25 +10,29 @@
 
 typedef struct sorter {
   fk_session *session;
-  json_t *owners;   /* the set of the corpora, seeds, dictionaries and data of all targets */
-  json_t *commands; /* of the coverage build */
-  json_t *includes; /* for each CMake target that has been asked about, the set of files that it
-                       compiles */
+  const char *top;
+  json_t *configured; /* the set of the files that CMake has read */
+  json_t *owners;     /* the set of the corpora, seeds, dictionaries and data of all targets */
+  json_t *commands;   /* of the coverage build */
+  json_t *includes;   /* for each CMake target that has been asked about, the set of files that it
+                         compiles */
 } sorter;
 
 bool fk_is_code(const char *path) {
   return fk_is_one_of(path, SOURCES " " HEADERS);
 }
 
+/* `path` starts with a slash, at the top of the repository. */
 static bool is_for_people(const char *path) {
-  return fk_is_one_of(path, "*.md *.rst *.adoc *.texi *.dox *.[1-9] *.pdf */.github/* "
-                            "*/.gitlab-ci.yml */.gitignore "
-                            "*/.clang-format */.clang-tidy */.editorconfig */.mailmap") ||
-         (!fk_is_code(path) && !fk_is_one_of(path, "*/CMakeLists.txt *.cmake *.in") &&
-          (fk_is_one_of(fk_base_name(path), "README* LICEN[CS]E* COPYING* NOTICE* AUTHORS* CHANGE* "
-                                            "Change[Ll]og* NEWS* Doxyfile") ||
-           fk_is_one_of(path, "*/doc/*.txt */docs/*.txt */doc/*.html */docs/*.html */doc/*.png "
-                              "*/docs/*.png */doc/*.svg */docs/*.svg")));
+  if (fk_is_one_of(path,
+                   "*.md *.rst *.adoc *.texi *.dox *.pdf */.github/* */.gitlab-ci.yml */.gitignore "
+                   "*/.clang-format */.clang-tidy */.editorconfig */.mailmap")) {
+    return true;
+  }
+  return fk_is_one_of(fk_base_name(path), "README* LICEN[CS]E* COPYING* NOTICE* AUTHORS* CHANGE* "
+                                          "Change[Ll]og* NEWS* Doxyfile") ||
+         (fk_is_one_of(path, "*/doc/* */docs/* */man/*") &&
+          fk_is_one_of(path, "*.txt *.html *.png *.svg *.[1-9]") && !fk_contains(path, ".so."));
 }
 
 static void add_own_files(const fk_target *target, json_t *files) {
@@ -68,6 +72,7 @@ static json_t *includes_of(sorter *self, const char *name) {
     fk_show_progress("%s: listing the headers of source %zu of %zu", name, i + 1,
                      json_array_size(entries));
     fk_bare_command(fk_json_get_text(entry, "command"), true, &compiler);
+    fk_strings_add(&compiler, "-fsanitize=address"); /* as it is fuzzed */
     if (!fk_list_dependencies(&compiler, fk_json_get_text(entry, "directory"),
                               fk_json_get_text(entry, "file"), &paths)) {
       fk_set_add(files, "");
@@ -79,7 +84,7 @@ static json_t *includes_of(sorter *self, const char *name) {
   return files;
 }
 
-static bool is_compiled(const sorter *self, const char *path) {
+static bool is_compiled(sorter *self, const char *path) {
   const char *name = NULL;
   json_t *entries = NULL;
   json_object_foreach(self->commands, name, entries) {
@@ -90,43 +95,40 @@ static bool is_compiled(const sorter *self, const char *path) {
       }
     }
   }
-  return false;
-}
-
-/* A project may compile a copy of the file, which it makes in the build tree. */
-static bool has_file(json_t *files, const char *tree, const char *path) {
-  FK_AUTO char *real = fk_real_path(path);
-  const char *file = NULL;
-  json_t *unused = NULL;
-  json_object_foreach(files, file, unused) {
-    if (file[0] == '\0' || fk_equal(file, real) ||
-        (fk_path_within(tree, file) && fk_equal(fk_base_name(file), fk_base_name(path)))) {
+  json_object_foreach(self->commands, name, entries) {
+    if (fk_set_has(includes_of(self, name), path)) {
       return true;
     }
   }
   return false;
 }
 
-static bool is_built_from(sorter *self, const fk_target *harness, const char *path) {
-  FK_AUTO char *tree = fk_real_path(harness->build);
-  /* A source that nothing compiles may be one that CMake tries while it configures. */
-  bool found = harness->generated_targets.count > 0 ||
-               (fk_is_one_of(path, SOURCES) && !is_compiled(self, path));
+static bool is_built_from(sorter *self, const fk_target *harness, const char *path, bool tracked) {
+  FK_AUTO char *real = fk_real_path(path);
+  bool found = harness->generated_targets.count > 0 || self->configured == NULL ||
+               fk_set_has(self->configured, real);
   for (size_t i = 0; !found && i < harness->linked_targets.count; i++) {
-    found = has_file(includes_of(self, harness->linked_targets.items[i]), tree, path);
+    const json_t *files = includes_of(self, harness->linked_targets.items[i]);
+    found = fk_set_has(files, real) || fk_set_has(files, "");
   }
-  return found;
+  /* Code that nothing compiles may be read by CMake, or be for another compiler or sanitizer. */
+  return found || (tracked && !is_compiled(self, real));
 }
 
-/* Returns the first of `code` that goes into the target, or NULL. */
-static const char *find_in_code(sorter *self, fk_session_target *target, const fk_strings *code) {
+/* Returns the first of `files` that goes into the target, or NULL. */
+static const char *find_in_code(sorter *self, fk_session_target *target,
+                                const fk_changed_files *files) {
+  const fk_strings *code = &files->paths;
   fk_coverage_runner coverage;
   const char *cause = fk_coverage_open(&coverage, target, FK_MEASURE_EDGES) ? NULL : code->items[0];
   if (cause == NULL && self->commands == NULL) {
     self->commands = fk_commands_by_target(coverage.tree.build);
+    self->configured = fk_files_of_configuring(coverage.tree.build);
   }
   for (size_t i = 0; cause == NULL && i < code->count; i++) {
-    cause = is_built_from(self, &coverage.harness, code->items[i]) ? code->items[i] : NULL;
+    cause = is_built_from(self, &coverage.harness, code->items[i], i < files->tracked)
+                ? code->items[i]
+                : NULL;
   }
   fk_coverage_close(&coverage);
   return cause;
@@ -136,6 +138,7 @@ static const char *find_in_code(sorter *self, fk_session_target *target, const f
 static char *find_cause(sorter *self, fk_session_target *target, const fk_changed_files *changed) {
   json_auto_t *own = json_object();
   FK_STRINGS(code);
+  size_t tracked = 0;
   if (target->result->conclusion.verdict != FK_UNDECIDED) {
     return fk_copy("its manifest");
   }
@@ -148,7 +151,7 @@ static char *find_cause(sorter *self, fk_session_target *target, const fk_change
       return fk_copy(path);
     }
     if (!configures && !fk_is_code(path) &&
-        (is_for_people(path) || touches(self->owners, path) ||
+        (is_for_people(path + strlen(self->top)) || touches(self->owners, path) ||
          fk_path_within(self->session->project.cache, path))) {
       continue;
     }
@@ -158,14 +161,17 @@ static char *find_cause(sorter *self, fk_session_target *target, const fk_change
       return fk_copy(path);
     }
     fk_strings_add(&code, path);
+    tracked += i < changed->tracked;
   }
-  const char *cause = code.count > 0 ? find_in_code(self, target, &code) : NULL;
+  const char *cause =
+      code.count > 0 ? find_in_code(self, target, &(fk_changed_files){self->top, code, tracked})
+                     : NULL;
   return cause != NULL ? fk_copy(cause) : NULL;
 }
 
 void fk_sort_targets(fk_session *session, const fk_changed_files *changed, fk_strings *affected,
                      fk_strings *unaffected) {
-  sorter self = {session, json_object(), NULL, json_object()};
+  sorter self = {session, changed->top, NULL, json_object(), NULL, json_object()};
   FK_STRINGS(names);
   fk_project_select(&session->project, &(fk_strings){0}, &names, FK_IGNORED);
   for (size_t i = 0; i < names.count; i++) {
@@ -182,6 +188,7 @@ void fk_sort_targets(fk_session *session, const fk_changed_files *changed, fk_st
              fk_shown_path(cause));
     }
   }
+  json_decref(self.configured);
   json_decref(self.owners);
   json_decref(self.commands);
   json_decref(self.includes);

@@ -115,7 +115,7 @@ static void read_lcov(const change *self, char *text) {
       fk_set_add(self->measured, file);
     } else if (fk_starts_with(line, "DA:")) {
       const char *number = strsep(&line, ",") + strlen("DA:");
-      if (line != NULL && fk_set_has(json_object_get(self->lines, file), number)) {
+      if (line != NULL && fk_json_get_flag(json_object_get(self->lines, file), number)) {
         uint64_t at = strtoull(number, NULL, 10);
         bool reached = strtoull(line, NULL, 10) > 0 || is_on_a_stack(result, file, at);
         *FK_APPEND(result->changed, result->changed_count) =
@@ -172,7 +172,7 @@ static void report_lines(const change *self, fk_change_reach *reaches, size_t co
   cite_lines(self, false);
   if (result->changed_count == 0) {
     fk_conclude(&self->step->conclusion, FK_PASS,
-                "no line of the fuzzed code has changed since %.12s", result->base);
+                "no line of the fuzzed code was added or edited since %.12s", result->base);
   } else {
     fk_conclude(&self->step->conclusion, FK_PASS,
                 "%zu of %zu changed lines of code are reached, since %.12s", reached,

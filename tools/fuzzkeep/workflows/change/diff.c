@@ -29,6 +29,7 @@ bool fk_list_changed_files(const char *top, const char *base, const fk_strings *
       !fk_git(top, &untracked, error, "ls-files", "-z", "--others", "--exclude-standard", NULL)) {
     return false;
   }
+  files->top = top;
   fk_git_split(&tracked, &names);
   size_t known = names.count;
   fk_git_split(&untracked, &names);
@@ -65,7 +66,12 @@ json_t *fk_changed_lines(const char *top, const char *base, const char *path, fk
        (at = strstr(at, "\n@@ -")) != NULL && (at = strchr(at, '+')) != NULL;) {
     char *end = NULL;
     unsigned long first = strtoul(at + 1, &end, 10);
-    add_lines(lines, first, *end == ',' ? strtoul(end + 1, NULL, 10) : 1);
+    unsigned long count = *end == ',' ? strtoul(end + 1, NULL, 10) : 1;
+    FK_AUTO char *next = fk_format("%lu", first + 1);
+    add_lines(lines, first, count);
+    if (count == 0) {
+      json_object_set_new(lines, next, json_false());
+    }
   }
   if (text.size == 0 && fk_input_read(path, &text, FK_IGNORED)) { /* git does not know it yet */
     unsigned long count = 1;

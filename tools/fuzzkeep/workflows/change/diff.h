@@ -6,6 +6,7 @@
 
 /* Absolute paths. All zero is empty. */
 typedef struct fk_changed_files {
+  const char *top;
   fk_strings paths;
   size_t tracked; /* so many of them, which come first */
 } fk_changed_files;
@@ -15,7 +16,8 @@ typedef struct fk_changed_files {
 bool fk_list_changed_files(const char *top, const char *base, const fk_strings *ignored,
                            fk_changed_files *files, fk_error *error);
 
-/* Returns the set of the new and edited lines of one of those files, each as a decimal number. */
+/* Returns the set of the new and edited lines of one of those files, each as a decimal number. A
+ * line that follows removed ones is there too, with the value false. */
 json_t *fk_changed_lines(const char *top, const char *base, const char *path, fk_error *error);
 
 #endif

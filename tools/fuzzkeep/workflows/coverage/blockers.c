@@ -156,7 +156,8 @@ static void add_blocker(const outline *self, const span *branch, const char *cod
   const char *file = fk_file_of(self->function);
   fk_position line = branch->start & ~LINE_END;
   fk_position earlier =
-      FK_MAX(line - FK_MIN(line, (fk_position)LINES_BEFORE << 32), fk_start_of(json_array_get(json_object_get(self->function, "regions"), 0)));
+      FK_MAX(line - FK_MIN(line, (fk_position)LINES_BEFORE << 32),
+             fk_start_of(json_array_get(json_object_get(self->function, "regions"), 0)));
   FK_AUTO char *source = fk_source_between(self->map, file, line, line | LINE_END);
   FK_AUTO char *before = fk_source_between(self->map, file, earlier, branch->start);
   /* The branch of a `case` spans its statements too. */

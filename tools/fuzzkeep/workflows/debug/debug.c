@@ -19,19 +19,19 @@ enum {
 typedef struct dialect {
   const char *command;   /* the option that runs one */
   const char *arguments; /* the option before the harness */
-  const char *preamble[3];
+  const char *preamble[4];
   const char *stack;
   const char *frame;       /* takes its number */
   const char *whole_paths; /* makes each line of a stack "#<number> ... at <path>:<line>" */
 } dialect;
 
-static const dialect gdb = {
-    "-ex",
-    "--args",
-    {"set debuginfod enabled off", "set breakpoint pending on", "set width 0"},
-    "backtrace 200",
-    "frame",
-    "set filename-display absolute"};
+static const dialect gdb = {"-ex",
+                            "--args",
+                            {"set debuginfod enabled off", "set breakpoint pending on",
+                             "set width 0", "handle SIGUSR1 SIGUSR2 SIGPIPE nostop noprint pass"},
+                            "backtrace 200",
+                            "frame",
+                            "set filename-display absolute"};
 static const dialect lldb = {
     "-o",
     "--",

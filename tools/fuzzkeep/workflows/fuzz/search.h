@@ -27,7 +27,7 @@ typedef struct fk_search {
   uint64_t focused_ms;
   uint64_t focused_coverage; /* the most that such a turn has had */
   fk_rotation rotation;
-  bool sampled;                /* its workers are too slow to load all known inputs */
+  bool sampled;            /* its workers are too slow to load all known inputs */
   bool closed;             /* its verdict stands, so it takes no more workers */
   bool solo;               /* its workers would collide on a file, so one runs at a time */
   fk_postponed *postponed; /* failures from before that was known */

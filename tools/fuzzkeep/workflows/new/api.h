@@ -15,6 +15,7 @@ typedef enum fk_base {
   FK_BASE_ENUM,
   FK_BASE_RECORD,
   FK_BASE_FILE,
+  FK_BASE_PATH,
   FK_BASE_STRING,
   FK_BASE_VIEW, /* std::string_view */
   FK_BASE_SPAN,
@@ -85,9 +86,11 @@ void fk_api_read(fk_api *api, json_t *dump, bool cxx);
 void fk_api_free(fk_api *api);
 
 /* The words of options that ask more of a buffer than that it holds the input. */
-#define FK_BUFFER_MODES "nullterm* nulterm* zeroterm* terminated insitu situ inplace padded padding own"
+#define FK_BUFFER_MODES                                                                            \
+  "nullterm* nulterm* zeroterm* terminated insitu situ inplace padded padding own"
 
-/* Appends the enumerators as a harness writes them, less those options and those that only count the others. */
+/* Appends the enumerators as a harness writes them, less those options and those that only count
+ * the others. */
 void fk_enumerators(const fk_type *type, fk_strings *names);
 /* Whether a variable of the record can be declared without arguments. */
 bool fk_can_declare(const fk_type *type);

@@ -1,4 +1,5 @@
 #include "workflows/new/conventions.h"
+#include "core/commands.h"
 #include "core/words.h"
 
 #include <string.h>
@@ -84,7 +85,8 @@ bool fk_may_be_freed(const fk_api *api, const fk_type *type) {
   bool found = false;
   for (const fk_function *each = api->functions; each < api->functions + api->count; each++) {
     for (size_t i = 0; i < each->parameter_count; i++) {
-      found = found || (each->parameters[i].type.declaration == type->declaration && fk_has_word(each->name, verbs[FK_DUTY_FREE]));
+      found = found || (each->parameters[i].type.declaration == type->declaration &&
+                        fk_has_word(each->name, verbs[FK_DUTY_FREE]));
     }
   }
   return found;
@@ -118,20 +120,76 @@ bool fk_may_be_null(const fk_function *function, const fk_parameter *parameter) 
   return false;
 }
 
-fk_owner fk_owner_of_result(const fk_function *function) {
-  FK_AUTO char *copy = fk_copy(function->comment);
+static bool mentions(const char *clause, const char *name) {
+  static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+  for (const char *at = clause; name[0] != '\0' && (at = strstr(at, name)) != NULL; at++) {
+    if ((at == clause || strchr(letters, at[-1]) == NULL) &&
+        strspn(at + strlen(name), letters) == 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* Whether a clause is about the parameter, or for NULL about the result. */
+static bool is_about(const fk_function *function, const fk_parameter *parameter,
+                     const char *clause) {
+  bool of_result = fk_has_word(clause, "result return*");
+  bool of_input = fk_has_word(clause, "input");
+  for (const fk_parameter *each = function->parameters;
+       each < function->parameters + function->parameter_count; each++) {
+    if (each->type.pointers == 2 && mentions(clause, each->name)) {
+      return each == parameter;
+    }
+    of_input = of_input || (each->type.pointers == 1 && mentions(clause, each->name));
+  }
+  return (of_result || !of_input) && (parameter == NULL || function->result.pointers == 0);
+}
+
+static fk_owner owner_in(const char *clause, const fk_function *destructor) {
+  if (fk_is_one_of(clause, "*[Nn]ot?free* *[Nn]ot?be?free* *n't?free* *n't?be?free* "
+                           "*[Nn]ever?free* *[Nn]ever?be?free* *no?need?to?free* *points?into*") ||
+      fk_has_word(clause, "borrowed belongs") ||
+      (fk_contains(clause, "owned by") && !fk_has_word(clause, "caller*"))) {
+    return FK_OWNER_LIBRARY;
+  }
+  if (!fk_has_word(clause, "free freed frees freeing delete release released") ||
+      !fk_has_word(clause, "caller* you must should responsib* with using forget remember call")) {
+    return fk_contains(clause, "free()") ? FK_OWNER_CALLER : FK_OWNER_UNKNOWN;
+  }
+  bool names_a_way = fk_is_one_of(clause, "*?with?* *?using?* *?by?calling?* *delete*");
+  bool names_ours = destructor != NULL
+                        ? mentions(clause, destructor->name)
+                        : fk_is_one_of(clause, "*[!_a-z]free(* *with?free* *using?free*");
+  return !names_a_way || names_ours ? FK_OWNER_CALLER : FK_OWNER_UNCLEAR;
+}
+
+fk_owner fk_owner_of(const fk_function *function, const fk_parameter *parameter,
+                     const fk_function *destructor) {
+  FK_AUTO char *copy = fk_replace_all(function->comment, " and the ", ";");
   fk_owner owner = FK_OWNER_UNKNOWN;
   for (char *rest = copy; rest != NULL;) {
-    const char *sentence = strsep(&rest, ".;");
-    bool frees = fk_has_word(sentence, "free freed frees freeing");
-    bool caller = fk_has_word(sentence, "caller* you must should responsib* with");
-    if ((frees && denies(sentence)) || fk_has_word(sentence, "borrowed belongs") ||
-        (fk_contains(sentence, "owned by") && !fk_has_word(sentence, "caller*"))) {
-      return FK_OWNER_LIBRARY;
-    }
-    owner = frees && (caller || fk_contains(sentence, "free()")) ? FK_OWNER_CALLER : owner;
+    const char *clause = strsep(&rest, ".;");
+    fk_owner said =
+        is_about(function, parameter, clause) ? owner_in(clause, destructor) : FK_OWNER_UNKNOWN;
+    owner = said == FK_OWNER_UNKNOWN || said == owner ? owner
+            : owner == FK_OWNER_UNKNOWN               ? said
+                                                      : FK_OWNER_UNCLEAR;
   }
   return owner;
+}
+
+bool fk_needs_terminator(const fk_function *function) {
+  FK_AUTO char *copy = fk_copy(function->comment);
+  bool needs = false;
+  for (char *rest = copy; rest != NULL;) {
+    const char *sentence = strsep(&rest, ".;");
+    needs = needs ||
+            (!denies(sentence) && !fk_has_word(sentence, "return* result if") &&
+             fk_has_word(sentence, "must should require* need*") &&
+             (fk_has_word(sentence, "nul terminat* sentinel") || fk_contains(sentence, "\\0")));
+  }
+  return needs;
 }
 
 bool fk_may_take_over(const fk_function *function) {

@@ -30,11 +30,16 @@ bool fk_may_be_null(const fk_function *function, const fk_parameter *parameter);
 typedef enum fk_owner {
   FK_OWNER_UNKNOWN,
   FK_OWNER_CALLER,
-  FK_OWNER_LIBRARY
+  FK_OWNER_LIBRARY,
+  FK_OWNER_UNCLEAR /* the comment says both, or names a way to free that is not known */
 } fk_owner;
 
-/* Who frees its result, by the comment. */
-fk_owner fk_owner_of_result(const fk_function *function);
+/* Who frees what it stores through the parameter, or for NULL its result, by the comment. The
+ * harness would call `destructor`, or for NULL free(). */
+fk_owner fk_owner_of(const fk_function *function, const fk_parameter *parameter,
+                     const fk_function *destructor);
+/* Whether the comment asks for a zero after the input, though there is a length. */
+bool fk_needs_terminator(const fk_function *function);
 /* Whether it may free or close what it is given. */
 bool fk_may_take_over(const fk_function *function);
 

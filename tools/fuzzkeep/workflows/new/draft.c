@@ -27,6 +27,22 @@ static bool allocates(const fk_draft *draft) {
   return draft->reached == NULL || fk_draft_reaches(draft, ALLOCATORS);
 }
 
+/* Whether the name says that there are several. */
+static bool is_plural(const char *name) {
+  return fk_has_word(name, "??*[!su]s *buf* arr array table list vec* matrix rgb* digest key iv") &&
+         !fk_has_word(name, "*len *length *size count pos *bytes flags options opts settings "
+                            "params stats args attrs this as is has");
+}
+
+/* Whether a number may say how much of something there is, or where. */
+static bool is_measure(const char *name) {
+  return (fk_is_one_of(name, "l cb i n n[!aeo]* nel* ne[nv]*") || is_plural(name) ||
+          fk_has_word(name, "n *len *length *size *sz count cnt *bytes num cap* off offset pos* "
+                            "index idx start end max limit "
+                            "width height stride fd *fd handle descriptor")) &&
+         !fk_has_word(name, "depth nesting indent tab level bits");
+}
+
 static char *draw_enum(fk_draft *draft, const fk_parameter *parameter) {
   FK_STRINGS(names);
   fk_enumerators(&parameter->type, &names);
@@ -49,17 +65,14 @@ static char *draw_number(fk_draft *draft, const fk_parameter *parameter) {
               fk_has_word(parameter->name, "is has final");
   bool bits = !flag && type->base == FK_BASE_INTEGER && fk_has_word(parameter->name, FLAG_WORDS);
   if (!flag && !bits &&
-      (parameter->has_default || parameter->name[0] == '\0' ||
-       fk_is_one_of(parameter->name, "n l nb cb i") ||
-       (fk_has_word(
-            parameter->name,
-            "*len *length *size *sz count cnt *bytes num cap* off offset pos* index idx start end "
-            "max limit width height stride fd *fd handle descriptor") &&
-        !fk_has_word(parameter->name, "depth nesting indent tab level")))) {
+      (parameter->has_default || parameter->name[0] == '\0' || is_measure(parameter->name))) {
     return NULL;
   }
-  if (bits && fk_has_word(draft->function->comment, FK_BUFFER_MODES) && !fk_contains(draft->function->comment, "terminated")) {
-    fk_strings_printf(&draft->notes, "%s is 0, because some of its bits may need another kind of buffer", parameter->name);
+  if (bits && fk_has_word(draft->function->comment, FK_BUFFER_MODES) &&
+      !fk_contains(draft->function->comment, "terminated")) {
+    fk_strings_printf(&draft->notes,
+                      "%s is 0, because some of its bits may need another kind of buffer",
+                      parameter->name);
     return fk_copy("0");
   }
   size_t at = draft->drawn;
@@ -90,23 +103,29 @@ static void free_with(fk_draft *draft, const fk_function *destructor, const char
   }
 }
 
-/* Sees to what the function has left in the variable `name`, which points to `type`. */
-static void free_result(fk_draft *draft, const fk_type *type, const char *name, bool has_context) {
-  fk_owner owner = fk_owner_of_result(draft->function);
+/* Sees to what the function has left in the variable `name`, through the parameter or for NULL as
+ * its result. */
+static void free_result(fk_draft *draft, const fk_parameter *parameter, const char *name,
+                        bool has_context) {
+  const fk_type *type = parameter != NULL ? &parameter->type : &draft->function->result;
   bool record = type->base == FK_BASE_RECORD;
   const fk_function *destructor =
       fk_find_free(draft->api, record ? type : &(fk_type){.base = FK_BASE_VOID, .name = "void"});
-  if (owner == FK_OWNER_LIBRARY || !allocates(draft) ||
-      (type->constant && owner != FK_OWNER_CALLER) ||
-      (record && draft->conditions.count > 0 && owner == FK_OWNER_UNKNOWN && !fk_may_be_freed(draft->api, type))) {
+  fk_owner owner = fk_owner_of(draft->function, parameter, destructor);
+  if (owner == FK_OWNER_UNKNOWN && record && !type->constant && destructor != NULL &&
+      !has_context) {
+    owner = FK_OWNER_CALLER;
+  }
+  bool borrowed = type->constant ||
+                  (record && draft->conditions.count > 0 && !fk_may_be_freed(draft->api, type));
+  if (owner == FK_OWNER_LIBRARY || !allocates(draft) || (owner == FK_OWNER_UNKNOWN && borrowed)) {
     return;
   }
-  if (!type->constant && (record ? destructor != NULL && (owner == FK_OWNER_CALLER || !has_context)
-                                 : owner == FK_OWNER_CALLER)) {
+  bool plain_free = !draft->api->cxx || !fk_draft_reaches(draft, "_Zn[wa]*");
+  if (owner == FK_OWNER_CALLER && !type->constant &&
+      (destructor != NULL || (!record && plain_free) ||
+       fk_contains(draft->function->comment, "free()"))) {
     free_with(draft, destructor, name);
-  } else if (record && destructor == NULL && owner == FK_OWNER_CALLER &&
-             fk_contains(draft->function->comment, "free()")) {
-    free_with(draft, NULL, name);
   } else {
     fk_strings_printf(&draft->open, "free %s, if it belongs to the caller", name);
   }
@@ -204,6 +223,7 @@ static char *pass_record(fk_draft *draft, const fk_parameter *parameter) {
   }
   bool by_itself = fk_constructs_itself(&type);
   if (!fk_can_declare(&type) || type.temporary ||
+      (type.pointers == 1 && is_plural(parameter->name)) ||
       !(by_itself || initializes || destructor != NULL || fk_is_plain(draft->api, &type))) {
     return NULL;
   }
@@ -239,9 +259,9 @@ static char *pass_variable(fk_draft *draft, const fk_parameter *parameter) {
   bool number = type.base >= FK_BASE_BOOL && type.base <= FK_BASE_ENUM;
   bool object =
       type.base == FK_BASE_STRING || type.base == FK_BASE_VECTOR || type.base == FK_BASE_OSTREAM;
-  bool many = parameter->is_array ||
-              (fk_has_word(parameter->name, "*[!su]s *buf* arr* table out* dst dest*") &&
-               !fk_has_word(parameter->name, "*len *length *size count pos *bytes flags"));
+  bool many =
+      parameter->is_array || is_plural(parameter->name) ||
+      (type.base == FK_BASE_FLOAT && fk_has_word(parameter->name, "colo* coord* point xy* out*"));
   if (pointers > 1 || type.base == FK_BASE_UNKNOWN ||
       (pointers == 0 && (type.constant || !(object || (number && !many)))) ||
       (pointers == 1 &&
@@ -260,7 +280,7 @@ static char *pass_variable(fk_draft *draft, const fk_parameter *parameter) {
                                        : object      ? NULL
                                                      : zero);
   if (pointers == 1 && !fk_has_word(parameter->name, "end* rest next")) {
-    free_result(draft, &type, name, draft->conditions.count > 0);
+    free_result(draft, parameter, name, draft->conditions.count > 0);
   }
   return fk_format("%s%s", type.reference ? "" : "&", name);
 }
@@ -275,11 +295,14 @@ static char *pass_callback(fk_draft *draft, const fk_parameter *parameter) {
   size_t count = 0;
   for (char *rest = fk_is_one_of(list, "void ") ? NULL : list; rest != NULL; count++) {
     const char *type = strsep(&rest, ",");
-    fk_bytes_printf(&head, "%s%s%sp%zu", count > 0 ? "," : "", type, fk_ends_with(type, "*") ? "" : " ", count);
+    fk_bytes_printf(&head, "%s%s%sp%zu", count > 0 ? "," : "", type,
+                    fk_ends_with(type, "*") ? "" : " ", count);
     fk_bytes_printf(&body, "  (void)p%zu;\n", count);
   }
-  fk_strings_printf(&draft->functions, "static void %s(%s) {\n%s}\n", name, count > 0 ? head.data : "void", fk_bytes_text(&body));
-  fk_strings_printf(&draft->notes, "%s does nothing; to check what it is given, read that there", parameter->name);
+  fk_strings_printf(&draft->functions, "static void %s(%s) {\n%s}\n", name,
+                    count > 0 ? head.data : "void", fk_bytes_text(&body));
+  fk_strings_printf(&draft->notes, "%s does nothing; to check what it is given, read that there",
+                    parameter->name);
   return name;
 }
 
@@ -301,7 +324,8 @@ static char *find_argument(fk_draft *draft, const fk_function *function, size_t 
       fk_may_be_null(function, parameter)) {
     return fk_copy(fk_draft_null(draft));
   }
-  if (type->pointers == 0 && fk_is_one_of(type->name, "void?([*])(*)") && strpbrk(type->name + strlen("void (*)("), "(<.") == NULL) {
+  if (type->pointers == 0 && fk_is_one_of(type->name, "void?([*])(*)") &&
+      strpbrk(type->name + strlen("void (*)("), "(<.") == NULL) {
     return pass_callback(draft, parameter);
   }
   if (type->base == FK_BASE_VOID && type->pointers == 1 && draft->functions.count > 0 &&
@@ -346,7 +370,7 @@ static void add_call(fk_draft *draft, const char *call) {
   if (type->pointers > 0 && function->calling != FK_CALL_CONSTRUCTOR) {
     const char *name = fk_draft_variable(draft, fk_draft_type(draft, type, type->pointers),
                                          "result", fk_draft_null(draft));
-    free_result(draft, type, name, has_context(function));
+    free_result(draft, NULL, name, has_context(function));
     if (type->pointers > 1 && draft->cleanup.count + draft->open.count > before) {
       fk_strings_printf(&draft->open, "free what %s points to, if that belongs to the caller",
                         name);
@@ -433,21 +457,27 @@ static void find_arguments(fk_draft *draft, fk_strings *list) {
 static void note_readers(fk_draft *draft) {
   const fk_function *function = draft->function;
   const fk_type *context = &function->parameters[0].type;
+  bool constructs = function->calling == FK_CALL_CONSTRUCTOR;
   FK_STRINGS(readers);
   for (const fk_function *each = draft->api->functions;
        each < draft->api->functions + draft->api->count; each++) {
-    if (context->base == FK_BASE_RECORD &&
-        each->parameters[0].type.declaration == context->declaration && fk_is_parser(each) &&
-        readers.count < NAMED_READERS) {
+    bool follows = constructs ? each->calling == FK_CALL_METHOD &&
+                                    each->owner.declaration == function->owner.declaration
+                              : context->base == FK_BASE_RECORD &&
+                                    each->parameters[0].type.declaration == context->declaration;
+    if (follows && (fk_is_parser(each) || fk_has_word(each->name, "next advance")) &&
+        !fk_set_has(draft->reached, each->symbol) && readers.count < NAMED_READERS) {
       fk_strings_printf(&readers, "%s()", each->qualified);
     }
   }
   FK_AUTO char *list = fk_strings_join(&readers, " or ");
-  if (readers.count > 0 && fk_has_word(function->name, "set init*") &&
-      fk_has_word(function->name, "input source buffer stream file")) {
+  bool stores = fk_has_word(function->name, "init*") ||
+                (fk_has_word(function->name, "set") &&
+                 fk_has_word(function->name, "input source buffer stream file"));
+  if (readers.count > 0 && (constructs || stores)) {
     fk_strings_printf(
         &draft->open,
-        "this call only stores the input, so follow it with one that reads it, such as %s", list);
+        "if this call only stores the input, follow it with one that reads it, such as %s", list);
   }
 }
 
@@ -479,9 +509,10 @@ void fk_draft_plan(fk_draft *draft) {
 }
 
 void fk_draft_free(fk_draft *draft) {
-  fk_strings *const lists[] = {
-      &draft->open,      &draft->notes, &draft->headers,    &draft->helpers, &draft->names, &draft->functions,
-      &draft->variables, &draft->setup, &draft->conditions, &draft->call,    &draft->cleanup};
+  fk_strings *const lists[] = {&draft->open,      &draft->notes,  &draft->headers,
+                               &draft->helpers,   &draft->names,  &draft->functions,
+                               &draft->variables, &draft->setup,  &draft->conditions,
+                               &draft->call,      &draft->cleanup};
   for (size_t i = 0; i < FK_COUNT(lists); i++) {
     fk_strings_free(lists[i]);
   }

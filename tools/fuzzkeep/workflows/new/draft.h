@@ -23,6 +23,7 @@ typedef struct fk_draft {
 
   fk_intake intake;
   bool is_label;    /* the input would only be a name or a key */
+  bool terminates;  /* a zero follows the input */
   bool copies;      /* the function gets `copy`, not `data` */
   size_t drawn;     /* bytes, for numbers */
   fk_strings open;  /* what the user has to fill in; with any, the harness does not compile */

@@ -79,10 +79,10 @@ static void find_lengths(pairing *self) {
     const fk_parameter *next =
         i + 1 < self->count && is_buffer(&self->at[i + 1]) ? &self->at[i + 1] : NULL;
     bool is_range = next != NULL && fk_equal(next->type.written, self->at[i].type.written) &&
-        fk_has_word(next->name, "end last stop limit");
+                    fk_has_word(next->name, "end last stop limit");
     if (!is_range && next != NULL && self->at[i].type.constant && !next->type.constant &&
-               can_be_length(self, i + 2, i) && can_be_length(self, i + 3, i + 1) &&
-               fk_has_word(self->at[i + 3].name, OUTPUT_WORDS)) {
+        can_be_length(self, i + 2, i) && can_be_length(self, i + 3, i + 1) &&
+        fk_has_word(self->at[i + 3].name, OUTPUT_WORDS)) {
       pair(self, i, i + 2);
       pair(self, i + 1, i + 3);
     } else if (!is_range && can_be_length(self, i - 1, i) &&
@@ -109,8 +109,10 @@ static fk_intake intake_of(const pairing *self, size_t index) {
   const fk_parameter *parameter = &self->at[index];
   const fk_type *type = &parameter->type;
   bool parser = fk_is_parser(function);
-  bool reads = type->constant ||
-               (parser && !fk_has_word(parameter->name, OUTPUT_WORDS " err* *buf *buffer"));
+  bool reads =
+      type->constant ||
+      (parser && !fk_has_word(parameter->name, OUTPUT_WORDS " err*") &&
+       !(fk_has_word(function->name, "read") && fk_has_word(parameter->name, "*buf *buffer")));
   bool value = type->pointers == 0 && (type->constant || !type->reference || type->temporary);
   bool writer =
       !parser && (fk_is_no_parser(function) || fk_has_word(parameter->name, OUTPUT_WORDS));
@@ -119,9 +121,10 @@ static fk_intake intake_of(const pairing *self, size_t index) {
     return FK_INTAKE_NONE;
   }
   if (is_buffer(parameter) && self->length_of[index] != NOWHERE) {
-    return reads || (parser && fk_has_word(function->name, "inplace place insitu situ"))
-               ? FK_INTAKE_BYTES
-               : FK_INTAKE_NONE;
+    return reads ? FK_INTAKE_BYTES : FK_INTAKE_NONE;
+  }
+  if (type->base == FK_BASE_PATH && value) {
+    return writer ? FK_INTAKE_NONE : FK_INTAKE_PATH;
   }
   if ((text && value) ||
       (is_buffer(parameter) && type->base == FK_BASE_CHAR && reads && !parameter->is_array)) {
@@ -205,6 +208,7 @@ static char *pass_file(fk_draft *draft, const fk_type *type) {
   fk_strings_add(&draft->cleanup,
                  draft->intake == FK_INTAKE_PATH ? "remove(path);" : "fclose(file);");
   return fk_copy(draft->intake == FK_INTAKE_FILE ? "file"
+                 : type->base == FK_BASE_PATH    ? "std::filesystem::path(path)"
                  : type->base == FK_BASE_STRING  ? "std::string(path)"
                                                  : "path");
 }
@@ -235,11 +239,18 @@ static void pass_input(pairing *self, size_t index) {
   } else if (!is_buffer(&self->at[index])) {
     self->arguments[index] = pass_object(draft, type);
   } else {
-    draft->copies = draft->copies || draft->intake == FK_INTAKE_TEXT || !type->constant;
+    draft->terminates = draft->intake == FK_INTAKE_TEXT || fk_needs_terminator(draft->function);
+    draft->copies = draft->copies || draft->terminates || !type->constant;
     self->arguments[index] = as_pointer(draft, type, "uint8_t", draft->copies ? "copy" : "data");
   }
   if (self->length_of[index] != NOWHERE) {
+    const char *length = self->at[self->length_of[index]].name;
     pass_length(self, index, "size");
+    if (type->base == FK_BASE_VOID && !is_buffer(&self->at[self->length_of[index]]) &&
+        fk_has_word(length, "count cnt num") && !fk_has_word(length, "byte*")) {
+      fk_strings_printf(&draft->open, "if %s counts larger units than bytes, divide the size",
+                        length);
+    }
   }
   if (fk_may_take_over(draft->function) &&
       (draft->intake == FK_INTAKE_FILE || (type->pointers > 0 && !type->constant))) {
@@ -271,9 +282,9 @@ void fk_draft_buffers(fk_draft *draft, char *arguments[FK_MOST_PARAMETERS]) {
     fk_intake intake = intake_of(&self, i);
     bool label = intake >= FK_INTAKE_TEXT &&
                  fk_has_word(self.at[i].name, "*name key mode encoding url prefix err*");
-    int merit = intake == FK_INTAKE_NONE ? 0
-                : label                  ? 1
-                                         : 2 * (int)intake + (self.at[i].type.constant ? 1 : 0);
+    bool writable =
+        is_buffer(&self.at[i]) && !self.at[i].type.constant; /* it may be for the output */
+    int merit = intake == FK_INTAKE_NONE ? 0 : label ? 1 : writable ? 2 : 2 + (int)intake;
     if (merit > best) {
       best = merit;
       input = i;

@@ -92,7 +92,7 @@ static void print_includes(const fk_draft *draft, const fk_strings *includes, co
 }
 
 static void print_intake(const fk_draft *draft, fk_bytes *out) {
-  bool text = draft->intake == FK_INTAKE_TEXT;
+  bool text = draft->terminates;
   if (draft->drawn > 0) {
     print_line(
         out, 1,

@@ -62,6 +62,7 @@ static fk_base standard_base(const char *name) {
                 "unsigned?long?long size_t ssize_t ptrdiff_t int[136][624]_t uint[136][624]_t"},
                {FK_BASE_FLOAT, "float double"},
                {FK_BASE_FILE, "FILE struct?_IO_FILE _IO_FILE"},
+               {FK_BASE_PATH, "filesystem::path filesystem::__cxx11::path"},
                {FK_BASE_STRING, "string basic_string<char> __cxx11::basic_string<char>"},
                {FK_BASE_VIEW, "string_view basic_string_view<char>"},
                {FK_BASE_SPAN, "span<*>"},

@@ -80,24 +80,26 @@ static void print_lines(const fk_candidate *candidate, const char *name, const c
   FK_AUTO char *tests = fk_format("%s/CTestTestfile.cmake", project->build);
   FK_STRINGS(seeds);
   fk_suggest_seeds(project->source, names, &seeds);
-  fk_bytes_add_text(lines, fk_exists(tests) ? "" : "enable_testing()\n");
+  /* The project may add FuzzKeep only for its own tests. */
+  fk_bytes_add_text(lines, "if(COMMAND add_fuzz_target)\n");
+  fk_bytes_add_text(lines, fk_exists(tests) ? "" : "  enable_testing()\n");
   fk_bytes_add_text(lines, !library->lacks_language ? ""
-                           : library->cxx           ? "enable_language(CXX)\n"
-                                                    : "enable_language(C)\n");
-  fk_bytes_printf(lines, "add_fuzz_target(%s\n  SOURCES %s\n  LIBRARIES %s", name, file,
+                           : library->cxx           ? "  enable_language(CXX)\n"
+                                                    : "  enable_language(C)\n");
+  fk_bytes_printf(lines, "  add_fuzz_target(%s\n    SOURCES %s\n    LIBRARIES %s", name, file,
                   library->name);
   for (size_t i = 0; i < folders->count; i++) {
-    fk_bytes_add_text(lines, i == 0 ? "\n  INCLUDE_DIRECTORIES" : "");
+    fk_bytes_add_text(lines, i == 0 ? "\n    INCLUDE_DIRECTORIES" : "");
     add_folder(lines, library, folders->items[i]);
   }
   if (library->standard != NULL) {
-    fk_bytes_printf(lines, "\n  COMPILE_FEATURES cxx_std_%s", library->standard);
+    fk_bytes_printf(lines, "\n    COMPILE_FEATURES cxx_std_%s", library->standard);
   }
   for (size_t i = 0; i < seeds.count; i++) {
-    fk_bytes_add_text(lines, i == 0 ? "\n  SEEDS" : "\n       ");
+    fk_bytes_add_text(lines, i == 0 ? "\n    SEEDS" : "\n         ");
     add_argument(lines, "", seeds.items[i]);
   }
-  fk_bytes_add_text(lines, ")\n");
+  fk_bytes_add_text(lines, ")\nendif()\n");
 }
 
 /* With the line ends that the file has. */
