@@ -31,6 +31,7 @@ doc *doc_parse(const doc_byte *bytes, size_t length, doc_mode mode, doc_error *e
 doc *doc_parse_sized(int length, const char *text);
 int doc_parse_range(const char *begin, const char *end, doc **out);
 doc *doc_parse_text(const char *text, size_t flags);
+/* The result belongs to the caller. */
 doc *doc_load_stream(FILE *stream);
 doc *doc_load_file(const char *path);
 void doc_free(doc *document);

@@ -2,8 +2,8 @@
 #include "core/schedule.h"
 #include "output/console.h"
 #include "run/signals.h"
-#include "store/growth.h"
 #include "workflows/fuzz/extras.h"
+#include "workflows/fuzz/growth.h"
 #include "workflows/fuzz/slot.h"
 #include "workflows/session/sanitizers.h"
 
@@ -14,7 +14,6 @@ enum {
   LONGEST_TICK_MS = 1000,    /* a longer one means that this process was suspended */
   INTERRUPT_GRACE_MS = 1000, /* for workers to finish their input */
   DEFAULT_WEIGHT_MS = 30000, /* of a target whose TIME is no time */
-  STUCK_MS = 120000,
   ENDLESS_SHARE_MS = 240000
 };
 
@@ -229,28 +228,6 @@ static void show_progress(const campaign *self) {
                    fk_count_label(total.coverage).text, fk_count_label(total.new_inputs).text);
 }
 
-static void add_point(const campaign *self, fk_search *search) {
-  search->growth = search->growth != NULL ? search->growth : json_array();
-  json_array_append_new(search->growth, json_pack("[o, o]", fk_json_count(self->elapsed_ms),
-                                                  fk_json_count(search->target->result->coverage)));
-}
-
-static void follow_growth(const campaign *self, fk_search *search) {
-  fk_session_target *target = search->target;
-  const json_t *last = json_array_get(search->growth, json_array_size(search->growth) - 1);
-  if (target->result->coverage > (uint64_t)json_integer_value(json_array_get(last, 1))) {
-    add_point(self, search);
-    search->grew_at_ms = self->elapsed_ms;
-  } else if (!search->closed && search->grew_at_ms < self->elapsed_ms / 2 &&
-             self->elapsed_ms - search->grew_at_ms > STUCK_MS) {
-    fk_say("%s: no new coverage for %s; to see what holds it back, run: fuzzkeep explain %s",
-           target->name,
-           fk_duration_label((self->elapsed_ms - search->grew_at_ms) / 1000 * 1000).text,
-           target->name);
-    search->grew_at_ms = UINT64_MAX; /* once is enough */
-  }
-}
-
 static void tick(campaign *self) {
   uint64_t now = fk_now_ms();
   uint64_t tick_ms = FK_MIN(now - self->ticked_ms, (uint64_t)LONGEST_TICK_MS);
@@ -307,9 +284,7 @@ static void run(campaign *self) {
     fk_wait(fds, busy, closing ? 0 : FK_METER_TICK_MS);
     tick(self);
     for (size_t i = 0; i < self->search_count; i++) {
-      if (self->searches[i]->target == self->searches[i]->target->first) {
-        follow_growth(self, self->searches[i]);
-      }
+      fk_follow_growth(self->searches[i], self->elapsed_ms);
     }
     show_progress(self);
   }
@@ -401,13 +376,8 @@ static void spend(fk_session *session, fk_search *searches, size_t count, bool c
   bool spent = fk_interrupts() == 0 ||
                (self.budget.unit == FK_BUDGET_FOREVER && fk_interrupt_signal() == SIGINT);
   for (size_t i = 0; i < self.search_count; i++) {
-    fk_search *search = self.searches[i];
-    if (search->growth != NULL) {
-      add_point(&self, search);
-      fk_growth_save(&session->project, search->target->name, search->growth);
-      json_decref(search->growth);
-    }
-    fk_search_check_leftovers(search, spent);
+    fk_save_growth(self.searches[i], self.elapsed_ms);
+    fk_search_check_leftovers(self.searches[i], spent);
   }
   for (size_t i = 0; i < self.search_count; i++) {
     fk_search_conclude(self.searches[i], spent);

@@ -5,10 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-  LARGEST_HEADER = 16 * 1024 * 1024
-};
-
 /* Clang names a file only where it differs from the last that it named. This gives each declaration
  * the member "header". */
 static void note_files(json_t *node, json_t **file) {
@@ -69,7 +65,7 @@ static bool ends_in_bracket(const json_t *parameter, fk_bytes *source, const cha
   size_t end =
       fk_json_get_count(json_object_get(json_object_get(parameter, "range"), "end"), "offset");
   if (source->size == 0) {
-    fk_read_file(header, LARGEST_HEADER, source, FK_IGNORED);
+    fk_read_file(header, FK_LARGEST_HEADER, source, FK_IGNORED);
   }
   return end < source->size && source->data[end] == ']';
 }

@@ -45,7 +45,8 @@ typedef struct fk_parameter {
 } fk_parameter;
 
 enum {
-  FK_MOST_PARAMETERS = 12
+  FK_MOST_PARAMETERS = 12,
+  FK_LARGEST_HEADER = 16 * 1024 * 1024
 };
 
 typedef enum fk_calling {

@@ -149,18 +149,21 @@ static bool is_about(const fk_function *function, const fk_parameter *parameter,
 static fk_owner owner_in(const char *clause, const fk_function *destructor) {
   if (fk_is_one_of(clause, "*[Nn]ot?free* *[Nn]ot?be?free* *n't?free* *n't?be?free* "
                            "*[Nn]ever?free* *[Nn]ever?be?free* *no?need?to?free* *points?into*") ||
-      fk_has_word(clause, "borrowed belongs") ||
-      (fk_contains(clause, "owned by") && !fk_has_word(clause, "caller*"))) {
+      fk_has_word(clause, "borrowed")) {
     return FK_OWNER_LIBRARY;
   }
-  if (!fk_has_word(clause, "free freed frees freeing delete release released") ||
+  if (fk_is_one_of(clause, "*belongs?to* *owned?by* *caller?owns*")) {
+    return fk_has_word(clause, "caller* you") ? FK_OWNER_CALLER : FK_OWNER_LIBRARY;
+  }
+  if (!fk_has_word(clause, "free freed frees freeing deallocate* delete release released") ||
       !fk_has_word(clause, "caller* you must should responsib* with using forget remember call")) {
     return fk_contains(clause, "free()") ? FK_OWNER_CALLER : FK_OWNER_UNKNOWN;
   }
   bool names_a_way = fk_is_one_of(clause, "*?with?* *?using?* *?by?calling?* *delete*");
-  bool names_ours = destructor != NULL
-                        ? mentions(clause, destructor->name)
-                        : fk_is_one_of(clause, "*[!_a-z]free(* *with?free* *using?free*");
+  bool plain = destructor == NULL || destructor->parameters[0].type.base == FK_BASE_VOID;
+  bool names_ours =
+      (destructor != NULL && mentions(clause, destructor->name)) ||
+      (plain && fk_is_one_of(clause, "*[!_a-z]free(* *with?free* *using?free* *`free`*"));
   return !names_a_way || names_ours ? FK_OWNER_CALLER : FK_OWNER_UNCLEAR;
 }
 

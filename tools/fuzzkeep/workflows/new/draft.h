@@ -43,6 +43,19 @@ typedef struct fk_draft {
 
 void fk_draft_plan(fk_draft *draft);
 void fk_draft_free(fk_draft *draft);
+/* What a message calls a parameter. It lasts as long as the API. */
+const char *fk_draft_label(fk_draft *draft, const fk_function *function, size_t index);
+
+/* arguments.c */
+
+/* For the draft's function or one of its helpers; NULL if the headers do not show one. The caller
+ * frees it. */
+char *fk_draft_argument(fk_draft *draft, const fk_function *function, size_t index);
+/* Sees to what the function has left in the variable `name`, through the parameter or for NULL as
+ * its result. */
+void fk_draft_free_result(fk_draft *draft, const fk_parameter *parameter, const char *name,
+                          bool has_context);
+bool fk_draft_allocates(const fk_draft *draft);
 
 /* input.c: sets the intake, and the arguments for the input and for each other buffer with its
  * length. */

@@ -121,7 +121,9 @@ static fk_intake intake_of(const pairing *self, size_t index) {
     return FK_INTAKE_NONE;
   }
   if (is_buffer(parameter) && self->length_of[index] != NOWHERE) {
-    return reads ? FK_INTAKE_BYTES : FK_INTAKE_NONE;
+    bool for_output =
+        !type->constant && fk_has_word(self->at[self->length_of[index]].name, OUTPUT_WORDS);
+    return reads && !for_output ? FK_INTAKE_BYTES : FK_INTAKE_NONE;
   }
   if (type->base == FK_BASE_PATH && value) {
     return writer ? FK_INTAKE_NONE : FK_INTAKE_PATH;

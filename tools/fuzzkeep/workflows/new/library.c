@@ -10,7 +10,6 @@
 enum {
   DEEPEST_FOLDER = 4,
   MOST_HEADERS = 400,
-  LARGEST_HEADER = 16 * 1024 * 1024,
   LEAST_UNDER_UMBRELLA = 4
 };
 
@@ -119,7 +118,7 @@ static void add_headers_below(const char *folder, int depth, fk_strings *paths) 
 static void read_install_scripts(const char *folder, fk_bytes *text) {
   FK_AUTO char *path = fk_format("%s/cmake_install.cmake", folder);
   FK_BYTES(script);
-  fk_read_file(path, LARGEST_HEADER, &script, FK_IGNORED);
+  fk_read_file(path, FK_LARGEST_HEADER, &script, FK_IGNORED);
   fk_bytes_add_text(text, fk_bytes_text(&script));
   for (const char *at = fk_bytes_text(&script); (at = strstr(at, "include(\"/")) != NULL;) {
     at += strlen("include(\"");
@@ -277,86 +276,4 @@ char *fk_library_include(const fk_library *library, const char *path) {
     }
   }
   return fk_copy(shortest);
-}
-
-/* Appends an #include for each header of the system's that the public one at `path` names and gets.
- */
-static void add_system_includes(const fk_library *self, const char *path, json_t *included,
-                                fk_strings *lines) {
-  FK_BYTES(text);
-  fk_read_file(path, LARGEST_HEADER, &text, FK_IGNORED);
-  for (const char *at = fk_bytes_text(&text); (at = strstr(at, "include <")) != NULL;) {
-    at += strlen("include <");
-    FK_AUTO char *name = fk_format("/%.*s", (int)strcspn(at, ">\n"), at);
-    const char *file = NULL;
-    json_t *unused = NULL;
-    bool used = false;
-    bool own = false;
-    json_object_foreach(included, file, unused) {
-      used = used || fk_ends_with(file, name);
-      own = own ||
-            (fk_ends_with(file, name) && (fk_set_has(self->headers, file) ||
-                                          fk_path_within(self->session->project.source, file)));
-    }
-    FK_AUTO char *line =
-        fk_format("#if __has_include(<%s>)\n#include <%s>\n#endif\n", name + 1, name + 1);
-    if (used && !own) {
-      fk_strings_add_once(lines, line);
-    }
-  }
-}
-
-static bool is_included_by_another(const fk_library *self, const char *path) {
-  const char *header = NULL;
-  json_t *included = NULL;
-  json_object_foreach(self->headers, header, included) {
-    if (fk_set_has(included, path) && !fk_set_has(json_object_get(self->headers, path), header)) {
-      return true;
-    }
-  }
-  return false;
-}
-
-static bool write_lines(const char *path, const fk_strings *lines, fk_error *error) {
-  FK_AUTO char *text = fk_strings_join(lines, "");
-  return fk_write_file(path, &(fk_bytes){text, strlen(text), 0}, FK_SCRATCH, error);
-}
-
-/* The C++ library's tree takes hundreds of megabytes, and clang leaves out what is precompiled. */
-bool fk_library_syntax(const fk_library *library, json_t **dump, fk_error *error) {
-  FK_AUTO char *system = fk_format("%s/system.h", library->session->run.folder);
-  FK_AUTO char *precompiled = fk_format("%s.pch", system);
-  FK_AUTO char *source = fk_format("%s/public.h", library->session->run.folder);
-  FK_STRINGS(system_lines);
-  FK_STRINGS(lines);
-  const char *header = NULL;
-  json_t *included = NULL;
-  fk_strings_add(&system_lines, "#include <stddef.h>\n#include <stdint.h>\n#include <stdio.h>\n");
-  json_object_foreach(library->headers, header, included) {
-    add_system_includes(library, header, included, &system_lines);
-    if (!is_included_by_another(library, header)) {
-      fk_strings_printf(&lines, "#include \"%s\"\n", header);
-    }
-  }
-  FK_COMMAND(precompile);
-  FK_COMMAND(clang);
-  fk_library_command(library, &library->private_folders, &precompile);
-  fk_command_add(&precompile, "-x", library->cxx ? "c++-header" : "c-header", system, "-o",
-                 precompiled, "-Xclang", "-fallow-pch-with-compiler-errors", NULL);
-  fk_library_command(library, &library->private_folders, &clang);
-  fk_command_add(&clang, "-include-pch", precompiled, "-Xclang", "-fallow-pch-with-compiler-errors",
-                 "-fsyntax-only", "-fparse-all-comments", "-ferror-limit=0", "-Xclang",
-                 "-ast-dump=json", source, NULL);
-  clang.parsed = true;
-  if (!write_lines(system, &system_lines, error) || !write_lines(source, &lines, error)) {
-    return false;
-  }
-  /* One header's error does not spoil the declarations of the others. */
-  fk_command_run(&precompile, error);
-  fk_command_run(&clang, error);
-  *dump = clang.finished ? json_loadb(clang.output.data, clang.output.size, JSON_ALLOW_NUL, NULL)
-                         : NULL;
-  return *dump != NULL ||
-         fk_fail(error, "clang gave no syntax tree for the headers of %s: %s", library->name,
-                 clang.status != 0 ? error->text : "it is nested too deeply");
 }

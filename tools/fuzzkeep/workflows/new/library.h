@@ -3,6 +3,7 @@
 #ifndef FUZZKEEP_WORKFLOWS_NEW_LIBRARY_H
 #define FUZZKEEP_WORKFLOWS_NEW_LIBRARY_H
 
+#include "workflows/new/api.h"
 #include "workflows/session/session.h"
 
 typedef struct fk_library {
@@ -40,7 +41,8 @@ void fk_library_command(const fk_library *library, const fk_strings *folders, fk
  * frees it. */
 char *fk_library_include(const fk_library *library, const char *path);
 
-/* Sets `dump` to clang's syntax tree of the public headers, without that of the system's. */
+/* syntax.c: sets `dump` to clang's syntax tree of the public headers, without that of the system's.
+ */
 bool fk_library_syntax(const fk_library *library, json_t **dump, fk_error *error);
 
 #endif
