@@ -249,6 +249,8 @@ void reader_free(struct reader *reader);
 struct node *reader_parse(struct reader *reader, const char *text);
 void node_free_tree(struct node *root, int deep);
 struct token { int start; };
+int token_init(struct token *token, int level);
+int token_parse(struct token *token, const char *text);
 int parse_tokens(const char *text, struct token *tokens, unsigned ntok);
 int parse_records(const void *data, size_t size, size_t nmemb);
 int parse_samples(const void *data, size_t sample_count);
@@ -271,12 +273,13 @@ int parse_tokens(const char *text, struct token *tokens, unsigned ntok) { return
 int parse_records(const void *data, size_t size, size_t nmemb) { return 0; }
 int parse_samples(const void *data, size_t sample_count) { return 0; }
 int parse_color(const char *text, float *rgb) { return 0; }
+int token_parse(struct token *token, const char *text) { return 0; }
 char *parse_elsewhere(const char *text) { return malloc(1); }
 END
   project <<<'add_library(lib lib.c)'
   configure
   fuzzkeep new --json report.json
-  expect_json '.candidates | length == 13 and all(.to_fill_in != [])'
+  expect_json '.candidates | length == 14 and all(.to_fill_in != [])'
   cp CMakeLists.txt before
   fuzzkeep new --function parse_into --write
   expect_output 'Left to fill in.* pass a valid out \(char \*\)'
@@ -303,4 +306,56 @@ add_subdirectory(third_party/other)'
   expect_output 'heap-buffer-overflow.* in tiny_parse'
   sed -i '/fuzzkeep)/d' CMakeLists.txt # as in a build without tests
   BUILD=plain configure
+}
+
+test_plain_names_and_bare_headers_get_working_harnesses() {
+  cat >lib.h <<'END'
+#include <stddef.h>
+typedef struct db db;
+typedef struct { char *text; } rec;
+void lib_init(void);
+int count_words(const char *text);
+int check_total(const char *data, size_t total);
+int check(const char *, int, int);
+int process(char *buf, size_t len);
+int match(const char *pattern, const char *text);
+db *db_open(const char *path);
+void db_close(db *handle);
+/* Returns 0 on success. */
+int rec_parse(const char *text, rec *out);
+rec expand(const char *text);
+void rec_free(rec *record);
+END
+  cat >lib.c <<'END'
+#include "lib.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+static int *state;
+static int look(const char *text, size_t size) {
+  if (getenv("LOG")) fclose(fopen(getenv("LOG"), "w"));
+  if (size > 0 && text[size - 1] == 'X' && getenv("BUG")) abort();
+  return *state;
+}
+void lib_init(void) { if (state) abort(); state = calloc(1, 4); }
+int count_words(const char *text) { return look(text, strlen(text)); }
+int check_total(const char *data, size_t total) { return look(data, total); }
+int check(const char *text, int length, int level) { return look(text, length) + level; }
+int process(char *buf, size_t len) { if (len > 1) buf[0] = 0; return look(buf, len); }
+int match(const char *pattern, const char *text) { if (getenv("BUG") && *pattern == 'X' && *text == 'X') abort(); return 0; }
+db *db_open(const char *path) { FILE *file = fopen(path, "r"); char text[9]; look(text, fread(text, 1, 9, file)); return (db *)file; }
+void db_close(db *handle) { fclose((FILE *)handle); }
+int rec_parse(const char *text, rec *out) { out->text = strdup(text); if (*text) return count_words(text); free(out->text); return -1; }
+rec expand(const char *text) { count_words(text); return (rec){strdup(text)}; }
+void rec_free(rec *record) { free(record->text); }
+END
+  project <<<'add_library(lib lib.c)'
+  configure
+  local target targets=(count_words check_total check process match db_open rec_parse expand)
+  adopt "${targets[@]}"
+  for target in "${targets[@]}"; do put "corpus/$target/seed" X; done
+  fuzz --time 16000x
+  expect_verdict PASS
+  BUG=1 fuzz --time 16000x
+  expect_json '.targets | length == 8 and all(.findings[0].kind == "abort")'
 }

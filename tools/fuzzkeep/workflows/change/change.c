@@ -254,8 +254,8 @@ static void cite_the_rest(const change *self) {
   json_t *lines = NULL;
   size_t count = 0;
   json_object_foreach(self->lines, path, lines) {
-    if (json_object_size(lines) > 0 && !fk_set_has(self->measured, path) &&
-        count++ < SHOWN_RANGES) {
+    if (self->step->conclusion.verdict == FK_PASS && json_object_size(lines) > 0 &&
+        !fk_set_has(self->measured, path) && count++ < SHOWN_RANGES) {
       fk_strings_printf(&self->step->evidence, "no fuzzed code: %s", fk_shown_path(path));
     }
   }

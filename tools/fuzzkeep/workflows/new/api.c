@@ -1,5 +1,6 @@
 #include "workflows/new/api.h"
 #include "core/words.h"
+#include "os/command.h"
 #include "support/read.h"
 
 #include <stdlib.h>
@@ -193,6 +194,37 @@ void fk_api_read(fk_api *api, json_t *dump, bool cxx) {
   note_files(dump, &file);
   walk(api, TYPES, dump, NULL, "");
   walk(api, FUNCTIONS, dump, NULL, "");
+}
+
+void fk_name_parameters(fk_api *api, fk_function *function, const char *dwarfdump,
+                        const char *object) {
+  static const char attribute[] = "DW_AT_name\t(\"";
+  FK_COMMAND(dump);
+  FK_STRINGS(names);
+  bool unnamed = false;
+  for (size_t i = 0; i < function->parameter_count; i++) {
+    unnamed = unnamed || function->parameters[i].name[0] == '\0';
+  }
+  fk_command_add(&dump, dwarfdump, "--show-children", "--recurse-depth=1", "--name",
+                 function->symbol, object, NULL);
+  dump.parsed = true;
+  bool in_parameter = false;
+  for (char *rest = unnamed && fk_command_run(&dump, FK_IGNORED) ? dump.output.data : NULL;
+       rest != NULL;) {
+    const char *line = strsep(&rest, "\n");
+    const char *name = strstr(line, attribute);
+    in_parameter =
+        fk_contains(line, "DW_TAG_") ? fk_contains(line, "DW_TAG_formal_parameter") : in_parameter;
+    if (in_parameter && name != NULL && !fk_contains(line, "\"this\"")) {
+      name += strlen(attribute);
+      fk_strings_adopt(&names, fk_copy_n(name, strcspn(name, "\"")));
+    }
+  }
+  for (size_t i = 0; names.count == function->parameter_count && i < names.count; i++) {
+    if (function->parameters[i].name[0] == '\0') {
+      function->parameters[i].name = fk_api_keep(api, fk_copy(names.items[i]));
+    }
+  }
 }
 
 void fk_api_free(fk_api *api) {

@@ -84,6 +84,10 @@ typedef struct fk_api {
 
 /* Takes `dump` over. */
 void fk_api_read(fk_api *api, json_t *dump, bool cxx);
+/* Gives the parameters that the header leaves unnamed the names that the debug information in
+ * `object` has. */
+void fk_name_parameters(fk_api *api, fk_function *function, const char *dwarfdump,
+                        const char *object);
 void fk_api_free(fk_api *api);
 
 /* The words of options that ask more of a buffer than that it holds the input. */

@@ -52,7 +52,9 @@ static char *draw_number(fk_draft *draft, const fk_parameter *parameter) {
               fk_has_word(parameter->name, "is has final");
   bool bits = !flag && type->base == FK_BASE_INTEGER && fk_has_word(parameter->name, FLAG_WORDS);
   if (!flag && !bits &&
-      (parameter->has_default || parameter->name[0] == '\0' || is_measure(parameter->name))) {
+      (parameter->has_default || parameter->name[0] == '\0' || is_measure(parameter->name) ||
+       (fk_is_one_of(type->name, "*size_t") &&
+        !fk_has_word(parameter->name, "depth nesting indent tab level")))) {
     return NULL;
   }
   if (bits && fk_has_word(draft->function->comment, FK_BUFFER_MODES) &&
@@ -97,8 +99,7 @@ void fk_draft_free_result(fk_draft *draft, const fk_parameter *parameter, const 
   const fk_function *destructor =
       fk_find_free(draft->api, record ? type : &(fk_type){.base = FK_BASE_VOID, .name = "void"});
   fk_owner owner = fk_owner_of(draft->function, parameter, destructor);
-  if (owner == FK_OWNER_UNKNOWN && record && !type->constant && destructor != NULL &&
-      !has_context) {
+  if (owner == FK_OWNER_UNKNOWN && !type->constant && destructor != NULL && !has_context) {
     owner = FK_OWNER_CALLER;
   }
   bool borrowed = type->constant ||
@@ -153,10 +154,17 @@ static bool set_up(fk_draft *draft, fk_duty duty, const fk_type *type, const cha
          each < draft->api->functions + draft->api->count; each++) {
       bool returns =
           duty == FK_DUTY_MAKE && each->result.pointers == 1 && each->result.base == FK_BASE_RECORD;
+      size_t drawn = draft->drawn;
       FK_AUTO char *call =
           each->parameter_count == count && each != draft->function && fk_has_duty(each, duty, type)
               ? call_helper(draft, each, returns ? NULL : address)
               : NULL;
+      if (call != NULL && duty == FK_DUTY_INITIALIZE && draft->drawn > drawn &&
+          each->result.base != FK_BASE_VOID) {
+        fk_strings_printf(&draft->open,
+                          "give %s() values that it accepts, and skip the call if it fails",
+                          each->qualified);
+      }
       if (call != NULL) {
         fk_strings_printf(&draft->setup, "%s%s%s;", returns ? name : "", returns ? " = " : "",
                           call);
@@ -186,7 +194,8 @@ static char *make_context(fk_draft *draft, const fk_parameter *parameter,
       fk_draft_variable(draft, as_written ? type->written : fk_draft_type(draft, type, 1), wish,
                         fk_draft_null(draft));
   if (!set_up(draft, FK_DUTY_MAKE, type, name)) {
-    fk_strings_printf(&draft->open, "make %s; the functions for that take more than numbers", name);
+    fk_strings_printf(&draft->open, "make %s; the header does not show what to pass for that",
+                      name);
   }
   /* One object may be added to another. */
   if (fk_may_take_over(draft->function) ||
@@ -223,8 +232,12 @@ static char *pass_record(fk_draft *draft, const fk_parameter *parameter) {
                (initializes ? set_up(draft, FK_DUTY_INITIALIZE, &type, name) : destructor == NULL);
   if (!by_itself && destructor != NULL && destructor->parameters[0].type.pointers == 1) {
     use_header(draft, destructor);
-    fk_strings_printf(&draft->cleanup, "%s(&%s);", destructor->qualified, name);
-    ready = ready && !fk_is_given_out(draft->api, &type);
+    /* Without an initializer, the function fills it, and may have freed it itself if it fails. */
+    bool on_success =
+        !initializes && !parameter->type.constant && fk_test_of_success(draft->function) != NULL;
+    fk_strings_printf(on_success ? &draft->on_success : &draft->cleanup, "%s(&%s);",
+                      destructor->qualified, name);
+    ready = (ready || on_success) && !fk_is_given_out(draft->api, &type);
   } else if (!by_itself) {
     ready = ready && (!fk_draft_allocates(draft) || fk_is_plain(draft->api, &type));
   }
@@ -328,6 +341,11 @@ char *fk_draft_argument(fk_draft *draft, const fk_function *function, size_t ind
       fk_has_word(parameter->name, "name filename source url key prefix label description")) {
     fk_strings_printf(&draft->notes, "%s is always \"input\"", parameter->name);
     return fk_copy("\"input\"");
+  }
+  if (text && !value && draft->intake == FK_INTAKE_TEXT && function == draft->function &&
+      !fk_draft_opens(draft) && !fk_has_word(parameter->name, "fmt format mode encoding end")) {
+    fk_strings_printf(&draft->notes, "%s is the input too", fk_draft_label(draft, function, index));
+    return fk_draft_cast(draft, "reinterpret", "const char *", "copy");
   }
   if (text && value) {
     fk_strings_printf(&draft->notes, "%s is always empty", fk_draft_label(draft, function, index));

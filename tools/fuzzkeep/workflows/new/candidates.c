@@ -195,6 +195,13 @@ static bool read_library(finder *self, fk_library *library, fk_api *api, const j
     return false;
   }
   fk_api_read(api, dump, library->cxx);
+  FK_AUTO char *dwarfdump = fk_clang_tool(self->found->tree.clang, "llvm-dwarfdump");
+  for (fk_function *function = api->functions; function < api->functions + api->count; function++) {
+    const json_t *node = json_object_get(self->graph, function->symbol);
+    if (node != NULL) {
+      fk_name_parameters(api, function, dwarfdump, fk_json_get_text(node, "object"));
+    }
+  }
   add_candidates(self, library, api);
   bool ok = measure_inline(self, library, first);
   for (size_t i = first; i < self->found->count; i++) {

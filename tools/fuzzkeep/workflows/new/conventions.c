@@ -4,11 +4,11 @@
 
 #include <string.h>
 
-static const char *const verbs[] = {
-    [FK_DUTY_MAKE] = "new create alloc make open init",
-    [FK_DUTY_INITIALIZE] = "init initialize initialise",
-    [FK_DUTY_FREE] =
-        "decref unref put free delete destroy release dispose close cleanup deinit fini finalize"};
+static const char *const verbs[] = {[FK_DUTY_MAKE] = "new create alloc make open init",
+                                    [FK_DUTY_INITIALIZE] = "init initialize initialise",
+                                    [FK_DUTY_FREE] =
+                                        "decref unref put free delete destroy release dispose "
+                                        "close cleanup deinit fini finalize clear"};
 
 bool fk_is_parser(const fk_function *function) {
   return fk_has_word(function->name, "*parse parse[!r]* parsing load* decod* decompress* "
@@ -22,7 +22,7 @@ bool fk_is_no_parser(const fk_function *function) {
          fk_has_word(
              function->name,
              "set add append insert prepend push put create new build make get find has lookup "
-             "remove delete detach replace write* print* dump* save emit* log init* open reset "
+             "remove delete detach replace write* print* dump* save emit* log init* reset "
              "encod* compress* deflate* serial*");
 }
 
@@ -72,13 +72,40 @@ bool fk_has_duty(const fk_function *function, fk_duty duty, const fk_type *type)
 const fk_function *fk_find_free(const fk_api *api, const fk_type *type) {
   const fk_function *best = NULL;
   for (const fk_function *each = api->functions; each < api->functions + api->count; each++) {
-    /* What is counted must not be freed directly. */
+    /* What is counted must not be freed directly, and to clear an object does not free it. */
+    bool clears = fk_has_word(each->name, "clear");
     if (fk_has_duty(each, FK_DUTY_FREE, type) &&
-        (best == NULL || fk_has_word(each->name, "decref unref put release"))) {
+        !(clears && (type->base == FK_BASE_VOID || fk_is_given_out(api, type))) &&
+        (best == NULL || fk_has_word(best->name, "clear") ||
+         fk_has_word(each->name, "decref unref put release"))) {
       best = each;
     }
   }
   return best;
+}
+
+const fk_function *fk_find_library_init(const fk_api *api) {
+  for (const fk_function *each = api->functions; each < api->functions + api->count; each++) {
+    if (each->parameter_count == 0 && each->result.pointers == 0 &&
+        each->result.base != FK_BASE_RECORD && each->owner.name == NULL && !each->deprecated &&
+        is_named_for(each, FK_DUTY_INITIALIZE, &(fk_type){.name = "global library"},
+                     &(fk_type){.written = "lib"})) {
+      return each;
+    }
+  }
+  return NULL;
+}
+
+const char *fk_test_of_success(const fk_function *function) {
+  if (function->result.base == FK_BASE_BOOL && function->result.pointers == 0) {
+    return "";
+  }
+  return function->result.base == FK_BASE_INTEGER && function->result.pointers == 0 &&
+                 fk_is_one_of(function->comment, "*[!0-9]0?on?success* *?zero?on?success* "
+                                                 "*[!0-9]0?if?success* *on?success,?0*") &&
+                 !fk_has_word(function->comment, "non nonzero")
+             ? "!"
+             : NULL;
 }
 
 bool fk_may_be_freed(const fk_api *api, const fk_type *type) {

@@ -21,6 +21,10 @@ bool fk_has_duty(const fk_function *function, fk_duty duty, const fk_type *type)
 const fk_function *fk_find_free(const fk_api *api, const fk_type *type);
 /* Whether any function that takes such a record has a name that says that it frees something. */
 bool fk_may_be_freed(const fk_api *api, const fk_type *type);
+/* The function that readies the whole library, or NULL. */
+const fk_function *fk_find_library_init(const fk_api *api);
+/* What to put before a call so that it is true on success; NULL if that is not known. */
+const char *fk_test_of_success(const fk_function *function);
 /* Whether any function gives out a pointer to such a record. */
 bool fk_is_given_out(const fk_api *api, const fk_type *type);
 

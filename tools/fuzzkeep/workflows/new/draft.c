@@ -45,8 +45,23 @@ static void add_call(fk_draft *draft, const char *call) {
     fk_strings_printf(&draft->call, "%s = %s;", name, call);
     return;
   }
+  if (draft->on_success.count > 0) {
+    FK_AUTO char *lines = fk_strings_join(&draft->on_success, "\n  ");
+    fk_strings_printf(&draft->call, "if (%s%s) {\n  %s\n}", fk_test_of_success(function), call,
+                      lines);
+    return;
+  }
   if (type->base == FK_BASE_RECORD && !type->reference && !draft->api->cxx &&
       fk_draft_allocates(draft) && !fk_is_plain(draft->api, type)) {
+    const fk_function *destructor = fk_find_free(draft->api, type);
+    if (destructor != NULL && destructor->parameters[0].type.pointers == 1 &&
+        !fk_is_given_out(draft->api, type) && !has_context(function)) {
+      const char *name = fk_draft_variable(draft, type->name, "result", NULL);
+      fk_strings_add_once(&draft->headers, destructor->header);
+      fk_strings_printf(&draft->call, "%s = %s;\n%s(&%s);", name, call, destructor->qualified,
+                        name);
+      return;
+    }
     fk_strings_add(&draft->open, "free what the result holds, if that belongs to the caller");
   }
   if (function->has_body &&
@@ -145,9 +160,20 @@ static void note_readers(fk_draft *draft) {
   }
 }
 
+static void initialize_library(fk_draft *draft) {
+  const fk_function *init = fk_find_library_init(draft->api);
+  if (init != NULL) {
+    const char *done = fk_draft_variable(draft, "static int", "initialized", NULL);
+    fk_strings_add_once(&draft->headers, init->header);
+    fk_strings_printf(&draft->setup, "if (!%s) {\n  %s%s();\n  %s = 1;\n}", done,
+                      init->needs_use ? "(void)!" : "", init->qualified, done);
+  }
+}
+
 static void plan(fk_draft *draft) {
   FK_STRINGS(arguments);
   fk_strings_add(&draft->headers, draft->function->header);
+  initialize_library(draft);
   find_arguments(draft, &arguments);
   FK_AUTO char *callee = name_callee(draft);
   FK_AUTO char *list = fk_strings_join(&arguments, ", ");
@@ -173,10 +199,10 @@ void fk_draft_plan(fk_draft *draft) {
 }
 
 void fk_draft_free(fk_draft *draft) {
-  fk_strings *const lists[] = {&draft->open,      &draft->notes,  &draft->headers,
-                               &draft->helpers,   &draft->names,  &draft->functions,
-                               &draft->variables, &draft->setup,  &draft->conditions,
-                               &draft->call,      &draft->cleanup};
+  fk_strings *const lists[] = {&draft->open,      &draft->notes,      &draft->headers,
+                               &draft->helpers,   &draft->names,      &draft->functions,
+                               &draft->variables, &draft->setup,      &draft->conditions,
+                               &draft->call,      &draft->on_success, &draft->cleanup};
   for (size_t i = 0; i < FK_COUNT(lists); i++) {
     fk_strings_free(lists[i]);
   }

@@ -36,7 +36,8 @@ typedef struct fk_draft {
   fk_strings setup;
   fk_strings conditions; /* under which the function is called */
   fk_strings call;
-  fk_strings cleanup; /* runs last to first */
+  fk_strings on_success; /* of the call */
+  fk_strings cleanup;    /* runs last to first */
 } fk_draft;
 
 /* draft.c */
@@ -73,6 +74,7 @@ const char *fk_draft_type(const fk_draft *draft, const fk_type *type, unsigned p
 const char *fk_draft_null(const fk_draft *draft);
 /* Whether the function may lead to a symbol that one of the globs matches. */
 bool fk_draft_reaches(const fk_draft *draft, const char *globs);
+bool fk_draft_opens(const fk_draft *draft);
 
 /* Appends the whole harness. `includes` are the library's headers, as it writes them. */
 void fk_draft_print(const fk_draft *draft, const fk_strings *includes, const char *entry,

@@ -9,6 +9,8 @@
 #define LENGTH_WORDS                                                                               \
   "*len *length *size *sz siz count cnt bytes nbytes n nb cb l num cap *capacity avail*"
 #define OUTPUT_WORDS "out* dst* dest* result cap *capacity max"
+#define PATH_NAMES "filename fname filepath pathname"
+#define TEXT_NAMES "text s str string input line data src source *buf *buffer content* expr* query"
 #define OUTPUT_SIZE "65536"
 
 enum {
@@ -56,13 +58,21 @@ static bool can_be_length(const pairing *self, size_t index, size_t buffer) {
       type->pointers > 1) {
     return false;
   }
-  if (length->name[0] == '\0') {
-    return type->pointers == 0 && (!of_text || fk_is_one_of(type->name, "*size_t"));
+  bool constant = self->at[buffer].type.constant;
+  bool by_value = type->pointers == 0 && !type->reference;
+  if (fk_has_word(length->name, LENGTH_WORDS) &&
+      (!of_text || names_only(length->name, &self->at[buffer]))) {
+    return by_value || !of_text ||
+           !constant; /* beside a string, one that is written is that of something else */
   }
-  /* Beside a string, a length that the function writes is that of something else. */
-  return fk_has_word(length->name, LENGTH_WORDS) &&
-         (!of_text || names_only(length->name, &self->at[buffer])) &&
-         !(of_text && self->at[buffer].type.constant && (type->pointers > 0 || type->reference));
+  /* The name leaves it open. Text then gets a zero after it too, so that it is right either way. */
+  bool is_size = fk_is_one_of(type->name, "*size_t unsigned?long") ||
+                 fk_has_word(length->name, LENGTH_WORDS) || (length->name[0] == '\0' && !of_text);
+  return by_value && is_size && (constant || length->name[0] == '\0') &&
+         !fk_has_word(
+             length->name,
+             "flag* flg opt* mask mode depth indent tab level off offset pos* index idx start "
+             "line column width height max limit seed out* dst dest*");
 }
 
 static void pair(pairing *self, size_t buffer, size_t length) {
@@ -97,33 +107,49 @@ static void find_lengths(pairing *self) {
 
 static bool is_path(const pairing *self, const fk_parameter *parameter) {
   const fk_function *function = self->draft->function;
-  bool opens = fk_draft_reaches(self->draft, "fopen* freopen* open open64 openat* __open* opendir "
-                                             "dlopen _ZNS*filebuf*open* _ZNS*fstream*");
-  return fk_has_word(parameter->name, "filename fname filepath pathname") ||
-         (opens && (fk_has_word(parameter->name, "*path *file fn") ||
-                    fk_has_word(function->name, "*file path *open") || !fk_is_parser(function)));
+  return fk_has_word(parameter->name, PATH_NAMES) ||
+         (fk_draft_opens(self->draft) &&
+          (fk_has_word(parameter->name, "*path *file fn") ||
+           fk_has_word(function->name, "*file path *open") ||
+           (!fk_has_word(parameter->name, TEXT_NAMES) &&
+            (!fk_is_parser(function) || fk_has_word(function->name, "read load")) &&
+            !fk_has_word(function->name, TEXT_NAMES " mem*"))));
+}
+
+/* Whether a buffer that is not const holds what the function reads. */
+static bool is_read(const pairing *self, size_t index) {
+  const fk_function *function = self->draft->function;
+  const char *name = self->at[index].name;
+  size_t length = self->length_of[index];
+  if (fk_has_word(name, OUTPUT_WORDS " err*") ||
+      (length != NOWHERE && fk_has_word(self->at[length].name, OUTPUT_WORDS)) ||
+      (fk_has_word(function->name, "read") && fk_has_word(name, "*buf *buffer"))) {
+    return false;
+  }
+  /* Without a length, a buffer that is only written would be too small. */
+  return fk_is_parser(function) ||
+         (self->at[index].type.base != FK_BASE_VOID && !fk_is_no_parser(function) &&
+          !fk_has_word(function->name, "fill format to random* generate copy name recv") &&
+          (length != NOWHERE ||
+           (self->count == 1 && fk_has_word(name, "text s str string input line"))));
 }
 
 static fk_intake intake_of(const pairing *self, size_t index) {
   const fk_function *function = self->draft->function;
   const fk_parameter *parameter = &self->at[index];
   const fk_type *type = &parameter->type;
-  bool parser = fk_is_parser(function);
-  bool reads =
-      type->constant ||
-      (parser && !fk_has_word(parameter->name, OUTPUT_WORDS " err*") &&
-       !(fk_has_word(function->name, "read") && fk_has_word(parameter->name, "*buf *buffer")));
+  bool reads = type->constant || is_read(self, index);
   bool value = type->pointers == 0 && (type->constant || !type->reference || type->temporary);
-  bool writer =
-      !parser && (fk_is_no_parser(function) || fk_has_word(parameter->name, OUTPUT_WORDS));
+  bool writer = !fk_is_parser(function) && !fk_has_word(parameter->name, "in input src source") &&
+                (fk_has_word(function->name, "write* print* dump* save emit* log* serial* export "
+                                             "store create to set add remove delete") ||
+                 fk_has_word(parameter->name, OUTPUT_WORDS));
   bool text = type->base == FK_BASE_STRING || type->base == FK_BASE_VIEW;
   if (self->is_length[index]) {
     return FK_INTAKE_NONE;
   }
   if (is_buffer(parameter) && self->length_of[index] != NOWHERE) {
-    bool for_output =
-        !type->constant && fk_has_word(self->at[self->length_of[index]].name, OUTPUT_WORDS);
-    return reads && !for_output ? FK_INTAKE_BYTES : FK_INTAKE_NONE;
+    return reads ? FK_INTAKE_BYTES : FK_INTAKE_NONE;
   }
   if (type->base == FK_BASE_PATH && value) {
     return writer ? FK_INTAKE_NONE : FK_INTAKE_PATH;
@@ -236,12 +262,28 @@ static char *pass_object(fk_draft *draft, const fk_type *type) {
 static void pass_input(pairing *self, size_t index) {
   fk_draft *draft = self->draft;
   const fk_type *type = &self->at[index].type;
+  bool may_be_either =
+      draft->intake == FK_INTAKE_PATH ||
+      ((draft->intake == FK_INTAKE_TEXT || type->base == FK_BASE_STRING) && fk_draft_opens(draft));
+  if (may_be_either && !fk_has_word(self->at[index].name, PATH_NAMES " *path *file " TEXT_NAMES)) {
+    fk_strings_printf(&draft->notes, "the function can open files; check that %s is %s",
+                      fk_draft_label(draft, draft->function, index),
+                      draft->intake == FK_INTAKE_PATH ? "a path" : "text, and no path");
+  }
   if (draft->intake == FK_INTAKE_PATH || draft->intake == FK_INTAKE_FILE) {
     self->arguments[index] = pass_file(draft, type);
   } else if (!is_buffer(&self->at[index])) {
     self->arguments[index] = pass_object(draft, type);
   } else {
-    draft->terminates = draft->intake == FK_INTAKE_TEXT || fk_needs_terminator(draft->function);
+    const fk_parameter *end =
+        self->length_of[index] != NOWHERE ? &self->at[self->length_of[index]] : NULL;
+    bool unsure = type->base == FK_BASE_CHAR && end != NULL && !is_buffer(end) &&
+                  !names_only(end->name, &self->at[index]);
+    draft->terminates =
+        draft->intake == FK_INTAKE_TEXT || unsure || fk_needs_terminator(draft->function);
+    if (unsure) {
+      fk_strings_printf(&draft->notes, "%s is taken for the length of the input", end->name);
+    }
     draft->copies = draft->copies || draft->terminates || !type->constant;
     self->arguments[index] = as_pointer(draft, type, "uint8_t", draft->copies ? "copy" : "data");
   }

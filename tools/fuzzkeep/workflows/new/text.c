@@ -50,6 +50,11 @@ bool fk_draft_reaches(const fk_draft *draft, const char *globs) {
   return false;
 }
 
+bool fk_draft_opens(const fk_draft *draft) {
+  return fk_draft_reaches(draft, "fopen* freopen* open open64 openat* __open* opendir dlopen "
+                                 "_ZNS*filebuf*open* _ZNS*fstream*");
+}
+
 static void print_line(fk_bytes *out, int depth, const char *text) {
   FK_AUTO char *copy = fk_copy(text);
   for (char *rest = copy; rest != NULL;) {
