@@ -4,11 +4,12 @@
 
 #include <string.h>
 
+#define FREE_VERBS                                                                                 \
+  "decref unref put free delete destroy release dispose close cleanup deinit fini finalize clear"
+
 static const char *const verbs[] = {[FK_DUTY_MAKE] = "new create alloc make open init",
                                     [FK_DUTY_INITIALIZE] = "init initialize initialise",
-                                    [FK_DUTY_FREE] =
-                                        "decref unref put free delete destroy release dispose "
-                                        "close cleanup deinit fini finalize clear"};
+                                    [FK_DUTY_FREE] = FREE_VERBS};
 
 bool fk_is_parser(const fk_function *function) {
   return fk_has_word(function->name, "*parse parse[!r]* parsing load* decod* decompress* "
