@@ -172,13 +172,13 @@ function(_fuzzkeep_finish)
   _fuzzkeep_recall(targets)
   if(NOT "${targets}" STREQUAL "") # one may be named "off"
     _fuzzkeep_finish_targets("${targets}")
-  elseif(_FUZZKEEP_TREE_FLAVOR STREQUAL "coverage")
+  elseif(_FUZZKEEP_TREE_FLAVOR STREQUAL "survey")
     _fuzzkeep_export_compile_commands()
     _fuzzkeep_list_externals()
-    _fuzzkeep_instrument_targets(coverage Clang "${_FUZZKEEP_COMPILER_LAUNCHER}"
+    _fuzzkeep_instrument_targets(survey Clang "${_FUZZKEEP_COMPILER_LAUNCHER}"
                                  "${CMAKE_BINARY_DIR}" "")
   endif()
-  if(_FUZZKEEP_TREE_FLAVOR STREQUAL "coverage")
+  if(_FUZZKEEP_TREE_FLAVOR STREQUAL "survey")
     _fuzzkeep_survey()
   endif()
   if(_FUZZKEEP_TREE_FLAVOR)

@@ -1,4 +1,4 @@
-# Describes the project's libraries for `fuzzkeep new`. It runs only in the coverage build.
+# Describes the project's libraries for `fuzzkeep new`. It runs only in the flavor `survey`.
 #
 # Each library gets a manifest in _fuzzkeep/survey, and a probe: a target that is never built, whose
 # compile commands are those of a harness in the root folder. InstrumentedBuild.cmake builds one library
@@ -60,6 +60,10 @@ function(_fuzzkeep_survey)
   endif()
   if(CMAKE_CXX_COMPILER_LOADED)
     list(APPEND probes "${folder}/.probe.cpp")
+  endif()
+  get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+  if("CXX" IN_LIST languages AND NOT CMAKE_CXX_COMPILER_LOADED)
+    set(probes "") # CMake would refuse a library's C++ standard here
   endif()
   foreach(probe IN LISTS probes)
     file(WRITE "${probe}" "")

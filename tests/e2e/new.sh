@@ -359,3 +359,18 @@ END
   BUG=1 fuzz --time 16000x
   expect_json '.targets | length == 8 and all(.findings[0].kind == "abort")'
 }
+
+test_a_cpp_library_below_a_c_project_gets_a_harness() {
+  put sub/include/sub.hpp '#include <string_view>\nint parse(std::string_view text);\n'
+  put sub/sub.cpp '#include "sub.hpp"\nint parse(std::string_view text) { return text == "a"; }\n'
+  put sub/CMakeLists.txt 'project(sub CXX)\nadd_library(sub sub.cpp)
+target_include_directories(sub PUBLIC include)\ntarget_compile_features(sub PUBLIC cxx_std_17)\n'
+  project <<<'add_subdirectory(sub)'
+  configure
+  adopt parse
+  cases
+  expect_case parse/@empty Passed
+  printf '%s\n' 'add_library(unused INTERFACE)' 'target_link_libraries(unused INTERFACE Missing::Target)' >>CMakeLists.txt
+  fuzzkeep coverage
+  expect_verdict PASS
+}

@@ -254,7 +254,7 @@ static bool build(finder *self, const char *goals, const char *name) {
   FK_AUTO char *manifest = fk_format("%s/%s.instrumented", self->session->run.folder, name);
   fk_instrumented_free(&self->found->tree);
   self->found->tree = (fk_instrumented){0};
-  return fk_session_instrument(self->session, "coverage", goals, manifest, &self->found->tree,
+  return fk_session_instrument(self->session, "survey", goals, manifest, &self->found->tree,
                                &self->error) &&
          fk_was_built(&self->found->tree, true, &self->error);
 }
