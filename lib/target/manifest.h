@@ -70,7 +70,7 @@ typedef struct fk_target {
   fk_strings data_paths; /* and where each is */
   char *source;          /* the folder that declares it */
 
-  /* Only in an instrumented tree. fk_target_load_instrumented() sets the first three. */
+  /* Only in an instrumented tree. fk_target_load_instrumented() sets the first four. */
   char *sanitizer;              /* of this tree; "" for address */
   char *valgrind;               /* the program to run the harness under, or "" */
   char *suppressions;           /* FuzzKeep's own file for TSan, or "" */
@@ -105,7 +105,7 @@ char *fk_target_input_path(const fk_target *target, const char *test);
 typedef struct fk_instrumented {
   char *build;     /* its tree; "" if there is none */
   char *flavor;    /* "sanitizers" if it is the project's own compiler that built it */
-  char *sanitizer; /* these three as in fk_target */
+  char *sanitizer; /* these four as in fk_target */
   char *valgrind;
   char *archer;
   char *suppressions;

@@ -6,7 +6,6 @@
 #include "store/growth.h"
 #include "support/read.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -105,10 +104,7 @@ static void begin_row(fk_bytes *out, uint64_t lines, const fk_place *place) {
   fk_bytes_printf(out,
                   "<tr class='light-row'><td><pre>%" PRIu64 "</pre></td><td><pre><a href='coverage",
                   lines);
-  for (const char *at = place->file; *at != '\0'; at++) {
-    fk_bytes_printf(out, isalnum((uint8_t)*at) || strchr("/._-", *at) != NULL ? "%c" : "%%%02X",
-                    (uint8_t)*at);
-  }
+  fk_add_url_path(out, place->file);
   fk_bytes_printf(out, ".html#L%" PRIu64 "'>", place->line);
   fk_add_xml_text(out, fk_base_name(place->file));
   fk_bytes_printf(out, ":%" PRIu64 "</a></pre></td>", place->line);

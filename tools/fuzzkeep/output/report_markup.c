@@ -4,6 +4,7 @@
 #include "output/reports.h"
 #include "support/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static const char xml_special[] = "<>&\"'";
@@ -21,6 +22,13 @@ static void add_escaped(fk_bytes *out, const char *special, const char *text) {
 
 void fk_add_xml_text(fk_bytes *out, const char *text) {
   add_escaped(out, xml_special, text);
+}
+
+void fk_add_url_path(fk_bytes *out, const char *path) {
+  for (const char *at = path; *at != '\0'; at++) {
+    fk_bytes_printf(out, isalnum((uint8_t)*at) || strchr("/._-", *at) != NULL ? "%c" : "%%%02X",
+                    (uint8_t)*at);
+  }
 }
 
 static void add_lines(fk_bytes *out, const char *special, const fk_strings *lines) {

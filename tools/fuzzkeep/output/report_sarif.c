@@ -3,7 +3,6 @@
 #include "store/json.h"
 #include "version.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 /* In a message, brackets could start a link, and braces a placeholder. */
@@ -22,10 +21,7 @@ static json_t *message(const char *text) {
 static json_t *uri(const char *start, const char *path, const char *end) {
   FK_BYTES(text);
   fk_bytes_add_text(&text, start);
-  for (const char *at = path; *at != '\0'; at++) {
-    fk_bytes_printf(&text, isalnum((uint8_t)*at) || strchr("/._-", *at) != NULL ? "%c" : "%%%02X",
-                    (uint8_t)*at);
-  }
+  fk_add_url_path(&text, path);
   fk_bytes_add_text(&text, end);
   return json_string(text.data);
 }

@@ -12,6 +12,8 @@ void fk_render_sarif(fk_bytes *out, const fk_result *result);
 
 /* As one line of text in XML or HTML. */
 void fk_add_xml_text(fk_bytes *out, const char *text);
+/* Percent-encoded, so it is also safe in an attribute. */
+void fk_add_url_path(fk_bytes *out, const char *path);
 
 /* summary.c */
 

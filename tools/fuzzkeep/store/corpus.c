@@ -103,9 +103,9 @@ bool fk_corpus_save_regression(const fk_project *project, const fk_target *targe
   *path = fk_copy(file);
   FK_AUTO char *retired = fk_retired_path(target->corpus, file); /* it would excuse a deletion */
   json_auto_t *older = fk_record_load(target->corpus, file, FK_IGNORED);
-  bool asks_more = fk_json_get_count(record, "repeats") > fk_json_get_count(older, "repeats") ||
-                   (json_is_true(json_object_get(record, "needs_msan")) &&
-                    !json_is_true(json_object_get(older, "needs_msan")));
+  bool asks_more =
+      fk_json_get_count(record, "repeats") > fk_json_get_count(older, "repeats") ||
+      (fk_json_get_flag(record, "needs_msan") && !fk_json_get_flag(older, "needs_msan"));
   return ((fk_exists(record_file) && !asks_more) ||
           fk_json_save(record_file, record, FK_DURABLE, error)) &&
          fk_remove_file(retired, error);

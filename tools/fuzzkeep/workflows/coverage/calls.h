@@ -2,8 +2,11 @@
  * function that takes the address of another, or of a table with it, counts as its caller.
  *
  * The graph is an object. Its keys are global symbols, and "<object>\n<section>" for the rest. A
- * node has "uses"      the set of keys that it refers to; those without a node are in no object
- * that was read and if it is a function, "name"      its symbol "size"      the bytes of its code
+ * key without a node is in no object that was read. Each node has "uses", the set of keys that it
+ * refers to. The node of a function also has:
+ *
+ *   "name"      its symbol
+ *   "size"      the bytes of its code
  *   "object"    the file that it is in
  *   "exported"  whether the symbol is global and not weak
  *   "hidden"    whether a shared library would hide it

@@ -24,7 +24,7 @@ typedef struct fk_candidates {
   size_t count;
 } fk_candidates;
 
-/* Builds `library`, or for NULL of the project's own, and reads it. On false
+/* Builds `library`, or the project's own libraries if it is NULL, and reads them. On false
  * the session has its verdict. Free the candidates even then. */
 bool fk_find_candidates(fk_session *session, const char *library, fk_candidates *candidates);
 void fk_candidates_free(fk_candidates *candidates);

@@ -169,10 +169,11 @@ static fk_intake intake_of(const pairing *self, size_t index) {
                                                                         : FK_INTAKE_NONE;
 }
 
-static char *as_pointer(const fk_draft *draft, const fk_type *type, const char *from,
-                        const char *value) {
-  return type->base == FK_BASE_VOID || fk_equal(type->name, from) ||
-                 (fk_equal(from, "uint8_t") && fk_equal(type->name, "unsigned char"))
+/* The input, or the harness's copy of it, as a pointer to `type`. */
+static char *as_pointer(const fk_draft *draft, const fk_type *type) {
+  const char *value = draft->copies ? "copy" : "data";
+  return type->base == FK_BASE_VOID || fk_equal(type->name, "uint8_t") ||
+                 fk_equal(type->name, "unsigned char")
              ? fk_copy(value)
              : fk_draft_cast(draft, "reinterpret", fk_draft_type(draft, type, 1), value);
 }
@@ -244,7 +245,7 @@ static char *pass_file(fk_draft *draft, const fk_type *type) {
 static char *pass_object(fk_draft *draft, const fk_type *type) {
   fk_type element = {.base = FK_BASE_CHAR, .name = "char", .constant = true};
   element.name = type->base == FK_BASE_SPAN || type->base == FK_BASE_VECTOR ? type->name : "char";
-  FK_AUTO char *bytes = as_pointer(draft, &element, "uint8_t", draft->copies ? "copy" : "data");
+  FK_AUTO char *bytes = as_pointer(draft, &element);
   switch (type->base) {
   case FK_BASE_SPAN:
     return fk_format("std::span<const %s>(%s, size)", element.name, bytes);
@@ -285,7 +286,7 @@ static void pass_input(pairing *self, size_t index) {
       fk_strings_printf(&draft->notes, "%s is taken for the length of the input", end->name);
     }
     draft->copies = draft->copies || draft->terminates || !type->constant;
-    self->arguments[index] = as_pointer(draft, type, "uint8_t", draft->copies ? "copy" : "data");
+    self->arguments[index] = as_pointer(draft, type);
   }
   if (self->length_of[index] != NOWHERE) {
     const char *length = self->at[self->length_of[index]].name;
@@ -346,8 +347,7 @@ void fk_draft_buffers(fk_draft *draft, char *arguments[FK_MOST_PARAMETERS]) {
     } else if (self.length_of[i] != NOWHERE && !self.at[i].type.constant) {
       pass_output(&self, i);
     } else if (self.length_of[i] != NOWHERE) {
-      arguments[i] =
-          as_pointer(draft, &self.at[i].type, "uint8_t", draft->copies ? "copy" : "data");
+      arguments[i] = as_pointer(draft, &self.at[i].type);
       pass_length(&self, i, "size");
     }
   }

@@ -14,13 +14,12 @@ enum {
   LARGEST_FILE = 16 * 1024 * 1024
 };
 
-static bool compiles(const fk_library *library, const fk_strings *folders, const char *path,
-                     bool show) {
+static bool compiles(const fk_library *library, const fk_strings *folders, const char *path) {
   FK_COMMAND(clang);
   fk_library_command(library, folders, &clang);
   fk_command_add(&clang, "-fsyntax-only", path, NULL);
   bool ok = fk_command_run(&clang, FK_IGNORED);
-  fk_say_quoted(&clang.output, show && !ok ? SHOWN_OUTPUT : 0);
+  fk_say_quoted(&clang.output, ok ? 0 : SHOWN_OUTPUT);
   return ok;
 }
 
@@ -145,7 +144,7 @@ static bool check(const fk_session *session, const fk_candidate *candidate, fk_s
   fk_print_harness(&closed, "LLVMFuzzerTestOneInput", &text);
   fk_write_file(path, &text, FK_SCRATCH, FK_IGNORED);
   find_folders(candidate->library, path, folders);
-  return candidate->draft.open.count == 0 && compiles(candidate->library, folders, path, true);
+  return candidate->draft.open.count == 0 && compiles(candidate->library, folders, path);
 }
 
 static void tell(const fk_candidate *candidate, const char *path, bool ready) {
