@@ -1,7 +1,8 @@
 /* What a harness executable and the process that supervises it say to each other.
  *
- * Both ends are compiled from one copy of FuzzKeep for one machine, so structures travel as they
- * lie in memory. FK_PROTOCOL_VERSION catches an installed program that meets another release. */
+ * Both ends are compiled from one copy of FuzzKeep, so structures travel as they lie in memory. A
+ * 32-bit harness may meet a 64-bit program, so they hold no pointer and no size_t.
+ * FK_PROTOCOL_VERSION catches an installed program that meets another release. */
 #ifndef FUZZKEEP_RUN_PROTOCOL_H
 #define FUZZKEEP_RUN_PROTOCOL_H
 
@@ -14,7 +15,7 @@
 #define FK_FLAG_FUZZ FK_FLAG "fuzz"     /* run the engine; the channel is an fk_worker_page */
 #define FK_FLAG_CHANNEL FK_FLAG "channel=" FK_PROTOCOL_VERSION /* FK_CHANNEL_FD is open */
 #define FK_FLAG_REACH FK_FLAG "reach=" /* a file for what the inputs reach; see modules.h */
-#define FK_PROTOCOL_VERSION "2"
+#define FK_PROTOCOL_VERSION "3"
 
 /* With this in its environment, a harness whose source sets sanitizer options only prints them. */
 #define FK_ASK_OPTIONS "FUZZKEEP_ASK_OPTIONS"
@@ -145,13 +146,16 @@ enum {
 };
 #define FK_WORKER_ROOM (FK_HISTORY_SIZE + FK_MAX_INPUT_SIZE + sizeof(uint32_t))
 
+/* A 32-bit compiler would align a uint64_t to four bytes. */
+#define FK_SHARED_COUNT _Alignas(8) uint64_t
+
 /* Memory that a fuzzing worker shares with the program. It outlives the worker, so the last inputs
  * are there even after _exit() or SIGKILL. FK_WORKER_ROOM bytes follow it. They hold each input and
  * then its size, as a uint32_t, and begin anew where an input would start past FK_HISTORY_SIZE. */
 typedef struct fk_worker_page {
   /* Written by the program. */
-  volatile uint64_t limit;   /* stop before execution number limit + 1; 0 stops at once */
-  uint64_t comparison_limit; /* stop after the input that passes this many */
+  volatile FK_SHARED_COUNT limit;   /* stop before execution number limit + 1; 0 stops at once */
+  FK_SHARED_COUNT comparison_limit; /* stop after the input that passes this many */
   fk_comparisons comparisons;
   uint32_t mutations; /* FK_MUTATION_* */
   uint32_t rule_count;
@@ -160,14 +164,14 @@ typedef struct fk_worker_page {
   /* Likewise, for havoc. */
   uint32_t seed;
   uint32_t max_size;
-  uint32_t may_abandon; /* an input that is cut short leaves nothing behind */
-  uint32_t room;        /* for the inputs that it keeps in memory; at most FK_HAVOC_ROOM */
-  uint64_t check_ms;    /* for running what the fast build has left unchecked, */
-  uint64_t slow_ms;     /* and for beginning inputs that were abandoned */
+  uint32_t may_abandon;     /* an input that is cut short leaves nothing behind */
+  uint32_t room;            /* for the inputs that it keeps in memory; at most FK_HAVOC_ROOM */
+  FK_SHARED_COUNT check_ms; /* for running what the fast build has left unchecked, */
+  FK_SHARED_COUNT slow_ms;  /* and for beginning inputs that were abandoned */
   /* Written by the worker. */
-  volatile uint64_t executions; /* begun */
-  volatile uint64_t avoided;    /* skipped because of a rule */
-  volatile uint64_t rejected;   /* of those begun: by returning -1, or empty */
+  volatile FK_SHARED_COUNT executions; /* begun */
+  volatile FK_SHARED_COUNT avoided;    /* skipped because of a rule */
+  volatile FK_SHARED_COUNT rejected;   /* of those begun: by returning -1, or empty */
   volatile uint32_t in_input;
   volatile uint32_t stopping;    /* it saw the limit and is checking for leaks */
   volatile uint32_t stopped;     /* it saw the limit and found none */
@@ -180,15 +184,15 @@ typedef struct fk_worker_page {
   volatile uint32_t ended;  /* it is gone, and the engine is held until the program ends it */
 
   /* Written by havoc. */
-  volatile uint32_t held;    /* as `ended`, but it goes on when the program clears this */
-  volatile uint64_t earlier; /* executions of its processes before the present one */
+  volatile uint32_t held;           /* as `ended`, but it goes on when the program clears this */
+  volatile FK_SHARED_COUNT earlier; /* executions of its processes before the present one */
 
-  volatile uint64_t checked;   /* inputs of the fast build */
-  volatile uint64_t abandoned; /* inputs that cost too much */
-  volatile uint64_t finished;  /* such inputs, which it ran to their end after all */
-  volatile uint64_t unkept;    /* new inputs that could not be written to the cache */
-  volatile uint64_t known_hits;
-  volatile uint64_t known_ns;
+  volatile FK_SHARED_COUNT checked;   /* inputs of the fast build */
+  volatile FK_SHARED_COUNT abandoned; /* inputs that cost too much */
+  volatile FK_SHARED_COUNT finished;  /* such inputs, which it ran to their end after all */
+  volatile FK_SHARED_COUNT unkept;    /* new inputs that could not be written to the cache */
+  volatile FK_SHARED_COUNT known_hits;
+  volatile FK_SHARED_COUNT known_ns;
 } fk_worker_page;
 
 #endif
