@@ -90,9 +90,7 @@ static bool weakens(const char *option, const sanitizer *tool) {
   fk_split_options(shared_checks, &ours);
   fk_split_options(tool->checks, &ours);
   const char *usual = fk_strings_value(&ours, key);
-  bool can_suppress =
-      !fk_equal(tool->variable, "UBSAN_OPTIONS"); /* its checks are built to be fatal */
-  return fk_equal(key, "suppressions=") ? can_suppress && value[0] != '\0'
+  return fk_equal(key, "suppressions=") ? value[0] != '\0'
          : usual != NULL
              ? is_false(usual) != is_false(value)
              : (fk_starts_with(key, "detect_") || fk_equal(key, "quarantine_size_mb=")) &&
