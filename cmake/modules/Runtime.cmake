@@ -138,6 +138,18 @@ function(_fuzzkeep_join_sources out name)
   set(${out} "../${name}" PARENT_SCOPE)
 endfunction()
 
+# Sets `own_libc` to the flags that keep the project's versions of libc's functions from our code.
+# lib/harness/libc.h says how.
+function(_fuzzkeep_bypass_project_libc)
+  file(STRINGS "${lib}/harness/libc.h" names REGEX "^  each")
+  string(REGEX MATCHALL "\\([A-Za-z0-9_]+" names "${names}")
+  list(TRANSFORM names
+       REPLACE "^.(.+)$" "#undef \\1\n#define \\1(...) (fk_libc()->\\1_function)(__VA_ARGS__)\n")
+  list(JOIN names "" macros)
+  file(CONFIGURE OUTPUT "${output}/libc_calls.h" CONTENT "#include \"harness/libc.h\"\n${macros}")
+  set(own_libc -include ../libc_calls.h PARENT_SCOPE)
+endfunction()
+
 # Appends to `commands` and `objects`. The sources that follow lack their ".c". FuzzKeep's own tests
 # name a compiler cache in FUZZKEEP_OWN_LAUNCHER.
 function(_fuzzkeep_compile options)
@@ -149,8 +161,8 @@ function(_fuzzkeep_compile options)
       set(source "${lib}/${source}")
     endif()
     cmake_path(GET source FILENAME stem)
-    list(APPEND commands COMMAND $ENV{FUZZKEEP_OWN_LAUNCHER} ${compile} ${memory} ${options} -c
-         ${as_c} "${source}.c")
+    list(APPEND commands COMMAND $ENV{FUZZKEEP_OWN_LAUNCHER} ${compile} ${memory} ${own_libc}
+         ${options} -c ${as_c} "${source}.c")
     list(APPEND objects "${stem}${object_suffix}")
   endforeach()
   set(commands "${commands}" PARENT_SCOPE)
@@ -182,6 +194,10 @@ macro(_fuzzkeep_add_harness_libraries)
   set(speed "")
   if(flavor)
     set(speed -O2 -DFK_IN_EXECUTABLE)
+  endif()
+  if(posix AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    _fuzzkeep_compile("" harness/libc)
+    _fuzzkeep_bypass_project_libc()
   endif()
   _fuzzkeep_compile("${speed}" support/bytes support/read support/text run/rule shrink/shrink
                     target/regression target/sequence)
@@ -265,6 +281,7 @@ macro(_fuzzkeep_add_launcher)
   list(TRANSFORM sources REPLACE "[.]c$" "")
   _fuzzkeep_join_sources(source launcher ${sources})
   set(memory "")
+  set(own_libc "")
   _fuzzkeep_compile("" ${source})
   file(MAKE_DIRECTORY "${output}/case")
   add_custom_command(
@@ -282,7 +299,7 @@ function(_fuzzkeep_build_runtime harness)
   _fuzzkeep_glob_literal(literal "${lib}")
   file(GLOB_RECURSE inputs "${literal}/*.[ch]")
   _fuzzkeep_runtime_toolchain(${harness})
-  foreach(variable commands objects products)
+  foreach(variable commands objects products own_libc)
     set(${variable} "")
   endforeach()
   _fuzzkeep_add_harness_libraries()

@@ -1,6 +1,5 @@
 /* The entry point of a harness in the fast build, which has no sanitizer and no libFuzzer. It takes
  * their place as the one who sees comparisons and allocations, also those of shared libraries. */
-#undef _FORTIFY_SOURCE
 #include "harness/harness.h"
 #include "harness/modules.h"
 #include "harness/operands.h"

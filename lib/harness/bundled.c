@@ -102,7 +102,8 @@ __attribute__((constructor(101))) void fk_bundle_start(int argc, char **argv) {
     return;
   }
   FK_STRINGS(arguments);
-  FK_AUTO char *from = getcwd(NULL, 0);
+  char folder[PATH_MAX];
+  const char *from = getcwd(folder, sizeof folder) != NULL ? folder : ".";
   FK_AUTO char *bundle = in_bundle("", "");
   fk_strings_add(&arguments, executable);
   if (has_files && LLVMFuzzerRunDriver != NULL) {

@@ -149,3 +149,33 @@ EOF
   cases
   expect_case t/@empty Failed
 }
+
+test_the_projects_versions_of_libc_functions_do_not_reach_own_code() {
+  put wrapped.c '#include <stddef.h>\nint calls;
+#define FAILS(type, name, result) type __wrap_##name() { calls++; return result; }
+FAILS(void *, malloc, NULL) FAILS(void *, calloc, NULL) FAILS(void *, realloc, NULL) FAILS(long, free, 0)
+FAILS(long, read, -1) FAILS(long, write, -1) FAILS(int, open, -1) FAILS(int, close, -1)
+FAILS(void *, mmap, (void *)-1)'
+  put replaced.c 'int calls;\n#define FAILS(name) long name() { calls++; return -1; }
+FAILS(write) FAILS(open) FAILS(close) FAILS(mmap)
+#ifndef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION /* libFuzzer reads its dictionary with this one */
+FAILS(read)\n#endif'
+  harness t.c 'int before = calls;
+    if (write(1, "", 0) != -1 || calls != before + 1) abort();
+    if (STARTS("Go")) sink = data[size];' 'extern int calls;'
+  project <<'EOF'
+foreach(name malloc calloc realloc free read write open close mmap)
+  list(APPEND wraps -Wl,--wrap=${name})
+endforeach()
+add_fuzz_target(t SOURCES t.c wrapped.c LINK_OPTIONS ${wraps} TIME 2m)
+add_fuzz_target(static SOURCES t.c wrapped.c LINK_OPTIONS -static -Wl,--wrap=write)
+add_fuzz_target(replaced SOURCES t.c replaced.c TIME 2m)
+EOF
+  put corpus/t/seed x && put corpus/replaced/seed x
+  configure
+  build
+  cases
+  expect_status 0
+  fuzz t replaced
+  expect_json '[.targets[].findings[].kind] == [range(2) | "heap-buffer-overflow"]'
+}
