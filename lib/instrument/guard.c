@@ -20,6 +20,7 @@
  * FUZZKEEP_GUARD_OWN and FUZZKEEP_GUARD_SOURCE are real paths. open() may run between fork() and
  * exec(), or inside an allocator, so it allocates nothing. */
 #undef _FORTIFY_SOURCE
+#include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -209,9 +210,9 @@ static bool was_removed(int folder, const char *name) {
   return is_guarded(folder, name, false, &stand_in) && access(stand_in.text, F_OK) == 0;
 }
 
-static int copy(int from_folder, const char *from, int to_folder, const char *to) {
+static int copy(int from_folder, const char *from, int to_folder, const char *to, mode_t mode) {
   int input = really_open(from_folder, from, O_RDONLY | O_CLOEXEC, 0);
-  int output = open_guarded(to_folder, to, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  int output = open_guarded(to_folder, to, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
   while (sendfile(output, input, NULL, INT_MAX / 2) > 0) {
   }
   close(input);
@@ -219,17 +220,46 @@ static int copy(int from_folder, const char *from, int to_folder, const char *to
   return output >= 0 ? 0 : -1;
 }
 
+/* Renames a folder entry by entry, so that each is guarded as any file is. */
+static int move_folder(int from_folder, const char *from, int to_folder, const char *to,
+                       mode_t mode) {
+  syscall(SYS_mkdirat, to_folder, to, mode | S_IRWXU);
+  int target = really_open(to_folder, to, O_RDONLY | O_DIRECTORY | O_CLOEXEC, 0);
+  if (target < 0) {
+    return -1;
+  }
+  DIR *entries = fdopendir(really_open(from_folder, from, O_RDONLY | O_DIRECTORY | O_CLOEXEC, 0));
+  int result = entries != NULL ? 0 : -1;
+  for (struct dirent64 *each = NULL; result == 0 && (each = readdir64(entries)) != NULL;) {
+    if (strcmp(each->d_name, ".") != 0 && strcmp(each->d_name, "..") != 0) {
+      result = renameat2(dirfd(entries), each->d_name, target, each->d_name, 0);
+    }
+  }
+  if (entries != NULL) {
+    closedir(entries);
+  }
+  close(target);
+  return result == 0 ? unlinkat(from_folder, from, AT_REMOVEDIR) : result;
+}
+
 int renameat2(int from_folder, const char *from, int to_folder, const char *to, unsigned flags) {
   path stand_in;
-  if ((flags == 0 || was_removed(to_folder, to)) && is_guarded(to_folder, to, false, &stand_in)) {
-    copy(from_folder, from, AT_FDCWD, stand_in.text);
+  struct statx file;
+  bool replaces =
+      (flags == 0 || was_removed(to_folder, to)) && is_guarded(to_folder, to, false, &stand_in);
+  if ((!replaces && !is_guarded(from_folder, from, false, &stand_in)) ||
+      statx(from_folder, from, AT_SYMLINK_NOFOLLOW, STATX_MODE | STATX_TYPE, &file) != 0) {
+    return (int)syscall(SYS_renameat2, from_folder, from, to_folder, to, flags);
+  }
+  if (S_ISDIR(file.stx_mode)) {
+    return move_folder(from_folder, from, to_folder, to, file.stx_mode & ACCESSPERMS);
+  }
+  if (replaces) {
+    copy(from_folder, from, AT_FDCWD, stand_in.text, 0666);
     unlinkat(from_folder, from, 0);
     return 0;
   }
-  if (is_guarded(from_folder, from, false, &stand_in)) {
-    return copy(from_folder, from, to_folder, to);
-  }
-  return (int)syscall(SYS_renameat2, from_folder, from, to_folder, to, flags);
+  return copy(from_folder, from, to_folder, to, file.stx_mode & ACCESSPERMS);
 }
 
 int renameat(int from_folder, const char *from, int to_folder, const char *to) {
