@@ -6,8 +6,8 @@ if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
   return()
 endif()
 
-file(STRINGS tools/fuzzkeep/version.h version REGEX "define FK_VERSION")
-string(REGEX MATCH "[0-9.]+" version "${version}")
+include(cmake/modules/Text.cmake)
+_fuzzkeep_version(version)
 project(FuzzKeep VERSION ${version} LANGUAGES C
         DESCRIPTION "Fuzzing for CMake projects, with every failure kept as a CTest case")
 

@@ -53,3 +53,10 @@ function(_fuzzkeep_write path content)
   file(WRITE "${path}.${unique}" "${content}")
   file(RENAME "${path}.${unique}" "${path}")
 endfunction()
+
+function(_fuzzkeep_version out)
+  file(STRINGS "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../tools/fuzzkeep/version.h" line
+       REGEX "define FK_VERSION")
+  string(REGEX MATCH "[0-9.]+" version "${line}")
+  set(${out} ${version} PARENT_SCOPE)
+endfunction()

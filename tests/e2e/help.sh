@@ -29,3 +29,19 @@ test_the_version_is_the_projects() {
   expect_output '^fuzzkeep [0-9]+\.[0-9]+\.[0-9]+$'
   expect grep -qF "\"$(cut -d' ' -f2 "$OUT")\"" "$FK_ROOT/tools/fuzzkeep/version.h"
 }
+
+test_a_program_and_a_module_of_different_versions_say_so() {
+  mkdir -p other/tools/fuzzkeep
+  cp -r "$FK_ROOT"/{CMakeLists.txt,cmake,lib} other
+  put other/tools/fuzzkeep/version.h '#define FK_VERSION "0.20.0"\n'
+  FK_ROOT=$PWD/other project <<<'add_fuzz_target(t SOURCES t.c)'
+  harness t.c ''
+  configure
+  fuzzkeep run
+  expect_status 2
+  expect_output "this program is FuzzKeep [0-9.]+, but the project's CMake module is 0\.20\.0; "
+
+  # The module refuses a program that does not look.
+  ok cmake "-DBUILD=$PWD/$BUILD" -DREADY=ready -P other/cmake/scripts/InstrumentedBuild.cmake
+  expect grep -q "^problem this program is older than .* 0\.20\.0; " ready
+}

@@ -5,6 +5,7 @@
 #include "version.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define FK_VERB(name) extern const fk_verb fk_verb_##name;
@@ -126,6 +127,7 @@ static int dispatch(fk_invocation *invocation, int argc, char **argv) {
 
 int main(int argc, char **argv) {
   fk_invocation invocation = {0};
+  setenv("FUZZKEEP_PROGRAM_VERSION", FK_VERSION, 1); /* for cmake/scripts/InstrumentedBuild.cmake */
   int exit_code = dispatch(&invocation, argc, argv);
   fk_strings_free(&invocation.operands);
   fk_strings_free(&invocation.options);

@@ -2,11 +2,17 @@
 #include "os/command.h"
 #include "os/files.h"
 #include "store/properties.h"
+#include "support/read.h"
+#include "version.h"
 
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+  MAX_VERSION_FILE = 4096
+};
 
 static const fk_field fields[] = {{"root", FK_FIELD_TEXT, offsetof(fk_project, root)},
                                   {"source", FK_FIELD_TEXT, offsetof(fk_project, source)},
@@ -18,6 +24,7 @@ static const fk_field fields[] = {{"root", FK_FIELD_TEXT, offsetof(fk_project, r
                                   {"flavor", FK_FIELD_TEXT, offsetof(fk_project, flavor)},
                                   {"engine", FK_FIELD_TEXT, offsetof(fk_project, engine)},
                                   {"foreign", FK_FIELD_TEXT, offsetof(fk_project, foreign)},
+                                  {"extra_flags", FK_FIELD_LIST, offsetof(fk_project, extra_flags)},
                                   {"configs", FK_FIELD_LIST, offsetof(fk_project, configs)},
                                   {"targets", FK_FIELD_LIST, offsetof(fk_project, targets)},
                                   {"suites", FK_FIELD_LIST, offsetof(fk_project, suites)},
@@ -25,6 +32,19 @@ static const fk_field fields[] = {{"root", FK_FIELD_TEXT, offsetof(fk_project, r
 
 static char *joined(const fk_strings *items) {
   return items->count > 0 ? fk_strings_join(items, ", ") : fk_copy("none");
+}
+
+/* Asks the module's own files, because the tree may not have been configured since an upgrade. */
+static bool has_this_version(const fk_project *project, fk_error *error) {
+  FK_AUTO char *path = fk_format("%s/tools/fuzzkeep/version.h", project->root);
+  FK_BYTES(text);
+  const char *quote =
+      fk_read_file(path, MAX_VERSION_FILE, &text, FK_IGNORED) ? strchr(text.data, '"') : NULL;
+  return quote == NULL || fk_starts_with(quote, "\"" FK_VERSION "\"") ||
+         fk_fail(error,
+                 "this program is FuzzKeep " FK_VERSION ", but the project's CMake module is %.*s; "
+                 "configure with -DFUZZKEEP_PROGRAM= and use %s/bin/fuzzkeep",
+                 (int)strcspn(quote + 1, "\""), quote + 1, project->build);
 }
 
 bool fk_project_load(fk_project *project, const char *build, const char *config, fk_error *error) {
@@ -35,6 +55,9 @@ bool fk_project_load(fk_project *project, const char *build, const char *config,
                ? false
                : fk_fail(error, "%s is not a build tree that uses FuzzKeep; name one with -B",
                          build);
+  }
+  if (!has_this_version(project, error)) {
+    return false;
   }
   if (config == NULL || config[0] == '\0') {
     config = project->configs.count > 0 ? project->configs.items[0] : "";

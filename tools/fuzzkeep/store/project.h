@@ -11,10 +11,11 @@ typedef struct fk_project {
   char *cmake;
   char *ctest;
   char *generator;
-  char *cache;   /* holds a folder of generated inputs for each target */
-  char *flavor;  /* how the tree itself is instrumented, or "" */
-  char *engine;  /* FUZZKEEP_ENGINE, in lower case */
-  char *foreign; /* "TRUE" in a cross build */
+  char *cache;            /* holds a folder of generated inputs for each target */
+  char *flavor;           /* how the tree itself is instrumented, or "" */
+  char *engine;           /* FUZZKEEP_ENGINE, in lower case */
+  char *foreign;          /* "TRUE" in a cross build */
+  fk_strings extra_flags; /* FUZZKEEP_EXTRA_FLAGS; an item may hold several */
   fk_strings configs;
   fk_strings targets; /* as they are declared */
   fk_strings suites;  /* those of them with ALL_PROPERTIES */
