@@ -1,6 +1,6 @@
 # Clang with coverage counters and no sanitizer, in which havoc searches. It gives no verdict.
 include("${CMAKE_CURRENT_LIST_DIR}/libfuzzer.cmake")
-list(FILTER compile EXCLUDE REGEX "^-f(no-)?sanitize[=-][^c]|^-O|^-g$|tail-merge")
+list(FILTER compile EXCLUDE REGEX "^-f(no-)?sanitize[=-][^c]|^-O|^-g$|-mllvm")
 set(link -fsanitize-coverage=inline-8bit-counters,pc-table,trace-cmp)
 list(APPEND compile -O2 -g0 ${link})
 foreach(function memcmp bcmp strcmp strncmp strcasecmp strncasecmp strstr)

@@ -2,8 +2,8 @@
 # after configuring: sanitizers in CMAKE_C_FLAGS would make the project's checks find functions
 # that only the sanitizer runtime has. lib/instrument/compiler.c gives these flags the last word.
 #
-# A tree's flavor is how it is instrumented. ../flavors/<flavor>.cmake reads the id `compiler`, and
-# sets the options `compile` and `link` for every target, and `harness_link` for harnesses. It
+# A tree's flavor is how it is instrumented. ../flavors/<flavor>.cmake reads the id `compiler`,
+# `launcher` and `suppresses`, and sets the options `compile` and `link` for every target, and `harness_link` for harnesses. It
 # may set `library_link` for shared libraries, `library_source` to files of lib that are linked into
 # each, and `keep_sanitizers` to leave those in the tree's flags on. It may define the function
 # _fuzzkeep_adapt_target(<target>). Both see the list `harnesses`, which may be empty.
@@ -37,7 +37,8 @@ function(_fuzzkeep_marked out)
   set(${out} "-UFUZZKEEP_FLAGS_BEGIN ${options} -UFUZZKEEP_FLAGS_END" PARENT_SCOPE)
 endfunction()
 
-# Sets `out` to FuzzKeep's flags for the sources of `target`. Reads `compiler`, `compile` and `reset`.
+# Sets `out` to FuzzKeep's flags for the sources of `target`. Reads `compiler`, `compile`, `reset`
+# and `without_vptr`.
 function(_fuzzkeep_compile_flags out target)
   # All targets must agree on NDEBUG, which can change the layout of a type. These spellings are read
   # after any other.
@@ -49,6 +50,9 @@ function(_fuzzkeep_compile_flags out target)
   if(wanted OR wanted STREQUAL "wanted-NOTFOUND")
     list(APPEND options ${compile} "-isystem \"${_fuzzkeep_instrument}/include\""
          ${FUZZKEEP_EXTRA_FLAGS})
+  endif()
+  if(target IN_LIST without_vptr)
+    list(APPEND options -fno-sanitize=vptr)
   endif()
   _fuzzkeep_marked(flags ${options})
   set(${out} "${flags}" PARENT_SCOPE)
@@ -203,6 +207,55 @@ function(_fuzzkeep_lacks_rtti out targets)
   set(${out} "${found}" PARENT_SCOPE)
 endfunction()
 
+# Sets `out` to whether a harness of the tree names a file of suppressions for UBSan. An external
+# project has no harness, and learns that from a file.
+function(_fuzzkeep_has_suppressions out tree harnesses)
+  set(found FALSE)
+  foreach(harness IN LISTS harnesses)
+    get_property(environment TARGET ${harness} PROPERTY _FUZZKEEP_ENVIRONMENT)
+    if(environment MATCHES "UBSAN_OPTIONS=[^;]*suppressions=")
+      set(found TRUE)
+    endif()
+  endforeach()
+  if(tree AND harnesses)
+    file(WRITE "${tree}/_fuzzkeep/suppresses" ${found})
+  elseif(EXISTS "${tree}/_fuzzkeep/suppresses")
+    file(READ "${tree}/_fuzzkeep/suppresses" found)
+  endif()
+  set(${out} ${found} PARENT_SCOPE)
+endfunction()
+
+# Sets `out` to the targets that must do without the check of dynamic types, which needs the RTTI of
+# every class in a program. Without harnesses, `targets` are taken for one program.
+function(_fuzzkeep_without_vptr out tree harnesses targets)
+  set(noticed "") # by scripts/InstrumentedTree.cmake
+  if(tree AND EXISTS "${tree}/lacks-rtti")
+    file(READ "${tree}/lacks-rtti" noticed)
+  endif()
+  set(found "")
+  set(all_linked "")
+  foreach(harness IN LISTS harnesses)
+    _fuzzkeep_plugins(plugins ${harness})
+    _fuzzkeep_linked(linked others ${harness} ${plugins})
+    list(APPEND all_linked ${linked})
+    _fuzzkeep_lacks_rtti(lacks_rtti "${linked}")
+    set(rest ${linked})
+    list(REMOVE_ITEM rest ${noticed} "")
+    if(lacks_rtti OR NOT rest STREQUAL linked)
+      list(APPEND found ${linked})
+    endif()
+  endforeach()
+  if(harnesses)
+    file(WRITE "${CMAKE_BINARY_DIR}/_fuzzkeep/linked-targets" "${all_linked}")
+  else()
+    _fuzzkeep_lacks_rtti(lacks_rtti "${targets}")
+    if(lacks_rtti OR noticed)
+      set(found ${targets})
+    endif()
+  endif()
+  set(${out} "${found}" PARENT_SCOPE)
+endfunction()
+
 # Instruments all targets of this CMake project. `tree` is the instrumented tree on the side that it
 # belongs to, or "" if it is instrumented in place. `launcher` is fuzzkeep-cc, or "".
 function(_fuzzkeep_instrument_targets flavor compiler launcher tree harnesses)
@@ -211,27 +264,15 @@ function(_fuzzkeep_instrument_targets flavor compiler launcher tree harnesses)
   set(keep_sanitizers FALSE)
   set(library_link "")
   set(library_source "")
+  _fuzzkeep_has_suppressions(suppresses "${tree}" "${harnesses}")
   include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../flavors/${flavor}.cmake")
   set(reset -UFUZZKEEP_CHOOSES_CHECKS -fno-sanitize=all)
   if(keep_sanitizers)
     set(reset "")
   endif()
   _fuzzkeep_compiled_targets(targets locked)
-  set(linked ${targets} ${locked})
-  if(harnesses)
-    set(roots ${harnesses})
-    foreach(harness IN LISTS harnesses)
-      _fuzzkeep_plugins(plugins ${harness})
-      list(APPEND roots ${plugins})
-    endforeach()
-    _fuzzkeep_linked(linked others ${roots})
-    file(WRITE "${CMAKE_BINARY_DIR}/_fuzzkeep/linked-targets" "${linked}")
-  endif()
-  # The check of dynamic types needs the RTTI of every class, wherever that is compiled.
-  _fuzzkeep_lacks_rtti(lacks_rtti "${linked}")
-  if(lacks_rtti OR EXISTS "${tree}/lacks-rtti")
-    list(APPEND compile -fno-sanitize=vptr)
-  endif()
+  set(all ${targets} ${locked})
+  _fuzzkeep_without_vptr(without_vptr "${tree}" "${harnesses}" "${all}")
   foreach(target IN LISTS targets)
     _fuzzkeep_instrument_target(${target})
     if(COMMAND _fuzzkeep_adapt_target)
@@ -287,6 +328,7 @@ function(_fuzzkeep_instrument_tree harnesses)
     set(tree "${CMAKE_BINARY_DIR}")
     set(launcher "${_FUZZKEEP_COMPILER_LAUNCHER}")
     _fuzzkeep_list_externals()
+    _fuzzkeep_build_plugins_first("${harnesses}")
   elseif(posix AND NOT foreign)
     _fuzzkeep_compiler_words(command flags ${language} "${folder}")
     _fuzzkeep_build_compiler_launcher(launcher "${CMAKE_BINARY_DIR}/_fuzzkeep/tools" "${command}")

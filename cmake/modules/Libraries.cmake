@@ -25,7 +25,8 @@ endfunction()
 # Appends to `lines` each library of `harness` that this tree does not compile, with the files that it
 # may be. ExternalProject_Add() makes those later, so the program looks into them after the build.
 function(_fuzzkeep_list_outside_libraries harness targets others)
-  set(system "^(-l|.*/lib)?(c|m|dl|rt|pthread|atomic|util|stdc\\+\\+(fs)?|gcov)(\\.(a|so))?$")
+  set(system
+      "^(-l|.*/lib)?(c|m|dl|rt|pthread|atomic|util|stdc\\+\\+(fs)?|gcov|[gi]?omp5?)(\\.(a|so))?$")
   _fuzzkeep_remember_imported(${harness})
   get_property(imported TARGET ${harness} PROPERTY _FUZZKEEP_IMPORTED)
   _fuzzkeep_recall(without_code)
@@ -42,7 +43,7 @@ function(_fuzzkeep_list_outside_libraries harness targets others)
   list(REMOVE_DUPLICATES libraries)
   list(REMOVE_ITEM libraries ${without_code} "")
   list(FILTER libraries EXCLUDE REGEX
-       "^-[^l]|^Threads::|^fuzzkeep_(runtime|property|support)$|${system}")
+       "^-[^l]|^(Threads|OpenMP)::|^fuzzkeep_(runtime|property|support)$|${system}")
   # A test framework is not the code under test.
   list(FILTER libraries EXCLUDE REGEX "^(GTest|Catch2|doctest|cmocka)::")
   list(FILTER libraries EXCLUDE REGEX
@@ -62,22 +63,6 @@ function(_fuzzkeep_list_outside_libraries harness targets others)
     string(APPEND lines "outside_library ${line}\n")
   endforeach()
   set(lines "${lines}" PARENT_SCOPE)
-endfunction()
-
-# Sets `out` to the libraries of this tree that `harness` depends on, and so may open as it runs.
-function(_fuzzkeep_plugins out harness)
-  get_property(dependencies TARGET ${harness} PROPERTY MANUALLY_ADDED_DEPENDENCIES)
-  set(plugins "")
-  foreach(dependency IN LISTS dependencies)
-    if(TARGET ${dependency})
-      get_target_property(type ${dependency} TYPE)
-      get_target_property(imported ${dependency} IMPORTED)
-      if(type MATCHES "^(SHARED|MODULE)_LIBRARY$" AND NOT imported)
-        list(APPEND plugins ${dependency})
-      endif()
-    endif()
-  endforeach()
-  set(${out} "${plugins}" PARENT_SCOPE)
 endfunction()
 
 # Sets `out` to whether more than a compiler goes into `target`: a generated source, or another target.

@@ -88,26 +88,6 @@ function(_fuzzkeep_fetched_sources out entries)
   set(${out} "${code}" PARENT_SCOPE)
 endfunction()
 
-# Keeps the environment for the trees that are configured like this one. Sets `out` to code that
-# restores the search paths, which are no secret, even after that copy is gone.
-function(_fuzzkeep_save_environment out)
-  if(CMAKE_HOST_SYSTEM_NAME STREQUAL "Linux")
-    string(MD5 key "${CMAKE_BINARY_DIR}")
-    execute_process(COMMAND /bin/sh "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../scripts/environment.sh"
-                            save ${key} "${CMAKE_BINARY_DIR}" OUTPUT_QUIET ERROR_QUIET)
-    # The project's execute_process() calls start there.
-    file(REAL_PATH /proc/self/cwd current)
-    _fuzzkeep_write("${CMAKE_BINARY_DIR}/_fuzzkeep/configured-in" "${current}")
-  endif()
-  set(code "")
-  foreach(variable PKG_CONFIG_PATH CMAKE_PREFIX_PATH)
-    if(DEFINED ENV{${variable}})
-      _fuzzkeep_append_set(code "ENV{${variable}}" "$ENV{${variable}}")
-    endif()
-  endforeach()
-  set(${out} "${code}" PARENT_SCOPE)
-endfunction()
-
 # settings.cmake is an initial cache. Whoever includes it sets `fuzzkeep_tree` to the new tree.
 function(_fuzzkeep_write_settings)
   string(
@@ -138,10 +118,13 @@ function(_fuzzkeep_write_settings)
     endif()
   endforeach()
   _fuzzkeep_fetched_sources(sources "${entries}")
-  _fuzzkeep_save_environment(paths)
+  set(environment "")
   if(CMAKE_HOST_SYSTEM_NAME STREQUAL "Linux")
+    _fuzzkeep_environment_code(environment)
+    _fuzzkeep_remove_old_environments()
+    file(REAL_PATH /proc/self/cwd current) # where the project's execute_process() calls start
+    _fuzzkeep_write("${CMAKE_BINARY_DIR}/_fuzzkeep/configured-in" "${current}")
     _fuzzkeep_note_choices("${settings}")
   endif()
-  _fuzzkeep_write("${CMAKE_BINARY_DIR}/_fuzzkeep/settings.cmake" "${code}${paths}${sources}")
-  file(REMOVE "${CMAKE_BINARY_DIR}/_fuzzkeep/environment.cmake") # where older trees hold values
+  _fuzzkeep_write("${CMAKE_BINARY_DIR}/_fuzzkeep/settings.cmake" "${code}${environment}${sources}")
 endfunction()

@@ -37,7 +37,24 @@ function(_fuzzkeep_build_tool out folder name compiler)
 endfunction()
 
 function(_fuzzkeep_build_compiler_launcher out folder compiler)
-  _fuzzkeep_build_tool(tool "${folder}" fuzzkeep-cc "${compiler}" instrument/compiler
-                       instrument/flags instrument/operators support/bytes support/read)
+  _fuzzkeep_build_tool(
+    tool "${folder}" fuzzkeep-cc "${compiler}" instrument/compiler instrument/commons
+    instrument/flags instrument/operators instrument/symbols support/bytes support/read)
   set(${out} "${tool}" PARENT_SCOPE)
+endfunction()
+
+# Makes every later `cmake --build` of this script run as many jobs as there are workers, unless
+# CMAKE_BUILD_PARALLEL_LEVEL says otherwise. The default is that of tools/fuzzkeep/cli/settings.c.
+function(_fuzzkeep_limit_build_jobs)
+  if(NOT "$ENV{CMAKE_BUILD_PARALLEL_LEVEL}" STREQUAL "")
+    return()
+  endif()
+  set(jobs "$ENV{FUZZ_JOBS}")
+  if(NOT jobs MATCHES "^[1-9][0-9]*$")
+    execute_process(COMMAND nproc OUTPUT_VARIABLE jobs OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+    if(NOT jobs LESS 8)
+      set(jobs 8)
+    endif()
+  endif()
+  set(ENV{CMAKE_BUILD_PARALLEL_LEVEL} ${jobs})
 endfunction()

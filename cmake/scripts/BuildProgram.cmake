@@ -4,6 +4,7 @@
 # writes the reports that the program would have written for a BLOCKED run.
 cmake_minimum_required(VERSION 3.22...3.31)
 include("${CMAKE_CURRENT_LIST_DIR}/../modules/Text.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/../modules/Tools.cmake")
 include("${BUILD}/_fuzzkeep/project.cmake")
 
 file(LOCK "${TREE}.lock")
@@ -25,16 +26,15 @@ if(NOT fuzzkeep_foreign AND DEFINED fuzzkeep_C_COMPILER)
   set(ENV{CC} "${compiler}")
 endif()
 string(REPLACE " Multi-Config" "" generator "${fuzzkeep_generator}")
-cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+_fuzzkeep_limit_build_jobs()
 file(REMOVE_RECURSE "${TREE}")
 execute_process(
   COMMAND "${CMAKE_COMMAND}" -S "${fuzzkeep_root}/tools/fuzzkeep" -B "${TREE}/build" -G
           "${generator}" "-DCMAKE_MAKE_PROGRAM=${fuzzkeep_make_program}" -DCMAKE_C_FLAGS=-O1
   RESULT_VARIABLE result OUTPUT_VARIABLE output ERROR_VARIABLE output TIMEOUT 600)
 if(result STREQUAL "0")
-  execute_process(
-    COMMAND "${CMAKE_COMMAND}" --build "${TREE}/build" --target fuzzkeep_program --parallel ${cores}
-    RESULT_VARIABLE result OUTPUT_VARIABLE output ERROR_VARIABLE output TIMEOUT 600)
+  execute_process(COMMAND "${CMAKE_COMMAND}" --build "${TREE}/build" --target fuzzkeep_program
+                  RESULT_VARIABLE result OUTPUT_VARIABLE output ERROR_VARIABLE output TIMEOUT 600)
 endif()
 if(result STREQUAL "0")
   file(RENAME "${TREE}/build/fuzzkeep" "${TREE}/fuzzkeep")

@@ -92,11 +92,9 @@ _fuzzkeep_append_set(places fuzzkeep_checkout "${CHECKOUT}")
 _fuzzkeep_append_set(places fuzzkeep_new_source "${SOURCE}")
 file(WRITE "${TREE}/gate-settings.cmake" "${places}${code}")
 string(REPLACE " Multi-Config" "" generator "${fuzzkeep_generator}")
-string(MD5 key "${fuzzkeep_build}")
 execute_process(
-  COMMAND /bin/sh "${CMAKE_CURRENT_LIST_DIR}/environment.sh" run ${key} -u GIT_DIR -u GIT_WORK_TREE
-          -u GIT_INDEX_FILE "${CMAKE_COMMAND}" -S "${SOURCE}" -B "${TREE}" -G "${generator}" -C
-          "${TREE}/gate-settings.cmake" COMMAND_ERROR_IS_FATAL ANY)
+  COMMAND env -u GIT_DIR -u GIT_WORK_TREE -u GIT_INDEX_FILE "${CMAKE_COMMAND}" -S "${SOURCE}" -B
+          "${TREE}" -G "${generator}" -C "${TREE}/gate-settings.cmake" COMMAND_ERROR_IS_FATAL ANY)
 
 load_cache("${TREE}" READ_WITH_PREFIX fresh_ ${left_out})
 foreach(entry IN LISTS left_out)

@@ -3,8 +3,8 @@
 # its cache.
 
 include("${CMAKE_CURRENT_LIST_DIR}/../modules/Tools.cmake")
-
 include("${CMAKE_CURRENT_LIST_DIR}/InstrumentedGuard.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/InstrumentedInputs.cmake")
 
 # Sets `out` to the initial cache of the tree.
 function(initial_cache out)
@@ -53,8 +53,6 @@ function(run_step step)
   set(env env)
   set(folder "${tree}")
   if(step STREQUAL "configure")
-    string(MD5 key "${fuzzkeep_build}")
-    set(env /bin/sh "${fuzzkeep_root}/cmake/scripts/environment.sh" run ${key})
     file(READ "${BUILD}/_fuzzkeep/configured-in" configured_in)
     file(REAL_PATH "${BUILD}" real_build)
     if(IS_DIRECTORY "${configured_in}" AND NOT configured_in STREQUAL real_build)
@@ -88,6 +86,12 @@ function(run_step step)
   endif()
 endfunction()
 
+macro(run_configure)
+  string(REPLACE " Multi-Config" "" generator "${fuzzkeep_generator}")
+  run_step(configure "${CMAKE_COMMAND}" -S "${fuzzkeep_source}" -B "${tree}" -G "${generator}" -C
+           "${tree}/cache.cmake")
+endmacro()
+
 # While it configures, CMake does not tell what add_definitions() was given. So a -fno-rtti from there
 # shows only in the commands, and then takes a second pass; see modules/Instrument.cmake.
 macro(notice_missing_rtti)
@@ -100,15 +104,18 @@ macro(notice_missing_rtti)
   if(commands AND EXISTS "${tree}/_fuzzkeep/linked-targets")
     file(READ "${tree}/_fuzzkeep/linked-targets" linked)
   endif()
+  set(lacking "")
   foreach(target IN LISTS linked)
     string(FIND "${commands}" "CMakeFiles/${target}.dir/" at)
     if(NOT at EQUAL -1)
-      set(fresh FALSE)
-      file(TOUCH "${tree}/lacks-rtti")
-      run_step(configure "${CMAKE_COMMAND}" "${tree}")
-      break()
+      list(APPEND lacking ${target})
     endif()
   endforeach()
+  if(NOT lacking STREQUAL "")
+    set(fresh FALSE)
+    file(WRITE "${tree}/lacks-rtti" "${lacking}")
+    run_configure()
+  endif()
 endmacro()
 
 # Configures `tree` if the normal tree was configured since, and sets `configuring` to whether it did.
@@ -129,9 +136,15 @@ function(configure_tree key)
     if(flavor STREQUAL "coverage") # for `run --base`
       file(WRITE "${tree}/.cmake/api/v1/query/cmakeFiles-v1" "")
     endif()
-    string(REPLACE " Multi-Config" "" generator "${fuzzkeep_generator}")
-    run_step(configure "${CMAKE_COMMAND}" -S "${fuzzkeep_source}" -B "${tree}" -G "${generator}" -C
-             "${tree}/cache.cmake")
+    link_brought_files()
+    run_configure()
+    forward_missing_files(forwarded)
+    if(forwarded)
+      set(failure "")
+      set(detail "")
+      set(fresh TRUE)
+      run_configure()
+    endif()
     if(NOT failure)
       notice_missing_rtti()
     endif()
@@ -160,13 +173,6 @@ macro(build_tree)
   endif()
 endmacro()
 
-function(use_all_cores)
-  if(NOT DEFINED ENV{CMAKE_BUILD_PARALLEL_LEVEL} AND NOT fuzzkeep_generator MATCHES "Ninja")
-    cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
-    set(ENV{CMAKE_BUILD_PARALLEL_LEVEL} ${cores})
-  endif()
-endfunction()
-
 # Sets `longest` to the seconds of the longest update that the tree has had.
 function(note_duration began)
   string(TIMESTAMP now %s)
@@ -189,10 +195,11 @@ function(update_tree)
     string(APPEND tree "-${CONFIG}")
   endif()
   file(LOCK "${tree}.lock" GUARD FUNCTION)
-  use_all_cores()
+  _fuzzkeep_limit_build_jobs()
   _fuzzkeep_build_compiler_launcher(launcher "${BUILD}/_fuzzkeep/tools" "${host_compiler}")
-  _fuzzkeep_build_tool(step_tool "${BUILD}/_fuzzkeep/tools" fuzzkeep-step "${host_compiler}"
-                       instrument/step instrument/log instrument/flags support/bytes support/read)
+  _fuzzkeep_build_tool(
+    step_tool "${BUILD}/_fuzzkeep/tools" fuzzkeep-step "${host_compiler}" instrument/step
+    instrument/brought instrument/log instrument/flags support/bytes support/read)
   initial_cache(cache)
   toolchain_file(toolchain)
   string(SHA1 toolchain_key "${toolchain}${fuzzkeep_generator}${flavor_cache}")

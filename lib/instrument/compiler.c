@@ -4,6 +4,7 @@
  * source file they came. FuzzKeep's own stand among them, between two marks. This program runs the
  * command with them in a fixed order: the project's flags, less those that would disarm a check;
  * then FuzzKeep's; then the single checks that the project has switched on or off. */
+#include "instrument/commons.h"
 #include "instrument/flags.h"
 #include "instrument/operators.h"
 #include "support/read.h"
@@ -106,30 +107,54 @@ static int become(const fk_strings *words) {
   return 127;
 }
 
-/* The executable that the command links with a sanitizer's allocator, or NULL. */
-static const char *sanitized_executable(const command *self) {
+/* The file that the command makes with ASan, or NULL. */
+static const char *sanitized_output(const command *self) {
   const char *output = NULL;
   for (size_t i = 0; i + 1 < self->project.count; i++) {
     output = fk_equal(self->project.items[i], "-o") ? self->project.items[i + 1] : output;
   }
-  return !self->shared && !fk_strings_has(&self->project, "-c") &&
-                 !fk_strings_has(&self->project, "-E") &&
+  return !fk_strings_has(&self->project, "-E") &&
                  fk_strings_value(&self->project, "-fsanitize=address") != NULL
              ? output
              : NULL;
 }
 
-/* Only the result shows which operators the program has replaced. */
-static int link_executable(fk_strings *words, const char *executable) {
+/* Returns the command's exit code. */
+static int run(const fk_strings *words) {
   int status = 0;
   pid_t child = fork();
   if (child == 0) {
     _exit(become(words));
   }
-  if (waitpid(child, &status, 0) != child || status != 0) {
-    return WIFEXITED(status) && status != 0 ? WEXITSTATUS(status) : 127;
+  return waitpid(child, &status, 0) == child && WIFEXITED(status) ? WEXITSTATUS(status) : 127;
+}
+
+/* Only the result shows which operators the program has replaced. */
+static int link_executable(fk_strings *words, const char *executable) {
+  int code = run(words);
+  return code == 0 && fk_complete_operators(executable, words) ? become(words) : code;
+}
+
+static int compile_with_commons(command *self, const char *object) {
+  FK_STRINGS(commons);
+  int code = run(&self->project);
+  if (code == 0) {
+    fk_find_commons(object, fk_strings_has(&self->ours, "-Xclang"), &commons, &self->project);
   }
-  return fk_complete_operators(executable, words) ? become(words) : 0;
+  if (commons.count > 0 && (code = run(&self->project)) == 0) {
+    fk_weaken_commons(object, &commons);
+  }
+  return code;
+}
+
+/* A check that FuzzKeep names would outweigh a flag that makes it wrong or impossible. */
+static void yield_to_dialect(command *self) {
+  if (fk_wraps_overflow(&self->project)) {
+    fk_strings_add(&self->ours, "-fno-sanitize=signed-integer-overflow");
+  }
+  if (fk_last_is(&self->project, "-fno-rtti", "-frtti")) {
+    fk_strings_add(&self->ours, "-fno-sanitize=vptr");
+  }
 }
 
 int main(int argc, char **argv) {
@@ -149,14 +174,22 @@ int main(int argc, char **argv) {
       fk_strings_add(&self.ours, word);
     }
   }
+  if (self.choose_checks) {
+    yield_to_dialect(&self);
+  }
   fk_strings_add_all(&self.project, &self.ours);
   fk_strings_add_all(&self.project, &self.checks);
   /* A distribution's libFuzzer needs libstdc++, whose name clang would replace with libc++. */
   if (fk_strings_has(&self.ours, "-fsanitize=fuzzer") && fk_strings_has(&words, "-stdlib=libc++")) {
     fk_strings_add_many(&self.project, "-lc++", "-l:libstdc++.so.6", NULL);
   }
-  const char *executable = sanitized_executable(&self);
-  return argc < 2             ? 127
-         : executable != NULL ? link_executable(&self.project, executable)
-                              : become(&self.project);
+  const char *output = sanitized_output(&self);
+  bool compiles = fk_strings_has(&words, "-c");
+  if (output != NULL && compiles && fk_last_is(&self.project, "-fcommon", "-fno-common")) {
+    return compile_with_commons(&self, output);
+  }
+  if (output != NULL && !compiles && !self.shared) {
+    return link_executable(&self.project, output);
+  }
+  return argc < 2 ? 127 : become(&self.project);
 }

@@ -38,6 +38,21 @@ bool fk_matches_any(const char *word, const char *const *globs) {
   return *globs != NULL;
 }
 
+bool fk_last_is(const fk_strings *flags, const char *flag, const char *opposite) {
+  size_t at = flags->count;
+  while (at > 0 && !fk_equal(flags->items[at - 1], flag) &&
+         !fk_equal(flags->items[at - 1], opposite)) {
+    at--;
+  }
+  return at > 0 && fk_equal(flags->items[at - 1], flag);
+}
+
+bool fk_wraps_overflow(const fk_strings *flags) {
+  return fk_last_is(flags, "-fwrapv", "-fno-wrapv") ||
+         (fk_last_is(flags, "-fno-strict-overflow", "-fstrict-overflow") &&
+          !fk_strings_has(flags, "-fno-wrapv"));
+}
+
 bool fk_sort_checks(const char *flag, fk_strings *obeyed, fk_strings *overruled) {
   bool more = fk_starts_with(flag, "-fsanitize=");
   if (!more && !fk_starts_with(flag, "-fno-sanitize=")) {

@@ -16,6 +16,12 @@ void fk_split_words(const char *text, fk_strings *words);
 /* Whether `word` matches one of the globs, which end with NULL. */
 bool fk_matches_any(const char *word, const char *const *globs);
 
+/* Whether `flags` has `flag`, and no `opposite` after it. */
+bool fk_last_is(const fk_strings *flags, const char *flag, const char *opposite);
+
+/* Whether `flags` define the overflow of signed integers. */
+bool fk_wraps_overflow(const fk_strings *flags);
+
 /* Whether `flag` is -fsanitize=<list> or -fno-sanitize=<list>. If so, appends a flag for each item
  * that is obeyed to `obeyed`. Appends one for each that asks in vain for less, or for another
  * sanitizer, to `overruled`, unless that is NULL. */

@@ -2,7 +2,10 @@
  *     Runs the command into TREE/<step>.log, again while that shows more flags that clang refuses.
  *     If it fails, prints why (see log.h) and exits with 1.
  * fuzzkeep-step stand-ins TREE SOURCE
- *     Adds to TREE/guarded.txt each file that the steps would have changed; see guard.c. */
+ *     Adds to TREE/guarded.txt each file that the steps would have changed; see guard.c.
+ * fuzzkeep-step brought TREE BUILD
+ *     Links into TREE what was brought into the normal tree BUILD; see brought.h. */
+#include "instrument/brought.h"
 #include "instrument/flags.h"
 #include "instrument/log.h"
 #include "support/read.h"
@@ -103,6 +106,10 @@ static int list_stand_ins(const char *tree, const char *source) {
 }
 
 int main(int argc, char **argv) {
+  if (argc == 4 && fk_equal(argv[1], "brought")) {
+    fk_link_brought_files(argv[3], argv[2]);
+    return EXIT_SUCCESS;
+  }
   return argc > 4    ? run_step(argv[1], argv[2], argv[3], argv + 4)
          : argc == 4 ? list_stand_ins(argv[2], argv[3])
                      : EXIT_FAILURE;

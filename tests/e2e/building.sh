@@ -138,8 +138,9 @@ EOF
 
 test_a_prebuilt_library_gets_a_warning() {
   project <<<'find_package(ZLIB REQUIRED)
+    find_package(OpenMP REQUIRED)
     add_library(inner inner.c)
-    target_link_libraries(inner PRIVATE ZLIB::ZLIB m)
+    target_link_libraries(inner PRIVATE ZLIB::ZLIB m OpenMP::OpenMP_C)
     add_fuzz_target(t SOURCES t.c LIBRARIES inner TIME 2000x)'
   put inner.c 'int inner;' && harness t.c 'sink = size > 3;'
   configure
@@ -153,6 +154,8 @@ test_the_instrumented_build_follows_changed_and_removed_settings() {
   project <<'EOF'
 add_fuzz_target(t SOURCES t.c DEFINITIONS $<$<BOOL:${BUG}>:BUG> TIME 2000x)
 include(more.cmake)
+add_custom_target(note_jobs COMMAND printenv MAKEFLAGS >jobs || true)
+add_dependencies(t_fuzz_harness note_jobs)
 EOF
   touch more.cmake
   harness t.c '#if defined(BUG) && defined(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
@@ -161,10 +164,12 @@ EOF
   put corpus/t/crash-1 x
   FK_GENERATOR='Unix Makefiles' configure -DBUG=1
   build
-  cases
+  FUZZ_JOBS=3 cases
   expect_case t/crash-1 Failed
+  expect grep -q -- -j3 "$BUILD/_fuzzkeep/libfuzzer/jobs"
   FK_GENERATOR='Unix Makefiles' configure -UBUG
-  cases
+  FUZZ_JOBS=3 CMAKE_BUILD_PARALLEL_LEVEL=5 cases
+  expect grep -q -- -j5 "$BUILD/_fuzzkeep/libfuzzer/jobs"
   expect_case t/crash-1 Passed
   echo 'add_fuzz_target(added SOURCES t.c TIME 2000x)' >more.cmake
   fuzz added
@@ -273,26 +278,39 @@ test_the_normal_builds_shared_libraries_are_never_what_is_tested() {
   project <<'EOF'
 add_library(magic SHARED lib/magic.c)
 add_fuzz_target(t SOURCES t.c LIBRARIES magic)
-add_library(plugin MODULE lib/magic.c)
-add_fuzz_target(loads SOURCES loads.c LIBRARIES dl)
-add_dependencies(loads_fuzz_harness plugin)
-add_fuzz_target(undeclared SOURCES loads.c LIBRARIES dl TIME 2000x)
+function(loads name kind)
+  add_library(${name} ${kind} lib/magic.c)
+  add_fuzz_target(${name} SOURCES loads.c LIBRARIES dl CORPUS corpus/t
+    ENVIRONMENT PLUGIN=./lib${name}.so ${ARGN})
+  add_custom_target(make_${name} ALL DEPENDS ${name})
+endfunction()
+loads(declared "SHARED;EXCLUDE_FROM_ALL")
+add_dependencies(declared_fuzz_harness declared)
+loads(of_library "MODULE;EXCLUDE_FROM_ALL")
+add_custom_target(plugins)
+add_dependencies(plugins of_library)
+add_library(host INTERFACE)
+add_dependencies(host plugins)
+target_link_libraries(of_library_fuzz_harness host)
+loads(named "MODULE;EXCLUDE_FROM_ALL" FILE=$<TARGET_FILE:named>)
+loads(loose MODULE)
+add_fuzz_target(fixed SOURCES loads.c LIBRARIES dl TIME 2000x ENVIRONMENT "PLUGIN=${FIXED}")
 EOF
   harness loads.c 'sink = version(data, size);' '#include <dlfcn.h>
     static int (*version)(const uint8_t *, size_t);
     int LLVMFuzzerInitialize(int *argc, char ***argv) {
-      return !(version = dlsym(dlopen("./libplugin.so", RTLD_NOW), "magic_version"));
+      return !(version = dlsym(dlopen(getenv("PLUGIN"), RTLD_NOW), "magic_version"));
     }'
-  put corpus/t/crash-1 'Go!?' && put corpus/loads/crash-1 'Go!?'
-  configure -DCMAKE_SKIP_RPATH=ON
+  put corpus/t/crash-1 'Go!?'
+  configure -DCMAKE_SKIP_RPATH=ON "-DFIXED=$PWD/./build/libloose.so"
   build
   export LD_LIBRARY_PATH=$PWD/build
-  cases
-  expect_case t/crash-1 Failed
-  expect_case loads/crash-1 Failed
-  expect_output '2 tests failed'
-  fuzz undeclared
-  expect_output 'warning: the harness loads .*libplugin.so.*add_dependencies'
+  cases -R crash-1
+  local name
+  for name in t declared of_library named loose; do expect_case "$name/crash-1" Failed; done
+  expect_equal "$(grep -c 'SUMMARY: .*heap-buffer-overflow' "$OUT")" 5
+  fuzz fixed
+  expect_output 'warning: the harness loads .*libloose.so of the normal build'
 }
 
 test_the_instrumented_build_gets_the_configured_environment_and_spares_the_source_tree() {

@@ -9,6 +9,11 @@ disarming_project() {
   put assert.c '#include <assert.h>\nvoid bug(const unsigned char *d, unsigned long n) { assert(n == 0); }'
   put overflow.c 'int sum;\nvoid bug(const unsigned char *d, unsigned long n) { sum = 2147483647 + (int)n; }'
   put read.c 'int sum;\nvoid bug(const unsigned char *d, unsigned long n) { if (n) sum = d[n]; }'
+  put common.c '#include <string.h>\nchar name[16], rest[4096];\nint limit;
+    void bug(const unsigned char *d, size_t n) { if (n) memset(name, rest[0], (size_t)limit); }'
+  put limit.c 'char name[16];\nint limit = 17;'
+  put merged.c 'volatile int sum;\nvoid bug(const unsigned char *d, unsigned long n) { if (n) switch (d[0]) {
+    case 63: sum = d[n]; break;\n case 1: sum = d[n - 1]; break;\n case 2: sum = d[n / 2]; } }'
   harness t.c 'bug(data, size);' 'void bug(const uint8_t *, size_t);'
   project <<'EOF'
 function(hide name source)
@@ -26,6 +31,11 @@ hide(ndebug_wp assert.c -Wp,-DA,-D,NDEBUG)
 hide(ndebug_x assert.c -Xpreprocessor -DNDEBUG)
 hide(recovery overflow.c -fsanitize-recover=all)
 hide(none read.c -fno-sanitize=all)
+hide(merged merged.c)
+hide(common common.c -fcommon)
+add_library(limit OBJECT limit.c)
+target_compile_options(limit PRIVATE -fcommon)
+target_link_libraries(common_fuzz_harness limit)
 EOF
   put corpus/t/crash-1 '?'
 }
@@ -35,7 +45,9 @@ test_no_flag_disarms_a_check() {
   configure -DCMAKE_NINJA_FORCE_RESPONSE_FILE=ON
   fuzz --time 8x
   expect_json '[.targets[].findings[0].kind] == [range(3) | "heap-buffer-overflow"] +
-    [range(3) | "assertion"] + ["undefined-behavior", "heap-buffer-overflow"]'
+    [range(3) | "assertion"] + ["undefined-behavior"] + [range(2) | "heap-buffer-overflow"] +
+    ["global-buffer-overflow"]'
+  expect_output 'merged\.c:3$'
   expect_json 'all(.targets[].findings[0].frames; any(.function == "bug"))'
   expect_output 'none: warning: the instrumented build ignores -fno-sanitize=all \(none\)'
 }
@@ -46,13 +58,17 @@ test_no_flag_disarms_a_check_in_a_tree_that_gcc_instruments_in_place() {
   configure -DFUZZKEEP_INSTRUMENT=ON
   build
   cases
-  expect_output '8 tests failed out of 16'
-  expect_equal "$(grep -c '/seed (Failed)' "$OUT")" 8
+  expect_output '10 tests failed out of 20'
+  expect_equal "$(grep -c '/seed (Failed)' "$OUT")" 10
+  expect_output global-buffer-overflow
 }
 
 test_one_check_more_or_less_is_kept() {
   put more.c 'unsigned sum;\nvoid run(const unsigned char *d, unsigned long n) { if (n) sum = 100u - d[0]; }'
-  put less.c 'unsigned sum;\nvoid run(const unsigned char *d, unsigned long n) { if (n > 8) sum = *(unsigned *)(d + 1); }'
+  put less.c 'unsigned sum;\nint twice(int);\nint known(int x) { return 1 << x; }
+    void run(const unsigned char *d, unsigned long n) { if (n > 8) sum = *(unsigned *)(d + 1) + twice(1 << 30) + known(40); }'
+  put wraps.c 'int twice(int x) { return x * 2; }'
+  put known.txt 'shift-exponent:known\n'
   harness t.c 'run(data, size);' 'void run(const uint8_t *, size_t);'
   project <<'EOF'
 add_library(more more.c)
@@ -60,16 +76,22 @@ target_compile_options(more PRIVATE -fsanitize=unsigned-integer-overflow)
 target_link_options(more INTERFACE -fsanitize=unsigned-integer-overflow)
 add_fuzz_target(more SOURCES t.c LIBRARIES more TIME 2m)
 add_library(less less.c)
-add_fuzz_target(less SOURCES t.c LIBRARIES less TIME 2000x)
+add_library(wraps OBJECT wraps.c)
+target_compile_options(wraps PRIVATE -fwrapv)
+add_fuzz_target(less SOURCES t.c LIBRARIES less wraps TIME 2000x
+  ENVIRONMENT "UBSAN_OPTIONS=suppressions=${CMAKE_SOURCE_DIR}/known.txt")
 EOF
   put corpus/less/seed 0123456789
-  configure -DCMAKE_C_COMPILER=clang '-DCMAKE_C_FLAGS=-fno-sanitize=alignment -fcommon'
+  configure -DCMAKE_C_COMPILER=clang '-DCMAKE_C_FLAGS=-fno-sanitize=alignment -fcommon' \
+    -DFUZZKEEP_EXTRA_FLAGS=-fno-sanitize=return
   fuzz more
   expect_verdict FAIL
   expect_output 'unsigned.integer.overflow'
   fuzz less
   expect_verdict PASS
-  expect_output 'warning: the project switches checks off with -fno-sanitize=alignment .*-fcommon'
+  expect_json '.targets[0].checks_off | map(sub("[ /].*"; "")) ==
+    ["-fno-sanitize=alignment", "-fno-sanitize=return", "suppressions="]'
+  expect_output 'limit: signed overflow is no failure in wraps: '
 }
 
 test_shared_libraries_with_hidden_symbols_clones_and_cxx_fuzz_from_c() {
@@ -107,11 +129,15 @@ test_a_library_without_rtti_fuzzes_and_the_report_names_the_lost_check() {
 add_library(reader reader.cc)
 set_source_files_properties(reader.cc PROPERTIES COMPILE_FLAGS -fno-rtti)
 add_fuzz_target(t SOURCES t.cc LIBRARIES reader TIME 2000x)
+add_fuzz_target(apart SOURCES apart.cc TIME 2000x)
 EOF
+  harness apart.cc 'Node node; if (size > 0) kept = static_cast<Text *>(&node);' \
+    'struct Node { virtual ~Node() {} }; struct Text : Node {};'
   configure
   fuzz
-  expect_verdict PASS
-  expect_output 'warning: .*-fno-rtti.*vptr'
+  expect_json '[.targets[].verdict] == ["PASS", "FAIL"] and .targets[0].checks_off == []'
+  expect_output 'limit: .*vptr.* in reader, .*-fno-rtti'
+  rm -r corpus
 
   # The flag comes from add_definitions(), and the code is a plugin.
   put plugin/CMakeLists.txt 'add_definitions(-fno-rtti)\nadd_library(reader MODULE ../reader.cc)'

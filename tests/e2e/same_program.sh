@@ -3,26 +3,35 @@
 # shellcheck source=tests/support/loop.sh
 source "$FK_ROOT/tests/support/loop.sh"
 
-test_cmakes_own_commands_generate_what_they_do_in_the_normal_build() {
+test_generated_files_and_those_of_a_package_manager_are_as_in_the_normal_build() {
+  put "$BUILD/deps/include/dep.h" '#define DEP 1\n'
+  put "$BUILD/Finddep.cmake" 'include_directories("${CMAKE_BINARY_DIR}/deps/include")'
   put limit.h.in '#define LIMIT @ARGV0@\n#define NAME "@CMAKE_CURRENT_FUNCTION@"\n'
   project <<'EOF'
 function(generate)
   configure_file(limit.h.in limit.h)
 endfunction()
 generate(3)
+list(APPEND CMAKE_MODULE_PATH "${CMAKE_BINARY_DIR}")
+find_package(dep REQUIRED)
+include("${CMAKE_BINARY_DIR}/generators/later.cmake" OPTIONAL)
 add_fuzz_target(t SOURCES t.c INCLUDE_DIRECTORIES "${CMAKE_BINARY_DIR}" TIME 2m)
 EOF
-  harness t.c 'if (size == LIMIT && strcmp(NAME, "generate") == 0) sink = data[size];' '#include "limit.h"'
+  harness t.c 'if (size == LIMIT + DEP && strcmp(NAME, "generate") == 0) sink = data[size];' '#include "limit.h"
+    #include <dep.h>'
+  configure
+  put "$BUILD/generators/later.cmake" 'add_compile_definitions(LATER)'
   configure
   fuzz
   expect_verdict FAIL
   expect_json '.targets[0].warnings == []'
 }
 
-test_the_environment_of_configuring_counts_and_stays_out_of_the_build_tree() {
+test_of_the_environment_only_what_configuring_reads_is_kept_and_no_secret() {
   put deep/down/read.cmake 'set(name BUG)\nset(size "$ENV{WITH_${name}}")\n'
   project <<'EOF'
-# This does not read $ENV{API_TOKEN}.
+# This does not read $ENV{UNREAD}.
+set(download "$ENV{API_TOKEN} $ENV{MIRROR}")
 include(deep/down/read.cmake)
 execute_process(COMMAND cat more OUTPUT_VARIABLE more)
 string(LENGTH "${size}${more}" size)
@@ -30,11 +39,13 @@ add_fuzz_target(t SOURCES t.c DEFINITIONS SIZE=${size} TIME 2m)
 EOF
   harness t.c 'if (SIZE > 0 && size == SIZE) sink = data[size];'
   put more x
-  API_TOKEN=canary-4711 WITH_BUG=$'\'"\n$b' configure
+  UNREAD=canary-4711 API_TOKEN=canary-4711 MIRROR=https://me:canary-4711@example.invalid \
+    WITH_BUG=$'\'"\n$b' configure
   run env -C deep ../build/bin/fuzzkeep run --json ../report.json
   expect_verdict FAIL
   expect_json '.targets[0] | .warnings == [] and .findings[0].size == 6'
   refute grep -rq canary-4711 .
+  refute test -e "/dev/shm/fuzzkeep-$UID"
 
   # Configuring again in another environment changes both trees.
   rm more
@@ -92,6 +103,11 @@ configure_file(id.in "${CMAKE_SOURCE_DIR}/../beside/configured")
 file(REMOVE_RECURSE "${out}/made")
 file(WRITE "${out}/made/written" "${CMAKE_C_COMPILER_ID}")
 file(APPEND "${out}/made/written" " and more")
+file(WRITE "${out}/swapped.new/deep/file" "${CMAKE_C_COMPILER_ID}")
+file(MAKE_DIRECTORY "${out}/swapped")
+file(RENAME "${out}/swapped" "${out}/swapped.old")
+file(RENAME "${out}/swapped.new" "${out}/swapped")
+file(REMOVE_RECURSE "${out}/swapped.old")
 file(GENERATE OUTPUT "${out}/generated" CONTENT "${CMAKE_C_COMPILER_ID}")
 add_library(magic lib/magic.c)
 add_custom_command(TARGET magic POST_BUILD WORKING_DIRECTORY "${out}" VERBATIM
@@ -99,6 +115,8 @@ add_custom_command(TARGET magic POST_BUILD WORKING_DIRECTORY "${out}" VERBATIM
   COMMAND cp $<TARGET_FILE:magic> new.a COMMAND mv new.a moved.a
   COMMAND ln -sf $<TARGET_FILE:magic> link.a
   COMMAND rm -rf again COMMAND mkdir again COMMAND cp -p $<TARGET_FILE:magic> again/a
+  COMMAND cp -r again again.new COMMAND mv again again.old COMMAND mv again.new again
+  COMMAND rm -r again.old
   COMMAND touch touched COMMAND "${CMAKE_COMMAND}" -E touch touched
   COMMAND sh -c "echo ${CMAKE_C_COMPILER_ID} >echoed")
 add_fuzz_target(t SOURCES t.c LIBRARIES magic TIME 5m)
@@ -107,10 +125,10 @@ EOF
   configure
   build
   local before
-  before=$(find out ../beside ! -type d -printf '%p %i %T@ %l ' -exec sha1sum {} \;)
+  before=$(find out ../beside -type d -print -o -printf '%p %i %T@ %l ' -exec sha1sum {} \;)
   fuzz
   expect_verdict FAIL
-  expect_equal "$(find out ../beside ! -type d -printf '%p %i %T@ %l ' -exec sha1sum {} \;)" "$before"
+  expect_equal "$(find out ../beside -type d -print -o -printf '%p %i %T@ %l ' -exec sha1sum {} \;)" "$before"
   expect_json '.targets[0].warnings | length == 1 and (.[0] |
     contains("beside/configured") and contains("./out/made/written") and contains("./out/echoed"))'
 }

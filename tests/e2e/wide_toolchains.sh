@@ -16,7 +16,10 @@ mixed_project() {
   put p.c '#include <fuzzkeep/fuzzkeep.h>\nFK_PROPERTY(p, t) { FK_CHECK(t, fk_int(t, "n", 0, 9) < 10); }'
   project C CXX <<<'add_library(magic SHARED lib/magic.c)
     add_fuzz_target(t SOURCES t.cc LIBRARIES magic TIME 5m)
-    add_fuzz_target(p SOURCES p.c)'
+    add_fuzz_target(p SOURCES p.c)
+    add_fuzz_target(cast SOURCES cast.cc TIME 2000x)'
+  harness cast.cc 'Node node; if (size > 0) kept = static_cast<Text *>(&node);' \
+    'struct Node { virtual ~Node() {} }; struct Text : Node {};'
   PATH=$FK_ROOT/build/wide/cmake-4/bin:$PATH
 }
 
@@ -28,6 +31,9 @@ test_the_newest_gcc_and_cmake_with_the_newest_clang_to_fuzz() {
   expect_json '.targets[0].warnings == []' "$BUILD/_fuzzkeep/last-run.json"
   fuzzkeep coverage t
   expect_verdict PASS
+  fuzz cast
+  expect_verdict FAIL
+  expect_output 'downcast of address'
 }
 
 test_the_newest_clang_as_the_projects_compiler() {
@@ -54,6 +60,15 @@ test_cxx20_with_a_cmake_that_scans_for_modules_fuzzes() {
   FK_CLANG=clang-19 configure
   fuzz
   expect_verdict PASS
+}
+
+test_a_32_bit_build_fuzzes_without_a_warning() {
+  export CPATH=/usr/include/x86_64-linux-gnu # asm/, without gcc-multilib
+  mixed_project
+  sed -i '3a add_compile_options(-m32)\nadd_link_options(-m32)' CMakeLists.txt
+  configure
+  whole_loop
+  expect_json '.targets[0].warnings == []' "$BUILD/_fuzzkeep/last-run.json"
 }
 
 test_a_musl_build_replays_and_fuzzes() {

@@ -62,10 +62,15 @@ void fk_compilation_parse(fk_compilation *compilation, const char *command) {
     } else if (fk_equal(word, "-o")) {
       free(compilation->target);
       compilation->target = target_of(value);
+    } else if (!ours && fk_starts_with(word, "-fopenmp=")) { /* clang's way to name the runtime */
+      fk_strings_add(&compilation->flags, "-fopenmp");
     } else if (!ours && fk_matches_any(flag, telling) && !fk_matches_any(flag, silent)) {
       fk_strings_add(&compilation->flags, flag);
+    } else if (ours && fk_equal(word, "-fno-sanitize=vptr")) {
+      compilation->without_vptr = true;
     }
   }
+  compilation->without_vptr |= fk_last_is(&compilation->flags, "-fno-rtti", "-frtti");
 }
 
 void fk_compilation_free(fk_compilation *compilation) {

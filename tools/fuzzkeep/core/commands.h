@@ -7,7 +7,8 @@
 /* One entry of compile_commands.json. All zero is empty. */
 typedef struct fk_compilation {
   char *target;
-  fk_strings flags; /* the project's that can change the program; one with a value is one item */
+  fk_strings flags;  /* the project's that can change the program; one with a value is one item */
+  bool without_vptr; /* UBSan's check is off for want of RTTI */
 } fk_compilation;
 
 /* Reads a command as CMake writes it for a POSIX shell. `target` is "" if it names no object. */

@@ -14,6 +14,18 @@ enum {
   MAX_GENERATED_SIZE = 16 * 1024 * 1024
 };
 
+/* The flags that switch a check off by its name. */
+static const char *const switching_off[] = {"-fno-sanitize=*",
+                                            "-fno-sanitize-address-use-after-scope",
+                                            "-fno-sanitize-memory-[pu]*",
+                                            "-fno-sanitize-thread-[am]*",
+                                            "-fsanitize-address-use-after-return=never",
+                                            "-fsanitize-undefined-ignore-*",
+                                            "-fsanitize-ignorelist=*",
+                                            "-fsanitize-blacklist=*",
+                                            "-mllvm -[amt]san-*=[0f]*",
+                                            NULL};
+
 typedef struct comparison {
   fk_session_target *target;
   const fk_target *built;
@@ -23,11 +35,12 @@ typedef struct comparison {
   fk_strings removed_sources;
   fk_strings checks_off;
   fk_strings overruled;
-  fk_strings generated;  /* include folders and sources that lie in the instrumented tree */
-  fk_strings changed;    /* the files among and below those that the normal tree has otherwise */
-  fk_strings known;      /* the targets that the normal tree lists */
-  fk_strings uncompared; /* and the others */
-  bool lacks_rtti;
+  fk_strings generated;    /* include folders and sources that lie in the instrumented tree */
+  fk_strings changed;      /* the files among and below those that the normal tree has otherwise */
+  fk_strings known;        /* the targets that the normal tree lists */
+  fk_strings uncompared;   /* and the others */
+  fk_strings wrapping;     /* the targets in which signed overflow is defined */
+  fk_strings without_vptr; /* those whose C++ has no check of dynamic types */
 } comparison;
 
 /* A path as generators spell it in an include guard. The caller frees it. */
@@ -48,8 +61,8 @@ static char *as_in_normal_tree(const comparison *self, const char *text) {
   return fk_replace_all(text, self->built->build, self->target->normal.build);
 }
 
-static void warn(const comparison *self, const char *before, const fk_strings *items,
-                 const char *after) {
+/* The first few of `items`. The caller frees it. */
+static char *listed(const fk_strings *items) {
   FK_BYTES(list);
   for (size_t i = 0; i < FK_MIN(items->count, SHOWN_ITEMS); i++) {
     fk_bytes_printf(&list, "%s%.*s", i > 0 ? ", " : "", 3 * SHOWN_ITEM_SIZE, items->items[i]);
@@ -57,14 +70,38 @@ static void warn(const comparison *self, const char *before, const fk_strings *i
   if (items->count > SHOWN_ITEMS) {
     fk_bytes_printf(&list, " and %zu more", items->count - SHOWN_ITEMS);
   }
+  return fk_bytes_take(&list);
+}
+
+static void warn(const comparison *self, const char *before, const fk_strings *items,
+                 const char *after) {
   if (items->count > 0) {
-    fk_warn(self->target, "%s %s%s", before, list.data, after);
+    FK_AUTO char *list = listed(items);
+    fk_warn(self->target, "%s %s%s", before, list, after);
+  }
+}
+
+static void note_limit(fk_session_target *target, const char *what, const fk_strings *places,
+                       const char *why) {
+  if (places->count > 0) {
+    FK_AUTO char *list = listed(places);
+    fk_note_limit(target, "%s %s: %s", what, list, why);
+  }
+}
+
+static void note_inapplicable_checks(comparison *self, const fk_compilation *compilation,
+                                     const char *source) {
+  if (fk_wraps_overflow(&compilation->flags)) {
+    fk_strings_add_once(&self->wrapping, compilation->target);
+  }
+  if (compilation->without_vptr && !fk_ends_with(source, ".c")) {
+    fk_strings_add_once(&self->without_vptr, compilation->target);
   }
 }
 
 /* Returns an object with the flags for each "<source> (<target>)" that the harness is made of,
  * and appends those targets. */
-static json_t *load_commands(const comparison *self, const char *tree, fk_strings *targets) {
+static json_t *load_commands(comparison *self, const char *tree, fk_strings *targets) {
   FK_AUTO char *path = fk_format("%s/compile_commands.json", tree);
   FK_AUTO char *in_config = fk_format(".dir/%s/", self->target->normal.ctest_config);
   bool multi = self->target->normal.ctest_config[0] != '\0' && tree == self->target->normal.build;
@@ -81,6 +118,9 @@ static json_t *load_commands(const comparison *self, const char *tree, fk_string
       FK_AUTO char *key = fk_format("%s (%s)", source, compilation.target);
       json_object_set_new(commands, key, fk_json_texts(&compilation.flags));
       fk_strings_add_once(targets, compilation.target);
+      if (tree == self->built->build) {
+        note_inapplicable_checks(self, &compilation, source);
+      }
     }
     fk_compilation_free(&compilation);
   }
@@ -116,32 +156,43 @@ static void note_generated(comparison *self, const char *path) {
 }
 
 static void read_checks(comparison *self, const char *key, const fk_strings *flags) {
-  static const char *const weakening[] = {"-fno-sanitize[=-][!r]*",
-                                          "-fsanitize-*list=*",
-                                          "-fcommon",
-                                          "-fwrapv*",
-                                          "-fno-strict-overflow",
-                                          NULL};
   FK_STRINGS(obeyed);
   FK_STRINGS(overruled);
   FK_STRINGS(off);
   for (size_t i = 0; i < flags->count; i++) {
     const char *flag = flags->items[i];
-    if (!fk_sort_checks(flag, &obeyed, &overruled) && !fk_starts_with(flag, "-fno-sanitize-cov")) {
+    if (!fk_sort_checks(flag, &obeyed, &overruled)) {
       fk_strings_add(&obeyed, flag);
     }
-    self->lacks_rtti = self->lacks_rtti || fk_equal(flag, "-fno-rtti");
     if (fk_starts_with(flag, "-I") || fk_starts_with(flag, "-isystem ")) {
       note_generated(self, flag + (flag[1] == 'I' ? strlen("-I") : strlen("-isystem ")));
     }
   }
   for (size_t i = 0; i < obeyed.count; i++) {
-    if (fk_matches_any(obeyed.items[i], weakening)) {
+    if (fk_matches_any(obeyed.items[i], switching_off)) {
       fk_strings_add(&off, obeyed.items[i]);
     }
   }
   add_once(&self->checks_off, &off, key);
   add_once(&self->overruled, &overruled, key);
+}
+
+/* These come after FuzzKeep's flags, so all are obeyed. */
+static void read_extra_flags(comparison *self) {
+  const fk_strings *extra = &self->target->session->project.extra_flags;
+  FK_STRINGS(words);
+  for (size_t i = 0; i < extra->count; i++) {
+    fk_split_words(extra->items[i], &words);
+  }
+  for (size_t i = 0; i < words.count; i++) {
+    const char *flag = words.items[i];
+    if (fk_matches_any(flag, switching_off) || fk_equal(flag, "-U_GLIBCXX_ASSERTIONS")) {
+      fk_strings_printf(&self->checks_off, "%s (FUZZKEEP_EXTRA_FLAGS)", flag);
+    }
+  }
+  if (fk_strings_has(&words, "-fno-sanitize=vptr")) {
+    fk_strings_free(&self->without_vptr);
+  }
 }
 
 static void compare_source(comparison *self, const char *key, const json_t *instrumented,
@@ -286,6 +337,7 @@ void fk_warn_about_differences(fk_session_target *target, const fk_target *built
         built->plain_targets.items[i]);
   }
   compare_commands(&self);
+  read_extra_flags(&self);
   fk_strings_add_all(&target->result->checks_off, &self.checks_off);
   for (size_t i = 0; !target->in_place && i < self.generated.count; i++) {
     compare_generated(&self, self.generated.items[i], 0);
@@ -301,15 +353,14 @@ void fk_warn_about_differences(fk_session_target *target, const fk_target *built
        ", so bugs of those kinds go unseen there.");
   warn(&self, "the instrumented build ignores", &self.overruled,
        ". To leave a target uninstrumented, set its property FUZZKEEP_INSTRUMENT to OFF.");
-  if (self.lacks_rtti) {
-    fk_strings_add(&target->result->checks_off, "-fno-sanitize=vptr (some code has -fno-rtti)");
-    fk_warn(target, "some code is compiled with -fno-rtti, so UBSan's check of dynamic "
-                    "types (vptr) is off");
-  }
+  note_limit(target, "signed overflow is no failure in", &self.wrapping,
+             "-fwrapv or -fno-strict-overflow defines it");
+  note_limit(target, "bad casts (UBSan's vptr) cannot be checked in", &self.without_vptr,
+             "that code, or code that it is linked with, has -fno-rtti");
   fk_strings *lists[] = {&self.added,           &self.removed,    &self.added_sources,
                          &self.removed_sources, &self.checks_off, &self.overruled,
                          &self.generated,       &self.changed,    &self.known,
-                         &self.uncompared};
+                         &self.uncompared,      &self.wrapping,   &self.without_vptr};
   for (size_t i = 0; i < FK_COUNT(lists); i++) {
     fk_strings_free(lists[i]);
   }
