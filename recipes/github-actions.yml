@@ -11,6 +11,7 @@ on:
 permissions:
   contents: read
   security-events: write # to show findings on their lines
+  actions: read # that needs this too, in a private repository
 
 jobs:
   fuzz:
@@ -24,7 +25,7 @@ jobs:
       # For a pull request, only what it can affect is fuzzed. Empty means all.
       FUZZ_BASE: ${{ github.event.pull_request.base.sha }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0
 
@@ -34,7 +35,7 @@ jobs:
           sudo apt-get install -y clang libclang-rt-dev llvm libjansson-dev valgrind
 
       # A cache entry cannot be replaced, so each run saves its own and restores the newest.
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v6
         with:
           path: build/fuzzkeep-cache
           key: fuzzkeep-${{ github.run_id }}-${{ github.run_attempt }}
@@ -47,6 +48,10 @@ jobs:
           cmake --build build/fuzzkeep --parallel 4
           ctest --test-dir build/fuzzkeep -L '^fuzz$' --no-tests=error --output-on-failure
 
+      - name: Check the corpus
+        if: ${{ !cancelled() }}
+        run: build/fuzzkeep/bin/fuzzkeep check ${FUZZ_BASE:+--base "$FUZZ_BASE"}
+
       # At night, an unfixed regression does not stop the search for other bugs.
       - name: Fuzz
         if: ${{ success() || (!cancelled() && github.event_name == 'schedule') }}
@@ -55,26 +60,29 @@ jobs:
             --markdown "$GITHUB_STEP_SUMMARY" --sarif build/fuzzkeep/fuzz.sarif
 
       # This needs code scanning, which a private repository may lack.
-      - uses: github/codeql-action/upload-sarif@v3
+      - uses: github/codeql-action/upload-sarif@v4
         if: ${{ !cancelled() && hashFiles('build/fuzzkeep/fuzz.sarif') != '' }}
         continue-on-error: true
         with:
           sarif_file: build/fuzzkeep/fuzz.sarif
-          category: fuzzkeep
+          # An upload closes the alerts of its category that it does not have.
+          category: fuzzkeep-${{ github.event_name }}
 
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v6
         if: ${{ !cancelled() }}
         with:
           path: build/fuzzkeep-cache
           key: fuzzkeep-${{ github.run_id }}-${{ github.run_attempt }}
 
-      # Records are in hidden folders. Add any CORPUS folder that lies elsewhere.
-      - uses: actions/upload-artifact@v4
+      # An artifact cannot hold a name with a colon, as AFL++ gives them. Add any CORPUS folder that lies elsewhere.
+      - name: Pack the findings
+        if: ${{ failure() || cancelled() }}
+        run: |
+          tar -czf "$RUNNER_TEMP/fuzz-findings.tar.gz" --ignore-failed-read \
+            corpus build/fuzzkeep/_fuzzkeep/findings build/fuzzkeep/_fuzzkeep/last-run.json
+
+      - uses: actions/upload-artifact@v7
         if: ${{ failure() || cancelled() }}
         with:
           name: fuzz-findings-${{ github.run_attempt }}
-          include-hidden-files: true
-          path: |
-            corpus
-            build/fuzzkeep/_fuzzkeep/findings
-            build/fuzzkeep/_fuzzkeep/last-run.json
+          path: ${{ runner.temp }}/fuzz-findings.tar.gz

@@ -1,6 +1,7 @@
 # Paste into .gitlab-ci.yml, and add a pipeline schedule for the nightly run. It needs no presets.
 .fuzzkeep:
-  image: debian:12
+  # Before clang 17, ASan crashes at random on a runner with vm.mmap_rnd_bits=32.
+  image: debian:13
   variables:
     GIT_DEPTH: "0"
   before_script:
@@ -9,11 +10,12 @@
   script:
     - cmake -S . -B build/fuzzkeep -DFUZZKEEP_SANITIZED_REPLAY=ON "-DFUZZKEEP_CACHE_DIR=$PWD/build/fuzzkeep-cache"
     - cmake --build build/fuzzkeep --parallel 4
-    # Both run whatever the other finds, and either fails the job.
-    - ctest --test-dir build/fuzzkeep -L '^fuzz$' --no-tests=error --output-on-failure --output-junit replay.xml || replay=$?
+    # Each of the three runs whatever the others find, and any fails the job.
+    - ctest --test-dir build/fuzzkeep -L '^fuzz$' --no-tests=error --output-on-failure --output-junit replay.xml || failed=$?
+    - build/fuzzkeep/bin/fuzzkeep check ${CI_MERGE_REQUEST_DIFF_BASE_SHA:+--base "$CI_MERGE_REQUEST_DIFF_BASE_SHA"} || failed=$?
     # For a merge request, only what it can affect is fuzzed.
     - build/fuzzkeep/bin/fuzzkeep run ${CI_MERGE_REQUEST_DIFF_BASE_SHA:+--base "$CI_MERGE_REQUEST_DIFF_BASE_SHA"} --junit build/fuzzkeep/fuzz.xml --sarif build/fuzzkeep/fuzz.sarif
-    - test "${replay:-0}" = 0
+    - test "${failed:-0}" = 0
   cache:
     key: fuzzkeep
     when: always

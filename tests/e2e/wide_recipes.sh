@@ -30,6 +30,11 @@ expect_job() {
   git init -q . && git add CMakeLists.txt corpus lib ./*.c && git -c user.name=t -c user.email=t@example.invalid commit -qm fixed
   FUZZ_BASE=HEAD CI_MERGE_REQUEST_DIFF_BASE_SHA=HEAD ok bash -e -c "$1"
   expect_output 'affects no target'
+  git rm -q corpus/t/crash-* corpus/t/.fuzzkeep/crash-*
+  FUZZ_TIME=5000x run bash -e -c "$1"
+  expect_status 1
+  expect_output 'FAIL deletions'
+  git checkout -q HEAD corpus
 }
 
 # Commands that install run as they are written, but apt-get only works out what it would do.
@@ -42,13 +47,18 @@ simulate_apt() {
 }
 
 test_the_github_workflow_passes_actionlint_and_its_steps_work() {
-  ok "$FK_ROOT/build/wide/actionlint/bin/actionlint" "$FK_ROOT/recipes/github-actions.yml"
+  ok "$FK_ROOT/build/wide/actionlint/bin/actionlint" "$FK_ROOT"/recipes/{github-actions,clusterfuzzlite}.yml
   adopter
   simulate_apt
-  export FUZZ_KEEP_GOING=false GITHUB_STEP_SUMMARY=$SCRATCH/summary
+  export FUZZ_KEEP_GOING=false GITHUB_STEP_SUMMARY=$SCRATCH/summary RUNNER_TEMP=$SCRATCH
   local steps='recipe["jobs"]["fuzz"]["steps"]'
-  expect_job "$(recipe github-actions.yml "[s['run'] for s in $steps if 'run' in s]")" \
-    "$(recipe github-actions.yml "[v.strip() for s in $steps for k, v in s.get('with', {}).items() if k in ('path', 'sarif_file')]")"
+  expect_job "$(recipe github-actions.yml "[s['run'] for s in $steps if 'run' in s and 'failure()' not in s.get('if', '')]")" \
+    "$(recipe github-actions.yml "[v.strip() for s in $steps for k, v in s.get('with', {}).items() if k in ('path', 'sarif_file') and 'runner' not in v]")"
+  put 'corpus/t/id:000000,time:0' x
+  ok bash -e -c "$(recipe github-actions.yml "[s['run'] for s in $steps if 'run' in s and 'failure()' in s.get('if', '')]")"
+  ok tar -tzf "$SCRATCH/fuzz-findings.tar.gz"
+  expect_output 'id:000000'
+  expect_output '[.]fuzzkeep/crash-'
   expect grep -q heap-buffer-overflow "$GITHUB_STEP_SUMMARY"
 }
 
@@ -69,8 +79,9 @@ test_the_steps_of_the_dockerfile_end_in_a_bundle() {
   # shellcheck disable=SC2016 # for the script
   ok env "SRC=$SCRATCH/src" "WORK=$SCRATCH/work" "OUT=$SCRATCH/out" CC=clang CXX=clang++ \
     {C,CXX}FLAGS=-fsanitize=address,fuzzer-no-link LIB_FUZZING_ENGINE=-fsanitize=fuzzer bash -euc \
-    "$(sed '/^FROM /d; s/^RUN //; s/^COPY/cp -r/; s/^WORKDIR/cd/' .clusterfuzzlite/Dockerfile)"'
+    "$(sed '/^FROM /d; s/^RUN //; s/^COPY/cp -r/; s/^WORKDIR/cd/; s/^ENV //' .clusterfuzzlite/Dockerfile)"'
     "$SRC/build.sh"'
+  expect test -f "$SCRATCH/src/my-repository/CMakeLists.txt"
   run "$SCRATCH/out/t" -seed=1
   expect_output heap-buffer-overflow
 }
