@@ -38,24 +38,24 @@ test_a_change_affects_the_targets_that_it_can_reach() {
   two_libraries
   expect_affected ''
   expect_output 'affects no target'
-  echo more >>README.md && expect_affected ''
   refute test -e "$BUILD/_fuzzkeep/libfuzzer"
+  echo more >>README.md && expect_affected 'ta tb'
   echo '/* */' >>a.c && expect_affected ta
   echo '/* */' >>b.h && expect_affected tb
   echo '/* */' >>tb.c && expect_affected tb
-  put unused.h '' && expect_affected ''
   put 'corpus/tb/new seed' x && expect_affected tb
   rm corpus/tb/seed && expect_affected tb
   echo '"more"' >>words.dict && expect_affected ta
   echo '# comment' >>CMakeLists.txt && expect_affected 'ta tb'
-  put notes.log x && expect_affected ''
-  put VERSION 2 && git add VERSION && expect_affected 'ta tb'
+  put unknown.h '' && expect_affected 'ta tb'
+  echo 'file(STRINGS b.h version)' >>CMakeLists.txt && commit
+  echo '/* */' >>b.h && expect_affected 'ta tb'
 }
 
 test_the_source_of_a_generator_affects_what_it_generates() {
   mkdir docs && cd docs || return
   put generate.c '#include <stdio.h>\nint main(void) { return puts("int table = 1;") < 0; }\n'
-  put template.h '\n' && put version.h '\n' && put libold.so.1 x && put limit.txt 1
+  put template.h '\n' && put limit.txt 1
   two_libraries 'add_executable(generate generate.c)
 add_custom_command(OUTPUT table.c COMMAND generate >table.c DEPENDS generate)
 target_sources(a PRIVATE table.c)
@@ -63,7 +63,7 @@ configure_file(template.h include/copied.h COPYONLY)
 target_compile_options(b PRIVATE -include include/copied.h)'
   echo '/* */' >>generate.c && expect_affected ta
   local file
-  for file in template.h version.h libold.so.1 limit.txt; do
+  for file in template.h limit.txt; do
     echo '/* */' >>"$file" && expect_affected 'ta tb'
   done
 }

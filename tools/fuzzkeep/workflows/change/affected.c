@@ -1,39 +1,27 @@
 #include "workflows/change/affected.h"
 #include "core/commands.h"
-#include "core/words.h"
 #include "output/console.h"
 #include "store/commands.h"
+#include "target/inputs.h"
 #include "workflows/coverage/measure.h"
 
-#define SOURCES "*.[cC] *.cc *.cpp *.cxx *.c++"
-#define HEADERS "*.[hH] *.hh *.hpp *.hxx *.inl *.[it]pp"
+#include <regex.h>
+
+/* The commands by which CMake code can read a file without making it a dependency. */
+#define UNDECLARED_READ                                                                            \
+  "^[^#]*\\<(execute_process|exec_program|try_compile|try_run|load_cache) *\\(|"                   \
+  "^[^#]*\\<file *\\(\\s*(READ|STRINGS|MD5|SHA|SIZE|COPY|INSTALL|CREATE_LINK|ARCHIVE|GENERATE|$)"
 
 typedef struct sorter {
   fk_session *session;
   const char *top;
   json_t *configured; /* the set of the files that CMake has read */
+  bool reads_more;    /* the project's CMake code may have read others too */
   json_t *owners;     /* the set of the corpora, seeds, dictionaries and data of all targets */
   json_t *commands;   /* of the coverage build */
   json_t *includes;   /* for each CMake target that has been asked about, the set of files that it
                          compiles */
 } sorter;
-
-bool fk_is_code(const char *path) {
-  return fk_is_one_of(path, SOURCES " " HEADERS);
-}
-
-/* `path` starts with a slash, at the top of the repository. */
-static bool is_for_people(const char *path) {
-  if (fk_is_one_of(path,
-                   "*.md *.rst *.adoc *.texi *.dox *.pdf */.github/* */.gitlab-ci.yml */.gitignore "
-                   "*/.clang-format */.clang-tidy */.editorconfig */.mailmap")) {
-    return true;
-  }
-  return fk_is_one_of(fk_base_name(path), "README* LICEN[CS]E* COPYING* NOTICE* AUTHORS* CHANGE* "
-                                          "Change[Ll]og* NEWS* Doxyfile") ||
-         (fk_is_one_of(path, "*/doc/* */docs/* */man/*") &&
-          fk_is_one_of(path, "*.txt *.html *.png *.svg *.[1-9]") && !fk_contains(path, ".so."));
-}
 
 static void add_own_files(const fk_target *target, json_t *files) {
   FK_STRINGS(paths);
@@ -103,32 +91,53 @@ static bool is_compiled(sorter *self, const char *path) {
   return false;
 }
 
-static bool is_built_from(sorter *self, const fk_target *harness, const char *path, bool tracked) {
-  FK_AUTO char *real = fk_real_path(path);
-  bool found = harness->generated_targets.count > 0 || self->configured == NULL ||
-               fk_set_has(self->configured, real);
-  for (size_t i = 0; !found && i < harness->linked_targets.count; i++) {
-    const json_t *files = includes_of(self, harness->linked_targets.items[i]);
-    found = fk_set_has(files, real) || fk_set_has(files, "");
+static bool reads_undeclared_files(const sorter *self) {
+  const fk_project *project = &self->session->project;
+  FK_AUTO char *own = fk_real_path(project->root);
+  FK_AUTO char *build = fk_real_path(project->build);
+  const char *path = NULL;
+  json_t *unused = NULL;
+  regex_t command;
+  if (regcomp(&command, UNDECLARED_READ, REG_EXTENDED | REG_ICASE | REG_NEWLINE | REG_NOSUB) != 0) {
+    return true;
   }
-  /* Code that nothing compiles may be read by CMake, or be for another compiler or sanitizer. */
-  return found || (tracked && !is_compiled(self, real));
+  bool found = false;
+  json_object_foreach(self->configured, path, unused) {
+    FK_BYTES(code);
+    if (!found && fk_path_within(self->top, path) && !fk_path_within(own, path) &&
+        !fk_path_within(build, path) && fk_input_read(path, &code, FK_IGNORED)) {
+      found = regexec(&command, fk_bytes_text(&code), 0, NULL, 0) == 0;
+    }
+  }
+  regfree(&command);
+  return found;
 }
 
-/* Returns the first of `files` that goes into the target, or NULL. */
-static const char *find_in_code(sorter *self, fk_session_target *target,
-                                const fk_changed_files *files) {
-  const fk_strings *code = &files->paths;
+/* Whether the build says what the file is for, and that is not this harness. A file of which it
+ * says nothing may be read by the assembler, the linker, another compiler or the harness itself. */
+static bool is_for_others(sorter *self, const fk_target *harness, const char *path) {
+  FK_AUTO char *real = fk_real_path(path);
+  bool reaches = harness->generated_targets.count > 0 || self->configured == NULL ||
+                 self->reads_more || fk_set_has(self->configured, real);
+  for (size_t i = 0; !reaches && i < harness->linked_targets.count; i++) {
+    const json_t *files = includes_of(self, harness->linked_targets.items[i]);
+    reaches = fk_set_has(files, real) || fk_set_has(files, "");
+  }
+  return !reaches && (touches(self->owners, path) || is_compiled(self, real));
+}
+
+/* Returns the first of `paths` that the target may be built from, or NULL. */
+static const char *find_in_build(sorter *self, fk_session_target *target, const fk_strings *paths) {
   fk_coverage_runner coverage;
-  const char *cause = fk_coverage_open(&coverage, target, FK_MEASURE_EDGES) ? NULL : code->items[0];
+  const char *cause =
+      fk_coverage_open(&coverage, target, FK_MEASURE_EDGES) ? NULL : paths->items[0];
   if (cause == NULL && self->commands == NULL) {
     self->commands = fk_commands_by_target(coverage.tree.build);
     self->configured = fk_files_of_configuring(coverage.tree.build);
+    self->reads_more = reads_undeclared_files(self);
   }
-  for (size_t i = 0; cause == NULL && i < code->count; i++) {
-    cause = is_built_from(self, &coverage.harness, code->items[i], i < files->tracked)
-                ? code->items[i]
-                : NULL;
+  for (size_t i = 0; cause == NULL && i < paths->count; i++) {
+    cause = is_for_others(self, &coverage.harness, paths->items[i]) ? NULL : paths->items[i];
   }
   fk_coverage_close(&coverage);
   return cause;
@@ -137,41 +146,29 @@ static const char *find_in_code(sorter *self, fk_session_target *target,
 /* Returns a changed file that may affect the target, or NULL. The caller frees it. */
 static char *find_cause(sorter *self, fk_session_target *target, const fk_changed_files *changed) {
   json_auto_t *own = json_object();
-  FK_STRINGS(code);
-  size_t tracked = 0;
+  FK_STRINGS(others);
   if (target->result->conclusion.verdict != FK_UNDECIDED) {
     return fk_copy("its manifest");
   }
-  FK_AUTO char *directory = fk_real_path(target->normal.directory);
   add_own_files(&target->normal, own);
+  FK_AUTO char *directory = fk_real_path(target->normal.directory);
   for (size_t i = 0; i < changed->paths.count; i++) {
     const char *path = changed->paths.items[i];
-    bool configures = fk_is_one_of(path, "*/CMakeLists.txt *.cmake *.in") || fk_is_folder(path);
-    if (touches(own, path) || (!fk_is_code(path) && fk_path_within(directory, path))) {
+    if (touches(own, path) || fk_path_within(directory, path) || fk_is_folder(path)) {
       return fk_copy(path);
     }
-    if (!configures && !fk_is_code(path) &&
-        (is_for_people(path + strlen(self->top)) || touches(self->owners, path) ||
-         fk_path_within(self->session->project.cache, path))) {
-      continue;
+    if (!fk_path_within(self->session->project.cache, path)) {
+      fk_strings_add(&others, path);
     }
-    /* CMake may read any file that the project has. One that git does not know yet matters only to
-     * a build step. */
-    if (configures || (fk_is_code(path) ? !fk_exists(path) : i < changed->tracked)) {
-      return fk_copy(path);
-    }
-    fk_strings_add(&code, path);
-    tracked += i < changed->tracked;
   }
-  const char *cause =
-      code.count > 0 ? find_in_code(self, target, &(fk_changed_files){self->top, code, tracked})
-                     : NULL;
+  const char *cause = others.count > 0 ? find_in_build(self, target, &others) : NULL;
   return cause != NULL ? fk_copy(cause) : NULL;
 }
 
 void fk_sort_targets(fk_session *session, const fk_changed_files *changed, fk_strings *affected,
                      fk_strings *unaffected) {
-  sorter self = {session, changed->top, NULL, json_object(), NULL, json_object()};
+  sorter self = {
+      .session = session, .top = changed->top, .owners = json_object(), .includes = json_object()};
   FK_STRINGS(names);
   fk_project_select(&session->project, &(fk_strings){0}, &names, FK_IGNORED);
   for (size_t i = 0; i < names.count; i++) {

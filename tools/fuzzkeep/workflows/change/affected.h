@@ -1,4 +1,4 @@
-/* Which targets a change can affect. When in doubt, it does. */
+/* Which targets a change can affect. It does, unless the build's dependencies prove otherwise. */
 #ifndef FUZZKEEP_WORKFLOWS_CHANGE_AFFECTED_H
 #define FUZZKEEP_WORKFLOWS_CHANGE_AFFECTED_H
 
@@ -9,8 +9,5 @@
  * It may build the targets for coverage. */
 void fk_sort_targets(fk_session *session, const fk_changed_files *changed, fk_strings *affected,
                      fk_strings *unaffected);
-
-/* Whether its name is that of a C or C++ file. */
-bool fk_is_code(const char *path);
 
 #endif

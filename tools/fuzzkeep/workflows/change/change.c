@@ -1,4 +1,5 @@
 #include "workflows/change/change.h"
+#include "core/words.h"
 #include "output/console.h"
 #include "run/signals.h"
 #include "store/git.h"
@@ -11,6 +12,9 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+
+/* Whose changed lines are looked for in the coverage. */
+#define MEASURED_FILES "*.[cChH] *.cc *.cpp *.cxx *.c++ *.hh *.hpp *.hxx *.inl *.inc *.[it]pp"
 
 enum {
   SHOWN_RANGES = 30
@@ -73,7 +77,7 @@ static bool read_change(change *self) {
   bool ok = fk_list_changed_files(self->top, base, &own, &self->files, &error);
   for (size_t i = 0; ok && i < self->files.paths.count; i++) {
     const char *path = self->files.paths.items[i];
-    if (fk_is_code(path) || fk_ends_with(path, ".inc")) {
+    if (fk_is_one_of(path, MEASURED_FILES)) {
       json_t *lines = fk_changed_lines(self->top, base, path, &error);
       ok = json_object_set_new_nocheck(self->lines, path, lines) == 0;
     }

@@ -31,7 +31,6 @@ bool fk_list_changed_files(const char *top, const char *base, const fk_strings *
   }
   files->top = top;
   fk_git_split(&tracked, &names);
-  size_t known = names.count;
   fk_git_split(&untracked, &names);
   for (size_t i = 0; i < names.count; i++) {
     FK_AUTO char *path =
@@ -39,7 +38,6 @@ bool fk_list_changed_files(const char *top, const char *base, const fk_strings *
                   names.items[i]);
     if (!fk_strings_has(ignored, path) && !is_in_build_tree(top, path)) {
       fk_strings_add(&files->paths, path);
-      files->tracked += i < known;
     }
   }
   return true;

@@ -8,7 +8,6 @@
 typedef struct fk_changed_files {
   const char *top;
   fk_strings paths;
-  size_t tracked; /* so many of them, which come first */
 } fk_changed_files;
 
 /* Lists each file that was edited, added or removed, committed or not, and each submodule with a
