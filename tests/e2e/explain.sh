@@ -100,8 +100,10 @@ test_a_stuck_run_points_to_explain_and_the_html_report_has_its_plot() {
   expect_output 'run: fuzzkeep explain t'
   rm -r "$BUILD/_fuzzkeep/cache"
   put corpus/t/one abcdefghij
-  fuzzkeep coverage --html html
+  fuzzkeep coverage --html html --json report.json
   expect_verdict PASS
+  expect_json '.reached == .targets[0].reached and (.reached | 0 < .lines and .lines < .lines_total)'
+  expect_json '.targets[0] | has("coverage") or has("growing") | not'
   ok xmllint --html --noout --nowarning --xpath 'string(//table[2]|//div[2]/table)' html/index.html
   expect_output '42lib.c:[0-9]+read_allif \(memcmp\(data, "<b>'
   expect grep -qE "<svg.*<path [^>]* d='M0 160( H[0-9.]+ V[0-9.]+)+'" html/index.html

@@ -4,7 +4,7 @@
 # shellcheck source=tests/e2e/guard.sh
 source "$FK_ROOT/tests/e2e/guard.sh"
 
-test_a_killed_gate_loses_no_finding() {
+test_a_killed_gate_loses_no_finding_and_no_path_leads_into_its_copy() {
   project <<<'add_fuzz_target(t SOURCES t.c)'
   harness t.c 'assert(size < 2);'
   configure
@@ -16,12 +16,21 @@ test_a_killed_gate_loses_no_finding() {
   finish
   eventually no_own_processes
   expect_regressions 0
-  harness t.c ''
-  commit
-  gate
-  expect_verdict PASS
-  expect_output 'finding is now in your working tree'
-  expect_regressions 1
+  gate --minimize-time 100x
+  expect_verdict FAIL
+  expect_equal "$(grep -c 'finding is now in your working tree' "$OUT")" 2 # the killed gate's, and its own
+
+  # What it prints leads into the user's own trees.
+  refute_output gate/head
+  refute grep -q gate/head report.json
+  local file rerun
+  file=$(sed -n 's/^  commit: *//p' "$OUT")
+  rerun=$(sed -n 's/^  rerun: *//p' "$OUT")
+  expect test -f "$file"
+  expect test -f "$(sed -n 's/^  report: *//p' "$OUT")"
+  build
+  run sh -c "$rerun"
+  expect_case "${file#corpus/}" Failed
 }
 
 test_a_fix_in_a_submodule_is_proven_in_a_shallow_clone() {

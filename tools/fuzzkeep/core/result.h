@@ -51,6 +51,19 @@ typedef struct fk_reach {
   uint64_t all_edges;
 } fk_reach;
 
+typedef struct fk_fraction {
+  uint64_t reached;
+  uint64_t total;
+} fk_fraction;
+
+/* How much of the source the known inputs run, in the coverage build. Without lines, it was not
+ * measured. */
+typedef struct fk_corpus_reach {
+  fk_fraction lines;
+  fk_fraction functions;
+  fk_fraction branches;
+} fk_corpus_reach;
+
 /* A line of the user's code. */
 typedef struct fk_place {
   char *file;
@@ -91,6 +104,7 @@ typedef struct fk_target_result {
   uint64_t coverage;   /* edges */
   uint64_t grew_at;    /* the executions when that last grew */
   fk_reach reach;
+  fk_corpus_reach corpus_reach;
   uint64_t new_inputs;
   char *log;
   fk_strings sanitizers; /* that have checked it */
@@ -119,8 +133,9 @@ typedef struct fk_result {
   size_t step_count;
   char *root; /* the folder that paths in a report for a code host start from */
 
-  bool explained;          /* the targets have their blockers */
-  fk_unreached *unreached; /* public functions, largest first */
+  fk_corpus_reach corpus_reach; /* of all targets together */
+  bool explained;               /* the targets have their blockers */
+  fk_unreached *unreached;      /* public functions, largest first */
   size_t unreached_count;
 
   char *base;            /* the commit that a run with --base compares with */

@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -15,6 +16,36 @@ enum {
 
 static bool live_line_shown;
 static bool whole_paths;
+static fk_strings relocations; /* each folder, and then the one that stands for it */
+
+void fk_relocate_folder(const char *from, const char *to) {
+  fk_strings_add_many(&relocations, from, to, NULL);
+}
+
+static void relocate(fk_bytes *text) {
+  for (size_t i = 0; i < relocations.count; i += 2) {
+    const char *from = relocations.items[i];
+    const char *rest = fk_bytes_text(text);
+    const char *end = rest + text->size;
+    fk_bytes moved = {0};
+    for (const char *at = NULL;
+         (at = memmem(rest, (size_t)(end - rest), from, strlen(from))) != NULL;
+         rest = at + strlen(from)) {
+      fk_bytes_add(&moved, rest, (size_t)(at - rest));
+      fk_bytes_add_text(&moved, relocations.items[i + 1]);
+    }
+    fk_bytes_add(&moved, rest, (size_t)(end - rest));
+    fk_bytes_free(text);
+    *text = moved;
+  }
+}
+
+char *fk_relocated(const char *text) {
+  FK_BYTES(copy);
+  fk_bytes_add_text(&copy, text);
+  relocate(&copy);
+  return fk_bytes_take(&copy);
+}
 
 static bool is_terminal(void) {
   const char *terminal = getenv("TERM");
@@ -34,6 +65,7 @@ static void clear_live_line(void) {
   FK_BYTES(raw);                                                                                   \
   FK_BYTES(safe);                                                                                  \
   FK_ADD_FORMATTED(&raw, format);                                                                  \
+  relocate(&raw);                                                                                  \
   fk_text_line(&safe, raw.data, raw.size);                                                         \
   const char *line = fk_bytes_text(&safe)
 
@@ -60,7 +92,10 @@ void fk_say_verdict(fk_verdict verdict, const char *format, ...) {
 void fk_say_quoted(const fk_bytes *output, size_t limit) {
   FK_BYTES(safe);
   size_t size = FK_MIN(output->size, limit);
-  fk_text_block(&safe, "  | ", fk_bytes_text(output) + output->size - size, size);
+  FK_BYTES(raw);
+  fk_bytes_add(&raw, fk_bytes_text(output) + output->size - size, size);
+  relocate(&raw);
+  fk_text_block(&safe, "  | ", fk_bytes_text(&raw), raw.size);
   clear_live_line();
   fputs(fk_bytes_text(&safe), stdout);
   fflush(stdout);
@@ -97,6 +132,12 @@ void fk_show_whole_paths(void) {
 }
 
 const char *fk_shown_path(const char *path) {
+  static fk_strings lasting; /* the paths that were relocated, which callers do not free */
   FK_AUTO char *current = getcwd(NULL, 0);
+  FK_AUTO char *moved = fk_relocated(path);
+  if (!fk_equal(moved, path)) {
+    fk_strings_add(&lasting, moved);
+    path = lasting.items[lasting.count - 1];
+  }
   return current != NULL && !whole_paths ? fk_path_below(current, path) : path;
 }

@@ -22,4 +22,10 @@ void fk_show_whole_paths(void);
 /* `path` relative to the current folder if it lies below it. */
 const char *fk_shown_path(const char *path);
 
+/* For a folder that will be gone when the output is read: all that is shown from now on has `to` in
+ * place of `from`. */
+void fk_relocate_folder(const char *from, const char *to);
+/* The same for a text that goes into a report. The caller frees it. */
+char *fk_relocated(const char *text);
+
 #endif

@@ -62,6 +62,35 @@ static json_t *reach_json(const fk_reach *reach) {
                          fk_json_count(reach->all_edges));
 }
 
+static void add_fraction(json_t *json, const char *name, const fk_fraction *part) {
+  FK_AUTO char *total = fk_format("%s_total", name);
+  json_object_set_new(json, name, fk_json_count(part->reached));
+  json_object_set_new(json, total, fk_json_count(part->total));
+}
+
+static void add_corpus_reach(json_t *part, const fk_corpus_reach *reach) {
+  if (reach->lines.total > 0) {
+    json_t *json = json_object();
+    add_fraction(json, "lines", &reach->lines);
+    add_fraction(json, "functions", &reach->functions);
+    add_fraction(json, "branches", &reach->branches);
+    json_object_set_new(part, "reached", json);
+  }
+}
+
+/* What only a search measures. `run` has these members even for a target that it never searched. */
+static void add_search(json_t *json, const fk_target_result *target, const char *verb) {
+  bool searched = target->executions > 0;
+  if (searched || (verb != NULL && fk_equal(verb, "run"))) {
+    json_object_set_new(json, "seed", fk_json_count(target->seed));
+    json_object_set_new(json, "coverage",
+                        target->coverage > 0 ? fk_json_count(target->coverage) : json_null());
+    json_object_set_new(json, "reached", reach_json(&target->reach));
+    json_object_set_new(json, "growing",
+                        searched ? json_boolean(fk_was_growing(target)) : json_null());
+  }
+}
+
 static json_t *place_json(const fk_place *place) {
   json_t *json = json_pack("{s:o, s:o}", "file", fk_json_text(place->file), "line",
                            fk_json_count(place->line));
@@ -110,18 +139,16 @@ static void add_change(json_t *report, const fk_result *result) {
   }
 }
 
-static json_t *target_json(const fk_target_result *target) {
+static json_t *target_json(const fk_target_result *target, const char *verb) {
   json_t *json = new_part(target->name, &target->conclusion);
   json_t *findings = json_array();
   for (size_t i = 0; i < target->finding_count; i++) {
     json_array_append_new(findings, finding_json(&target->findings[i]));
   }
   json_object_set_new(json, "executions", fk_json_count(target->executions));
-  json_object_set_new(json, "seed", fk_json_count(target->seed));
   json_object_set_new(json, "checked", fk_json_count(target->checked));
-  json_object_set_new(json, "coverage", fk_json_count(target->coverage));
-  json_object_set_new(json, "reached", reach_json(&target->reach));
-  json_object_set_new(json, "growing", json_boolean(fk_was_growing(target)));
+  add_search(json, target, verb);
+  add_corpus_reach(json, &target->corpus_reach);
   json_object_set_new(json, "sanitizers", fk_json_texts(&target->sanitizers));
   json_object_set_new(json, "limits", fk_json_texts(&target->limits));
   json_object_set_new(json, "checks_off", fk_json_texts(&target->checks_off));
@@ -139,7 +166,7 @@ void fk_render_json(fk_bytes *out, const fk_result *result) {
   json_t *targets = json_array();
   json_t *steps = json_array();
   for (size_t i = 0; i < result->target_count; i++) {
-    json_array_append_new(targets, target_json(&result->targets[i]));
+    json_array_append_new(targets, target_json(&result->targets[i], result->verb));
   }
   for (size_t i = 0; i < result->step_count; i++) {
     json_t *step = new_part(result->steps[i].name, &result->steps[i].conclusion);
@@ -150,6 +177,7 @@ void fk_render_json(fk_bytes *out, const fk_result *result) {
                                 fk_verdict_word(result->conclusion.verdict), "reason",
                                 fk_json_text(result->conclusion.reason.text), "verb",
                                 fk_json_text(result->verb), "targets", targets, "steps", steps);
+  add_corpus_reach(json, &result->corpus_reach);
   if (result->explained) {
     add_explanation(json, result);
   }

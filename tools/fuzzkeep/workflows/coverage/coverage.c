@@ -68,6 +68,16 @@ static bool run_inputs(const survey *self, fk_coverage_runner *coverage) {
   return done;
 }
 
+static fk_fraction read_fraction(const json_t *data, const char *name) {
+  const json_t *total = json_object_get(json_object_get(data, "totals"), name);
+  return (fk_fraction){fk_json_get_count(total, "covered"), fk_json_get_count(total, "count")};
+}
+
+static fk_corpus_reach read_reach(const json_t *data) {
+  return (fk_corpus_reach){read_fraction(data, "lines"), read_fraction(data, "functions"),
+                           read_fraction(data, "branches")};
+}
+
 static bool find_blockers(survey *self, const fk_coverage_runner *coverage, fk_error *error) {
   FK_AUTO char *objdump = fk_clang_tool(coverage->tree.clang, "llvm-objdump");
   const fk_strings *objects = &coverage->harness.objects;
@@ -85,6 +95,7 @@ static bool find_blockers(survey *self, const fk_coverage_runner *coverage, fk_e
   fk_map map = fk_map_new(data, self->graph);
   fk_find_blockers(&map, max_len != 0 ? max_len : FK_USUAL_LENGTH, coverage->target->result);
   fk_map_free(&map);
+  coverage->target->result->corpus_reach = read_reach(data);
   return data != NULL;
 }
 
@@ -133,9 +144,9 @@ static bool report(survey *self, fk_step *step, fk_error *error) {
   FK_AUTO char *demangler = fk_clang_tool(self->profile.clang, "llvm-cxxfilt");
   fk_result *result = &self->session->result;
   json_auto_t *data = fk_profile_export(&self->profile, error);
-  const json_t *lines = json_object_get(json_object_get(data, "totals"), "lines");
-  uint64_t count = fk_json_get_count(lines, "count");
-  uint64_t covered = fk_json_get_count(lines, "covered");
+  result->corpus_reach = read_reach(data);
+  uint64_t count = result->corpus_reach.lines.total;
+  uint64_t covered = result->corpus_reach.lines.reached;
   if (count == 0) {
     return data != NULL && fk_fail(error, "llvm-cov reports no line of code%s",
                                    self->request->exclude != NULL ? " that --exclude leaves" : "");

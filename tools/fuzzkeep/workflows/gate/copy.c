@@ -81,6 +81,11 @@ char *fk_copy_home(const fk_clean_copy *copy, const char *path) {
              : NULL;
 }
 
+void fk_copy_show_as_home(const fk_clean_copy *copy) {
+  fk_relocate_folder(copy->checkout, copy->top);
+  fk_relocate_folder(copy->tree, copy->outer->project.build);
+}
+
 static bool bring_home(const fk_clean_copy *copy, const char *path, fk_error *error) {
   FK_AUTO char *home = fk_copy_home(copy, path);
   FK_BYTES(content);

@@ -30,6 +30,8 @@ void fk_copy_leave(fk_session *inner, fk_result *result);
 /* Where a file of the checkout, or a finding in the tree, belongs once the copy is gone; NULL for
  * any other path. The caller frees it. */
 char *fk_copy_home(const fk_clean_copy *copy, const char *path);
+/* From now on, paths and commands are shown for the user's working tree and build tree. */
+void fk_copy_show_as_home(const fk_clean_copy *copy);
 /* Copies home what was found there, also by a gate that was killed, and then removes the copy. On
  * an error it stays. */
 bool fk_copy_remove(const fk_clean_copy *copy, fk_error *error);

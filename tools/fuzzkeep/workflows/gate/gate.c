@@ -80,15 +80,51 @@ static void build(gate *self, fk_step *step) {
               fk_shown_path(project->build));
 }
 
-static void move_home(const gate *self, char **path) {
-  char *home = *path != NULL ? fk_copy_home(&self->head, *path) : NULL;
-  if (home != NULL) {
-    free(*path);
-    *path = home;
+static void relocate_text(char **text) {
+  if (*text != NULL) {
+    char *moved = fk_relocated(*text);
+    free(*text);
+    *text = moved;
   }
 }
 
-/* Makes the targets of `result` those of the gate's report, with paths that outlive the copy. */
+static void relocate_lines(fk_strings *lines) {
+  for (size_t i = 0; i < lines->count; i++) {
+    relocate_text(&lines->items[i]);
+  }
+}
+
+static void relocate_reason(fk_conclusion *conclusion) {
+  FK_AUTO char *moved = fk_relocated(conclusion->reason.text);
+  fk_fail(&conclusion->reason, "%s", moved);
+}
+
+/* Gives the reports the paths and commands that outlive the copies, as the terminal has them. */
+static void relocate_result(fk_result *result) {
+  for (fk_step *step = result->steps; step < result->steps + result->step_count; step++) {
+    relocate_reason(&step->conclusion);
+    relocate_lines(&step->evidence);
+  }
+  for (fk_target_result *target = result->targets; target < result->targets + result->target_count;
+       target++) {
+    fk_string_free(&target->log);
+    relocate_reason(&target->conclusion);
+    relocate_lines(&target->warnings);
+    relocate_lines(&target->limits);
+    for (size_t i = 0; i < target->finding_count; i++) {
+      fk_finding *finding = &target->findings[i];
+      char **texts[] = {&finding->file,  &finding->record, &finding->log,
+                        &finding->rerun, &finding->debug,  &finding->advice};
+      for (size_t k = 0; k < FK_COUNT(texts); k++) {
+        relocate_text(texts[k]);
+      }
+      relocate_lines(&finding->failure.stack.places);
+      relocate_lines(&finding->failure.related.places);
+    }
+  }
+}
+
+/* Makes the targets of `result` those of the gate's report. */
 static void adopt_targets(gate *self, fk_result *result) {
   fk_result *own = &self->session->result;
   fk_result swapped = {.targets = own->targets, .target_count = own->target_count};
@@ -96,37 +132,11 @@ static void adopt_targets(gate *self, fk_result *result) {
   own->target_count = result->target_count;
   result->targets = swapped.targets;
   result->target_count = swapped.target_count;
-  for (fk_target_result *target = own->targets; target < own->targets + own->target_count;
-       target++) {
-    fk_string_free(&target->log);
-    for (size_t i = 0; i < target->finding_count; i++) {
-      move_home(self, &target->findings[i].file);
-      move_home(self, &target->findings[i].record);
-      move_home(self, &target->findings[i].log);
-      fk_string_free(&target->findings[i].rerun);
-      fk_string_free(&target->findings[i].debug);
-      for (size_t k = 0; k < target->findings[i].failure.stack.places.count; k++) {
-        move_home(self, &target->findings[i].failure.stack.places.items[k]);
-      }
-    }
-  }
 }
 
 static void cite(fk_step *step, const char *name, const fk_conclusion *conclusion) {
   fk_strings_printf(&step->evidence, "%s %s: %s", fk_verdict_word(conclusion->verdict), name,
                     conclusion->reason.text);
-}
-
-/* The checkout will be gone when this is read, so its files go by their names in the repository. */
-static void cite_evidence(const gate *self, fk_step *step, const char *margin,
-                          const fk_step *part) {
-  FK_AUTO char *prefix = fk_format("%s/", fk_shown_path(self->head.checkout));
-  for (size_t i = 0; i < part->evidence.count; i++) {
-    const char *line = part->evidence.items[i];
-    const char *at = strstr(line, prefix);
-    fk_strings_printf(&step->evidence, "%s%.*s%s", margin, at != NULL ? (int)(at - line) : 0, line,
-                      at != NULL ? at + strlen(prefix) : line);
-  }
 }
 
 /* Ends a session in the copy, and makes its result the step's. With `ran_inputs` its targets go
@@ -147,7 +157,13 @@ static void sum_up(gate *self, fk_session *inner, fk_step *step, bool ran_inputs
     if (!single) {
       cite(step, result.steps[i].name, &result.steps[i].conclusion);
     }
-    cite_evidence(self, step, single ? "" : "  ", &result.steps[i]);
+    for (size_t k = 0; k < result.steps[i].evidence.count; k++) {
+      fk_strings_printf(&step->evidence, "%s%s", single ? "" : "  ",
+                        result.steps[i].evidence.items[k]);
+    }
+  }
+  if (result.corpus_reach.lines.total > 0) {
+    self->session->result.corpus_reach = result.corpus_reach;
   }
   if (ran_inputs) {
     adopt_targets(self, &result);
@@ -320,7 +336,10 @@ static void run_locked(gate *self) {
     return;
   }
   if (remove_copies(self)) {
+    fk_copy_show_as_home(&self->head);
+    fk_copy_show_as_home(&self->base);
     run_stages(self);
+    relocate_result(&self->session->result);
     remove_copies(self);
   }
   close(lock);
