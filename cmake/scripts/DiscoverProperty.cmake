@@ -12,7 +12,6 @@ function(_fuzzkeep_read_marks out)
   endif()
   if(NOT marks MATCHES "^${changed} ${size};")
     set(pattern "FuzzKeep (property [0-9]+ |seed [A-Za-z0-9_]+/)[A-Za-z0-9_]+")
-    set(pattern "(${pattern}|FuzzKeep adapts catch2|No result capture instance)")
     file(STRINGS "${target_executable}" marks REGEX "${pattern}$" LENGTH_MINIMUM 17)
     string(REGEX MATCHALL "${pattern}" marks "${marks}")
     set(marks "${changed} ${size};${marks}")
@@ -115,10 +114,6 @@ function(_fuzzkeep_list_property_cases out)
     return()
   endif()
   _fuzzkeep_read_marks(marks)
-  if(marks MATCHES ";No result capture" AND NOT marks MATCHES " adapts catch2") # Catch2's own text
-    message(NOTICE "FuzzKeep: warning: ${name} has Catch2, but its assertions work in a harness "
-            "only if a source includes <fuzzkeep/catch2.hpp>")
-  endif()
   if(NOT marks MATCHES ";FuzzKeep property [0-9]+ ([A-Za-z0-9_]+)")
     if(NOT target_property STREQUAL "")
       _fuzzkeep_add_failing_case(@random

@@ -56,10 +56,6 @@ void fk_abandon_blocks(void) {
   }
 }
 
-void fk_abandon_bytes(size_t size) {
-  abandoned_size += size;
-}
-
 bool fk_has_abandoned_much(void) {
   return abandoned_size > MUCH;
 }
@@ -67,10 +63,6 @@ bool fk_has_abandoned_much(void) {
 void fk_watch_blocks(void) {}
 
 void fk_abandon_blocks(void) {}
-
-void fk_abandon_bytes(size_t size) {
-  (void)size;
-}
 
 bool fk_has_abandoned_much(void) {
   return false;

@@ -4,14 +4,11 @@
 #define FUZZKEEP_HARNESS_ABANDON_H
 
 #include <stdbool.h>
-#include <stddef.h>
 
 /* Notes the blocks that are allocated from here on, and forgets earlier ones. */
 void fk_watch_blocks(void);
 /* Those of them that are not freed by now are no leak. */
 void fk_abandon_blocks(void);
-/* Counts memory that something else keeps for good. */
-void fk_abandon_bytes(size_t size);
 /* Whether so much is abandoned that a worker should make way for a new one. */
 bool fk_has_abandoned_much(void);
 

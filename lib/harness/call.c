@@ -1,4 +1,5 @@
 /* Calls the user's code and checks that it behaved. ISO C. */
+#include "harness/framework.h"
 #include "harness/harness.h"
 #include "target/sequence.h"
 
@@ -61,11 +62,23 @@ void fk_harness_initialize(int *argc, char ***argv) {
   fk_harness_guard();
 }
 
+typedef struct harness_call {
+  const uint8_t *data;
+  size_t size;
+  int result;
+} harness_call;
+
+static void call_harness(void *context) {
+  harness_call *call = (harness_call *)context;
+  call->result = LLVMFuzzerTestOneInput(call->data, call->size);
+}
+
 int fk_harness_call(const uint8_t *data, size_t size) {
+  harness_call call = {data, size, 0};
   in_input = 1;
-  int result = LLVMFuzzerTestOneInput(data, size);
+  bool skipped = fk_call_skippable(call_harness, &call);
   in_input = 0;
-  return result;
+  return skipped ? -1 : call.result;
 }
 
 /* ASan would check a memcmp(), and an engine would learn from it. */

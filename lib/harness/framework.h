@@ -1,7 +1,8 @@
 /* Makes a failed assertion of the user's test framework a failure of the input.
  *
  * GoogleTest and cmocka have a setting that stops the process there. Catch2 and doctest work only
- * within a test of theirs, so a header of FuzzKeep's runs all of main() in one. */
+ * within a test of theirs, so a header of FuzzKeep's runs all of main() in one. A harness
+ * that lacks the header ends before it is ready. */
 #ifndef FUZZKEEP_HARNESS_FRAMEWORK_H
 #define FUZZKEEP_HARNESS_FRAMEWORK_H
 
@@ -10,6 +11,10 @@
 /* Call first in main(). Returns if no framework is to surround run(argc, argv), and otherwise exits
  * with its result. */
 void fk_enter_frameworks(int (*run)(int argc, char **argv), int argc, char **argv);
+
+/* Returns whether call(context) used a framework's way to skip a test. It must not be left by a
+ * longjmp(). */
+bool fk_call_skippable(void (*call)(void *context), void *context);
 
 /* While a rejected input is being left, GoogleTest's failures do not count: a mock that goes out of
  * scope early has not had its calls. */

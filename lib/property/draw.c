@@ -92,7 +92,7 @@ static bool read_logged(const fk_bytes *log, size_t at, fk_draw *draw) {
   memcpy(draw, log->data + at, LOGGED_HEAD);
   draw->name = log->data + at + LOGGED_HEAD;
   draw->data = draw->name + strlen(draw->name) + 1;
-  return draw->kind <= FK_DRAW_SHOW && draw->size <= FK_MAX_DRAW_SIZE && draw->min <= draw->max &&
+  return draw->kind <= FK_DRAW_RESULT && draw->size <= FK_MAX_DRAW_SIZE && draw->min <= draw->max &&
          (!fk_draw_is_number(draw) || fk_draw_allows(draw, draw->value)) &&
          (draw->name[0] == '\0' || fk_is_draw_name(draw->name)) &&
          fk_log_size(draw) <= log->size - at;
@@ -115,10 +115,12 @@ static bool ends_in_values(const fk_trace *trace, uint64_t count) {
 
 static void apply_remark(fk_trace *trace, const fk_draw *remark) {
   size_t first = trace->count - (size_t)remark->value;
+  bool has_text = remark->size > 0 && remark->data[remark->size - 1] == '\0';
   if (remark->kind == FK_DRAW_DISCARD) {
     trace->count = first;
-  } else if (remark->size > 0 && remark->data[remark->size - 1] == '\0' && first < trace->count &&
-             trace->draws[first].end == trace->count) {
+  } else if (has_text && remark->kind == FK_DRAW_RESULT) {
+    fk_strings_add(&trace->results, remark->data);
+  } else if (has_text && first < trace->count && trace->draws[first].end == trace->count) {
     trace->draws[first].shown = remark->data;
   }
 }
@@ -131,6 +133,7 @@ void fk_trace_read(fk_trace *trace, const char *log, size_t size) {
   fk_bytes_set(&trace->log, log, size);
   trace->draws = (fk_draw *)fk_resize(trace->draws, size / LOGGED_HEAD, sizeof draw);
   trace->count = 0;
+  fk_strings_free(&trace->results);
   for (size_t at = 0; read_logged(&trace->log, at, &draw); at += fk_log_size(&draw)) {
     if (draw.kind > FK_DRAW_END && ends_in_values(trace, draw.value)) {
       apply_remark(trace, &draw);
@@ -156,6 +159,7 @@ void fk_trace_read(fk_trace *trace, const char *log, size_t size) {
 
 void fk_trace_free(fk_trace *trace) {
   fk_bytes_free(&trace->log);
+  fk_strings_free(&trace->results);
   free(trace->draws);
   memset(trace, 0, sizeof *trace);
 }

@@ -27,7 +27,8 @@ typedef enum fk_draw_kind {
   FK_DRAW_END, /* closes a group or an item */
   /* Only in a log. Each is about the whole values that the last `value` draws make up. */
   FK_DRAW_DISCARD, /* they are not in the trace: a filter has refused them */
-  FK_DRAW_SHOW     /* a report shows `data`, which ends in a NUL, in their place */
+  FK_DRAW_SHOW,    /* a report shows `data`, which ends in a NUL, in their place */
+  FK_DRAW_RESULT   /* `data` is a line for the record, with its NUL; `value` is 0 */
 } fk_draw_kind;
 
 /* What a draw takes, beyond its bounds. */
@@ -54,6 +55,8 @@ typedef struct fk_draw {
   size_t end;               /* in a trace: the index after this draw and all that it opens */
   const char *shown;        /* in a trace: the value as C++ has printed it, or NULL */
 } fk_draw;
+
+#define FK_FIELD_MARK "." /* starts the name of a field of a C++ aggregate */
 
 #define FK_SIGNED_ZERO (UINT64_C(1) << 63)
 #define FK_ORDINAL_INFINITY (FK_SIGNED_ZERO + UINT64_C(0x7ff0000000000000))
@@ -85,6 +88,7 @@ typedef struct fk_trace {
   fk_bytes log;
   fk_draw *draws;
   size_t count;
+  fk_strings results; /* see values.h */
 } fk_trace;
 
 /* Replaces the trace with a copy of a log, as far as that is whole and well nested. */

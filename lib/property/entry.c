@@ -17,11 +17,12 @@ static bool wants_log;
 static fk_bytes draw_log;
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  /* A rejected input is not refused with -1: it may be a step on the way to an accepted one. */
-  fk_session_run(data, size, wants_log ? &draw_log : NULL);
+  /* What FK_ASSUME rejects is not refused with -1: it may be a step on the way to accepted input.
+   */
+  int result = fk_session_run(data, size, wants_log ? &draw_log : NULL);
   wants_log = false;
   last_hash = mutates && size <= LONGEST_TRACED ? fk_hash(data, size) : 0;
-  return 0;
+  return result;
 }
 
 #if defined(__GNUC__) && defined(__ELF__)

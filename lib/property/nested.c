@@ -117,6 +117,15 @@ void fk_private_release(fk_test *t, const fk_private_mark *mark, fk_private_prin
   }
 }
 
+bool fk_private_for_record;
+
+void fk_private_result(fk_test *t, const char *name, fk_private_describer describe,
+                       const void *value) {
+  if (t->on_result != NULL && t->held == 0 && t->result == FK_TEST_PASSED) {
+    t->on_result(t->context, name, describe, value);
+  }
+}
+
 void fk_private_steps(fk_test *t, const char *name, size_t max_count, size_t operations,
                       fk_private_labeller label, const void *labels,
                       bool (*step)(fk_test *t, size_t operation, void *context), void *context) {

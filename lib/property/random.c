@@ -103,7 +103,7 @@ static void try_input(random_test *self) {
   }
   if (result == FK_TEST_REJECTED && progress->headline.text[0] == '\0') {
     page->rejected = page->rejected + 1;
-    fk_fail(&progress->assumption, "%s", self->test.condition);
+    fk_fail(&progress->assumption, "%s", fk_test_rejecter(&self->test));
   }
 }
 
@@ -286,7 +286,7 @@ static bool report_success(random_test *self) {
             (unsigned long long)self->count, (unsigned long long)self->worker.page->rejected);
   } else {
     fk_fail(&self->headline,
-            "it proved nothing: %llu of %llu inputs were rejected, the last by FK_ASSUME(%s); draw "
+            "it proved nothing: %llu of %llu inputs were rejected, the last by %s; draw "
             "values that hold by construction",
             (unsigned long long)self->worker.page->rejected,
             (unsigned long long)self->worker.page->executions, progress->assumption.text);
@@ -359,6 +359,7 @@ static int random_main(int argc, char **argv) {
 
 void fk_private_property(const char *mark, void (*run)(fk_test *), fk_private_language language,
                          const char *chosen) {
-  fk_register_property(mark, (fk_property){"", run, language, fk_mute_frameworks}, chosen);
+  fk_register_property(
+      mark, (fk_property){"", run, language, fk_mute_frameworks, fk_call_skippable}, chosen);
   fk_harness_offer_random(random_main);
 }

@@ -68,14 +68,17 @@ static bool json_values(const char **at, fk_bytes *line, fk_value *values, fk_er
   return json_accept(at, ']');
 }
 
-static bool json_member(const char **at, fk_bytes *text, fk_value *values, bool *typed,
-                        fk_error *error) {
+static bool json_member(const char **at, fk_bytes *text, fk_value *values, fk_value *results,
+                        bool *typed, fk_error *error) {
   if (!json_string(at, text) || !json_accept(at, ':')) {
     return false;
   }
   if (fk_equal(text->data, "values")) {
     *typed = true;
     return json_values(at, text, values, error);
+  }
+  if (results != NULL && fk_equal(text->data, FK_KEY_RESULTS)) {
+    return json_values(at, text, results, error);
   }
   if (fk_equal(text->data, "encoding") && strtol(*at, NULL, 10) != FK_ENCODING_VERSION) {
     return fk_fail(error, "its encoding is not %d, the one that this FuzzKeep reads",
@@ -84,14 +87,15 @@ static bool json_member(const char **at, fk_bytes *text, fk_value *values, bool 
   return json_skip(at, text);
 }
 
-static bool json_record(const char *json, fk_value *values, bool *typed, fk_error *error) {
+static bool json_record(const char *json, fk_value *values, fk_value *results, bool *typed,
+                        fk_error *error) {
   const char *at = json + (fk_starts_with(json, "\xef\xbb\xbf") ? 3 : 0);
   fk_bytes text = {NULL, 0, 0};
   fk_fail(error, "it is not a JSON object whose \"values\" is a list of strings");
   bool ok = json_accept(&at, '{');
   if (ok && !json_accept(&at, '}')) {
     do {
-      ok = json_member(&at, &text, values, typed, error);
+      ok = json_member(&at, &text, values, results, typed, error);
     } while (ok && json_accept(&at, ','));
     ok = ok && json_accept(&at, '}');
   }
@@ -101,18 +105,17 @@ static bool json_record(const char *json, fk_value *values, bool *typed, fk_erro
 
 bool fk_recorded_values(const char *json, fk_value *values, fk_error *error) {
   bool typed = false;
-  return json_record(json, values, &typed, error);
+  return json_record(json, values, NULL, &typed, error);
 }
 
-bool fk_load_recorded_values(const char *path, fk_value *values, fk_provenance *provenance,
-                             fk_error *error) {
-
+bool fk_load_recorded_values(const char *path, fk_value *values, fk_value *results,
+                             fk_provenance *provenance, fk_error *error) {
   fk_bytes record = {NULL, 0, 0};
   fk_bytes json = {NULL, 0, 0};
   bool found = fk_find_record(path, &record);
   bool typed = false;
   bool ok = !found || (fk_read_file(record.data, FK_MAX_INPUT_SIZE, &json, error) &&
-                       (json_record(json.data, values, &typed, error) ||
+                       (json_record(json.data, values, results, &typed, error) ||
                         fk_fail(error, "cannot use %s: %s", record.data, error->text)));
   *provenance = typed                                ? FK_RECORDED_VALUES
                 : fk_regression_prefix(path) == NULL ? FK_NO_REGRESSION

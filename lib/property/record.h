@@ -1,9 +1,11 @@
 /* Reads the values in a regression's JSON record. A harness has libc and nothing else, so this
- * knows just enough JSON to find the keys "encoding" and "values". */
+ * knows just enough JSON to find the keys "encoding", "values" and "results". */
 #ifndef FUZZKEEP_PROPERTY_RECORD_H
 #define FUZZKEEP_PROPERTY_RECORD_H
 
 #include "property/values.h"
+
+#define FK_KEY_RESULTS "results"
 
 typedef enum fk_provenance {
   FK_NO_REGRESSION,
@@ -16,9 +18,9 @@ typedef enum fk_provenance {
  * encoding; `values` must be freed even then. */
 bool fk_recorded_values(const char *json, fk_value *values, fk_error *error);
 
-/* The same for the record of the input at `path`; without one it has no values. Sets `provenance`.
- */
-bool fk_load_recorded_values(const char *path, fk_value *values, fk_provenance *provenance,
-                             fk_error *error);
+/* The same for the record of the input at `path`, and for its results. Without a record it has
+ * neither. Sets `provenance`. */
+bool fk_load_recorded_values(const char *path, fk_value *values, fk_value *results,
+                             fk_provenance *provenance, fk_error *error);
 
 #endif

@@ -3,8 +3,15 @@
 
 #include "target/manifest.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+  DEEPEST_RESULT = 24, /* pointers can form a cycle */
+  MOST_RESULT_PARTS = 100000,
+  LONGEST_RESULT_TEXT = 1024 * 1024
+};
 
 typedef struct registered_seed {
   const char *name; /* "<property>/<label>" */
@@ -15,6 +22,7 @@ struct fk_seed {
   const char *label;
   size_t depth;
   fk_value *open[FK_FREE_DEPTH];
+  size_t parts; /* of a result */
 };
 
 static fk_property *properties;
@@ -109,7 +117,7 @@ void fk_seed_labels(fk_strings *labels) {
 }
 
 void fk_seed_values(const char *label, fk_value *values) {
-  fk_seed seed = {label, 0, {values}};
+  fk_seed seed = {label, 0, {values}, 0};
   size_t matches = 0;
   for (size_t i = 0; i < seed_count; i++) {
     const char *own = label_for(&seeds[i], fk_chosen_property());
@@ -201,4 +209,47 @@ void fk_seed_end(fk_seed *s) {
     fk_misused("an fk_seed_end() has nothing to close");
   }
   s->depth--;
+}
+
+void fk_result_value(const char *name, fk_private_describer describe, const void *value,
+                     fk_value *group) {
+  fk_seed seed = {name, 0, {group}, 0};
+  describe(&seed, name, value);
+}
+
+bool fk_private_seed_is_full(fk_seed *s) {
+  return s->depth >= DEEPEST_RESULT || ++s->parts > MOST_RESULT_PARTS;
+}
+
+void fk_private_seed_any(fk_seed *s, const char *name) {
+  add_to_seed(s, FK_VALUE_SCALAR, name, FK_ANY_VALUE);
+}
+
+void fk_private_seed_text(fk_seed *s, const char *name, const void *data, size_t size) {
+  fk_seed_data(s, name, size > 0 ? data : "", FK_MIN(size, (size_t)LONGEST_RESULT_TEXT));
+}
+
+void fk_private_seed_rounded(fk_seed *s, const char *name, double value) {
+  char text[64];
+  snprintf(text, sizeof text, "%.6g", value);
+  fk_seed_double(s, name, strtod(text, NULL));
+}
+
+/* Names do not count, since one build may know those of fields where another does not. */
+static int order_values(const void *left, const void *right) {
+  const fk_value *a = (const fk_value *)left;
+  const fk_value *b = (const fk_value *)right;
+  int order = strcmp(a->scalar != NULL ? a->scalar : "", b->scalar != NULL ? b->scalar : "");
+  for (size_t i = 0; order == 0 && i < FK_MIN(a->count, b->count); i++) {
+    order = order_values(&a->members[i], &b->members[i]);
+  }
+  return order != 0 ? order : (a->count > b->count) - (a->count < b->count);
+}
+
+void fk_private_seed_end_sorted(fk_seed *s) {
+  fk_value *list = s->open[s->depth];
+  if (list->count > 1) {
+    qsort(list->members, list->count, sizeof *list->members, order_values);
+  }
+  fk_seed_end(s);
 }

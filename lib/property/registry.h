@@ -14,5 +14,8 @@ const fk_property *fk_chosen_property(void);
 void fk_seed_labels(fk_strings *labels);
 /* Appends the values of one of them to a group. */
 void fk_seed_values(const char *label, fk_value *values);
+/* Appends the result of a C++ draw to a group. */
+void fk_result_value(const char *name, fk_private_describer describe, const void *value,
+                     fk_value *group);
 
 #endif

@@ -7,6 +7,8 @@
 #include "support/read.h"
 #include "support/text.h"
 
+#include "property/fields.c" // NOLINT(bugprone-suspicious-include)
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,6 +30,7 @@ typedef struct session {
   size_t step_count;
   size_t step_shown; /* how much of `pending` */
   fk_value recorded;
+  fk_value recorded_results;
   fk_provenance provenance;
   fk_value given;
   fk_feeder feeder;
@@ -58,8 +61,7 @@ static void fail_as_stale(const session *self, const char *format, ...) {
   fk_harness_fail("stale", text.data);
 }
 
-static void compare_with_record(session *self, fk_value *now) {
-  const fk_value *then = fk_value_take(&self->recorded, now->name);
+static void compare_with_record(const session *self, fk_value *then, fk_value *now) {
   if (then != NULL && !fk_value_kept(then, now)) {
     fk_bytes change = {NULL, 0, 0};
     fk_value_quote(&change, then);
@@ -70,7 +72,7 @@ static void compare_with_record(session *self, fk_value *now) {
 }
 
 static void read_values(const session *self, size_t start, fk_value *values) {
-  fk_trace trace = {{NULL, 0, 0}, NULL, 0};
+  fk_trace trace = {{NULL, 0, 0}, NULL, 0, {NULL, 0, 0}};
   memset(values, 0, sizeof *values);
   fk_trace_read(&trace, fk_bytes_text(&self->pending) + start, self->pending.size - start);
   fk_values_from_trace(values, &trace);
@@ -96,7 +98,8 @@ static void show_pending(session *self, bool compare) {
   }
   self->steps[0] = '\0';
   for (size_t i = 0; compare && i < values.count; i++) {
-    compare_with_record(self, &values.members[i]);
+    compare_with_record(self, fk_value_take(&self->recorded, values.members[i].name),
+                        &values.members[i]);
   }
   fk_value_free(&values);
 }
@@ -126,17 +129,64 @@ static void show_step(session *self, const fk_draw *draw, size_t start) {
   }
 }
 
+/* Appends the log from `start` on to the file, if there is one. */
+static void write_trace(const session *self, size_t start) {
+  size_t size = self->pending.size - start;
+  if (self->trace_file != NULL &&
+      (fwrite(self->pending.data + start, 1, size, self->trace_file) != size ||
+       fflush(self->trace_file) != 0)) {
+    fk_misused("cannot write %s", self->trace_path);
+  }
+}
+
+static bool has_unnamed_field(const fk_value *value) {
+  bool found = fk_equal(value->name, FK_FIELD_MARK);
+  for (size_t i = 0; !found && i < value->count; i++) {
+    found = has_unnamed_field(&value->members[i]);
+  }
+  return found;
+}
+
+static void trace_result(session *self, const fk_value *result) {
+  fk_strings lines = {NULL, 0, 0};
+  fk_draw remark = fk_new_draw(FK_DRAW_RESULT, "", 0, 0);
+  size_t start = self->pending.size;
+  fk_values_lines(result, FK_FOR_RECORD, &lines);
+  fk_strings_printf(&lines, "%s = " FK_ANY_VALUE, result->members->name);
+  remark.data = lines.items[strlen(lines.items[0]) < FK_MAX_DRAW_SIZE ? 0 : 1];
+  remark.size = (uint32_t)strlen(remark.data) + 1;
+  fk_log_add(&self->pending, &remark);
+  write_trace(self, start);
+  self->pending.size = start;
+  fk_strings_free(&lines);
+}
+
+/* A function that sets fields by name gives the same value when they change places. So a build that
+ * cannot name them leaves such a result to the instrumented one. */
+static void observe_result(void *context, const char *name, fk_private_describer describe,
+                           const void *value) {
+  session *self = (session *)context;
+  fk_value *then = fk_value_take(&self->recorded_results, name);
+  fk_value now;
+  memset(&now, 0, sizeof now);
+  if (then == NULL && self->trace_file == NULL) {
+    return;
+  }
+  fk_result_value(name, describe, value, &now);
+  if (self->trace_file != NULL) {
+    trace_result(self, &now);
+  }
+  if (then != NULL && (has_unnamed_field(then) || !has_unnamed_field(now.members))) {
+    compare_with_record(self, then, now.members);
+  }
+  fk_value_free(&now);
+}
+
 static void observe_draw(void *context, const fk_draw *draw) {
   session *self = (session *)context;
   size_t start = self->pending.size;
   fk_log_add(&self->pending, draw);
-  if (self->trace_file != NULL) {
-    size_t size = self->pending.size - start;
-    if (fwrite(self->pending.data + start, 1, size, self->trace_file) != size ||
-        fflush(self->trace_file) != 0) {
-      fk_misused("cannot write %s", self->trace_path);
-    }
-  }
+  write_trace(self, start);
   if (!self->replaying) {
     self->pending.size = 0;
   } else if (self->test.depth == 0 && self->test.held == 0) {
@@ -198,6 +248,7 @@ static void open_session(session *self) {
 
   self->test.context = self;
   self->test.on_failure = end_process;
+  self->test.on_result = observe_result;
 }
 
 static void load_given_values(session *self) {
@@ -228,7 +279,7 @@ static void run_on_values(session *self) {
   self->test.on_discard = fk_feeder_discard;
   self->test.source_context = &self->feeder;
   if (fk_test_run(&self->test, fk_chosen_property()) == FK_TEST_REJECTED) {
-    fk_misused("%s is rejected by FK_ASSUME(%s)", self->origin.text, self->test.condition);
+    fk_misused("%s is rejected by %s", self->origin.text, fk_test_rejecter(&self->test));
   }
   fk_feeder_finish(&self->feeder);
   fk_value_free(&self->given);
@@ -237,13 +288,15 @@ static void run_on_values(session *self) {
 static void run_on_bytes(session *self, const uint8_t *data, size_t size) {
   fk_decoder decoder = {data, size};
   fk_error error;
-  if (self->replaying && !fk_load_recorded_values(fk_harness_input_path(), &self->recorded,
-                                                  &self->provenance, &error)) {
+  if (self->replaying &&
+      !fk_load_recorded_values(fk_harness_input_path(), &self->recorded, &self->recorded_results,
+                               &self->provenance, &error)) {
     fk_misused("%s", error.text);
   }
   if (self->provenance == FK_RECORDED_BYTES) {
     fail_as_stale(self, "its record has no values: it was saved for a harness that took bytes");
   }
+  fk_private_for_record = fk_private_for_record || self->provenance == FK_RECORDED_VALUES;
   self->test.source = fk_decode;
   self->test.source_context = &decoder;
   fk_test_result result = fk_test_run(&self->test, fk_chosen_property());
@@ -251,26 +304,28 @@ static void run_on_bytes(session *self, const uint8_t *data, size_t size) {
   if (self->provenance != FK_NO_REGRESSION) {
     const fk_value *missing = fk_value_take(&self->recorded, "");
     if (result == FK_TEST_REJECTED) {
-      fail_as_stale(self, "FK_ASSUME(%s) now rejects the input", self->test.condition);
+      fail_as_stale(self, "%s now rejects the input", fk_test_rejecter(&self->test));
     } else if (missing != NULL) {
       fail_as_stale(self, "'%s' is no longer drawn", missing->name);
     }
-    fk_value_free(&self->recorded);
   }
+  fk_value_free(&self->recorded);
+  fk_value_free(&self->recorded_results);
 }
 
-fk_test_result fk_session_run(const uint8_t *data, size_t size, fk_bytes *log) {
+int fk_session_run(const uint8_t *data, size_t size, fk_bytes *log) {
   static session self;
   if (self.test.context == NULL) {
     if (flag_value(FK_FLAG_LABELS) != NULL) {
       write_labels(flag_value(FK_FLAG_LABELS));
-      return FK_TEST_PASSED;
+      return 0;
     }
     open_session(&self);
   }
   /* The record of a sequence has the values of its last input. */
   self.replaying = fk_harness_input_path() != NULL && !fk_harness_has_more();
   self.provenance = FK_NO_REGRESSION;
+  fk_private_for_record = self.replaying && self.trace_path != NULL;
   self.test.observe = self.replaying || self.trace_path != NULL ? observe_draw : NULL;
   self.test.shows = self.test.observe != NULL;
   self.test.observe = log != NULL && !self.test.shows ? log_draw : self.test.observe;
@@ -288,5 +343,5 @@ fk_test_result fk_session_run(const uint8_t *data, size_t size, fk_bytes *log) {
   if (self.trace_file != NULL) {
     fclose(self.trace_file);
   }
-  return self.test.result;
+  return self.test.skipped ? -1 : 0;
 }

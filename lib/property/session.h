@@ -4,9 +4,9 @@
 
 #include "property/test.h"
 
-/* Returns FK_TEST_PASSED or FK_TEST_REJECTED; a failure ends the process. Unless `log` is NULL,
- * the draws are appended to it, or none if they are many. */
-fk_test_result fk_session_run(const uint8_t *data, size_t size, fk_bytes *log);
+/* Returns what the harness is to return: -1 if a test framework skipped the input. A failure ends
+ * the process. Unless `log` is NULL, the draws are appended to it, or none if they are many. */
+int fk_session_run(const uint8_t *data, size_t size, fk_bytes *log);
 
 /* Prints where the failed FK_CHECK is, and its message, on standard error. */
 void fk_print_failed_check(const fk_test *t);

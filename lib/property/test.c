@@ -70,6 +70,19 @@ void fk_private_reject(fk_test *t, const char *condition, bool throws) {
   }
 }
 
+const char *fk_test_rejecter(const fk_test *t) {
+  static fk_error text;
+  fk_fail(&text, "FK_ASSUME(%s)", t->condition);
+  return t->skipped ? "a skip of the test framework" : text.text;
+}
+
+static void call_property(void *context) {
+  fk_test *t = (fk_test *)context;
+  if (setjmp(t->exit) == 0) {
+    t->property->run(t);
+  }
+}
+
 fk_test_result fk_test_run(fk_test *t, const fk_property *property) {
   t->property = property;
   t->result = FK_TEST_PASSED;
@@ -81,9 +94,15 @@ fk_test_result fk_test_run(fk_test *t, const fk_property *property) {
     fk_watch_blocks();
   }
   running = t;
-  if (setjmp(t->exit) == 0) {
-    property->run(t);
-    if (t->depth != 0 && t->result == FK_TEST_PASSED) {
+  t->skipped = false;
+  if (property->call_skippable == NULL) {
+    call_property(t);
+  } else if (property->call_skippable(call_property, t) && t->result == FK_TEST_PASSED) {
+    t->skipped = true;
+    t->result = FK_TEST_REJECTED;
+  }
+  if (t->depth != 0 && t->result == FK_TEST_PASSED) {
+    if (setjmp(t->exit) == 0) {
       fk_misused("an fk_begin() has no fk_end()");
     }
   }

@@ -14,7 +14,9 @@ typedef struct fk_property {
   const char *name;
   void (*run)(fk_test *t);
   fk_private_language language;
-  void (*mute)(bool muted); /* around the unwinding of a rejection; may be NULL */
+  /* For test frameworks, as in harness/framework.h. These may be NULL. */
+  void (*mute)(bool muted); /* around the unwinding of a rejection */
+  bool (*call_skippable)(void (*call)(void *context), void *context);
 } fk_property;
 
 typedef enum fk_test_result {
@@ -31,12 +33,15 @@ struct fk_test {
   /* These may be NULL. Each gets `context`. */
   void (*observe)(void *context, const fk_draw *draw);
   void (*on_failure)(void *context, const fk_test *t); /* called on the failing stack */
+  void (*on_result)(void *context, const char *name, fk_private_describer describe,
+                    const void *value); /* of each fk::draw() that is no part of another */
   void *context;
   void (*on_discard)(void *source_context, const char *why); /* may be NULL */
   bool shows; /* the observer wants to know how C++ prints the values */
 
   fk_test_result result;
   const char *condition; /* of the FK_CHECK or FK_ASSUME that ended the run */
+  bool skipped;          /* it is rejected by a test framework, and has no condition */
   fk_bytes place;        /* "file:line" of that FK_CHECK */
   fk_bytes message;      /* its message, or the misuse */
 
@@ -51,6 +56,8 @@ struct fk_test {
 };
 
 fk_test_result fk_test_run(fk_test *t, const fk_property *property);
+/* What rejected the last input, such as "FK_ASSUME(x > 0)". It lasts until the next call. */
+const char *fk_test_rejecter(const fk_test *t);
 
 /* For the calls of fuzzkeep.h. The first is a misuse unless `t` is running. */
 void fk_test_require(const fk_test *t, const char *call, const char *name);

@@ -26,14 +26,23 @@ fk_value *fk_value_add(fk_value *parent, fk_value_kind kind, const char *name, c
   return value;
 }
 
+static bool is_field(const char *name) {
+  return name[0] == FK_FIELD_MARK[0];
+}
+
+static bool may_name(const char *vague, const char *name) {
+  bool is_place = fk_equal(vague, FK_FIELD_MARK) || vague[strspn(vague, "0123456789")] == '\0';
+  return vague[0] == '\0' || (is_field(name) && is_place);
+}
+
 fk_value *fk_value_take(fk_value *parent, const char *name) {
   while (parent->cursor < parent->count && parent->members[parent->cursor].taken) {
     parent->cursor++;
   }
   for (size_t i = parent->cursor; i < parent->count; i++) {
     fk_value *member = &parent->members[i];
-    if (!member->taken &&
-        (name[0] == '\0' || member->name[0] == '\0' || fk_equal(member->name, name))) {
+    if (!member->taken && (fk_equal(member->name, name) || may_name(name, member->name) ||
+                           may_name(member->name, name))) {
       member->taken = true;
       return member;
     }
@@ -185,18 +194,55 @@ void fk_trace_lines(const fk_trace *trace, size_t limit, fk_strings *lines) {
   fk_value_free(&values);
 }
 
-bool fk_value_kept(const fk_value *then, fk_value *now) {
-  if (then->kind != now->kind) {
-    return false;
+/* The field at `index`, if it has a name that `then` does not know. */
+static fk_value *take_renamed(const fk_value *then, fk_value *now, size_t index) {
+  bool renamed = index < now->count && now->count == then->count &&
+                 is_field(then->members[index].name) && is_field(now->members[index].name);
+  for (size_t i = 0; renamed && i < then->count; i++) {
+    renamed = !fk_equal(then->members[i].name, now->members[index].name);
   }
-  if (then->kind == FK_VALUE_SCALAR) {
-    return fk_equal(then->scalar, now->scalar);
+  return renamed ? fk_value_take(now, now->members[index].name) : NULL;
+}
+
+static bool is_any(const fk_value *value) {
+  return value->kind == FK_VALUE_SCALAR && fk_equal(value->scalar, FK_ANY_VALUE);
+}
+
+/* An item that is a group has its members in the item itself, so "any" may stand for them all. */
+static bool is_any_item(const fk_value *item) {
+  return item->count == 1 && item->members->name[0] == '\0' && is_any(item->members);
+}
+
+void fk_value_compare(fk_value *then, fk_value *now, fk_difference differs, void *context) {
+  if (is_any(then) || is_any(now)) {
+    return;
+  }
+  if (then->kind != now->kind ||
+      (then->kind == FK_VALUE_SCALAR && !fk_equal(then->scalar, now->scalar)) ||
+      (then->kind == FK_VALUE_LIST && !then->unfinished && then->count != now->count)) {
+    differs(context, then, now);
+    return;
   }
   for (size_t i = 0; i < then->count; i++) {
     fk_value *member = fk_value_take(now, then->members[i].name);
-    if (member == NULL || !fk_value_kept(&then->members[i], member)) {
-      return false;
+    member = member != NULL ? member : take_renamed(then, now, i);
+    if (member == NULL) {
+      differs(context, &then->members[i], NULL);
+    } else if (then->kind != FK_VALUE_LIST ||
+               !(is_any_item(&then->members[i]) || is_any_item(member))) {
+      fk_value_compare(&then->members[i], member, differs, context);
     }
   }
-  return then->kind == FK_VALUE_GROUP || then->unfinished || then->count == now->count;
+}
+
+static void note_loss(void *kept, fk_value *then, const fk_value *now) {
+  (void)then;
+  (void)now;
+  *(bool *)kept = false;
+}
+
+bool fk_value_kept(fk_value *then, fk_value *now) {
+  bool kept = true;
+  fk_value_compare(then, now, note_loss, &kept);
+  return kept;
 }

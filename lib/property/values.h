@@ -6,6 +6,9 @@
  * "..." marks a value that the property was still drawing when it failed. Except in a record, a
  * list item of a single draw is written as that draw's value. A value without a name suits a draw
  * of any name. A report shows a C++ value as C++, and gives each step of a list lines of its own.
+ *
+ * The *result* of an fk::draw() is the C++ value that it gives, after any function of the user's.
+ * A record has results in this text too, in the order in which they were drawn.
  */
 #ifndef FUZZKEEP_PROPERTY_VALUES_H
 #define FUZZKEEP_PROPERTY_VALUES_H
@@ -17,6 +20,7 @@ enum {
   FK_SHOWN_VALUE_SIZE = 2000 /* where a report cuts a line */
 };
 
+#define FK_ANY_VALUE "any"  /* a scalar in a result, which stands for whatever is there */
 #define FK_STEP_MARGIN "  " /* before what a step has drawn */
 
 typedef enum fk_value_kind {
@@ -42,7 +46,8 @@ typedef struct fk_value {
 /* Appends a member, and to a list an item that holds it unless it is a group. Earlier members may
  * move. `scalar` is NULL for a list or a group. */
 fk_value *fk_value_add(fk_value *parent, fk_value_kind kind, const char *name, const char *scalar);
-/* Marks and returns the first member not yet taken that suits `name`, or NULL. */
+/* Marks and returns the first member not yet taken that suits `name`, or NULL. A build
+ * without debug information numbers the fields of an aggregate, so a number suits any field. */
 fk_value *fk_value_take(fk_value *parent, const char *name);
 void fk_value_free(fk_value *value);
 
@@ -57,8 +62,12 @@ void fk_trace_lines(const fk_trace *trace, size_t limit, fk_strings *lines);
 /* Appends a value without its name, cut to suit a message. */
 void fk_value_quote(fk_bytes *out, const fk_value *value);
 
-/* Whether `now` holds all that `then` does. It may have more draws. Takes members of `now`. */
-bool fk_value_kept(const fk_value *then, fk_value *now);
+/* Calls `differs` for each part of `then` that `now` does not hold, with what is in its place or
+ * NULL. `now` may have more draws. Takes members of `now`. */
+typedef void (*fk_difference)(void *context, fk_value *then, const fk_value *now);
+void fk_value_compare(fk_value *then, fk_value *now, fk_difference differs, void *context);
+/* Whether there is no such part. */
+bool fk_value_kept(fk_value *then, fk_value *now);
 
 /* parse.c: appends the value on one line to a group. Values nest at most FK_MAX_DEPTH deep. */
 bool fk_values_parse(fk_value *group, const char *line, fk_error *error);

@@ -68,32 +68,65 @@ test_a_typed_finding_goes_stale_and_migrates() {
   expect_output 'level = 2 \| table = \{\{"key", \{4711\}\}\} .* check failed'
 }
 
-test_a_regression_follows_an_enumerator_and_an_alternative_that_move() {
-  moved() {
+test_a_regression_is_stale_when_its_cxx_value_changes_and_migrate_restores_it() {
+  # typed_suite <enumerators> <alternatives> <fields> <factor> <domains>
+  typed_suite() {
     cat >t.cpp <<END
 #include <fuzzkeep/fuzzkeep.hpp>
+#include <ostream>
+#include <unordered_set>
 #include <variant>
 enum class C { $1 };
 struct Add { int n; };
 struct Del { int n; };
-FK_PROPERTY(p, t) {
+typedef struct { $3 } Box;
+class Handle { int own = 0; public: friend std::ostream &operator<<(std::ostream &out, const Handle &h) { return out << &h.own; } };
+FK_PROPERTY(moved, t) {
   const C c = fk::draw(t, "c", fk::range(C::r, C::b));
   const C d = fk::draw(t, "d", fk::element_of({C::r, C::g, C::b}));
   const auto v = fk::draw<std::variant<$2>>(t, "v");
   FK_CHECK(t, c != C::g || d != C::g || !std::holds_alternative<Del>(v));
 }
+FK_PROPERTY(cast, t) { FK_CHECK(t, fk::draw(t, "c", fk::map([](int x) { return C(x); }, fk::element_of({0, 1, 2, 3}))) != C::g); }
+FK_PROPERTY(fields, t) { for (const Box &box : fk::draw<std::vector<Box>>(t, "boxes")) FK_CHECK(t, box.name.size() < 2); }
+FK_PROPERTY(built, t) { FK_CHECK(t, fk::draw(t, "box", fk::construct<Box>(fk::string_of("a"), fk::string_of("a"))).name.size() < 2); }
+FK_PROPERTY(mapped, t) { FK_CHECK(t, fk::draw(t, "x", fk::map([](int x) { return x * $4; }, fk::range(0, 9999))) < 1000); }
+FK_PROPERTY(lost, t) { FK_CHECK(t, fk::draw(t, "x", fk::map([](int x) { return x % $4; }, fk::range(0, 9))) < 7); }
+FK_PROPERTY(either, t) {
+  const auto same = fk::range(0, 9);
+  const auto minus = fk::map([](int x) { return -x; }, same);
+  FK_CHECK(t, fk::draw(t, "x", fk::one_of($5)) > -5);
+}
+FK_PROPERTY(same, t) {
+  fk::draw(t, "box", fk::map([](std::string text) { Box box; box.name = text + "!"; return box; }, fk::string_of("a")));
+  fk::draw(t, "handle", fk::map([](bool) { return Handle(); }, fk::arbitrary<bool>()));
+  FK_CHECK(t, fk::draw<std::unordered_set<int>>(t, "set").size() < 3 || $4 != 10);
+}
 END
   }
-  moved 'r, g, b' 'Add, Del'
-  cxx_project
-  expect_finding t ' c = C::g d = C::g v = Del\{0\} '
-  moved 'r, y, g, b' 'Del, Add'
+  local property
+  typed_suite 'r, g, b' 'Add, Del' 'std::string name, note;' 10 'same, minus'
+  cxx_project ALL_PROPERTIES
+  fuzz --seed 1 --time 10m --minimize-time 2000x --jobs 1
+  cases -L fuzz-regression
+  expect_output '8 tests failed'
+  refute_output stale
+  expect_json '.results == ["boxes = [{.name = \"\\x00\\x00\", .note = \"\"}]"]' corpus/t.fields/.fuzzkeep/crash-*
+
+  typed_suite 'r, y, g, b' 'Del, Add' 'std::string note, name;' 2 'minus, same'
   build
-  cases -R crash-
+  cases -L fuzz-regression
+  expect_case "t.same/$(basename "$(regressions t.same)")" Passed
+  expect_equal "$(grep -c 'ERROR: stale: ' "$OUT")" 7
   expect_output "stale: 'c' was \"g\" and is now \"y\""
+  expect_output "stale: 'x' was 1000 and is now 200"
   fuzzkeep migrate
-  cases -R crash-
-  expect_output 'c = C::g \| d = C::g \| v = Del\{0\} .* check failed'
+  expect_status 3
+  expect_output "t.lost: .* is left as it is: 'x' was 7 and is now 1, .* FK_SEED"
+  for property in moved cast fields built mapped either; do
+    cases -R "t.$property/crash-"
+    expect_output 'check failed'
+  done
 }
 
 test_a_suite_is_bundled_measured_and_imported_by_property() {
@@ -239,13 +272,18 @@ FK_PROPERTY(rejects, t) {
   FK_ASSUME(t, fk_bool(t, "x"));
   sink.put(1);
 }
+FK_PROPERTY(skips, t) { fk_bool(t, "x"); GTEST_SKIP(); }
 END
-  harness plain.cpp 'EXPECT_FALSE(STARTS("!"));' '#include <gtest/gtest.h>'
+  harness plain.cpp 'if (getenv("SKIP")) skip(); else EXPECT_FALSE(STARTS("!"));' '#include <gtest/gtest.h>
+    static void skip() { GTEST_SKIP(); }'
   cxx_project 'ALL_PROPERTIES LIBRARIES GTest::gmock' 'find_package(GTest REQUIRED)
 add_fuzz_target(plain SOURCES plain.cpp LIBRARIES GTest::gtest_main)'
-  FUZZ_SEED=1 cases -R '(mock|rejects)/@random'
+  FUZZ_SEED=1 cases -R '(mock|rejects|skips)/@random'
+  expect_output 't.skips/@random: it proved nothing: .* a skip of the test framework'
   expect_case t.rejects/@random Passed
   expect_output 'FAIL t.mock/@random: t.cpp:12: Actual function call count .* shrunk values: x = 60 '
+  SKIP=1 fuzz plain t.skips --time 2000x
+  expect_json '[.targets[].verdict] == ["INCONCLUSIVE", "INCONCLUSIVE"]'
   expect_finding t.mock 'assertion: t.cpp:12: Actual function call count .* x = 60 '
   expect_finding plain 'plain.cpp:[0-9]+: Value of: .* Actual: true Expected: false in LLVMFuzzerTestOneInput'
   expect_output 'Expected: false'
@@ -262,14 +300,16 @@ add_fuzz_target(plain SOURCES plain.cpp LIBRARIES GTest::gtest_main)'
 
 test_cmocka_fails_properties_and_plain_harnesses() {
   local headers=$'#include <setjmp.h>\n#include <stdarg.h>\n#include <stddef.h>\n#include <cmocka.h>'
-  harness plain.c 'assert_false(STARTS("!"));' "$headers"
-  printf '#include <fuzzkeep/fuzzkeep.h>\n%s\nFK_PROPERTY(p, t) { assert_in_range(fk_int(t, "x", 0, 100), 0, 76); }\n' "$headers" >t.c
+  harness plain.c 'if (getenv("SKIP")) skip(); assert_false(STARTS("!"));' "$headers"
+  printf '#include <fuzzkeep/fuzzkeep.h>\n%s\nFK_PROPERTY(p, t) { if (fk_bool(t, "skips")) skip(); assert_in_range(fk_int(t, "x", 0, 100), 0, 76); }\n' "$headers" >t.c
   project <<<'add_fuzz_target(t SOURCES t.c LIBRARIES cmocka)
 add_fuzz_target(plain SOURCES plain.c LIBRARIES cmocka)'
   configure
   build
   FUZZ_SEED=1 cases -R t/@random
-  expect_output 'FAIL t/@random: t.c:6: .* is not within the range 0-76 .* shrunk values: x = 77 '
+  expect_output 'FAIL t/@random: t.c:6: .* is not within the range 0-76 .* shrunk values: skips = false x = 77 '
+  SKIP=1 fuzz plain --time 2000x
+  expect_verdict INCONCLUSIVE
   expect_finding t 'assertion: t.c:6: 77 is not within the range 0-76 .* x = 77 '
   expect_finding plain 'assertion: plain.c:[0-9]+: STARTS'
 }
@@ -314,16 +354,15 @@ add_fuzz_target(plain SOURCES plain.cpp LIBRARIES main)"
   expect_output 'by hand .* Test unit written'
 
   sed -i '$d' main.cpp
+  rm -r corpus
   build
-  FUZZ_SEED=1 cases -R '(check|message)/@random'
-  expect_output "2 tests failed"
+  cases -R plain/@empty
+  expect_case plain/@empty Failed
   expect_output "only if a source includes <fuzzkeep/$3.hpp>"
-  if [[ $3 == catch2 ]]; then
-    cases -R swallowed/@empty
-    expect_output 'warning: t.swallowed has Catch2, but'
-  fi
-  fuzz t.swallowed --time 1000x
-  expect_output "warning: .* only if a source includes <fuzzkeep/$3.hpp>"
+  fuzz plain --time 1000x
+  expect_verdict BLOCKED
+  expect_output "only if a source includes <fuzzkeep/$3.hpp>"
+  expect_regressions 0 plain
 }
 
 test_catch2_fails_properties_and_plain_harnesses() {
@@ -332,6 +371,10 @@ test_catch2_fails_properties_and_plain_harnesses() {
 
 test_doctest_fails_properties_and_plain_harnesses() {
   framework_works doctest/doctest.h DOCTEST_CONFIG_IMPLEMENT doctest SUBCASE
+  # t.cpp has tests of its own, as a library may.
+  FUZZ_SEED=1 cases -R '(holds|check)/@random'
+  expect_case t.holds/@random Passed
+  expect_output 'FAIL t.check/@random: .* shrunk values: x = 77 '
 }
 
 test_catch2_3_fails_a_property() {
@@ -341,12 +384,20 @@ test_catch2_3_fails_a_property() {
 #include <fuzzkeep/fuzzkeep.hpp>
 FK_PROPERTY(holds, t) { CHECK(fk::draw(t, "x", fk::range(0, 9)) < 10); }
 FK_PROPERTY(check, t) { const int x = fk::draw(t, "x", fk::range(0, 100)); INFO("more"); REQUIRE(x < 77); }
+FK_PROPERTY(skips_some, t) { if (fk::draw<bool>(t, "x")) SKIP(); }
+FK_PROPERTY(skips_all, t) { try { SKIP("no data"); } catch (...) { fk::draw<bool>(t, "x"); } }
 END
+  harness bare.cpp 'try { CHECK(size != 7); } catch (...) {}' '#include <catch2/catch_test_macros.hpp>'
   project CXX <<<'find_package(Catch2 3 REQUIRED)
+add_fuzz_target(bare SOURCES bare.cpp LIBRARIES Catch2::Catch2)
 add_fuzz_target(t SOURCES t.cpp ALL_PROPERTIES LIBRARIES Catch2::Catch2WithMain)'
   configure "-DCMAKE_PREFIX_PATH=$FK_ROOT/build/wide/catch2" "-DCMAKE_CXX_COMPILER=$FK_ROOT/build/wide/newest/bin/g++"
   build
-  FUZZ_SEED=1 cases -R @random
+  FUZZ_SEED=1 cases -R '@random|bare'
   expect_case t.holds/@random Passed
+  expect_case t.skips_some/@random Passed
+  expect_case t.skips_all/@random Failed
+  expect_case bare/@empty Failed
+  expect_output 'only if a source includes <fuzzkeep/catch2.hpp>'
   expect_output 'FAIL t.check/@random: t.cpp:5: REQUIRE\( x < 77 \) with expansion: 77 < 77 more .* shrunk values: x = 77 '
 }

@@ -16,6 +16,8 @@
 #define FK_PRIVATE_CATCH 3
 #include <catch2/catch_session.hpp>
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/catch_version_macros.hpp>
+#include <catch2/internal/catch_test_failure_exception.hpp>
 #include <catch2/reporters/catch_reporter_event_listener.hpp>
 #include <catch2/reporters/catch_reporter_registrars.hpp>
 #elif defined(CATCH_AMALGAMATED_HPP_INCLUDED)
@@ -28,6 +30,10 @@
 #include "private/runtime.h"
 
 #include <string>
+
+#if FK_PRIVATE_CATCH == 3 && CATCH_VERSION_MINOR >= 3 && !defined(CATCH_CONFIG_DISABLE_EXCEPTIONS)
+#define FK_PRIVATE_CATCH_SKIPS
+#endif
 
 namespace fk_private {
 
@@ -51,6 +57,11 @@ public:
 
   catch_answer assertionEnded(const Catch::AssertionStats &stats) override {
     const Catch::AssertionResult &result = stats.assertionResult;
+#if defined(FK_PRIVATE_CATCH_SKIPS)
+    if (result.getResultType() == Catch::ResultWas::ExplicitSkip) {
+      fk_private_framework_skipped();
+    }
+#endif
     if (!result.isOk()) {
       std::string message = result.hasExpression() ? result.getExpressionInMacro() : "FAIL";
       if (result.hasExpandedExpression()) {
@@ -73,7 +84,19 @@ private:
   int sections_ = 0;
 };
 
+#if defined(FK_PRIVATE_CATCH_SKIPS)
+FK_PRIVATE_UNSEEN inline void catch_skip(void (*call)(void *), void *context) {
+  try {
+    call(context);
+  } catch (const Catch::TestSkipException &) { // the listener has told of it
+  }
+}
+#endif
+
 inline void run_in_catch(void (*body)()) {
+#if defined(FK_PRIVATE_CATCH_SKIPS)
+  fk_private_framework_skips(catch_skip);
+#endif
   const char *const name = "FuzzKeep harness";
 #if FK_PRIVATE_CATCH == 2
   const Catch::ListenerRegistrar<catch_listener> listener;
@@ -87,8 +110,7 @@ inline void run_in_catch(void (*body)()) {
   session.run();
 }
 
-static const bool catch_is_adapted =
-    (fk_private_framework("FuzzKeep adapts catch2", run_in_catch), true);
+static const bool catch_is_adapted = (fk_private_framework("catch2", run_in_catch), true);
 
 } // namespace fk_private
 

@@ -82,12 +82,19 @@ FK_PRIVATE_INLINE typename Domain::value_type draw(fk_test *t, const char *name,
     fk_private_misuse("nullptr", "a draw needs a name");
   }
   if constexpr (detail::prints_as_in_c<Domain>::value) {
-    return domain.draw(t, name);
+    const T value = domain.draw(t, name);
+    if (fk_private_for_record) {
+      detail::tell_number(t, name, value);
+    }
+    return value;
   } else {
     detail::hold held{t, fk_private_hold(t)};
     T value = domain.draw(t, name);
     held.t = nullptr;
     fk_private_release(t, &held.mark, detail::print_drawn<T>, detail::address_of(value));
+    if (fk_private_for_record) {
+      fk_private_result(t, name, detail::describe_drawn<T>, detail::address_of(value));
+    }
     return value;
   }
 }

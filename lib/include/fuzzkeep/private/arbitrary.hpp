@@ -2,8 +2,7 @@
 #ifndef FUZZKEEP_PRIVATE_ARBITRARY_HPP
 #define FUZZKEEP_PRIVATE_ARBITRARY_HPP
 
-#include "combinators.hpp"
-#include "fields.hpp"
+#include "result.hpp"
 
 #include <cstddef>
 
@@ -123,20 +122,26 @@ template <class T> void fill(fk_test *t, const char *name, T &field) {
   }
 }
 
+template <size_t Index> FK_PRIVATE_INLINE const char *field_name(const char *const *names) {
+  return names != nullptr ? names[Index] : index_name<Index>;
+}
+
 template <class T> struct aggregate_domain {
   using value_type = T;
 
   template <class... Fields, size_t... Index>
   static T draw_fields([[maybe_unused]] fk_test *t, types<Fields...>,
                        std::index_sequence<Index...>) {
+    [[maybe_unused]] const char *const *names = fk_private_for_record ? field_names<T>() : nullptr;
     if constexpr ((std::is_array_v<Fields> || ...)) {
       T value{};
-      with_fields(value, [t](auto &...field) { (fill(t, index_name<Index>, field), ...); });
+      with_fields(value,
+                  [t, names](auto &...field) { (fill(t, field_name<Index>(names), field), ...); });
       return value;
     } else {
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wconversion" // a bit-field keeps the low bits
-      return T{inner_domain<Fields>().draw(t, index_name<Index>)...};
+      return T{inner_domain<Fields>().draw(t, field_name<Index>(names))...};
 #pragma GCC diagnostic pop
     }
   } // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): it loses owners in an aggregate

@@ -32,14 +32,6 @@ struct fk_private_rejection {};
 #define FK_PRIVATE_CALL(call) call;
 #endif
 
-#if defined(__clang__) /* keeps the wrapper out of stacks, and so out of a bug's signature */
-#define FK_PRIVATE_APART __attribute__((noinline))
-#define FK_PRIVATE_UNSEEN __attribute__((nodebug))
-#else
-#define FK_PRIVATE_APART
-#define FK_PRIVATE_UNSEEN
-#endif
-
 #if defined(__GNUC__)
 #define FK_PRIVATE_AT_START(id, call)                                                              \
   __attribute__((constructor)) static void id(void) {                                              \

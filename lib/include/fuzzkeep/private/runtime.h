@@ -11,6 +11,14 @@
 #define FK_PRIVATE_ATTRIBUTES(...)
 #endif
 
+#if defined(__clang__) /* keeps a wrapper out of stacks, and so out of a bug's signature */
+#define FK_PRIVATE_APART __attribute__((noinline))
+#define FK_PRIVATE_UNSEEN __attribute__((nodebug))
+#else
+#define FK_PRIVATE_APART
+#define FK_PRIVATE_UNSEEN
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -122,10 +130,36 @@ fk_private_mark fk_private_hold(struct fk_test *t);
 void fk_private_release(struct fk_test *t, const fk_private_mark *mark, fk_private_printer print,
                         const void *value);
 
+/* Results: the C++ values that draws give, as a record holds them. */
+
+/* Whether this run's values go into a record, or are compared with one. */
+extern bool fk_private_for_record;
+
+/* Gives `s` the value, as an FK_SEED would. */
+typedef void (*fk_private_describer)(struct fk_seed *s, const char *name, const void *value);
+void fk_private_result(struct fk_test *t, const char *name, fk_private_describer describe,
+                       const void *value);
+/* The names of the `count` fields of the aggregate with that number, or NULL. It is slow. */
+const char *const *fk_private_field_names(int number, size_t count);
+/* Whether the description is so large or so deep that it is to say no more. */
+bool fk_private_seed_is_full(struct fk_seed *s);
+/* A value of which nothing is known. */
+void fk_private_seed_any(struct fk_seed *s, const char *name);
+/* The start of a long text stands for it. */
+void fk_private_seed_text(struct fk_seed *s, const char *name, const void *data, size_t size);
+/* Without the last digits, in which two compilers may differ. */
+void fk_private_seed_rounded(struct fk_seed *s, const char *name, double value);
+/* Closes a list whose order means nothing. */
+void fk_private_seed_end_sorted(struct fk_seed *s);
+
 /* Test frameworks; see lib/harness/framework.h. */
 
 /* Call before main(). `run` starts the framework, and calls `body` in one of its tests. */
-void fk_private_framework(const char *mark, void (*run)(void (*body)(void)));
+void fk_private_framework(const char *name, void (*run)(void (*body)(void)));
+/* Likewise, for a framework that skips by an exception: `surround` makes the call and catches it.
+ */
+void fk_private_framework_skips(void (*surround)(void (*call)(void *context), void *context));
+void fk_private_framework_skipped(void);
 FK_PRIVATE_ATTRIBUTES(noreturn)
 void fk_private_framework_failed(const char *file, int line, const char *message);
 FK_PRIVATE_ATTRIBUTES(noreturn) void fk_private_framework_misused(const char *text);

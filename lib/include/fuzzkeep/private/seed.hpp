@@ -40,18 +40,6 @@ template <class T> void give_field(fk_seed *s, const T &field) {
   }
 }
 
-template <class T> void give_number(fk_seed *s, const char *name, T value) {
-  if constexpr (std::is_same_v<T, bool>) {
-    fk_seed_bool(s, name, value);
-  } else if constexpr (std::is_floating_point_v<T>) {
-    fk_seed_double(s, name, static_cast<double>(value));
-  } else if constexpr (std::is_signed_v<T>) {
-    fk_seed_int(s, name, value);
-  } else {
-    fk_seed_uint(s, name, value);
-  }
-}
-
 template <class T> void give_object(fk_seed *s, const char *name, const T &value) {
   constexpr shape its = shape_of<T>();
   if constexpr (its == shape::bytes) {

@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 #include "output/console.h"
-#include "property/values.h"
+#include "property/record.h"
 #include "store/corpus.h"
 #include "target/inputs.h"
 #include "target/sequence.h"
@@ -13,6 +13,13 @@
 enum {
   SHOWN_BYTES = 1024
 };
+
+static void show_lines(const char *label, const json_t *lines) {
+  for (size_t i = 0; i < json_array_size(lines); i++) {
+    const char *line = json_string_value(json_array_get(lines, i));
+    fk_say("%-12s%.*s", i == 0 ? label : "", FK_SHOWN_VALUE_SIZE, line != NULL ? line : "");
+  }
+}
 
 static void show_record(const fk_target *target, const char *path) {
   static const char *const keys[] = {"signature", "sanitizer",  "repeats",  "origin",
@@ -31,10 +38,9 @@ static void show_record(const fk_target *target, const char *path) {
       fk_say("%-12s%" JSON_INTEGER_FORMAT, label, json_integer_value(value));
     }
   }
-  const json_t *values = json_object_get(record, "values");
-  for (size_t i = 0; i < json_array_size(values); i++) {
-    const char *line = json_string_value(json_array_get(values, i));
-    fk_say("%-12s%.*s", i == 0 ? "recorded:" : "", FK_SHOWN_VALUE_SIZE, line != NULL ? line : "");
+  show_lines("recorded:", json_object_get(record, "values"));
+  if (!json_equal(json_object_get(record, "values"), json_object_get(record, FK_KEY_RESULTS))) {
+    show_lines("in C++:", json_object_get(record, FK_KEY_RESULTS));
   }
   const json_t *frames = json_object_get(record, "frames");
   for (size_t i = 0; i < json_array_size(frames); i++) {

@@ -1,12 +1,13 @@
 #include "workflows/corpus/migrate.h"
 #include "output/console.h"
 #include "property/encoding.h"
-#include "property/values.h"
+#include "property/record.h"
 #include "run/signals.h"
 #include "store/corpus.h"
 #include "store/retire.h"
 #include "target/inputs.h"
 #include "target/sequence.h"
+#include "workflows/corpus/redraw.h"
 #include "workflows/session/property.h"
 #include "workflows/session/sanitizers.h"
 
@@ -72,18 +73,9 @@ static bool check_if_stale(regression *self, bool *stale) {
                                         &self->error);
 }
 
-static bool encode_again(regression *self, fk_bytes *input) {
-  const json_t *values = json_object_get(self->record, "values");
-  FK_STRINGS(lines);
-  if (values == NULL || json_object_get(self->record, FK_KEY_VALUES_CUT) != NULL) {
-    return fk_fail(&self->error, "its record holds %s of the values that failed",
-                   values == NULL ? "none" : "only some");
-  }
-  for (size_t i = 0; i < json_array_size(values); i++) {
-    const char *line = json_string_value(json_array_get(values, i));
-    fk_strings_add(&lines, line != NULL ? line : "");
-  }
-  return fk_encode_values(self->target, &lines, true, input, &self->error);
+static bool have_same_results(const json_t *first, const json_t *second) {
+  const json_t *results = json_object_get(first, FK_KEY_RESULTS);
+  return results == NULL || json_equal(results, json_object_get(second, FK_KEY_RESULTS));
 }
 
 /* The new bytes may be those of a regression that recorded other values: this one, or another that
@@ -98,7 +90,7 @@ static char *choose_name(regression *self, fk_bytes *input, const json_t *record
     FK_AUTO char *path = fk_record_path(&self->target->normal, name);
     json_auto_t *other = fk_json_load(path, &self->error);
     bool same = json_equal(json_object_get(other, "values"), json_object_get(record, "values")) &&
-                !fk_equal(name, fk_base_name(self->path));
+                have_same_results(other, record) && !fk_equal(name, fk_base_name(self->path));
     if (same || !fk_exists(path)) {
       return fk_copy(name);
     }
@@ -122,12 +114,25 @@ static bool carry_over(regression *self) {
     return fk_fail(&self->error,
                    "it is a sequence, and its record holds the values of its last input only");
   }
-  if (!encode_again(self, &input)) {
+  fk_error change;
+  fk_redrawn redrawn = fk_redraw(target, self->record, &input, &change);
+  if (redrawn == FK_NOT_REDRAWN) {
+    self->error = change;
     return false;
   }
   fk_input_status status = fk_run_as_recorded(target, self->record, NULL, &input);
   if (status == FK_INPUT_NOT_RUN) {
     return fk_fail(&self->error, "%s", target->last->outcome.description.text);
+  }
+  bool fails_alike =
+      status == FK_INPUT_FAILED && fk_equal(target->last->outcome.failure.signature,
+                                            fk_json_get_text(self->record, "signature"));
+  if (redrawn == FK_REDRAWN_UNLIKE && !fails_alike) {
+    return fk_fail(&self->error,
+                   "%s, and no draws were found that give the old value. Give it in an FK_SEED, "
+                   "then run: fuzzkeep retire. If the new value tests the bug as well, change that "
+                   "line under \"" FK_KEY_RESULTS "\" in the record to '<name> = " FK_ANY_VALUE "'",
+                   change.text);
   }
   if (!fk_builds_draw_alike(target, &input, &target->last->outcome.failure, &self->error)) {
     return false;
@@ -156,6 +161,26 @@ static bool carry_over(regression *self) {
   return ok;
 }
 
+/* A record of C++ draws without their results would not notice a change of a type or a domain. */
+static bool add_results(regression *self, const char *record_path) {
+  fk_session_target *target = self->target;
+  FK_BYTES(input);
+  if (json_object_get(self->record, FK_KEY_RESULTS) != NULL ||
+      json_object_get(self->record, FK_KEY_VALUES_CUT) != NULL ||
+      !fk_input_read(self->path, &input, &self->error)) {
+    return true;
+  }
+  fk_record_values(target, &input, &target->last->outcome.failure, self->record);
+  if (json_object_get(self->record, FK_KEY_RESULTS) == NULL || fk_interrupts() > 0 ||
+      json_object_get(self->record, FK_KEY_VALUES_CUT) != NULL) {
+    return true;
+  }
+  fk_say("%s: the record of %s %s its C++ values", target->name, fk_shown_path(self->path),
+         self->migration->dry_run ? "would get" : "now has");
+  return self->migration->dry_run ||
+         fk_json_save(record_path, self->record, FK_DURABLE, &self->error);
+}
+
 static bool migrate_one(regression *self) {
   FK_AUTO char *record_path = fk_record_path(&self->target->normal, self->path);
   bool stale = false;
@@ -167,7 +192,7 @@ static bool migrate_one(regression *self) {
     return false;
   }
   self->migration->current += stale ? 0 : 1;
-  return !stale || carry_over(self);
+  return stale ? carry_over(self) : add_results(self, record_path);
 }
 
 void fk_migrate(fk_session_target *target, fk_migration *migration) {

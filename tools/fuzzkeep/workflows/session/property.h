@@ -34,8 +34,8 @@ void fk_input_values(fk_session_target *target, const fk_bytes *input, const fk_
 /* Fails, naming a value, if the normal and the instrumented build draw different ones. */
 bool fk_builds_draw_alike(fk_session_target *target, const fk_bytes *input,
                           const fk_failure *failure, fk_error *error);
-/* Puts the values in a regression's record, with FK_KEY_VALUES_CUT if some are left out. Warns of
- * that, and of builds that do not draw alike. */
+/* Puts values and results in a regression's record, with FK_KEY_VALUES_CUT if some are left out.
+ * Warns of that, and of builds that do not draw alike. */
 void fk_record_values(fk_session_target *target, const fk_bytes *input, const fk_failure *failure,
                       json_t *record);
 
@@ -46,6 +46,9 @@ void fk_record_values(fk_session_target *target, const fk_bytes *input, const fk
  * without a value is an error too, unless `fill` gives it its simplest. */
 bool fk_encode_values(fk_session_target *target, const fk_strings *lines, bool fill,
                       fk_bytes *input, fk_error *error);
+/* The same with `fill`, and it appends the results of the C++ draws. */
+bool fk_encode_recorded(fk_session_target *target, const fk_strings *lines, fk_bytes *input,
+                        fk_strings *results, fk_error *error);
 
 /* Appends the label of each FK_SEED. */
 void fk_code_seeds(fk_session_target *target, fk_strings *labels);
