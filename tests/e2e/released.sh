@@ -1,8 +1,9 @@
 # shellcheck shell=bash
-# What commit 5b348f2 released. These tests pass there too. Add to them; never change or remove one.
+# What commits 5b348f2 and f62097e released. Add to these tests; never change or remove one.
 #
-# tests/released/corpus-1 is what that commit wrote for released_project. Its hidden names start with
-# "dot-" there, so that `fuzzkeep check` does not take it for a corpus of this repository.
+# tests/released/corpus-1 is what the first wrote for released_project, and corpus-2 what the second
+# wrote for later_project. Their hidden names start with "dot-" there, so that `fuzzkeep check` does not
+# take them for corpora of this repository.
 
 # It uses every keyword and every C function. -DFIXED=ON takes its bugs out.
 released_project() {
@@ -68,9 +69,42 @@ FK_SEED(every_draw, all, s) {
 EOF
 }
 
+# A sequence, a finding of each further sanitizer, and C++ draws. The file `fixed` takes its bugs out.
+later_project() {
+  project C CXX <<'EOF'
+add_compile_definitions("FIXED=(access(\"${CMAKE_SOURCE_DIR}/fixed\", F_OK) == 0)")
+find_package(Threads REQUIRED)
+add_fuzz_target(t SOURCES t.c LIBRARIES Threads::Threads SANITIZERS address memory thread)
+add_fuzz_target(p SOURCES p.cpp COMPILE_FEATURES cxx_std_17)
+EOF
+  harness t.c 'static int armed;
+    pthread_t other;
+    armed = armed || STARTS("arm");
+    if (STARTS("fire")) assert(FIXED || !armed);
+    if (STARTS("unset") && !FIXED) { kept = malloc(8); if (*(int *)kept == 7) sink = 1; free(kept); }
+    if (STARTS("race") && !FIXED) { pthread_create(&other, NULL, count, NULL); count(NULL); pthread_join(other, NULL); }' \
+    '#include <pthread.h>
+    static void *count(void *unused) { sink++; return unused; }'
+  cat >p.cpp <<'EOF'
+#include <fuzzkeep/fuzzkeep.hpp>
+#include <unistd.h>
+#include <variant>
+enum class Unit { inch, metre };
+struct Box { int width; int height; std::string label; };
+FK_PROPERTY(fits, t) {
+  const auto boxes = fk::draw<std::vector<Box>>(t, "boxes");
+  const auto unit = fk::draw(t, "unit", fk::range(Unit::inch, Unit::metre));
+  const auto scale = fk::draw(t, "scale", fk::one_of(fk::just(1), fk::map([](int x) { return 10 * x; }, fk::range(1, 9))));
+  const auto lid = fk::draw<std::variant<bool, Box>>(t, "lid");
+  FK_CHECK(t, boxes.empty() || boxes[0].width < 1000 || unit == Unit::inch || scale < 20 || lid.index() == 0 || FIXED);
+}
+EOF
+}
+
+# released_corpus [number]
 released_corpus() {
   local path
-  cp -r "$FK_ROOT/tests/released/corpus-1" corpus
+  cp -r "$FK_ROOT/tests/released/corpus-${1:-1}" corpus
   for path in corpus/*/dot-*; do mv "$path" "${path/dot-/.}"; done
 }
 
@@ -157,6 +191,37 @@ test_a_released_project_and_its_corpus_keep_their_meaning() {
   fuzzkeep check --json report.json
   expect_verdict PASS
   expect_members '.steps[0]' report.json name verdict reason evidence
+}
+
+test_a_later_corpus_opens_whole() {
+  later_project
+  released_corpus 2
+  local before name
+  before=$(find corpus -type f -exec sha1sum {} + | sort)
+  jq -s add corpus/*/.fuzzkeep/*.json >members.json
+  expect_members . members.json sanitizer repeats calls needs_msan values
+  configure -DFUZZKEEP_SANITIZED_REPLAY=ON
+  build
+  cases -L fuzz-regression
+  for name in $(regressions t) $(regressions p); do expect_case "${name#corpus/}" Failed; done
+  expect_output ' 4 tests failed'
+  for name in 'FIXED \|\| !armed' use-of-uninitialized-value 'data.race' 'Box\{1000, 0, ""\}'; do expect_output "$name"; done
+  refute_output stale
+
+  touch fixed
+  cases -L fuzz-regression
+  for name in $(regressions t) $(regressions p); do expect_case "${name#corpus/}" Passed; done
+  fuzzkeep check
+  expect_verdict PASS
+  expect_equal "$(find corpus -type f -exec sha1sum {} + | sort)" "$before"
+
+  # With the results that migrate adds, the record notices fields that change places.
+  fuzzkeep migrate p
+  expect_status 0
+  sed -i 's/int width; int height;/int height; int width;/' p.cpp
+  build
+  cases -R p/crash-
+  expect_output "stale: 'boxes' was"
 }
 
 test_exit_codes_and_the_members_of_a_record_stay() {
