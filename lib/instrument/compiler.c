@@ -135,14 +135,14 @@ static int link_executable(fk_strings *words, const char *executable) {
   return code == 0 && fk_complete_operators(executable, words) ? become(words) : code;
 }
 
-static int compile_with_commons(command *self, const char *object) {
+static int compile_with_commons(command *self, const char *object, const char *register_file) {
   FK_STRINGS(commons);
   int code = run(&self->project);
   if (code == 0) {
     fk_find_commons(object, fk_strings_has(&self->ours, "-Xclang"), &commons, &self->project);
   }
   if (commons.count > 0 && (code = run(&self->project)) == 0) {
-    fk_weaken_commons(object, &commons);
+    fk_weaken_commons(object, &commons, register_file);
   }
   return code;
 }
@@ -185,11 +185,14 @@ int main(int argc, char **argv) {
   }
   const char *output = sanitized_output(&self);
   bool compiles = fk_strings_has(&words, "-c");
+  FK_AUTO char *register_file = fk_format("%s.commons", argv[0]);
   if (output != NULL && compiles && fk_last_is(&self.project, "-fcommon", "-fno-common")) {
-    return compile_with_commons(&self, output);
+    return compile_with_commons(&self, output, register_file);
   }
-  if (output != NULL && !compiles && !self.shared) {
-    return link_executable(&self.project, output);
+  if (output != NULL && !compiles) {
+    FK_AUTO char *linked = fk_copy(output);
+    fk_merge_commons(linked, register_file, &self.project);
+    return self.shared ? become(&self.project) : link_executable(&self.project, linked);
   }
   return argc < 2 ? 127 : become(&self.project);
 }

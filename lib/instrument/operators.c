@@ -27,8 +27,8 @@ static void add_form(const char *symbol, fk_strings *macros) {
 }
 
 /* The runtime's own are weak, or in a shared library. */
-static void add_if_replaced(const fk_symbol *symbol, void *macros) {
-  if (symbol->section != SHN_UNDEF && ELF32_ST_BIND(*symbol->info) == STB_GLOBAL) {
+static void add_if_replaced(fk_symbol *symbol, void *macros) {
+  if (symbol->section != SHN_UNDEF && symbol->binding == STB_GLOBAL) {
     add_form(symbol->name, macros);
   }
 }

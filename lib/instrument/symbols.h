@@ -1,19 +1,22 @@
-/* The symbol table of an ELF file for this machine, in its 32-bit or 64-bit form. */
+/* The symbols of an ELF file for this machine, 32-bit or 64-bit, or of an archive of such files. */
 #ifndef FUZZKEEP_INSTRUMENT_SYMBOLS_H
 #define FUZZKEEP_INSTRUMENT_SYMBOLS_H
 
 #include <elf.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 typedef struct fk_symbol {
   char *name;
-  unsigned char *info; /* its binding and type, for ELF32_ST_BIND() and the like */
-  unsigned section;
+  unsigned binding; /* STB_GLOBAL and the like */
+  unsigned section; /* or SHN_UNDEF or SHN_COMMON */
+  size_t size;
 } fk_symbol;
 
-/* Calls `visit` for each symbol. With `edit`, what it writes through the pointers goes to the file.
- * A file that is missing or is no ELF file has no symbols. */
-void fk_visit_symbols(const char *path, bool edit,
-                      void (*visit)(const fk_symbol *symbol, void *context), void *context);
+typedef void fk_symbol_visitor(fk_symbol *symbol, void *context);
+
+/* Calls `visit` for each symbol. With `edit`, its changes to the binding, the size and the letters
+ * of the name go to the file. A file that is missing or of another kind has no symbols. */
+void fk_visit_symbols(const char *path, bool edit, fk_symbol_visitor *visit, void *context);
 
 #endif

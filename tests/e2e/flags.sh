@@ -9,9 +9,11 @@ disarming_project() {
   put assert.c '#include <assert.h>\nvoid bug(const unsigned char *d, unsigned long n) { assert(n == 0); }'
   put overflow.c 'int sum;\nvoid bug(const unsigned char *d, unsigned long n) { sum = 2147483647 + (int)n; }'
   put read.c 'int sum;\nvoid bug(const unsigned char *d, unsigned long n) { if (n) sum = d[n]; }'
-  put common.c '#include <string.h>\nchar name[16], rest[4096];\nint limit;
-    void bug(const unsigned char *d, size_t n) { if (n) memset(name, rest[0], (size_t)limit); }'
-  put limit.c 'char name[16];\nint limit = 17;'
+  # The value of `limit` is in an archive, and the largest size of `rest` comes last.
+  put common.c '#include <string.h>\nchar name[16], rest[1];\nint limit;\nvoid fill(void);
+    void bug(const unsigned char *d, size_t n) { fill(); if (n) memset(name, rest[0], (size_t)limit); }'
+  put fill.c '#include <string.h>\nchar name[16], rest[400];\nvoid fill(void) { memset(rest, 1, 400); }'
+  put limit.c 'int limit = 17;'
   put merged.c 'volatile int sum;\nvoid bug(const unsigned char *d, unsigned long n) { if (n) switch (d[0]) {
     case 63: sum = d[n]; break;\n case 1: sum = d[n - 1]; break;\n case 2: sum = d[n / 2]; } }'
   harness t.c 'bug(data, size);' 'void bug(const uint8_t *, size_t);'
@@ -33,9 +35,9 @@ hide(recovery overflow.c -fsanitize-recover=all)
 hide(none read.c -fno-sanitize=all)
 hide(merged merged.c)
 hide(common common.c -fcommon)
-add_library(limit OBJECT limit.c)
+add_library(limit limit.c fill.c)
 target_compile_options(limit PRIVATE -fcommon)
-target_link_libraries(common_fuzz_harness limit)
+target_link_libraries(common limit)
 EOF
   put corpus/t/crash-1 '?'
 }
@@ -47,6 +49,7 @@ test_no_flag_disarms_a_check() {
   expect_json '[.targets[].findings[0].kind] == [range(3) | "heap-buffer-overflow"] +
     [range(3) | "assertion"] + ["undefined-behavior"] + [range(2) | "heap-buffer-overflow"] +
     ["global-buffer-overflow"]'
+  expect_json '.targets[-1].findings[0].frames | any(.function == "fill") | not'
   expect_output 'merged\.c:3$'
   expect_json 'all(.targets[].findings[0].frames; any(.function == "bug"))'
   expect_output 'none: warning: the instrumented build ignores -fno-sanitize=all \(none\)'
