@@ -2,11 +2,20 @@
 # lib/instrument/guard.c does it. Call begin_guard() before the steps, and end_guard() after. Both
 # read `tree`.
 
-# Sets `library` to the guard. Reads `host_compiler`.
-macro(build_guard)
-  _fuzzkeep_build_tool(library "${BUILD}/_fuzzkeep/tools" libfuzzkeep-guard.so "${host_compiler}"
-                       instrument/guard -shared -ldl)
-endmacro()
+# Sets `host_library` to the guard for this machine's programs, and `library` to that for the
+# project's, which may be 32-bit ones. Reads `host_compiler`.
+function(build_guard)
+  set(tools "${BUILD}/_fuzzkeep/tools")
+  _fuzzkeep_build_tool(library "${tools}" libfuzzkeep-guard.so "${host_compiler}" instrument/guard
+                       -shared -ldl)
+  set(host_library "${library}" PARENT_SCOPE)
+  list(FILTER fuzzkeep_machine INCLUDE REGEX "^-m(x?32|31)$")
+  if(fuzzkeep_machine)
+    _fuzzkeep_build_tool(library "${tools}/32-bit" libfuzzkeep-guard.so
+                         "${host_compiler};${fuzzkeep_machine}" instrument/guard -shared -ldl)
+  endif()
+  set(library "${library}" PARENT_SCOPE)
+endfunction()
 
 # Sets `guard` to the entries of the environment that switch it on.
 function(begin_guard)
@@ -20,10 +29,13 @@ function(begin_guard)
   file(REAL_PATH "${fuzzkeep_source}" source)
   set(guard "FUZZKEEP_GUARD=${tree}/stand-ins/${unique}" "FUZZKEEP_GUARD_OWN=${own}"
             "FUZZKEEP_GUARD_SOURCE=${source}/")
-  if(library MATCHES " ") # which separates the entries of LD_PRELOAD
+  # A space separates the entries of LD_PRELOAD. And only in a search does the loader pass over a
+  # library of the other word size in silence.
+  if(library MATCHES " " OR NOT library STREQUAL host_library)
+    cmake_path(GET host_library PARENT_PATH host_folder)
     cmake_path(GET library PARENT_PATH folder)
     cmake_path(GET library FILENAME library)
-    string(JOIN ":" folders "${folder}" $ENV{LD_LIBRARY_PATH})
+    string(JOIN ":" folders "${host_folder}" "${folder}" $ENV{LD_LIBRARY_PATH})
     list(APPEND guard "LD_LIBRARY_PATH=${folders}")
   endif()
   string(JOIN ":" libraries "${library}" $ENV{LD_PRELOAD})

@@ -66,6 +66,10 @@ test_a_32_bit_build_fuzzes_without_a_warning() {
   export CPATH=/usr/include/x86_64-linux-gnu # asm/, without gcc-multilib
   mixed_project
   sed -i '3a add_compile_options(-m32)\nadd_link_options(-m32)' CMakeLists.txt
+  put generate.c '#include <stdio.h>\nint main(void) { puts("int generated;"); }'
+  echo 'add_executable(generate generate.c)
+    add_custom_command(OUTPUT generated.c COMMAND generate >generated.c 2>&1)
+    target_sources(magic PRIVATE generated.c)' >>CMakeLists.txt
   configure
   whole_loop
   expect_json '.targets[0].warnings == []' "$BUILD/_fuzzkeep/last-run.json"
