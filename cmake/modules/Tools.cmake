@@ -43,6 +43,13 @@ function(_fuzzkeep_build_compiler_launcher out folder compiler)
   set(${out} "${tool}" PARENT_SCOPE)
 endfunction()
 
+function(_fuzzkeep_build_step_tool out folder compiler)
+  _fuzzkeep_build_tool(
+    tool "${folder}" fuzzkeep-step "${compiler}" instrument/step instrument/brought instrument/log
+    instrument/flags support/bytes support/read)
+  set(${out} "${tool}" PARENT_SCOPE)
+endfunction()
+
 # Makes every later `cmake --build` of this script run as many jobs as there are workers, unless
 # CMAKE_BUILD_PARALLEL_LEVEL says otherwise. The default is that of tools/fuzzkeep/cli/settings.c.
 function(_fuzzkeep_limit_build_jobs)

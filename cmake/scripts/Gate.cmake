@@ -4,6 +4,8 @@
 #         -DSOURCE=<the project in the copy> -DTREE=<new tree> -DPROGRAM=<fuzzkeep> -P Gate.cmake
 cmake_minimum_required(VERSION 3.22...3.31)
 include("${CMAKE_CURRENT_LIST_DIR}/../modules/Text.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/../modules/Tools.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/InstrumentedInputs.cmake")
 include("${BUILD}/_fuzzkeep/choices.cmake" OPTIONAL)
 include("${BUILD}/_fuzzkeep/project.cmake")
 
@@ -92,9 +94,21 @@ _fuzzkeep_append_set(places fuzzkeep_checkout "${CHECKOUT}")
 _fuzzkeep_append_set(places fuzzkeep_new_source "${SOURCE}")
 file(WRITE "${TREE}/gate-settings.cmake" "${places}${code}")
 string(REPLACE " Multi-Config" "" generator "${fuzzkeep_generator}")
-execute_process(
-  COMMAND env -u GIT_DIR -u GIT_WORK_TREE -u GIT_INDEX_FILE "${CMAKE_COMMAND}" -S "${SOURCE}" -B
-          "${TREE}" -G "${generator}" -C "${TREE}/gate-settings.cmake" COMMAND_ERROR_IS_FATAL ANY)
+set(configure env -u GIT_DIR -u GIT_WORK_TREE -u GIT_INDEX_FILE "${CMAKE_COMMAND}" -S "${SOURCE}"
+              -B "${TREE}" -G "${generator}" -C "${TREE}/gate-settings.cmake")
+set(tree "${TREE}")
+find_program(host_compiler NAMES cc ${fuzzkeep_C_COMPILER} ${fuzzkeep_CXX_COMPILER} NO_CACHE)
+_fuzzkeep_build_step_tool(step_tool "${BUILD}/_fuzzkeep/tools" "${host_compiler}")
+link_brought_files()
+execute_process(COMMAND ${configure} RESULT_VARIABLE result)
+forward_missing_files(forwarded)
+if(forwarded)
+  file(REMOVE "${TREE}/CMakeCache.txt")
+  execute_process(COMMAND ${configure} RESULT_VARIABLE result)
+endif()
+if(NOT result STREQUAL "0")
+  message(FATAL_ERROR "the checkout cannot be configured")
+endif()
 
 load_cache("${TREE}" READ_WITH_PREFIX fresh_ ${left_out})
 foreach(entry IN LISTS left_out)

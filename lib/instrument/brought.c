@@ -40,14 +40,16 @@ static void link_file(const linking *self, const char *name) {
   symlinkat(original, AT_FDCWD, link);
 }
 
-/* `below` is "" or ends with a slash. */
+/* `below` is "" or ends with a slash. A cache may have restored what another build made. */
 static void link_folder(const linking *self, const char *below) {
   FK_AUTO char *path = fk_format("%s/%s", self->build, below);
-  DIR *folder = opendir(path);
+  struct statx file;
+  bool is_built =
+      below[0] != '\0' && (examine(path, "CMakeFiles", &file) || fk_equal(below, "_deps/"));
+  DIR *folder = is_built ? NULL : opendir(path);
   for (struct dirent *entry = NULL; folder != NULL && (entry = readdir(folder)) != NULL;) {
-    struct statx file;
     if (entry->d_name[0] == '.' || fk_matches_any(entry->d_name, traces) ||
-        !examine(path, entry->d_name, &file) || nanoseconds(file.stx_btime) >= self->first_run) {
+        !examine(path, entry->d_name, &file) || nanoseconds(file.stx_btime) > self->first_run) {
       continue;
     }
     FK_AUTO char *name =

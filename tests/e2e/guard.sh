@@ -228,6 +228,10 @@ test_the_gate_passes_a_committed_fix_with_its_proof_and_no_other() {
   expect_json ".targets[0].findings[0].file == \"$PWD/$(regressions)\""
   refute test -e build/_fuzzkeep/gate/head
 
+  # shellcheck disable=SC2016 # for CMake
+  echo 'include("${CMAKE_BINARY_DIR}/packages.cmake")' >>CMakeLists.txt
+  put "$BUILD/packages.cmake" '# from a package manager\n'
+  configure
   commit
   # shellcheck disable=SC2016 # the reviewer's shell expands these
   gate --base base --require-proof --min-coverage 90 --review 'echo "VERDICT: PASS"; exit 3' \
