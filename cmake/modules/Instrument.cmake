@@ -176,6 +176,7 @@ function(_fuzzkeep_prefer_own_libraries targets harnesses)
     if(paths)
       set_property(TARGET ${harness} APPEND PROPERTY LINK_OPTIONS -Wl,--disable-new-dtags ${paths})
     endif()
+    _fuzzkeep_prefer_own_plugins(${harness})
   endforeach()
 endfunction()
 

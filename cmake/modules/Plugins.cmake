@@ -182,3 +182,23 @@ function(_fuzzkeep_build_plugins_first harnesses)
     endforeach()
   endforeach()
 endfunction()
+
+# Links `harness` with the list of its plugins, and with lib/harness/plugins.c, which reads it.
+function(_fuzzkeep_prefer_own_plugins harness)
+  _fuzzkeep_plugins(plugins ${harness})
+  if(plugins STREQUAL "")
+    return()
+  endif()
+  set(code ".section .note.GNU-stack,\"\",%progbits\n.section .rodata\n")
+  string(APPEND code ".globl fk_plugin_files\nfk_plugin_files:\n")
+  foreach(plugin IN LISTS plugins)
+    string(APPEND code ".asciz \"$<TARGET_FILE:${plugin}>\"\n")
+  endforeach()
+  set(file "${CMAKE_BINARY_DIR}/_fuzzkeep/plugins/${harness}.s")
+  file(GENERATE OUTPUT "${file}" CONTENT "${code}.byte 0\n")
+  set_property(TARGET ${harness} APPEND PROPERTY LINK_DEPENDS "${file}")
+  set_property(
+    TARGET ${harness} APPEND
+    PROPERTY LINK_OPTIONS "${file}" -Wl,--undefined=fk_open_plugin
+             -Wl,--defsym=dlopen=fk_open_plugin -Wl,--export-dynamic-symbol=dlopen)
+endfunction()

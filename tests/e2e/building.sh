@@ -281,7 +281,7 @@ add_fuzz_target(t SOURCES t.c LIBRARIES magic)
 function(loads name kind)
   add_library(${name} ${kind} lib/magic.c)
   add_fuzz_target(${name} SOURCES loads.c LIBRARIES dl CORPUS corpus/t
-    ENVIRONMENT PLUGIN=./lib${name}.so ${ARGN})
+    ENVIRONMENT ${ARGN} NAME=./lib${name}.so)
   add_custom_target(make_${name} ALL DEPENDS ${name})
 endfunction()
 loads(declared "SHARED;EXCLUDE_FROM_ALL")
@@ -293,24 +293,27 @@ add_library(host INTERFACE)
 add_dependencies(host plugins)
 target_link_libraries(of_library_fuzz_harness host)
 loads(named "MODULE;EXCLUDE_FROM_ALL" FILE=$<TARGET_FILE:named>)
-loads(loose MODULE)
-add_fuzz_target(fixed SOURCES loads.c LIBRARIES dl TIME 2000x ENVIRONMENT "PLUGIN=${FIXED}")
+loads(loose MODULE "PLUGIN=${CMAKE_SOURCE_DIR}/out/libloose.so")
+set_target_properties(loose PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CMAKE_SOURCE_DIR}/out")
+add_library(opted_out MODULE lib/magic.c)
+set_target_properties(opted_out PROPERTIES FUZZKEEP_INSTRUMENT OFF)
+add_fuzz_target(plain SOURCES loads.c LIBRARIES dl TIME 2000x ENVIRONMENT "PLUGIN=${FIXED}")
 EOF
   harness loads.c 'sink = version(data, size);' '#include <dlfcn.h>
     static int (*version)(const uint8_t *, size_t);
     int LLVMFuzzerInitialize(int *argc, char ***argv) {
-      return !(version = dlsym(dlopen(getenv("PLUGIN"), RTLD_NOW), "magic_version"));
+      return !(version = dlsym(dlopen(getenv("PLUGIN") ?: getenv("NAME"), RTLD_NOW), "magic_version"));
     }'
   put corpus/t/crash-1 'Go!?'
-  configure -DCMAKE_SKIP_RPATH=ON "-DFIXED=$PWD/./build/libloose.so"
+  configure -DCMAKE_SKIP_RPATH=ON "-DFIXED=$PWD/./build/libopted_out.so"
   build
   export LD_LIBRARY_PATH=$PWD/build
   cases -R crash-1
   local name
   for name in t declared of_library named loose; do expect_case "$name/crash-1" Failed; done
   expect_equal "$(grep -c 'SUMMARY: .*heap-buffer-overflow' "$OUT")" 5
-  fuzz fixed
-  expect_output 'warning: the harness loads .*libloose.so of the normal build'
+  fuzz plain
+  expect_output 'warning: the harness loads .*libopted_out.so of the normal build'
 }
 
 test_the_instrumented_build_gets_the_configured_environment_and_spares_the_source_tree() {
