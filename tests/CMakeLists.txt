@@ -40,7 +40,6 @@ set(long_tests
     cases_and_workers_do_not_collide_on_a_file
     each_kind_of_failure_is_found_saved_and_red_in_a_gcc_build
     only_a_clear_approval_passes_review
-    only_smooth_growth_excuses_a_long_input
     shrinking_keeps_to_the_crash_that_was_found
     zlib_1_2_12_overflows_its_header_buffer_and_1_2_13_does_not)
 

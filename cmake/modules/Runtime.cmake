@@ -255,7 +255,7 @@ endmacro()
 # FK_ASSUME throws through fk_list().
 macro(_fuzzkeep_add_property_library)
   set(cold "feed;generate;parse;random;record;registry;scalar;session;values"
-           "compare;literal;pattern_parse;shrinker;shrink_numbers;shrink_structure")
+           "compare;fields;literal;pattern_parse;shrinker;shrink_numbers;shrink_structure")
   set(run failure)
   if(posix)
     list(APPEND cold crash worker_posix)

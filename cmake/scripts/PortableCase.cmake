@@ -3,6 +3,7 @@
 # Runs a case where the launcher in lib/case cannot: in a cross build, without POSIX, or because
 # nothing is built yet. It enforces TIMEOUT and that the harness returned.
 cmake_minimum_required(VERSION 3.22...3.31)
+include("${CMAKE_CURRENT_LIST_DIR}/InputPath.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/ReadManifest.cmake")
 set(test "${CMAKE_ARGV5}")
 set(keys "name;executable;launcher;build;config;corpus;directory;timeout_ms;seed_path;seed_label"
@@ -25,30 +26,13 @@ function(show_output output)
   message(NOTICE "${output}")
 endfunction()
 
-# Sets `input` to the file of the case, as fk_target_input_path() does.
-function(find_input)
-  string(LENGTH "${target_name}/" length)
-  string(SUBSTRING "${test}" ${length} -1 case)
-  if(case MATCHES "^@seeds/(.*)$")
-    set(case "${CMAKE_MATCH_1}")
-    foreach(path label IN ZIP_LISTS target_seed_path target_seed_label)
-      string(FIND "${case}/" "${label}/" at)
-      if(at EQUAL 0)
-        string(LENGTH "${label}" length)
-        string(SUBSTRING "${case}" ${length} -1 rest)
-        set(input "${path}${rest}" PARENT_SCOPE)
-      endif()
-    endforeach()
-  elseif(case MATCHES "^@(@.*)$" OR case MATCHES "^([^@].*)$")
-    set(input "${target_corpus}/${CMAKE_MATCH_1}" PARENT_SCOPE)
-  endif()
-endfunction()
-
 if(NOT EXISTS "${target_executable}" OR target_launcher)
   fail("the harness is not built for this configuration; run: \
 cmake --build \"${target_build}\" --config \"${target_config}\"")
 endif()
-find_input()
+string(REGEX REPLACE "^[^/]*/(.*)$" "\\1" case "${test}")
+_fuzzkeep_input_path(input "${case}")
+file(LOCK "${target_build}/_fuzzkeep/cases.lock") # nothing here sees whether cases share a file
 set(ENV{GTEST_BREAK_ON_FAILURE} 1) # see lib/harness/framework.h
 set(ENV{CMOCKA_TEST_ABORT} 1)
 foreach(entry IN LISTS target_environment)

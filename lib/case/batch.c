@@ -85,6 +85,11 @@ static bool run_exit(batch *self) {
   return complete;
 }
 
+static bool run_on_fake_stack(batch *self) {
+  fk_runner_use_fake_stack(&self->runner, true);
+  return (self->runner.traits & FK_TRAIT_ASAN) == 0 || run_seeds(self, FK_SHARED);
+}
+
 fk_case_result fk_case_batch(fk_case *self, const fk_target *harness, const char *symbolizer) {
   batch run = {.owner = self};
   FK_STRINGS(tests);
@@ -98,8 +103,9 @@ fk_case_result fk_case_batch(fk_case *self, const fk_target *harness, const char
       fk_strings_add(&run.seeds, path);
     }
   }
-  bool complete = run_seeds(&run, FK_SHARED) && run_exit(&run) &&
-                  (run.runner.fresh_only || run_seeds(&run, FK_FORKED));
+  bool complete =
+      run_seeds(&run, FK_SHARED) && run_exit(&run) &&
+      (run.runner.fresh_only || (run_seeds(&run, FK_FORKED) && run_on_fake_stack(&run)));
   for (size_t i = 0; i < run.failures.count; i++) {
     fk_case_say("FAIL %s", run.failures.items[i]);
   }

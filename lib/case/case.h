@@ -17,6 +17,7 @@ typedef struct fk_case {
   const char *path;  /* NULL for the empty input */
   fk_strings ready;  /* the fk_instrumented manifests that its fixtures write */
   unsigned repeats;  /* as in fk_runner, under sanitizers */
+  uint64_t stack_kb; /* as in fk_runner */
   bool needs_msan;   /* it is an uninitialized read that Valgrind may not see */
   bool needs_clang;  /* it is undefined behaviour that gcc's sanitizer may not see */
   bool quiet;        /* nobody reads the report, so stacks are not symbolized */
@@ -35,13 +36,18 @@ fk_case_result fk_case_batch(fk_case *self, const fk_target *harness, const char
 /* random.c: runs a property on generated inputs. */
 fk_case_result fk_case_random(fk_case *self);
 
-/* collision.c: calls `run`, and again with no other case running if one may have got in its way. */
-fk_case_result fk_case_without_collision(fk_case *self, fk_case_result (*run)(fk_case *self));
+typedef fk_case_result fk_case_run(fk_case *self);
+
+/* collision.c: calls `run` so that no other case gets in its way. The output may have been printed.
+ */
+fk_case_result fk_case_without_collision(fk_case *self, fk_case_run *run);
 
 /* explain.c */
 
 /* What the case is to print when it ends. All of these add to it. */
 extern fk_bytes fk_case_output;
+/* Whether fk_case_explain() has been given a failure of the code under test. */
+extern bool fk_case_saw_failure;
 /* Prints a line, as harmless text. */
 void fk_case_say(const char *format, ...) FK_PRINTF(1, 2);
 /* Prints what the harness printed. */

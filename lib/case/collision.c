@@ -1,103 +1,100 @@
-/* Under `ctest -j`, cases that write a file of one name can make each other fail, and also pass.
- * Nearly all harnesses write none. So cases run side by side, each with a shared lock. One that is
- * in doubt, and is shown to use such a file, runs again with the lock to itself. */
+/* Under `ctest -j`, cases that change a file of one name could make each other fail, and also pass.
+ * Nearly all harnesses change none. So cases run side by side, each with a shared lock, and one
+ * that is about to change a file is ended before it does. It then runs with the lock to itself. */
 #include "case/case.h"
-#include "case/trace.h"
+#include "run/file_watch.h"
 #include "run/signals.h"
-#include "target/inputs.h"
 
 #include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
 #include <sys/file.h>
-#include <sys/stat.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
+#if defined(__linux__)
+#include <sys/prctl.h>
+#endif
 
-typedef struct traced_case {
-  fk_case *self;
-  fk_case_result (*run)(fk_case *self);
-} traced_case;
-
-static void run_traced(void *context) {
-  const traced_case *traced = context;
-  traced->self->quiet = true;
-  traced->run(traced->self);
-}
-
-/* The caller frees it. */
-static char *find_fixed_file(traced_case traced) {
-  FK_STRINGS(first);
-  FK_STRINGS(second);
-  FK_AUTO char *own = fk_format("%s/_fuzzkeep/random", traced.self->target.build);
-  fk_trace_creations(run_traced, &traced, &first);
-  for (size_t i = 0, traces = 1; i < first.count; i++) {
-    if (fk_can_collide(first.items[i]) && !fk_starts_with(first.items[i], own)) {
-      if (traces++ == 1) {
-        fk_trace_creations(run_traced, &traced, &second);
-      }
-      if (fk_strings_has(&second, first.items[i])) {
-        return fk_copy(first.items[i]);
-      }
-    }
-  }
-  return NULL;
-}
-
-/* Writes to a mapped file are not counted. So one case is traced whenever the harness is new, and
- * if it has a fixed file, all are in doubt. Returns the path of the note that says "clean" or
- * "shares". */
-static char *note_path(const fk_case *self, const char *answer) {
-  return fk_format("%s/_fuzzkeep/%s.%s", self->target.build, self->target.name, answer);
-}
-
-static bool has_note(const fk_case *self, const char *answer) {
-  FK_AUTO char *path = note_path(self, answer);
-  struct stat note;
-  struct stat harness;
-  return stat(path, &note) == 0 && stat(self->target.executable, &harness) == 0 &&
-         note.st_mtime >= harness.st_mtime;
-}
-
-static char *trace_and_note(traced_case traced) {
-  char *file = find_fixed_file(traced);
-  FK_AUTO char *path = note_path(traced.self, file != NULL ? "shares" : "clean");
-  if (file != NULL || traced.self->path != NULL) {
-    close(creat(path, 0666));
-  }
-  return file;
-}
+enum {
+  NO_RESULT = 2 /* an exit code beside those of fk_case_result */
+};
 
 static int open_lock(const fk_case *self, const char *name) {
   FK_AUTO char *path = fk_format("%s/_fuzzkeep/%s.lock", self->target.build, name);
   return open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666); /* until this process ends */
 }
 
-fk_case_result fk_case_without_collision(fk_case *self, fk_case_result (*run)(fk_case *self)) {
-  int lock = open_lock(self, "cases"); /* holds the id of the launcher that began last */
-  int door = open_lock(self, "door");  /* keeps new cases out while one waits to be alone */
-  pid_t last = getpid();
-  flock(door, LOCK_EX);
-  bool first = flock(lock, LOCK_EX | LOCK_NB) == 0;
-  bool locked = flock(lock, LOCK_SH) == 0 && pwrite(lock, &last, sizeof last, 0) > 0;
-  flock(door, LOCK_UN);
+static int attempt(fk_case *self, fk_case_run *run, int socket) {
+#if defined(__linux__)
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
+  fk_signals_install();
+  fk_case_result result = fk_watch_me(socket, false) ? run(self) : (fk_case_result)NO_RESULT;
+  if (fk_interrupts() > 0 && !fk_case_saw_failure) {
+    return NO_RESULT;
+  }
+  fputs(fk_bytes_text(&fk_case_output), stdout);
+  fflush(stdout);
+  return (int)result;
+}
 
-  uint64_t written = fk_written_elsewhere();
-  fk_case_result result = run(self);
-  bool in_doubt = result == FK_CASE_FAILED
-                      ? !fk_names_memory_error(fk_bytes_text(&fk_case_output))
-                      : fk_written_elsewhere() > written || has_note(self, "shares") ||
-                            (self->path != NULL && !has_note(self, "clean"));
-  bool alone = first && pread(lock, &last, sizeof last, 0) > 0 && last == getpid();
-  FK_AUTO char *file = locked && in_doubt && !alone && fk_interrupts() == 0
-                           ? trace_and_note((traced_case){self, run})
-                           : NULL;
-  if (file == NULL) {
-    return result;
+/* Returns when the attempt has ended. A call that would change a file is never answered. */
+static void follow_attempt(const fk_case *self, pid_t child, int watch) {
+  static fk_file_call call;
+  FK_AUTO char *own = fk_format("%s/_fuzzkeep/random", self->target.build);
+  bool stopping = false;
+  while (!fk_process_ended(&(fk_process){.id = child})) {
+    struct pollfd fds[2] = {{watch, POLLIN, 0}};
+    fk_wait(fds, 1, -1);
+    bool held = (fds[0].revents & POLLIN) != 0 && fk_watch_read(watch, &call);
+    bool changes = held && call.use != FK_FILE_LOOKED_UP && call.count > 0 &&
+                   !fk_starts_with(call.paths[0], own);
+    if (held && !changes) {
+      fk_watch_allow(watch, &call);
+    }
+    if (!stopping && (changes || fk_interrupts() > 0)) {
+      stopping = kill(child, SIGTERM) == 0;
+    }
+  }
+}
+
+/* Returns an fk_case_result, whose output has been printed, or NO_RESULT. */
+static int run_beside_others(fk_case *self, fk_case_run *run) {
+  int ends[2] = {-1, -1};
+  int status = 0;
+  pid_t child = socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0 ? fork() : -1;
+  if (child == 0) {
+    close(ends[0]);
+    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    _exit(attempt(self, run, ends[1]));
+  }
+  close(ends[1]);
+  int watch = fk_watch_receive(ends[0]);
+  close(ends[0]);
+  if (child < 0) {
+    return NO_RESULT;
+  }
+  follow_attempt(self, child, watch);
+  close(watch);
+  return waitpid(child, &status, 0) == child && WIFEXITED(status) ? WEXITSTATUS(status)
+                                                                  : FK_CASE_FAILED;
+}
+
+fk_case_result fk_case_without_collision(fk_case *self, fk_case_run *run) {
+  int lock = open_lock(self, "cases");
+  int door = open_lock(self, "door"); /* keeps new cases out while one waits to be alone */
+  flock(door, LOCK_EX);
+  flock(lock, LOCK_SH);
+  flock(door, LOCK_UN);
+  int result = run_beside_others(self, run);
+  if (result != NO_RESULT) {
+    return (fk_case_result)result;
   }
   flock(lock, LOCK_UN);
-  flock(door, LOCK_EX);
-  flock(lock, LOCK_EX);
-  fk_case_output.size = result == FK_CASE_FAILED ? fk_case_output.size : 0;
-  fk_case_say(
-      "%sThe harness writes %s, as other cases may. The result is that of a second run, alone.",
-      result == FK_CASE_FAILED ? "That was beside other cases. " : "", file);
+  if (fk_interrupts() == 0) {
+    flock(door, LOCK_EX);
+    flock(lock, LOCK_EX);
+  }
   return run(self);
 }

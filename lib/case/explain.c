@@ -9,6 +9,7 @@ enum {
 };
 
 fk_bytes fk_case_output;
+bool fk_case_saw_failure;
 
 void fk_case_say(const char *format, ...) {
   FK_BYTES(line);
@@ -30,6 +31,7 @@ void fk_case_explain(const fk_case *self, const fk_target *harness, const fk_out
   FK_BYTES(rerun);
   FK_BYTES(debug);
 
+  fk_case_saw_failure = fk_case_saw_failure || outcome->cause != FK_CAUSE_INTERRUPT;
   fk_describe_input(&input, &self->input, SHOWN_INPUT);
   fk_text_ctest_command(&rerun, self->target.build, self->target.ctest_config, self->test);
   fk_text_debug_command(&debug, self->target.build, self->target.ctest_config, self->test);

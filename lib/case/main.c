@@ -1,5 +1,5 @@
 /* fuzzkeep-case MANIFEST TEST [--input FILE] [--ready FILE]... [--code LABEL]...
- *               [--repeats N] [--needs-clang] [--needs-msan] [--quiet] */
+ *               [--repeats N] [--stack-kb N] [--needs-clang] [--needs-msan] [--quiet] */
 #include "case/case.h"
 #include "run/protocol.h"
 #include "run/signals.h"
@@ -21,6 +21,8 @@ static bool parse_options(fk_case *self, int argc, char **argv) {
       fk_strings_add(&self->ready, argv[++i]);
     } else if (fk_equal(argv[i], "--repeats") && i + 1 < argc) {
       self->repeats = (unsigned)strtoul(argv[++i], NULL, 10);
+    } else if (fk_equal(argv[i], "--stack-kb") && i + 1 < argc) {
+      self->stack_kb = strtoul(argv[++i], NULL, 10);
     } else if (fk_equal(argv[i], "--code") && i + 1 < argc) {
       fk_strings_add(&self->labels, argv[++i]);
     } else if (fk_equal(argv[i], "--input") && i + 1 < argc) {
@@ -39,10 +41,10 @@ static fk_case_result run_batch(fk_case *self) {
 static fk_case_result run_case(fk_case *self) {
   const char *name = strchr(self->test, '/') + 1;
   FK_AUTO char *path = fk_target_input_path(&self->target, self->test);
-  fk_case_result (*run)(fk_case *) = fk_equal(name, "@batch")       ? run_batch
-                                     : fk_equal(name, "@sanitized") ? fk_case_sanitized
-                                     : fk_equal(name, "@random")    ? fk_case_random
-                                                                    : fk_case_replay;
+  fk_case_run *run = fk_equal(name, "@batch")       ? run_batch
+                     : fk_equal(name, "@sanitized") ? fk_case_sanitized
+                     : fk_equal(name, "@random")    ? fk_case_random
+                                                    : fk_case_replay;
   self->path = self->path != NULL ? self->path : path;
   if (fk_starts_with(name, "@code/")) {
     fk_strings_printf(&self->target.engine_args, FK_FLAG_CODE "%s", name + strlen("@code/"));

@@ -99,9 +99,9 @@ static void show_report(const fk_case *self, const fk_outcome *outcome, uint32_t
 
 fk_case_result fk_case_random(fk_case *self) {
   const fk_target *target = &self->target;
-  static uint32_t seed; /* the same if the case runs again */
+  uint32_t seed = 0;
   fk_error error;
-  if (seed == 0 && !choose_seed(&seed, &error)) {
+  if (!choose_seed(&seed, &error)) {
     fk_case_say("FAIL %s: %s", self->test, error.text);
     return FK_CASE_FAILED;
   }

@@ -7,6 +7,7 @@ static fk_case_result run(fk_case *self, fk_target *harness, const char *symboli
   fk_runner_init(&runner, harness);
   runner.stacks.symbolizer = symbolizer;
   runner.stacks.symbolize = !self->quiet;
+  runner.stack_kb = self->stack_kb;
   runner.repeats = harness != &self->target ? self->repeats : 1;
   bool passed = fk_run_file(&runner, self->path) == FK_INPUT_PASSED;
   if (passed) {

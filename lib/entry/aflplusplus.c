@@ -152,7 +152,7 @@ static void execute(pid_t self) {
   }
   size_t allocated = __sanitizer_get_current_allocated_bytes();
   fk_harness_check(&input);
-  page->in_input = 0;
+  fk_worker_end();
   if (__sanitizer_get_current_allocated_bytes() > allocated && leak_checks < MOST_LEAK_CHECKS) {
     leak_checks++;
     if (fk_host_leaked(false)) {

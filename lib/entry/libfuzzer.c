@@ -29,14 +29,25 @@ enum {
 
 static fk_worker_page *page;
 
-/* Or libFuzzer would take the exit of a fork for that of the harness. */
-static void release_fork(void) {
+/* Or libFuzzer would take the exit of a fork, or of the worker, for a failure of the harness. */
+static void leave_input(void) {
   if (&engine_is_in_input != NULL) {
     engine_is_in_input = false;
   }
 }
 
+static void let_worker_exit(void) {
+  if (page->stopped != 0) {
+    leave_input();
+  }
+}
+
 static int execute(const uint8_t *data, size_t size) {
+  static bool begun;
+  if (!begun) { /* so that it runs before libFuzzer's handler */
+    begun = true;
+    atexit(let_worker_exit);
+  }
   int result = fk_worker_execute(data, size);
   fk_modules_collect();
   fk_comparisons_reward();
@@ -84,7 +95,7 @@ static int run_libfuzzer(int argc, char **argv) {
     return EXIT_FAILURE;
   }
   separate_output();
-  pthread_atfork(NULL, NULL, release_fork);
+  pthread_atfork(NULL, NULL, leave_input);
   fk_comparisons_choose(page->comparisons);
   fk_mutations_choose(page->mutations);
   return LLVMFuzzerRunDriver(&argc, &argv, execute);

@@ -17,6 +17,8 @@ static bool ending;
 static uint64_t calls_left;
 static void (*observe)(void);
 
+fk_call_end fk_harness_call_end;
+
 bool fk_harness_in_input(void) {
   return in_input != 0;
 }
@@ -75,9 +77,13 @@ static void call_harness(void *context) {
 
 int fk_harness_call(const uint8_t *data, size_t size) {
   harness_call call = {data, size, 0};
+  fk_harness_call_end = FK_CALL_ACCEPTED;
   in_input = 1;
   bool skipped = fk_call_skippable(call_harness, &call);
   in_input = 0;
+  if (skipped || call.result == -1) {
+    fk_harness_call_end = skipped ? FK_CALL_SKIPPED : FK_CALL_REJECTED;
+  }
   return skipped ? -1 : call.result;
 }
 

@@ -1,14 +1,18 @@
 #include "harness/descriptors.h"
-#include "run/protocol.h"
+#include "harness/harness.h"
+#include "run/report.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum {
-  SEARCHED_DESCRIPTORS = 2048
+  SEARCHED_DESCRIPTORS = 2048,
+  COUNTED_DESCRIPTORS = 1024 /* a quarter of them is a leak */
 };
 
 typedef struct held_file {
@@ -69,4 +73,51 @@ void fk_descriptor_write(fk_descriptor which, const void *data, size_t size) {
     fd = written >= 0 || errno == EINTR ? fd : -1;
   }
   errno = saved_errno;
+}
+
+static void fail_for_descriptors(size_t count, int example) {
+  static char path[64];
+  static char file[1024];
+  static char text[sizeof file + 128];
+  snprintf(path, sizeof path, "/proc/self/fd/%d", example);
+  bool named = readlink(path, file, sizeof file - 1) > 0;
+  snprintf(text, sizeof text, "inputs have left %zu file descriptors open%s%s", count,
+           named ? ", such as one of " : "", file);
+  fk_harness_fail(FK_KIND_DESCRIPTORS, text);
+}
+
+size_t fk_host_count_descriptors(void) {
+  static struct pollfd all[COUNTED_DESCRIPTORS];
+  static size_t size;
+  static size_t at_first;
+  struct rlimit limit;
+  if (size == 0 && getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+    for (; size < FK_MIN(limit.rlim_cur, (rlim_t)COUNTED_DESCRIPTORS); size++) {
+      all[size].fd = (int)size;
+    }
+  }
+  size_t count = 0;
+  int example = 0;
+  for (size_t i = 0, known = poll(all, size, 0) >= 0 ? size : 0; i < known; i++) {
+    bool is_open = (all[i].revents & POLLNVAL) == 0;
+    count += is_open;
+    example = is_open && i < FK_CHANNEL_FD ? all[i].fd : example;
+  }
+  at_first = at_first == 0 ? count : at_first;
+  if (count > at_first + size / 4 && !fk_host_is_off("detect_leaks=")) {
+    fail_for_descriptors(count - at_first, example);
+  }
+  return count;
+}
+
+/* What is opened once, or kept in a pool, stops growing. */
+void fk_host_run(const fk_bytes *file) {
+  size_t before = fk_host_count_descriptors();
+  fk_harness_run(file);
+  for (size_t now = 0;
+       (now = fk_host_count_descriptors()) > before && !fk_host_is_off("detect_leaks=");
+       before = now) {
+    fk_host_next_call();
+    fk_harness_run(file);
+  }
 }

@@ -29,7 +29,7 @@ static size_t allocated_bytes(void) {
 static void run_input(const fk_bytes *input, bool last) {
   fk_host_started();
   size_t before = allocated_bytes();
-  fk_harness_run(input);
+  fk_host_run(input);
   /* A leak check takes milliseconds, so it needs a reason. The empty input always gets one, which
    * finds what initializing leaked. */
   if ((allocated_bytes() != before || input->size == 0) && fk_host_leaked(last)) {
@@ -68,6 +68,7 @@ int fk_host_serve(void) {
   struct sigaction plain = {.sa_handler = SIG_DFL};
   struct sigaction own; /* which may reap our child before we do */
   sigaction(SIGCHLD, &plain, &own);
+  fk_descriptor_get(FK_REQUESTS); /* a request is lost if initializing has left it no reader */
   fk_host_ready();
   while (request_comes()) {
     int status = 0;

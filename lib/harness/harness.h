@@ -44,6 +44,13 @@ bool fk_harness_has_more(void);
 /* Has fk_harness_run() call `observer` before its first call of the harness, and after each. */
 void fk_harness_observe(void (*observer)(void));
 bool fk_harness_in_input(void);
+/* How the last call of the harness came to its end. */
+typedef enum fk_call_end {
+  FK_CALL_ACCEPTED,
+  FK_CALL_REJECTED, /* by -1 or by FK_ASSUME, after which a property sets this itself */
+  FK_CALL_SKIPPED   /* through a test framework */
+} fk_call_end;
+extern fk_call_end fk_harness_call_end;
 /* Prints FK_MARK_ERROR and the stack, and ends the process with a failure. */
 void fk_harness_fail(const char *kind, const char *text);
 
@@ -71,6 +78,14 @@ void fk_host_started(void);
 void fk_host_next_call(void);
 void fk_host_returned(void);
 void fk_host_send(fk_event event, int value);
+/* Returns how many descriptors are open, and fails if inputs have left hundreds open. */
+size_t fk_host_count_descriptors(void);
+/* Calls fk_harness_run(), and again for as long as that leaves more descriptors open. */
+void fk_host_run(const fk_bytes *file);
+/* Whether ASAN_OPTIONS ends up setting this option, given as "name=", to 0. */
+bool fk_host_is_off(const char *option);
+/* Fails if the sanitizer does not see the blocks that the code under test allocates. */
+void fk_host_prove_heap_checks(void);
 /* Shows `observer` all that the sanitizer runtime prints. */
 void fk_host_observe_reports(void (*observer)(const char *text));
 /* Prints the stack if a sanitizer runtime is there to do it. */

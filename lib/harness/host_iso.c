@@ -41,6 +41,10 @@ void fk_host_returned(void) {
   fputs("\n" FK_MARK_RETURNED "\n", stderr);
 }
 
+void fk_host_run(const fk_bytes *file) {
+  fk_harness_run(file);
+}
+
 void fk_host_print_stack(void) {}
 
 void fk_host_forget_frames(bool last) {

@@ -109,6 +109,8 @@ void fk_host_add_traits(int traits) {
 int fk_host_ready(void) {
   int traits = added_traits | (has_threads() ? FK_TRAIT_THREADS : 0);
   traits |= fk_harness_is_property() ? FK_TRAIT_PROPERTY : 0;
+  traits |= __asan_handle_no_return != NULL ? FK_TRAIT_ASAN : 0;
+  fk_host_prove_heap_checks();
   if (has_channel && __sanitizer_print_stack_trace != NULL) {
     struct sigaction action;
     memset(&action, 0, sizeof action);

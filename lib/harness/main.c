@@ -74,7 +74,11 @@ static bool replay_file(const char *path, bool last) {
     if (path != NULL && !fk_harness_is_property()) {
       refuse_recorded_values(path);
     }
-    fk_harness_run(&input);
+    fk_host_run(&input);
+    if (fk_harness_call_end == FK_CALL_SKIPPED && fk_regression_prefix(input_path) != NULL) {
+      fk_harness_fail("skipped",
+                      "the harness skips this regression, so nothing shows that its bug is fixed");
+    }
     fk_host_forget_frames(last);
     fk_host_returned();
   } else {
@@ -102,6 +106,24 @@ static int replay(int argc, char **argv) {
   return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+/* libFuzzer reads its flags after LLVMFuzzerInitialize, so other engines must hear of new ones. */
+static void initialize_and_tell_flags(int argc, char **argv) {
+  fk_strings given = {NULL, 0, 0};
+  for (int i = 1; i < argc; i++) {
+    fk_strings_add(&given, argv[i]);
+  }
+  fk_harness_initialize(&argc, &argv);
+  for (int i = 1; i < argc; i++) {
+    if (argv[i] != NULL && argv[i][0] == '-' && argv[i][1] != '-' &&
+        !fk_strings_has(&given, argv[i])) {
+      fk_host_print("\n" FK_MARK_ADDED_FLAG);
+      fk_host_print(argv[i]);
+      fk_host_print("\n");
+    }
+  }
+  fk_strings_free(&given);
+}
+
 static int run_as_flags_say(int argc, char **argv) {
   take_flags(&argc, argv);
   bool supervised = fk_strings_has(&flags, FK_FLAG_CHANNEL);
@@ -120,7 +142,7 @@ static int run_as_flags_say(int argc, char **argv) {
     return random_test(argc, argv);
   }
   if (fk_strings_has(&flags, FK_FLAG_SERVE)) {
-    fk_harness_initialize(&argc, &argv);
+    initialize_and_tell_flags(argc, argv);
     return fk_host_serve();
   }
   return replay(argc, argv);

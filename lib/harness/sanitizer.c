@@ -3,7 +3,12 @@
 #include "harness/descriptors.h"
 #include "harness/harness.h"
 
+#include "run/report.h"
+
+#include <signal.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
@@ -69,6 +74,72 @@ bool fk_host_leaked(bool last) {
   fk_host_forget_frames(last);
   return __lsan_do_recoverable_leak_check != NULL && __lsan_do_recoverable_leak_check() != 0;
 }
+
+bool fk_host_is_off(const char *option) {
+  const char *value = "1";
+  for (const char *at = getenv("ASAN_OPTIONS"); at != NULL && (at = strstr(at, option)) != NULL;) {
+    value = at += strlen(option);
+  }
+  return value[0] == '0' || value[0] == 'n' || value[0] == 'f';
+}
+
+#if defined(FK_IN_EXECUTABLE) && defined(__ELF__)
+/* These are what the code under test calls, whoever has replaced or wrapped them. */
+void *their_malloc(size_t size) __asm__("malloc");
+#if __SIZEOF_SIZE_T__ == 8
+__attribute__((weak)) void *their_new(size_t size) __asm__("_Znwm");
+#else
+__attribute__((weak)) void *their_new(size_t size) __asm__("_Znwj");
+#endif
+
+enum {
+  PROBED_SIZE = 24,
+  PROBED_BEYOND = 96, /* an allocator that calls the sanitizer's may add a little to a block */
+  UNSEEN_MALLOC = 10, /* exit codes of the probe */
+  UNSEEN_NEW
+};
+
+static bool is_unseen(char *block) {
+  return block != NULL &&
+         (__asan_region_is_poisoned != NULL
+              ? __asan_region_is_poisoned(block, PROBED_SIZE + PROBED_BEYOND) == NULL
+              : __msan_test_shadow(block, PROBED_SIZE) < 0);
+}
+
+/* In a fork, because the project's allocator may count its calls, or not expect this one. */
+void fk_host_prove_heap_checks(void) {
+  if ((__asan_region_is_poisoned == NULL && __msan_test_shadow == NULL) ||
+      fk_host_is_off("poison_heap=")) {
+    return;
+  }
+  int status = 0;
+  struct sigaction own; /* which may reap the fork before we do */
+  sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &own);
+  pid_t probe = fork();
+  if (probe == 0) {
+    close(fk_descriptor_get(FK_OUTPUT));
+    close(STDERR_FILENO);
+    fk_descriptor_hold(FK_OUTPUT, -1);
+    alarm(1); /* another thread may have held a lock */
+    _exit(is_unseen(their_malloc(PROBED_SIZE))                     ? UNSEEN_MALLOC
+          : their_new != NULL && is_unseen(their_new(PROBED_SIZE)) ? UNSEEN_NEW
+                                                                   : 0);
+  }
+  int result = waitpid(probe, &status, 0) == probe && WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+  sigaction(SIGCHLD, &own, NULL);
+  if (result == UNSEEN_MALLOC || result == UNSEEN_NEW) {
+    fk_host_print("\n" FK_MARK_ERROR FK_KIND_RUNTIME
+                  ": heap checks are off, because the project has its own ");
+    fk_host_print(result == UNSEEN_MALLOC ? "malloc" : "operator new");
+    fk_host_print(
+        ". Leave that allocator out under #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION, "
+        "or do without them: ENVIRONMENT ASAN_OPTIONS=poison_heap=0\n");
+    _exit(EXIT_FAILURE);
+  }
+}
+#else
+void fk_host_prove_heap_checks(void) {}
+#endif
 
 static void add_answer(fk_bytes *answers, const char *key, const char *value) {
   if (value != NULL && value[0] != '\0') {

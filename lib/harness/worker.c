@@ -8,6 +8,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+enum {
+  INPUTS_BETWEEN_COUNTS = 256 /* of descriptors */
+};
+
 static fk_worker_page *page;
 static bool forked; /* cheaper than asking after each input */
 
@@ -28,17 +32,17 @@ fk_worker_page *fk_worker_attach(void) {
 }
 
 static void stop(void) {
-  page->stopping = 1;
-  /* An engine stops looking for leaks after a while in a harness that keeps memory. */
-  if (fk_host_leaked(true)) {
-    _exit(EXIT_FAILURE);
-  }
+  fk_host_forget_frames(true);
   page->stopped = 1;
-  fk_harness_end();
+  exit(EXIT_SUCCESS); /* through exit handlers, destructors and the leak check */
 }
 
 void fk_worker_stop_at_limit(void) {
-  if (page->executions >= page->limit || fk_has_abandoned_much()) {
+  bool stops = page->executions >= page->limit || fk_has_abandoned_much();
+  if (stops || (page->executions - page->earlier) % INPUTS_BETWEEN_COUNTS == 1) {
+    fk_host_count_descriptors();
+  }
+  if (stops) {
     stop();
   }
 }
@@ -77,6 +81,12 @@ bool fk_worker_begin(const uint8_t *data, size_t size) {
   return true;
 }
 
+void fk_worker_end(void) {
+  page->in_input = 0;
+  page->accepted =
+      page->accepted | (page->input_size > 0 && fk_harness_call_end == FK_CALL_ACCEPTED);
+}
+
 int fk_worker_execute(const uint8_t *data, size_t size) {
   static bool guarded;
   static bool kept_one;
@@ -95,7 +105,7 @@ int fk_worker_execute(const uint8_t *data, size_t size) {
   }
   /* libFuzzer compares only the ends of a long input. */
   fk_harness_compare(data, (const uint8_t *)(page + 1) + page->input_start, page->input_size);
-  page->in_input = 0;
+  fk_worker_end();
   page->rejected = page->rejected + (result == -1 || size == 0);
   /* Other values than "reject this input" mean nothing in replay, and abort some libFuzzers. The
    * first input is kept in any case: an engine that has none takes the code for uninstrumented. */

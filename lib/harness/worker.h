@@ -12,7 +12,8 @@ int fk_worker_execute(const uint8_t *data, size_t size);
 
 /* The parts of that, for an engine that leaves the checks on an input to FuzzKeep. */
 void fk_worker_stop_at_limit(void);
-/* Returns false for an input to skip. Otherwise the caller runs it, and clears `in_input`. */
+/* Returns false for an input to skip. Otherwise the caller runs it, and then ends it. */
 bool fk_worker_begin(const uint8_t *data, size_t size);
+void fk_worker_end(void);
 
 #endif

@@ -11,7 +11,8 @@
 
 enum {
   MOST_UNCHECKED_BYTES = 32 << 20,
-  SLOW_SAMPLE = 16
+  MOST_PUT_OFF_BYTES = 256 << 20, /* further inputs are only counted, unless their place is new */
+  FILE_OVERHEAD = 4096
 };
 
 /* The program has written it: a word in quotes on each line, with no escape but \xNN. */
@@ -37,7 +38,25 @@ static bool is_out_of_time(const fk_havoc *havoc, uint64_t allowance_ms) {
   return fk_now_ns() - havoc->turn->stage_began_ns >= allowance_ms * 1000000;
 }
 
-static void visit_files(fk_havoc *havoc, const char *folder, bool slow, fk_visitor visit) {
+static bool write_whole(const fk_havoc *havoc, const char *path, const uint8_t *data, size_t size) {
+  FK_AUTO char *partial = fk_format("%s/partial-%d", havoc->work, (int)getpid());
+  int file = open(partial, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  bool written = write(file, data, size) == (ssize_t)size;
+  close(file);
+  written = written && rename(partial, path) == 0;
+  if (!written) {
+    unlink(partial);
+  }
+  return written;
+}
+
+typedef enum folder_kind {
+  KEPT,   /* each file runs once */
+  PLACES, /* and is then emptied */
+  SLOW    /* whoever removes a file runs it */
+} folder_kind;
+
+static void visit_files(fk_havoc *havoc, const char *folder, folder_kind kind, fk_visitor visit) {
   static fk_strings paths; /* where a leak check finds them, and no folder is open meanwhile */
   static fk_bytes input;
   DIR *names = opendir(folder);
@@ -50,35 +69,27 @@ static void visit_files(fk_havoc *havoc, const char *folder, bool slow, fk_visit
   if (names != NULL) {
     closedir(names);
   }
-  for (size_t i = 0; i < paths.count && !(slow && is_out_of_time(havoc, havoc->page->slow_ms));
+  bool timed = kind == SLOW || (kind == PLACES && havoc->page->finishes_places == 0);
+  for (size_t i = 0; i < paths.count && !(timed && is_out_of_time(havoc, havoc->page->slow_ms));
        i++) {
     const char *path = paths.items[i];
     uint64_t file = fk_hash(path, strlen(path));
-    if ((slow || !fk_set_has(&havoc->state->files, file)) &&
+    if ((kind == SLOW || !fk_set_has(&havoc->state->files, file)) &&
         fk_read_file(path, FK_MAX_INPUT_SIZE, &input, &error) && input.size > 0 &&
-        (!slow || unlink(path) == 0)) {
+        (kind != SLOW || unlink(path) == 0)) {
       havoc->turn->file = file;
-      visit(havoc, (const uint8_t *)input.data, FK_MIN(input.size, havoc->max_size));
-      fk_set_add(&havoc->state->files, file);
+      visit(havoc, (const uint8_t *)input.data, input.size);
+      if (kind != SLOW &&
+          (kind == KEPT || write_whole(havoc, path, (const uint8_t *)input.data, 0))) {
+        fk_set_add(&havoc->state->files, file);
+      }
     }
   }
   fk_strings_free(&paths);
 }
 
 void fk_visit_new_files(fk_havoc *havoc, const char *folder, fk_visitor visit) {
-  visit_files(havoc, folder, false, visit);
-}
-
-static bool write_whole(const fk_havoc *havoc, const char *path, const uint8_t *data, size_t size) {
-  FK_AUTO char *partial = fk_format("%s/partial-%d", havoc->work, (int)getpid());
-  int file = open(partial, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-  bool written = write(file, data, size) == (ssize_t)size;
-  close(file);
-  written = written && rename(partial, path) == 0;
-  if (!written) {
-    unlink(partial);
-  }
-  return written;
+  visit_files(havoc, folder, KEPT, visit);
 }
 
 void fk_add_to_cache(fk_havoc *havoc, const uint8_t *data, size_t size) {
@@ -97,7 +108,7 @@ void fk_add_rejected(fk_havoc *havoc, const uint8_t *data, size_t size) {
 void fk_visit_rejected(fk_havoc *havoc, fk_visitor visit) {
   static char *folder;
   folder = fk_format("%s/" FK_REJECTED_FOLDER, havoc->work);
-  visit_files(havoc, folder, false, visit);
+  visit_files(havoc, folder, KEPT, visit);
 }
 
 void fk_flush_unchecked(fk_havoc *havoc) {
@@ -160,23 +171,30 @@ void fk_visit_unchecked(fk_havoc *havoc, fk_visitor visit) {
   unlink(own);
 }
 
-/* One for each size of allocation, and an even sample of the rest. */
-void fk_add_slow(fk_havoc *havoc, const uint8_t *data, size_t size) {
-  uint64_t allocation = havoc->turn->allocation;
-  bool large = allocation > FK_LARGE_ALLOCATION;
-  uint32_t count = large ? 0 : havoc->state->slow_count++;
-  size_t number = large                 ? (size_t)(64 - __builtin_clzll(allocation))
-                  : count < SLOW_SAMPLE ? count
-                                        : fk_below(havoc, count);
-  FK_AUTO char *path = fk_format("%s/" FK_SLOW_FOLDER "/%s-%d-%zu", havoc->work,
-                                 large ? "large" : "slow", havoc->fast, number);
-  if (large ? access(path, F_OK) != 0 : number < SLOW_SAMPLE) {
-    write_whole(havoc, path, data, size);
+void fk_put_off(fk_havoc *havoc, const uint8_t *data, size_t size) {
+  const fk_havoc_turn *turn = havoc->turn;
+  unsigned long long hash = fk_hash(data, size);
+  FK_AUTO char *place = fk_format("%s/" FK_PLACES_FOLDER "/%d-%llx", havoc->work, havoc->fast,
+                                  turn->took_new_edge ? hash : turn->place);
+  FK_AUTO char *other = fk_format("%s/" FK_SLOW_FOLDER "/%016llx", havoc->work, hash);
+  if (access(place, F_OK) != 0) {
+    havoc->page->unkept += !write_whole(havoc, place, data, size);
+  } else if (access(other, F_OK) == 0) {
+    return; /* it has been counted */
+  } else if (havoc->state->put_off_bytes < MOST_PUT_OFF_BYTES) {
+    havoc->state->put_off_bytes += size + FILE_OVERHEAD;
+    write_whole(havoc, other, data, size);
   }
+  havoc->page->cut++;
 }
 
-void fk_visit_slow(fk_havoc *havoc, fk_visitor visit) {
-  static char *folder;
-  folder = fk_format("%s/" FK_SLOW_FOLDER, havoc->work);
-  visit_files(havoc, folder, true, visit);
+void fk_visit_put_off(fk_havoc *havoc, fk_visitor visit) {
+  static char *places;
+  static char *others;
+  places = fk_format("%s/" FK_PLACES_FOLDER, havoc->work);
+  others = fk_format("%s/" FK_SLOW_FOLDER, havoc->work);
+  if (havoc->page->slow_ms > 0 || havoc->page->finishes_places != 0) {
+    visit_files(havoc, places, PLACES, visit);
+    visit_files(havoc, others, SLOW, visit);
+  }
 }

@@ -1,5 +1,5 @@
-/* The files through which havoc shares inputs. None of them is needed for a verdict of FAIL, so
- * what cannot be written is left out. */
+/* The files through which havoc shares inputs. What cannot be written is counted in
+ * page->unkept. */
 #ifndef FUZZKEEP_HAVOC_FILES_H
 #define FUZZKEEP_HAVOC_FILES_H
 
@@ -24,8 +24,9 @@ void fk_visit_unchecked(fk_havoc *havoc, fk_visitor visit);
 void fk_add_rejected(fk_havoc *havoc, const uint8_t *data, size_t size);
 void fk_visit_rejected(fk_havoc *havoc, fk_visitor visit);
 
-/* A sample of the inputs that were abandoned, to be run to their end for page->slow_ms. */
-void fk_add_slow(fk_havoc *havoc, const uint8_t *data, size_t size);
-void fk_visit_slow(fk_havoc *havoc, fk_visitor visit);
+/* Keeps the input that was just cut short, for the sanitized build to run to its end. */
+void fk_put_off(fk_havoc *havoc, const uint8_t *data, size_t size);
+/* Visits those of FK_PLACES_FOLDER, and then the others, for page->slow_ms. */
+void fk_visit_put_off(fk_havoc *havoc, fk_visitor visit);
 
 #endif

@@ -66,9 +66,9 @@ static void read_report_line(const char *line, size_t size) {
   }
 }
 
-static void forbid_abandoning(void) {
+static void forbid_cutting(void) {
   uint64_t running = owner->turn->running;
-  if (running != FK_ABANDONED) {
+  if (running != FK_CUT_SHORT) {
     atomic_compare_exchange_strong(&owner->turn->running, &running, 0);
   }
 }
@@ -76,7 +76,7 @@ static void forbid_abandoning(void) {
 static void read_report(const char *text) {
   static char line[1024];
   static size_t size;
-  forbid_abandoning();
+  forbid_cutting();
   for (; *text != '\0'; text++) {
     line[size] = *text;
     if (*text == '\n') {
@@ -111,7 +111,7 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context) {
   first_context = nested ? first_context : context;
   if (!nested && owner->turn->fingerprint == 0 && fk_harness_in_input() && !fk_host_is_fork()) {
     stack raw = {.hash = (uint64_t)number};
-    forbid_abandoning();
+    forbid_cutting();
     _Unwind_Backtrace(walk, &raw);
     owner->turn->stack = raw.hash;
     if (raw.count > 1 && fk_set_has(&owner->state->failures, raw.hash) &&

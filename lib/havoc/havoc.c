@@ -68,6 +68,10 @@ static int watch(fk_havoc *havoc, pid_t child, const sigset_t *ending) {
       continue;
     }
     uint64_t running = havoc->turn->running;
+    if (running == FK_CUT_SHORT) { /* it has not answered the signal */
+      kill(child, SIGKILL);
+      continue;
+    }
     int64_t used_ns = FK_MAX(processor_ns(child) - before_ns, 0);
     bool same = running != 0 && running == before && havoc->page->in_input != 0;
     before = running;
@@ -79,8 +83,8 @@ static int watch(fk_havoc *havoc, pid_t child, const sigset_t *ending) {
                        (int64_t)havoc->turn->initializing_ns;
     state->credit_ns += used_ns / COSTLY_SHARE - (slow ? used_ns : 0);
     if (slow && state->credit_ns < 0 &&
-        atomic_compare_exchange_strong(&havoc->turn->running, &running, FK_ABANDONED)) {
-      kill(child, SIGKILL);
+        atomic_compare_exchange_strong(&havoc->turn->running, &running, FK_CUT_SHORT)) {
+      kill(child, SIGURG);
     }
   }
   return status;
@@ -100,9 +104,8 @@ static void recover(fk_havoc *havoc, int status) {
   fk_havoc_turn *turn = havoc->turn;
   fk_worker_page *page = havoc->page;
   uint64_t cost_ns = fk_now_ns() - turn->began_ns;
-  if (turn->running == FK_ABANDONED) {
-    page->abandoned++;
-    fk_add_slow(havoc, (const uint8_t *)(page + 1) + page->input_start, page->input_size);
+  if (turn->running == FK_CUT_SHORT) {
+    fk_put_off(havoc, (const uint8_t *)(page + 1) + page->input_start, page->input_size);
   } else if (turn->fingerprint == 0 || page->executions == page->earlier ||
              fk_set_add(&havoc->state->failures, turn->fingerprint) || turn->took_new_edge) {
     hold(havoc, status);
@@ -114,13 +117,13 @@ static void recover(fk_havoc *havoc, int status) {
   if (turn->stage == FK_STAGE_SEARCH) {
     havoc->state->entries[turn->entry].spent_ns += FAILURE_FACTOR * cost_ns;
   }
-  if (page->stopping == 0) {
+  if (page->stopped == 0) {
     fk_set_add(&havoc->state->files, turn->file);
   }
-  turn->lost = turn->running != FK_ABANDONED;
-  turn->running = turn->fingerprint = turn->stack = 0;
+  turn->lost = turn->running != FK_CUT_SHORT;
+  turn->running = turn->fingerprint = turn->stack = turn->place = 0;
   turn->reported = turn->took_new_edge = false;
-  page->in_input = page->stopping = page->stopped = page->wrapped_at = 0;
+  page->in_input = page->stopped = page->wrapped_at = 0;
   page->earlier = page->executions;
 }
 

@@ -1,5 +1,6 @@
 #include "havoc/loop.h"
 #include "harness/harness.h"
+#include "harness/modules.h"
 #include "harness/sanitizer.h"
 #include "harness/worker.h"
 #include "havoc/corpus.h"
@@ -12,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <unwind.h>
 
 enum {
   LONGEST_COST_NS = 30000000, /* the clock also runs while a worker is suspended */
@@ -30,6 +32,28 @@ static fk_havoc *current;
 static long
     blocks; /* allocated and not freed; threads may spoil it, but a worker ends with a check */
 
+static _Unwind_Reason_Code find_function(struct _Unwind_Context *frame, void *start) {
+  const char *address = (const char *)_Unwind_GetIP(frame); // NOLINT(performance-no-int-to-ptr)
+  bool found = fk_is_instrumented(address);
+  *(uintptr_t *)start = found ? _Unwind_GetRegionStart(frame) : 0;
+  return found ? _URC_END_OF_STACK : _URC_NO_REASON;
+}
+
+/* The place is the function that was running. An allocation that is over the limit is a place
+ * apart, and so is each input that has taken a new edge. */
+static void cut_short(int number) {
+  fk_havoc_turn *turn = current->turn;
+  uintptr_t function = 0;
+  (void)number;
+  if (turn->running == FK_CUT_SHORT) {
+    uint64_t limit = (uint64_t)current->page->rss_limit_mb << 20;
+    _Unwind_Backtrace(find_function, &function);
+    turn->place = (uint64_t)function << 1 | (limit != 0 && turn->allocation > limit);
+    turn->took_new_edge = fk_corpus_refuse(current).edge;
+    raise(SIGKILL);
+  }
+}
+
 void fk_havoc_allocating(size_t size) {
   blocks++;
   if (size <= FK_LARGE_ALLOCATION || current == NULL || !fk_harness_in_input() ||
@@ -42,8 +66,8 @@ void fk_havoc_allocating(size_t size) {
                                                                 : turn->allocation;
   if (turn->allocation != 0 && running != 0 && !turn->known && current->state->credit_ns < 0 &&
       turn->initializing_ns < QUICK_START_NS &&
-      atomic_compare_exchange_strong(&turn->running, &running, FK_ABANDONED)) {
-    kill(getpid(), SIGKILL);
+      atomic_compare_exchange_strong(&turn->running, &running, FK_CUT_SHORT)) {
+    cut_short(0);
   }
 }
 
@@ -81,19 +105,19 @@ static uint64_t execute(fk_havoc *havoc, const uint8_t *data, size_t size, bool 
   fk_havoc_turn *turn = havoc->turn;
   fk_havoc_state *state = havoc->state;
   uint64_t rejected = havoc->page->rejected;
-  bool may_abandon = havoc->page->may_abandon != 0 && turn->stage != FK_STAGE_SEEDS &&
-                     turn->stage != FK_STAGE_SLOW;
+  bool may_cut =
+      havoc->page->may_cut != 0 && turn->stage != FK_STAGE_SEEDS && turn->stage != FK_STAGE_SLOW;
   fk_worker_stop_at_limit();
   copy = memcpy(fk_resize(NULL, size, 1), data, size);
   blocks = 0;
   turn->allocation = 0;
   turn->known = known && !havoc->fast;
   turn->began_ns = fk_now_ns();
-  atomic_store_explicit(&turn->running, may_abandon ? havoc->page->executions + 1 : 0,
+  atomic_store_explicit(&turn->running, may_cut ? havoc->page->executions + 1 : 0,
                         memory_order_release);
   fk_worker_execute(copy, size);
-  while (atomic_exchange(&turn->running, 0) == FK_ABANDONED) {
-    turn->running = FK_ABANDONED;
+  while (atomic_exchange(&turn->running, 0) == FK_CUT_SHORT) {
+    turn->running = FK_CUT_SHORT;
     pause();
   }
   uint64_t cost_ns = fk_now_ns() - turn->began_ns;
@@ -118,6 +142,7 @@ static uint64_t execute(fk_havoc *havoc, const uint8_t *data, size_t size, bool 
 
 static void run_known(fk_havoc *havoc, const uint8_t *data, size_t size) {
   fk_havoc_state *state = havoc->state;
+  size = FK_MIN(size, havoc->max_size);
   uint64_t cost_ns = execute(havoc, data, size, true);
   if (havoc->turn->stage == FK_STAGE_SEEDS) {
     state->seed_ns = FK_MAX(state->seed_ns, cost_ns);
@@ -147,9 +172,18 @@ static void run_new(fk_havoc *havoc, const uint8_t *data, size_t size) {
 }
 
 static void run_unchecked(fk_havoc *havoc, const uint8_t *data, size_t size) {
-  havoc->page->checked += havoc->turn->stage == FK_STAGE_UNCHECKED;
-  havoc->page->finished += havoc->turn->stage == FK_STAGE_SLOW;
+  havoc->page->checked++;
   run_new(havoc, data, size);
+}
+
+static void finish(fk_havoc *havoc, const uint8_t *data, size_t size) {
+  if (size <= havoc->max_size) {
+    run_new(havoc, data, size);
+  } else { /* libFuzzer has made it */
+    execute(havoc, data, size, true);
+    fk_corpus_discard();
+  }
+  havoc->page->finished++;
 }
 
 static void begin_anew(fk_mutant *mutant, const fk_entry *entry) {
@@ -215,7 +249,7 @@ static void run_stage(fk_havoc *havoc) {
     fk_visit_rejected(havoc, run_known);
     fk_visit_unchecked(havoc, run_unchecked);
   } else if (stage == FK_STAGE_SLOW && !havoc->fast) {
-    fk_visit_slow(havoc, run_unchecked);
+    fk_visit_put_off(havoc, finish);
   }
 }
 
@@ -224,6 +258,7 @@ void fk_havoc_loop(fk_havoc *havoc) {
   fk_havoc_turn *turn = havoc->turn;
   mutant = (fk_mutant){havoc, NULL, fk_resize(NULL, havoc->max_size, 1), 0};
   current = havoc;
+  sigaction(SIGURG, &(struct sigaction){.sa_handler = cut_short, .sa_flags = SA_RESTART}, NULL);
   if (!havoc->fast) {
     __sanitizer_install_malloc_and_free_hooks(note_malloc, note_free);
   }

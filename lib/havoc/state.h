@@ -60,7 +60,7 @@ typedef struct fk_havoc_state {
   uint32_t first_unpicked;
   uint32_t edge_count;
   uint32_t word_count;
-  uint32_t slow_count;
+  uint64_t put_off_bytes;
   uint8_t tries[1 << 16];       /* to make a comparison equal; UINT8_MAX once it was */
   fk_word words[FK_MOST_WORDS]; /* that the code has compared something with */
   fk_set known_words;
@@ -81,7 +81,7 @@ typedef enum fk_stage {
   FK_STAGE_SEARCH
 } fk_stage;
 
-#define FK_ABANDONED UINT64_MAX
+#define FK_CUT_SHORT UINT64_MAX
 
 /* What the two processes of one worker share besides. */
 typedef struct fk_havoc_turn {
@@ -94,11 +94,11 @@ typedef struct fk_havoc_turn {
   uint64_t
       file; /* the hash of the path that was read last, which is met once it has run or failed */
   uint32_t entry; /* that is being mutated */
-  /* The number of the execution that may be abandoned, or 0. Whoever abandons it sets FK_ABANDONED.
-   */
+  /* The number of the execution that may be cut short, or 0. Whoever cuts it sets FK_CUT_SHORT. */
   _Atomic uint64_t running;
   uint64_t began_ns;    /* of that input */
   uint64_t allocation;  /* its largest */
+  uint64_t place;       /* a hash of where it was cut short */
   uint64_t fingerprint; /* of a sanitizer's report */
   uint64_t stack;       /* the hash of the raw addresses at a fatal signal */
   bool known;           /* that input is from the cache, and gets its check with sanitizers here */

@@ -7,8 +7,6 @@
 #include "support/read.h"
 #include "support/text.h"
 
-#include "property/fields.c" // NOLINT(bugprone-suspicious-include)
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -342,6 +340,9 @@ int fk_session_run(const uint8_t *data, size_t size, fk_bytes *log) {
   }
   if (self.trace_file != NULL) {
     fclose(self.trace_file);
+  }
+  if (self.test.result == FK_TEST_REJECTED) {
+    fk_harness_call_end = FK_CALL_REJECTED;
   }
   return self.test.skipped ? -1 : 0;
 }

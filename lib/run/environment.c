@@ -16,7 +16,8 @@ void fk_harness_environment(const fk_runner *runner, unsigned quarantine_mb, fk_
     fk_strings_add(entries, "OMP_TOOL=enabled");
   }
   fk_strings_add_all(entries, &runner->target->environment);
-  fk_sanitizer_options(runner->target, &runner->in_source, &runner->stacks, quarantine_mb, entries);
+  fk_sanitizer_options(runner->target, &runner->in_source, &runner->stacks,
+                       (fk_asan_mode){quarantine_mb, runner->fake_stack}, entries);
 }
 
 void fk_harness_program(const fk_target *target, fk_strings *arguments) {

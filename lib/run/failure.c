@@ -174,6 +174,10 @@ bool fk_failure_is(const fk_failure *failure, const char *kind) {
   return failure->kind != NULL && fk_equal(failure->kind, kind);
 }
 
+bool fk_failure_is_over_limit(const fk_failure *failure) {
+  return fk_failure_is(failure, FK_KIND_TIMEOUT) || fk_failure_is(failure, FK_KIND_OOM);
+}
+
 static bool runs_inside(const fk_failure *inner, const fk_failure *outer) {
   const fk_strings *functions = &outer->stack.functions;
   return outer->stack.calls_out && functions->count > 0 &&
@@ -195,7 +199,8 @@ bool fk_failure_same(const fk_failure *a, const fk_failure *b) {
 }
 
 const char *fk_failure_prefix(const fk_failure *failure) {
-  return fk_failure_is(failure, FK_KIND_LEAK)      ? "leak-"
+  return fk_failure_is(failure, FK_KIND_LEAK) || fk_failure_is(failure, FK_KIND_DESCRIPTORS)
+             ? "leak-"
          : fk_failure_is(failure, FK_KIND_TIMEOUT) ? "timeout-"
          : fk_failure_is(failure, FK_KIND_OOM)     ? "oom-"
                                                    : "crash-";
@@ -205,10 +210,4 @@ char *fk_failure_headline(const fk_failure *failure) {
   return fk_starts_with(failure->message, failure->kind)
              ? fk_copy(failure->message)
              : fk_format("%s: %s", failure->kind, failure->message);
-}
-
-bool fk_names_memory_error(const char *text) {
-  static const char *const kinds[] = {"-buffer-overflow", "-buffer-underflow", "-use-after-",
-                                      "double-free"};
-  return FK_ANY(fk_contains, text, kinds);
 }

@@ -43,14 +43,14 @@ void fk_failure_copy(fk_failure *copy, const fk_failure *failure);
 void fk_failure_free(fk_failure *failure);
 
 bool fk_failure_is(const fk_failure *failure, const char *kind);
+/* Whether it is a timeout or a lack of memory. */
+bool fk_failure_is_over_limit(const fk_failure *failure);
 /* Every shrinker asks this of each candidate. True for equal sites and signatures, as far as both
  * go; or two timeouts in one loop, of which one was seen in a function that the loop calls. False
  * if either is no failure. */
 bool fk_failure_same(const fk_failure *a, const fk_failure *b);
 /* The kind and the message, for people. The caller frees it. */
 char *fk_failure_headline(const fk_failure *failure);
-/* Whether a kind or a report tells of an access to wrong memory, which nothing outside excuses. */
-bool fk_names_memory_error(const char *text);
 /* How the name of its regression starts. */
 const char *fk_failure_prefix(const fk_failure *failure);
 

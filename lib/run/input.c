@@ -18,8 +18,7 @@ enum {
 };
 
 static bool receive(const fk_runner *runner, fk_message *message) {
-  return fk_read_from_child(runner->channel[0], message, sizeof *message) ==
-             (ssize_t)sizeof *message &&
+  return read(runner->channel[0], message, sizeof *message) == (ssize_t)sizeof *message &&
          message->event > 0;
 }
 
@@ -88,6 +87,7 @@ static bool launch_harness(fk_runner *runner, const char *mode, const char *path
                       .directory = runner->target->directory,
                       .channel = runner->channel[1],
                       .requests = requests[0],
+                      .stack_kb = runner->stack_kb,
                       .image = runner->target->image};
   bool started = fk_process_start(&runner->process, &launch, &runner->outcome.description);
   close(requests[0]);
@@ -95,21 +95,24 @@ static bool launch_harness(fk_runner *runner, const char *mode, const char *path
                  : give_up(runner, (fk_message){0, 0}, FK_CAUSE_DIED);
 }
 
-static bool learn_options(fk_runner *runner) {
-  static const char mark[] = "\n" FK_MARK_OPTIONS;
+/* Fills an empty list with the rest of each line of the output that starts with `mark`. Returns
+ * whether that added any. */
+static bool learn(fk_runner *runner, const char *mark, fk_strings *lines) {
+  FK_AUTO char *line_start = fk_format("\n%s", mark);
   fk_bytes *output = &runner->outcome.output.kept;
-  size_t known = runner->in_source.count;
+  size_t known = lines->count;
   fk_bytes_replace(output, '\0', ' ');
-  for (const char *at = fk_bytes_text(output); known == 0 && (at = strstr(at, mark)) != NULL;) {
-    at += strlen(mark);
-    fk_strings_adopt(&runner->in_source, fk_copy_n(at, strcspn(at, "\n")));
+  for (const char *at = fk_bytes_text(output);
+       known == 0 && (at = strstr(at, line_start)) != NULL;) {
+    at += strlen(line_start);
+    fk_strings_adopt(lines, fk_copy_n(at, strcspn(at, "\n")));
   }
-  return runner->in_source.count > known;
+  return lines->count > known;
 }
 
 static bool start(fk_runner *runner, const char *mode, const char *path) {
   bool started = launch_harness(runner, mode, path);
-  if (!started && learn_options(runner)) {
+  if (!started && learn(runner, FK_MARK_OPTIONS, &runner->in_source)) {
     fk_outcome_free(&runner->outcome);
     started = launch_harness(runner, mode, path);
   }
@@ -204,14 +207,20 @@ static void follow_exit(fk_runner *runner, pid_t process) {
 }
 
 static fk_input_status run_fresh(fk_runner *runner, const char *path) {
-  fk_outcome_free(&runner->outcome);
   fk_runner fresh = *runner; /* the fork server stays as it is */
   fresh.process.id = 0;
   fresh.requests = -1;
-  if (start(&fresh, FK_FLAG_REPLAY, path) && follow_input(&fresh)) {
-    follow_exit(&fresh, fresh.process.id);
+  for (int fake = 0; fake <= 1; fake++) {
+    fk_outcome_free(&fresh.outcome);
+    fresh.fake_stack = fake != 0;
+    if (start(&fresh, FK_FLAG_REPLAY, path) && follow_input(&fresh)) {
+      follow_exit(&fresh, fresh.process.id);
+    }
+    fk_runner_stop(&fresh);
+    if (fresh.outcome.status != FK_INPUT_PASSED || (fresh.traits & FK_TRAIT_ASAN) == 0) {
+      break;
+    }
   }
-  fk_runner_stop(&fresh);
   runner->outcome = fresh.outcome;
   runner->in_source = fresh.in_source;
   return fresh.outcome.status;
@@ -224,12 +233,20 @@ fk_input_status fk_run_file(fk_runner *runner, const char *path) {
   return runner->outcome.status;
 }
 
+void fk_runner_use_fake_stack(fk_runner *runner, bool fake) {
+  if (runner->fake_stack != fake) {
+    runner->fake_stack = fake;
+    fk_runner_stop(runner);
+  }
+}
+
 bool fk_runner_serve(fk_runner *runner) {
   fk_outcome_free(&runner->outcome);
   if (runner->process.id == 0 && !start(runner, FK_FLAG_SERVE, NULL)) {
     return false;
   }
   runner->fresh_only = runner->fresh_only || (runner->traits & FK_TRAIT_THREADS) != 0;
+  learn(runner, FK_MARK_ADDED_FLAG, &runner->added_flags);
   fk_capture_free(&runner->outcome.output);
   return true;
 }

@@ -37,6 +37,10 @@ void fk_meter_start(fk_meter *meter, pid_t process) {
   meter->cpu_ms = UINT64_MAX;
 }
 
+void fk_meter_resume(fk_meter *meter) {
+  meter->seen_ms = fk_now_ms();
+}
+
 void fk_meter_update(fk_meter *meter) {
   uint64_t now = fk_now_ms();
   if (now - meter->seen_ms < FK_METER_TICK_MS) {
@@ -44,15 +48,13 @@ void fk_meter_update(fk_meter *meter) {
   }
   fk_process_facts seen = fk_process_facts_of(meter->process);
   uint64_t clock_ms = FK_MIN(now - meter->seen_ms, (uint64_t)LONGEST_TICK_MS);
-  uint64_t cpu_ms = seen.cpu_ms > meter->cpu_ms ? seen.cpu_ms - meter->cpu_ms : 0;
+  /* Processor time comes in steps of 10 ms, and from all threads. */
+  uint64_t cpu_ms = seen.cpu_ms > meter->cpu_ms
+                        ? FK_MIN(seen.cpu_ms - meter->cpu_ms, now - meter->seen_ms + 10)
+                        : 0;
   meter->suspended = seen.suspended;
-  if (seen.state == 'R') {
-    /* Processor time comes in steps of 10 ms, and from all threads. */
-    meter->spent_ms += FK_MAX(FK_MIN(cpu_ms, clock_ms + 10), clock_ms / 10);
-    meter->busy_ms += cpu_ms;
-  } else {
-    meter->spent_ms += clock_ms;
-  }
+  meter->busy_ms += cpu_ms;
+  meter->spent_ms += FK_MAX(cpu_ms, seen.state == 'R' ? clock_ms / 10 : clock_ms);
   meter->seen_ms = now;
   meter->cpu_ms = seen.cpu_ms;
   meter->rss_mb = seen.rss_mb;

@@ -116,7 +116,7 @@ void fk_weakening_options(const fk_target *target, const fk_strings *in_source, 
     FK_STRINGS(inherited);
     fk_split_options(getenv(sanitizers[i].variable), &inherited);
     const char *file = fk_strings_value(&inherited, "suppressions=");
-    if (file != NULL && file[0] != '\0') {
+    if (fk_is_set(file) && !fk_equal(sanitizers[i].variable, "UBSAN_OPTIONS")) {
       fk_strings_printf(found, "suppressions=%s (%s in your shell)", file, sanitizers[i].variable);
     }
   }
@@ -156,7 +156,7 @@ static void add_stack_options(fk_bytes *options, const fk_stacks *stacks, bool s
 }
 
 void fk_sanitizer_options(const fk_target *target, const fk_strings *in_source,
-                          const fk_stacks *stacks, unsigned quarantine_mb, fk_strings *entries) {
+                          const fk_stacks *stacks, fk_asan_mode mode, fk_strings *entries) {
   FK_STRINGS(weakening);
   fk_weakening_options(target, in_source, &weakening);
   FK_AUTO char *all = fk_strings_join(&weakening, " ");
@@ -168,7 +168,12 @@ void fk_sanitizer_options(const fk_target *target, const fk_strings *in_source,
     add_options(&options, getenv(tool->variable));
     add_options(&options, shared_checks);
     add_options(&options, tool->checks);
-    add_limits(&options, target, quarantine_mb);
+    add_limits(&options, target, mode.quarantine_mb);
+    if (!mode.fake_stack && fk_equal(tool->variable, "ASAN_OPTIONS")) {
+      add_options(&options, "detect_stack_use_after_return=0");
+    } else if (fk_equal(tool->variable, "UBSAN_OPTIONS")) { /* only a build can make them work */
+      add_options(&options, "suppressions=''");
+    }
     if (fk_is_set(target->suppressions) && fk_equal(tool->variable, "TSAN_OPTIONS")) {
       fk_bytes_printf(&options, ":suppressions=\"%s\"", target->suppressions);
     }

@@ -20,11 +20,17 @@ enum {
   FK_QUICK_QUARANTINE_MB = 8
 };
 
+/* What differs between the processes of one harness. */
+typedef struct fk_asan_mode {
+  unsigned quarantine_mb;
+  bool fake_stack; /* see fk_runner */
+} fk_asan_mode;
+
 /* `in_source` has what followed each FK_MARK_OPTIONS of the harness. */
 
 /* Appends a NAME=value entry for each sanitizer. */
 void fk_sanitizer_options(const fk_target *target, const fk_strings *in_source,
-                          const fk_stacks *stacks, unsigned quarantine_mb, fk_strings *entries);
+                          const fk_stacks *stacks, fk_asan_mode mode, fk_strings *entries);
 /* Appends each option that switches a check off, and where it comes from. */
 void fk_weakening_options(const fk_target *target, const fk_strings *in_source, fk_strings *found);
 /* As a sanitizer does: options end at a blank, a comma or a colon, unless the value is quoted. */

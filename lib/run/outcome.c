@@ -114,7 +114,7 @@ void fk_outcome_classify(fk_outcome *outcome, const fk_frame_namer *namer) {
       outcome->cause == FK_CAUSE_INTERRUPT ||
       (outcome->phase == FK_PHASE_START && outcome->failure.stack.functions.count == 0);
   if (fk_failure_is(&outcome->failure, FK_KIND_RUNTIME)) {
-    fk_fail(&outcome->description, "the sanitizer runtime failed: %s", outcome->failure.message);
+    fk_fail(&outcome->description, "the sanitizers cannot work: %s", outcome->failure.message);
     blameless = true;
   }
   outcome->status = outcome->cause == FK_CAUSE_NONE ? FK_INPUT_PASSED

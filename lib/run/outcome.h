@@ -38,7 +38,8 @@ typedef struct fk_outcome {
   fk_capture output;
   fk_error description; /* what happened, as a phrase; not set for a pass */
   fk_failure failure;
-  bool reported; /* a report in the output gave `failure`, not only the way the process ended */
+  bool fake_stack; /* as in the runner when it failed */
+  bool reported;   /* a report in the output gave `failure`, not only the way the process ended */
 } fk_outcome;
 
 /* How the innermost function of a stack came to its end. */

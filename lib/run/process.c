@@ -1,6 +1,5 @@
 #include "run/process.h"
 #include "run/protocol.h"
-#include "support/read.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -79,6 +78,14 @@ static void become(const fk_launch *launch, int output, int failure, fk_error *e
     fk_fail(error, "cannot enter the working directory %s: %s", launch->directory, strerror(errno));
     return;
   }
+  struct rlimit stack;
+  if (launch->stack_kb != 0 && getrlimit(RLIMIT_STACK, &stack) == 0) {
+    stack.rlim_cur = FK_MIN((rlim_t)(launch->stack_kb * 1024), stack.rlim_max);
+    setrlimit(RLIMIT_STACK, &stack);
+  }
+  if (launch->prepare != NULL) {
+    launch->prepare(launch->context);
+  }
   bool named = launch->image != NULL && launch->image[0] != '\0';
   if (launch->arguments->count > 0 && named) {
     execv(launch->image, launch->arguments->items); /* execvp() would try it as a shell script */
@@ -90,6 +97,13 @@ static void become(const fk_launch *launch, int output, int failure, fk_error *e
     launch->call(launch->context);
   }
   fk_fail(error, "cannot run %s: %s", launch->arguments->items[0], strerror(errno));
+}
+
+uint64_t fk_own_stack_kb(void) {
+  struct rlimit stack;
+  return getrlimit(RLIMIT_STACK, &stack) == 0 && stack.rlim_cur != RLIM_INFINITY
+             ? stack.rlim_cur / 1024
+             : 0;
 }
 
 bool fk_process_start(fk_process *process, const fk_launch *launch, fk_error *error) {
@@ -117,31 +131,8 @@ bool fk_process_start(fk_process *process, const fk_launch *launch, fk_error *er
   return ok;
 }
 
-static uint64_t read_from_children;
-
-ssize_t fk_read_from_child(int fd, void *data, size_t size) {
-  ssize_t got = read(fd, data, size);
-  read_from_children += got > 0 ? (uint64_t)got : 0;
-  return got;
-}
-
-static uint64_t bytes_written(const char *accounts) {
-  FK_BYTES(text);
-  fk_error error;
-  const char *line =
-      fk_read_file(accounts, 4096, &text, &error) ? strstr(text.data, "wchar:") : NULL;
-  return line != NULL ? strtoull(line + strlen("wchar:"), NULL, 10) : 0;
-}
-
-/* Linux adds what a child wrote to the accounts of the process that reaps it. */
-uint64_t fk_written_elsewhere(void) {
-  uint64_t own = bytes_written("/proc/thread-self/io") + read_from_children;
-  uint64_t all = bytes_written("/proc/self/io");
-  return all - FK_MIN(own, all);
-}
-
 size_t fk_process_read(fk_process *process, char *data, size_t size) {
-  ssize_t got = process->id != 0 ? fk_read_from_child(process->pipe, data, size) : 0;
+  ssize_t got = process->id != 0 ? read(process->pipe, data, size) : 0;
   process->output = got == 0 ? -1 : process->pipe;
   return got > 0 ? (size_t)got : 0;
 }

@@ -13,13 +13,15 @@ typedef struct fk_launch {
   int input;                     /* its standard input; 0 for none */
   int channel;                   /* becomes FK_CHANNEL_FD; 0 for none */
   int requests;                  /* becomes FK_REQUESTS_FD; likewise */
+  uint64_t stack_kb;             /* its limit on the stack; 0 keeps ours */
   bool drop_errors;              /* standard error is discarded, not joined to the output */
   const char *image; /* unless NULL or "", the file to run in place of the first argument */
   /* Unless NULL, the child is a part of this process: it stays in its group, keeps its signals, and
    * calls this if there are no arguments or they cannot be run. It must not return. */
   void (*call)(void *context);
+  void (*prepare)(void *context); /* unless NULL, the child calls it just before it runs anything */
   void (*on_output)(void *context, const char *data, size_t size); /* sees what is drained */
-  void *context;                                                   /* for both */
+  void *context;                                                   /* for all three */
 } fk_launch;
 
 /* All zero is "no process". */
@@ -33,6 +35,9 @@ typedef struct fk_process {
 
 /* The child has no address randomization where that can be switched off, so runs repeat. */
 bool fk_process_start(fk_process *process, const fk_launch *launch, fk_error *error);
+
+/* The limit on the stack that children inherit, or 0 if there is none. */
+uint64_t fk_own_stack_kb(void);
 
 /* Reads output without waiting, and returns how much. */
 size_t fk_process_read(fk_process *process, char *data, size_t size);
@@ -50,10 +55,6 @@ int fk_process_finish(fk_process *process, fk_capture *capture);
  * fk_process_finish() writes the negated id. */
 void fk_process_announce_to(int fd);
 
-/* How many bytes the children that have been finished wrote to anything but this process. */
-uint64_t fk_written_elsewhere(void);
-/* Reads from a pipe that a child writes to, and counts that for the above. */
-ssize_t fk_read_from_child(int fd, void *data, size_t size);
 /* A pipe that no child inherits. */
 bool fk_open_pipe(int ends[2]);
 

@@ -30,7 +30,9 @@
 #define FK_FLAG_DICTIONARY FK_FLAG "dictionary="
 #define FK_FLAG_WORK FK_FLAG "work=" /* a folder of all the target's workers, with these in it: */
 #define FK_UNCHECKED_FILE "unchecked"
-#define FK_SLOW_FOLDER "slow"
+#define FK_SLOW_FOLDER "slow" /* inputs that were cut short */
+/* The first of them at each place in the code. Its file is emptied once it has run to its end. */
+#define FK_PLACES_FOLDER "places"
 #define FK_REJECTED_FOLDER "rejected"
 
 /* For a harness that is a property. A plain one ignores them. */
@@ -51,13 +53,11 @@
 #define FK_MARK_CHECK ": check failed" /* after a place; then ": <message>" if there is one */
 #define FK_MARK_FAILURE ": Failure"    /* after a place, as GoogleTest has it; then its message */
 #define FK_MARK_THROWN "fuzzkeep: the exception was thrown here:"
-#define FK_UNADAPTED(framework, header)                                                            \
-  framework " is linked, but its assertions work in a harness only if a source "                   \
-            "includes <fuzzkeep/" header ".hpp>"
 #define FK_MARK_SAMPLE "fuzzkeep: the input was here:"
 #define FK_MARK_REPORT "fuzzkeep: the random test ended:"
 #define FK_MARK_EDGES "fuzzkeep: edges: " /* then a number; for an engine that prints none */
 #define FK_MARK_KNOWN "fuzzkeep: that failure is known" /* the output before it is dealt with */
+#define FK_MARK_ADDED_FLAG "fuzzkeep: LLVMFuzzerInitialize adds the flag "
 #define FK_MARK_RETURNED "fuzzkeep: the harness returned"
 
 /* In the options of a bundled harness: it runs in the bundle, whose files it opens. */
@@ -81,12 +81,11 @@ typedef enum fk_event {
 } fk_event;
 
 enum {
-  FK_TRAIT_THREADS = 1,      /* initializing started threads, which a fork would lose */
-  FK_TRAIT_STACKS = 2,       /* answers SIGURG with a stack */
-  FK_TRAIT_PROPERTY = 4,     /* it is an FK_PROPERTY */
-  FK_TRAIT_MUTATOR = 8,      /* it has one of its own, which only libFuzzer calls */
-  FK_TRAIT_BARE_CATCH2 = 16, /* it has that framework, without FuzzKeep's header for it */
-  FK_TRAIT_BARE_DOCTEST = 32
+  FK_TRAIT_THREADS = 1,  /* initializing started threads, which a fork would lose */
+  FK_TRAIT_STACKS = 2,   /* answers SIGURG with a stack */
+  FK_TRAIT_PROPERTY = 4, /* it is an FK_PROPERTY */
+  FK_TRAIT_MUTATOR = 8,  /* it has one of its own, which only libFuzzer calls */
+  FK_TRAIT_ASAN = 16
 };
 
 typedef struct fk_message {
@@ -164,17 +163,19 @@ typedef struct fk_worker_page {
   /* Likewise, for havoc. */
   uint32_t seed;
   uint32_t max_size;
-  uint32_t may_abandon;     /* an input that is cut short leaves nothing behind */
-  uint32_t room;            /* for the inputs that it keeps in memory; at most FK_HAVOC_ROOM */
+  volatile uint32_t may_cut; /* an input that takes much time or memory may be cut short */
+  uint32_t room;             /* for the inputs that it keeps in memory; at most FK_HAVOC_ROOM */
+  uint32_t rss_limit_mb;
+  uint32_t finishes_places; /* all of FK_PLACES_FOLDER runs, whatever slow_ms says */
   FK_SHARED_COUNT check_ms; /* for running what the fast build has left unchecked, */
-  FK_SHARED_COUNT slow_ms;  /* and for beginning inputs that were abandoned */
+  FK_SHARED_COUNT slow_ms;  /* and for beginning inputs that were cut short */
   /* Written by the worker. */
   volatile FK_SHARED_COUNT executions; /* begun */
   volatile FK_SHARED_COUNT avoided;    /* skipped because of a rule */
   volatile FK_SHARED_COUNT rejected;   /* of those begun: by returning -1, or empty */
+  volatile uint32_t accepted; /* an input that is not empty was neither rejected nor skipped */
   volatile uint32_t in_input;
-  volatile uint32_t stopping;    /* it saw the limit and is checking for leaks */
-  volatile uint32_t stopped;     /* it saw the limit and found none */
+  volatile uint32_t stopped;     /* it saw the limit, and is running its exit handlers */
   volatile uint32_t input_start; /* of the last input */
   volatile uint32_t input_size;
   volatile uint32_t wrapped_at; /* where the inputs ended when they last began anew */
@@ -187,10 +188,10 @@ typedef struct fk_worker_page {
   volatile uint32_t held;           /* as `ended`, but it goes on when the program clears this */
   volatile FK_SHARED_COUNT earlier; /* executions of its processes before the present one */
 
-  volatile FK_SHARED_COUNT checked;   /* inputs of the fast build */
-  volatile FK_SHARED_COUNT abandoned; /* inputs that cost too much */
-  volatile FK_SHARED_COUNT finished;  /* such inputs, which it ran to their end after all */
-  volatile FK_SHARED_COUNT unkept;    /* new inputs that could not be written to the cache */
+  volatile FK_SHARED_COUNT checked;  /* inputs of the fast build */
+  volatile FK_SHARED_COUNT cut;      /* inputs that it cut short */
+  volatile FK_SHARED_COUNT finished; /* such inputs, which it ran to their end after all */
+  volatile FK_SHARED_COUNT unkept;   /* new inputs that could not be written to the cache */
   volatile FK_SHARED_COUNT known_hits;
   volatile FK_SHARED_COUNT known_ns;
 } fk_worker_page;

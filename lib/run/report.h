@@ -6,6 +6,7 @@
 
 /* Kinds that the program acts on. The others are ASan's names, such as "heap-buffer-overflow". */
 #define FK_KIND_ASSERTION "assertion"
+#define FK_KIND_DESCRIPTORS "descriptor-leak"
 #define FK_KIND_EXCEPTION "uncaught-exception"
 #define FK_KIND_LEAK "leak"
 #define FK_KIND_OOM "oom"

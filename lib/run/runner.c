@@ -34,6 +34,7 @@ void fk_runner_init_like(fk_runner *runner, const fk_target *target, const fk_ru
   runner->namer = model->namer;
   runner->samples = model->samples;
   runner->fresh_only = model->fresh_only;
+  runner->fake_stack = model->fake_stack;
   fk_strings_add_all(&runner->in_source, &model->in_source);
 }
 
@@ -52,6 +53,7 @@ void fk_runner_free(fk_runner *runner) {
   fk_runner_stop(runner);
   fk_strings_free(&runner->flags);
   fk_strings_free(&runner->in_source);
+  fk_strings_free(&runner->added_flags);
   fk_outcome_free(&runner->outcome);
   if (runner->page != NULL) {
     munmap(runner->page, runner->page_size);

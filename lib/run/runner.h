@@ -27,12 +27,18 @@ typedef struct fk_runner {
   unsigned repeats;        /* an input that passes runs so often, if that is more than once */
   int samples;             /* how many stacks to ask of an input that is over that */
   int interrupts;          /* an input is abandoned once there are more interrupts than this */
+  uint64_t stack_kb;       /* as in fk_launch */
+  /* ASan keeps local variables on a fake stack, where it sees a use after return. Code that
+   * compares their addresses then takes other paths, so neither way is enough, and FK_FRESH tries
+   * both. */
+  bool fake_stack;
   bool fresh_only;  /* forks would not behave as the harness does, so every mode is FK_FRESH */
   const char *path; /* if set, FK_FRESH replays this file, which must hold the input */
 
-  fk_outcome outcome;   /* of the last input, or of a worker that has ended */
-  int traits;           /* FK_TRAIT_*, known once the fork server has started */
-  fk_strings in_source; /* the sanitizer options that the harness has told of */
+  fk_outcome outcome;     /* of the last input, or of a worker that has ended */
+  int traits;             /* FK_TRAIT_*, known once the fork server has started */
+  fk_strings in_source;   /* the sanitizer options that the harness has told of */
+  fk_strings added_flags; /* by LLVMFuzzerInitialize; known as the traits are */
 
   fk_process process;
   int channel[2]; /* both ends stay open, so that the harness can open its own again */
@@ -71,6 +77,8 @@ fk_input_status fk_run_file(fk_runner *runner, const char *path);
 bool fk_runner_blame_fork(fk_runner *runner, const fk_bytes *input);
 /* Starts the fork server unless it runs, and adapts to its traits. */
 bool fk_runner_serve(fk_runner *runner);
+/* Sets `fake_stack`, and ends a fork server that has the other kind. */
+void fk_runner_use_fake_stack(fk_runner *runner, bool fake);
 /* Lets the FK_SHARED fork exit as a program does, through its destructors, and ends the fork
  * server. Returns whether that went well. */
 bool fk_runner_exit(fk_runner *runner);
@@ -90,6 +98,7 @@ bool fk_runner_is_held(fk_runner *runner);
 void fk_runner_release(fk_runner *runner);
 /* Ends it now, as FK_CAUSE_INTERRUPT, unless it has already ended. */
 void fk_runner_abandon(fk_runner *runner);
+/* Its clock stands still meanwhile. Poll it first. */
 void fk_runner_suspend(fk_runner *runner, bool suspended);
 
 #endif

@@ -35,6 +35,10 @@ void fk_signals_install(void) {
   static const int numbers[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT};
   struct sigaction action;
   struct sigaction inherited;
+  if (wake[0] >= 0) { /* in a fork, which needs a pipe of its own */
+    close(wake[0]);
+    close(wake[1]);
+  }
   if (pipe(wake) == 0) {
     for (size_t i = 0; i < FK_COUNT(wake); i++) {
       fcntl(wake[i], F_SETFD, FD_CLOEXEC);

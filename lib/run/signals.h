@@ -6,8 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Call once. From then on SIGINT, SIGTERM, SIGHUP and SIGQUIT are counted instead of fatal, and a
- * closed pipe or an oversized file is a failed write. */
+/* Call once in a process. From then on SIGINT, SIGTERM, SIGHUP and SIGQUIT are counted instead of
+ * fatal, and a closed pipe or an oversized file is a failed write. */
 void fk_signals_install(void);
 
 /* How many interrupts have come. Repeats within a quarter of a second count once, because a build

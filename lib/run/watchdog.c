@@ -17,7 +17,10 @@ static void follow_page(fk_runner *runner) {
   pid_t process = page->process;
   bool in_input = page->in_input != 0;
   uint64_t step = page->executions * 2 + !in_input;
-  runner->outcome.phase = in_input ? FK_PHASE_INPUT : step > 1 ? FK_PHASE_BETWEEN : FK_PHASE_START;
+  runner->outcome.phase = in_input             ? FK_PHASE_INPUT
+                          : page->stopped != 0 ? FK_PHASE_EXIT
+                          : step > 1           ? FK_PHASE_BETWEEN
+                                               : FK_PHASE_START;
   if (process != 0 && process != runner->meter.process) {
     runner->meter.process = process;
     runner->meter.cpu_ms = UINT64_MAX;
@@ -84,6 +87,7 @@ static void describe(const fk_runner *runner, fk_outcome *outcome) {
 
 void fk_watchdog_conclude(fk_runner *runner, fk_cause cause) {
   runner->outcome.cause = cause;
+  runner->outcome.fake_stack = runner->fake_stack;
   if (cause != FK_CAUSE_NONE && runner->outcome.description.text[0] == '\0') {
     describe(runner, &runner->outcome);
   }

@@ -75,6 +75,6 @@ void fk_runner_abandon(fk_runner *runner) {
 void fk_runner_suspend(fk_runner *runner, bool suspended) {
   if (runner->process.id != 0) {
     kill(-runner->process.id, suspended ? SIGSTOP : SIGCONT);
-    fk_meter_start(&runner->meter, runner->process.id);
+    fk_meter_resume(&runner->meter);
   }
 }

@@ -77,11 +77,3 @@ void fk_input_tests(const fk_target *target, fk_strings *tests) {
     }
   }
 }
-
-bool fk_can_collide(const char *path) {
-  static const char *const merged[] = {".gcda",
-                                       ".profraw"}; /* by the compiler's runtime, under a lock */
-  bool is_device = (fk_starts_with(path, "/dev/") && !fk_starts_with(path, "/dev/shm/")) ||
-                   fk_starts_with(path, "/proc/");
-  return !is_device && !FK_ANY(fk_ends_with, path, merged);
-}

@@ -17,9 +17,6 @@ const char *fk_regression_prefix(const char *path);
  * it that has one. Returns whether there is one, even if it cannot be read. */
 bool fk_find_record(const char *path, fk_bytes *record);
 
-/* Whether two harnesses that both create `path` get in each other's way. */
-bool fk_can_collide(const char *path);
-
 /* Appends, sorted, everything at or below `root` that is no folder and has no name that starts
  * with a dot. What cannot be entered is listed too, so that reading it reports the cause. */
 void fk_inputs_below(const char *root, fk_strings *paths);

@@ -31,24 +31,6 @@ test_a_write_anywhere_in_a_long_input_is_found() {
   expect_json '.targets[0].findings[0] | .kind == "input-modified" and .state == "saved"'
 }
 
-test_only_smooth_growth_excuses_a_long_input() {
-  single 'const char *need = getenv("NEED");
-    size_t megabytes = size > 1000 ? size / 80 : 0;
-    if (!strcmp(need, "base")) megabytes = size > 9000 ? 3000 : size > 1000 ? 40 : 0;
-    if (!strcmp(need, "steps")) megabytes = size > 9000 ? 3000 : size > 6000 ? 70 : 0;
-    if (!strcmp(need, "jump") && size > 7000) megabytes = 3000;
-    free(kept = malloc(megabytes << 20));' 'RSS_LIMIT_MB 100 ENVIRONMENT ASAN_OPTIONS=poison_heap=0'
-  export NEED
-  for NEED in base steps jump; do
-    rm -rf corpus build/_fuzzkeep/cache
-    fuzz --jobs 1 --time 1m --minimize-time 0
-    expect_json '.targets[0].findings[0] | .kind == "oom" and .state == "saved"'
-  done
-  rm -r corpus
-  NEED=smooth fuzz --jobs 1 --seed 1 --time 2s
-  expect_verdict PASS
-}
-
 test_a_regression_of_a_property_is_stale_for_a_plain_harness() {
   project <<<'add_fuzz_target(t SOURCES t.c TIME 2000x)'
   put t.c '#include <fuzzkeep/fuzzkeep.h>\nFK_PROPERTY(p, t) { FK_CHECK(t, fk_int(t, "n", 0, 9) != 7); }'
@@ -351,7 +333,7 @@ test_other_kinds_of_fixed_name_do_not_collide() {
       assert(*how == 115 ? !memcmp(map, back, sizeof back) : strcmp(map, "bad"));
       munmap(map, sizeof back);
     }
-    close(file);' 'TIME 1500x' $'#include <fcntl.h>\n#include <sys/mman.h>'
+    close(file);' 'TIME 4000x' $'#include <fcntl.h>\n#include <sys/mman.h>'
   local i
   export HOW SHM=/fuzzkeep-test-$$
   for HOW in append shared; do

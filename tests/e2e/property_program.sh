@@ -134,6 +134,11 @@ test_code_seeds_start_the_fuzzer_and_random_failures_import() {
   expect_json '.kind == "heap-buffer-overflow" and .values[1] == "text = \"\""' "$(record_of "$(regressions)")"
 
   rm -r corpus
+  property 'FK_ASSUME(t, fk_int(t, "x", 0, 9) > 9);'
+  fuzz --time 2000x
+  expect_verdict INCONCLUSIVE
+  expect_output 'rejected every input'
+
   property 'FK_CHECK(t, fk_int(t, "x", 1, 1000000) % 7 != 0);' "$seed"
   fuzz --time 100x
   expect_verdict FAIL

@@ -66,7 +66,7 @@ test_a_worker_that_is_killed_or_held_from_outside_is_no_finding() {
   start build/bin/fuzzkeep run --json report.json --jobs 1 --time 100000x
   eventually test -e build/worker
   kill -STOP "$(worker)" && touch build/go && finish
-  expect_json '.verdict != "FAIL" and (.targets[0].warnings | any(contains("no finding")))'
+  expect_json '.verdict == "INCONCLUSIVE" and .targets[0].findings == []'
   expect no_own_processes
 }
 

@@ -308,6 +308,10 @@ add_fuzz_target(plain SOURCES plain.c LIBRARIES cmocka)'
   build
   FUZZ_SEED=1 cases -R t/@random
   expect_output 'FAIL t/@random: t.c:6: .* is not within the range 0-76 .* shrunk values: skips = false x = 77 '
+  put corpus/plain/crash-skipped x
+  SKIP=1 cases -R crash-skipped
+  expect_output 'skips this regression.*1 tests failed'
+  rm corpus/plain/crash-skipped
   SKIP=1 fuzz plain --time 2000x
   expect_verdict INCONCLUSIVE
   expect_finding t 'assertion: t.c:6: 77 is not within the range 0-76 .* x = 77 '

@@ -91,7 +91,7 @@ test_a_known_failure_hides_no_second_bug_behind_the_same_bytes() {
   expect no_own_processes
 }
 
-test_what_havoc_abandons_or_needs_earlier_inputs_for_is_found() {
+test_what_havoc_cuts_short_or_needs_earlier_inputs_for_is_found() {
   havoc_single 'static int armed;
     const char *bug = getenv("BUG");
     if (!strcmp(bug, "timeout") && STARTS("h")) for (;;) sink++;
@@ -109,16 +109,23 @@ test_what_havoc_abandons_or_needs_earlier_inputs_for_is_found() {
   expect_json '.targets[0].findings[0].calls == 2'
 }
 
-test_only_a_checked_build_gives_a_verdict() {
-  havoc_single 'if (FAST && STARTS("f")) abort();'
+test_a_failure_in_the_fast_build_is_a_fail() {
+  havoc_single 'const char *bug = getenv("BUG");
+    if (!strcmp(bug, "alone") && FAST && !__has_feature(memory_sanitizer) && STARTS("f")) abort();
+    if (!strcmp(bug, "uninitialized")) {
+      volatile char *session = malloc(40);
+      if (session[32] == 1) abort();
+      if (STARTS("q")) session[32] = 1;
+      free((void *)session);
+    }'
   mkdir build/_fuzzkeep/fast
-  start build/bin/fuzzkeep run --jobs 1 --time forever --json report.json
-  eventually grep -rq '^f' build/_fuzzkeep/findings
-  send INT
-  finish
-  expect_verdict PASS
-  expect_json '.targets[0].limits | any(test("failed in the fast build, but in no checked one"))'
+  BUG=alone fuzz --jobs 1
+  expect_verdict FAIL
+  expect_output 'not reproducible alone.*failed in the fast build'
   expect_regressions 0
+  BUG=uninitialized fuzz --jobs 1
+  expect_json '.targets[0].findings | map([.kind, .sanitizer, .state]) == [["use-of-uninitialized-value", "memory", "saved"]]'
+  rm -r corpus
 
   havoc_harness t.c 'void missing(void); if (FAST) missing();'
   start build/bin/fuzzkeep run --jobs 1 --time forever --json report.json
@@ -187,14 +194,32 @@ test_a_slow_input_does_not_keep_the_other_setups_from_their_turn() {
     volatile int way = data[0] % 64;
     $(seq 64 | sed 's/.*/if (way == &) sink = &;/')
     count += !seen[way]++;
-    if (count == 50 && mkdir(\"$PWD/once\", 0700) == 0) for (;;) sink = 0;" '#include <sys/stat.h>'
+    if (count == 50 && access(\"$PWD/once\", F_OK) != 0 && fopen(\"$PWD/once\", \"a\")) for (;;) sink = 0;"
   configure
   start build/bin/fuzzkeep run --jobs 1 --time forever
   eventually grep -rqs 'strategy "havoc"' build/_fuzzkeep/runs
-  expect test -d once
+  expect test -e once
   send INT
   finish
   expect_verdict PASS
+}
+
+# The slow inputs share their edges and their function with the one that hangs.
+test_inputs_that_were_cut_short_run_to_their_end_once_coverage_has_stopped() {
+  havoc_single 'unsigned long hash = size, rare = 0;
+    if (size < 4 || data[0] != 73) return 0;
+    for (size_t i = 0; i < size; i++) hash = hash * 1000003 ^ data[i];
+    int log = open("met", O_RDWR | O_CREAT | O_APPEND, 0666);
+    if (getenv("HANG")) sink = write(log, &hash, sizeof hash) + pread(log, &rare, sizeof rare, 40 * sizeof rare);
+    close(log);
+    for (clock_t end = clock() + 40000 + 1000000000000 * (hash == rare); clock() < end;) sink++;' \
+    'TIMEOUT 1s' '#include <fcntl.h>
+    #include <time.h>'
+  fuzz --jobs 1 --time 3s
+  expect_verdict PASS
+  rm -r build/_fuzzkeep/cache
+  HANG=1 fuzz --jobs 1 --time 1m --minimize-time 0
+  expect_json '.targets[0].findings | map([.kind, .state]) == [["timeout", "saved"]]'
 }
 
 test_inputs_that_the_cache_cannot_take_are_named_as_a_limit() {
@@ -274,5 +299,5 @@ test_the_fast_build_keeps_the_heap_and_the_last_loader_error_intact() {
   send INT
   finish
   expect_verdict PASS
-  expect_json '.targets[0] | .warnings == [] and (.limits | any(test("no sanitizers")) and all(test("failed in") | not))'
+  expect_json '.targets[0] | .warnings == [] and (.limits | any(test("no sanitizers")))'
 }

@@ -62,7 +62,3 @@ void fk_setups_measure(fk_setups *setups, fk_setup setup, uint64_t milliseconds,
   setups->spent_ms[setup] = setups->spent_ms[setup] * fading + (double)milliseconds;
   setups->total_ms += milliseconds;
 }
-
-bool fk_setups_are_stuck(const fk_setups *setups) {
-  return all_yields(setups) < 1e-7;
-}

@@ -41,7 +41,5 @@ uint64_t fk_setups_turn_ms(const fk_setups *setups);
 void fk_setups_charge(fk_setups *setups, fk_setup setup, double milliseconds);
 /* `found` is the part of its edges that a turn has found itself. */
 void fk_setups_measure(fk_setups *setups, fk_setup setup, uint64_t milliseconds, double found);
-/* Whether none has found anything to speak of for several turns. */
-bool fk_setups_are_stuck(const fk_setups *setups);
 
 #endif

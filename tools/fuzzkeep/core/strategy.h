@@ -25,6 +25,7 @@ typedef struct fk_strategy {
   uint64_t patience_ms; /* move on after this long without a new input */
   uint64_t check_ms;    /* for havoc: see fk_worker_page */
   uint64_t slow_ms;
+  bool finishes_places;
   uint64_t executions; /* or, when the budget is executions, after this many */
 } fk_strategy;
 

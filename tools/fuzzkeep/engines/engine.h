@@ -5,6 +5,7 @@
 
 #include "core/engine_log.h"
 #include "core/strategy.h"
+#include "engines/collision.h"
 #include "run/runner.h"
 
 /* What one worker is to do. The strings need only last until it has started. */
@@ -18,19 +19,21 @@ typedef struct fk_plan {
   const char *log;
   const char *scratch; /* a folder, not yet made, that is removed when the worker has ended */
   fk_strategy strategy;
+  size_t max_len; /* that the user has set, or 0 */
   size_t longest_seed;
   uint32_t seed;
   uint64_t executions;
-  bool property; /* the harness is an FK_PROPERTY */
-  bool alone;    /* no other worker adds to the cache, so the run can be repeatable */
+  bool property;       /* the harness is an FK_PROPERTY */
+  bool alone;          /* no other worker adds to the cache, so the run can be repeatable */
+  bool fake_stack;     /* as in fk_runner */
+  fk_referee *referee; /* or NULL; the worker takes it over */
   const fk_rule *rules;
   size_t rule_count;
 
   /* For havoc; see protocol.h. */
   const char *state;
   const char *work;
-  bool may_abandon;
-
+  bool may_cut;
 } fk_plan;
 
 /* How long the inputs of that worker may be. */

@@ -48,7 +48,9 @@ static void fill_page(fk_worker_page *page, const fk_plan *plan) {
   page->mutations = (plan->strategy.length != 0 ? FK_MUTATION_STRETCH : 0) |
                     (plan->strategy.substitutes ? FK_MUTATION_SUBSTITUTE : 0);
   page->seed = plan->seed;
-  page->may_abandon = plan->may_abandon;
+  page->may_cut = plan->may_cut;
+  page->rss_limit_mb = (uint32_t)plan->target->rss_limit_mb;
+  page->finishes_places = plan->strategy.finishes_places;
   page->max_size = (uint32_t)FK_MIN(fk_longest_input(plan), (size_t)FK_MAX_INPUT_SIZE);
   page->room = (uint32_t)FK_MIN((plan->target->rss_limit_mb << 20) / ROOM_SHARE - 1,
                                 (uint64_t)FK_HAVOC_ROOM);
@@ -67,6 +69,10 @@ static void read_output(void *context, const char *data, size_t size) {
   }
 }
 
+static void meet_referee(void *worker) {
+  fk_referee_enter(((fk_worker *)worker)->referee);
+}
+
 bool fk_worker_start(fk_worker *worker, const fk_engine *engine, const fk_plan *plan,
                      fk_error *error) {
   const fk_target *target = plan->target;
@@ -75,12 +81,13 @@ bool fk_worker_start(fk_worker *worker, const fk_engine *engine, const fk_plan *
   *worker = (fk_worker){.engine = engine,
                         .setup = plan->strategy.setup,
                         .executions = plan->executions,
-                        .alone = plan->alone,
+                        .referee = plan->referee,
                         .focused = plan->strategy.focused,
                         .artifact = fk_copy(plan->artifact),
                         .scratch = fk_copy(plan->scratch),
                         .log_file = fk_copy(plan->log)};
   fk_runner_init_like(&worker->runner, target, plan->model);
+  worker->runner.fake_stack = plan->fake_stack;
   worker->runner.startup_factor = LOADING_FACTOR;
   worker->runner.namer =
       worker->setup == FK_SETUP_FAST ? (fk_frame_namer){0} : worker->runner.namer;
@@ -102,10 +109,14 @@ bool fk_worker_start(fk_worker *worker, const fk_engine *engine, const fk_plan *
                       .image =
                           fk_equal(arguments.items[0], target->executable) ? target->image : NULL,
                       .input = FK_MAX(input, 0),
+                      .prepare = plan->referee != NULL ? meet_referee : NULL,
                       .on_output = read_output,
                       .context = worker};
   bool started = fk_runner_start_worker(&worker->runner, launch, error);
   close(input);
+  if (started && worker->referee != NULL) {
+    fk_referee_start(worker->referee);
+  }
   if (started) {
     fcntl(worker->runner.process.output, F_SETPIPE_SZ, PIPE_SIZE);
     log_command(worker, plan, &arguments);
@@ -121,6 +132,13 @@ void fk_worker_log_end(const fk_worker *worker) {
     write_log(worker, "\n[...]\n", strlen("\n[...]\n"));
   }
   write_log(worker, fk_bytes_text(&output->kept) + output->kept.size - size, size);
+}
+
+bool fk_worker_poll(fk_worker *worker) {
+  if (fk_referee_holds(worker->referee)) {
+    fk_runner_abandon(&worker->runner);
+  }
+  return fk_runner_poll(&worker->runner);
 }
 
 void fk_worker_release(fk_worker *worker) {
@@ -180,6 +198,7 @@ bool fk_worker_mutated(const fk_worker *worker) {
 
 void fk_worker_free(fk_worker *worker) {
   fk_runner_free(&worker->runner);
+  fk_referee_free(worker->referee);
   unlink(worker->artifact);
   fk_remove(worker->scratch);
   free(worker->artifact);

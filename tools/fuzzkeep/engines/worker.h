@@ -8,10 +8,10 @@
 typedef struct fk_worker {
   const fk_engine *engine;
   fk_setup setup;
-  fk_runner runner;    /* poll it with fk_runner_poll() */
+  fk_runner runner;
   uint64_t executions; /* that it may spend */
   bool focused;        /* as in its strategy */
-  bool alone;          /* as in its plan */
+  fk_referee *referee;
   char *artifact;
   char *scratch;
   fk_engine_log log;
@@ -22,6 +22,9 @@ typedef struct fk_worker {
 /* Free the worker even after an error. */
 bool fk_worker_start(fk_worker *worker, const fk_engine *engine, const fk_plan *plan,
                      fk_error *error);
+
+/* As fk_runner_poll(). A worker that its referee holds is ended. */
+bool fk_worker_poll(fk_worker *worker);
 
 /* Lets a worker that is held go on. */
 void fk_worker_release(fk_worker *worker);

@@ -6,7 +6,8 @@
 #include <string.h>
 
 enum {
-  RECORDED_FRAMES = 8
+  RECORDED_FRAMES = 8,
+  USUAL_STACK_KB = 8192
 };
 
 char *fk_record_path_in(const char *corpus, const char *input) {
@@ -57,6 +58,12 @@ json_t *fk_record_new(const fk_project *project, const fk_failure *failure) {
   return record;
 }
 
+uint64_t fk_recorded_stack_kb(const json_t *record) {
+  uint64_t recorded = fk_json_get_count(record, "stack_limit_kb");
+  bool overflow = fk_equal(fk_json_get_text(record, "kind"), FK_KIND_STACK_OVERFLOW);
+  return recorded == 0 && overflow ? USUAL_STACK_KB : recorded;
+}
+
 bool fk_corpus_prepare(const fk_target *target, fk_error *error) {
   static const char rule[] = "* -text -ident -working-tree-encoding";
   FK_AUTO char *path = fk_format("%s/.gitattributes", target->corpus);
@@ -105,6 +112,7 @@ bool fk_corpus_save_regression(const fk_project *project, const fk_target *targe
   json_auto_t *older = fk_record_load(target->corpus, file, FK_IGNORED);
   bool asks_more =
       fk_json_get_count(record, "repeats") > fk_json_get_count(older, "repeats") ||
+      fk_recorded_stack_kb(record) - 1 < fk_recorded_stack_kb(older) - 1 || /* 0 is the largest */
       (fk_json_get_flag(record, "needs_msan") && !fk_json_get_flag(older, "needs_msan"));
   return ((fk_exists(record_file) && !asks_more) ||
           fk_json_save(record_file, record, FK_DURABLE, error)) &&
@@ -132,6 +140,9 @@ void fk_corpus_regressions(const fk_target *target, fk_strings *paths) {
 const char *fk_named_hash(const char *path) {
   const char *prefix = fk_regression_prefix(path);
   const char *hash = prefix != NULL ? fk_base_name(path) + strlen(prefix) : "";
-  return strlen(hash) == FK_SHA1_SIZE && strspn(hash, "0123456789abcdef") == FK_SHA1_SIZE ? hash
-                                                                                          : NULL;
+  if (strspn(hash, "0123456789abcdef") != FK_SHA1_SIZE) {
+    return NULL;
+  }
+  const char *rest = hash + FK_SHA1_SIZE;
+  return rest[0] == '\0' || fk_equal(rest, "-memory") || fk_equal(rest, "-thread") ? hash : NULL;
 }

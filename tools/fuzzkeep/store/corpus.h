@@ -13,7 +13,8 @@ enum {
   FK_LARGEST_COMMITTED_INPUT = 1024 * 1024 /* `check` objects to more */
 };
 
-/* The SHA-1 that a regression's name states, or NULL if a person named it. */
+/* The SHA-1 that a regression's name states, or NULL if a person named it. The name of a sanitizer
+ * may follow it. */
 const char *fk_named_hash(const char *path);
 
 /* Where the record of the regression at `input` is. The caller frees it. */
@@ -26,6 +27,10 @@ json_t *fk_record_load(const char *corpus, const char *input, fk_error *error);
 /* A new record of `failure`, or of a failure fixed earlier if that is NULL. It holds no absolute
  * path. */
 json_t *fk_record_new(const fk_project *project, const fk_failure *failure);
+
+/* The limit on the stack that a regression is replayed under, or 0 for any. `record` may be NULL.
+ */
+uint64_t fk_recorded_stack_kb(const json_t *record);
 
 /* Makes the folder, with a .gitattributes that keeps git from converting any input. */
 bool fk_corpus_prepare(const fk_target *target, fk_error *error);

@@ -14,7 +14,8 @@ enum {
 
 bool fk_run_is_alive(const fk_project *project, const char *id) {
   FK_AUTO char *lock = fk_project_path(project, "runs/%s/.lock", id);
-  return fk_is_locked(lock);
+  FK_AUTO char *unlisted = fk_project_path(project, "scratch/%s/.lock", id);
+  return fk_is_locked(lock) || fk_is_locked(unlisted);
 }
 
 bool fk_another_run_is_alive(const fk_project *project, const fk_run *own, fk_strings *ended) {

@@ -13,22 +13,10 @@ static void list_regression(const fk_target *target, const char *test, const cha
                                             : "how it failed is not recorded");
 }
 
-/* Originals of what was minimized are there too, so these are only pointed to. */
-static void mention_kept_inputs(const fk_project *project, const char *name) {
-  FK_AUTO char *folder = fk_project_path(project, "findings/%s", name);
-  FK_AUTO char *pending = fk_format("%s/pending", folder);
-  FK_STRINGS(files);
+static void mention_waiting_inputs(const fk_project *project, const char *name) {
+  FK_AUTO char *pending = fk_project_path(project, "findings/%s/pending", name);
   FK_STRINGS(waiting);
-  size_t kept = 0;
-  fk_list_folder(folder, &files);
   fk_list_folder(pending, &waiting);
-  for (size_t i = 0; i < files.count; i++) {
-    kept += fk_regression_prefix(files.items[i]) != NULL;
-  }
-  if (kept > 0) {
-    fk_say("  %zu more failing input%s, not minimized or not reproducible, in %s", FK_PLURAL(kept),
-           fk_shown_path(folder));
-  }
   if (waiting.count > 0) {
     fk_say("  %zu failing input%s that the next run will save, in %s", FK_PLURAL(waiting.count),
            fk_shown_path(pending));
@@ -49,7 +37,7 @@ static void list_target(const fk_project *project, const fk_target *target) {
       list_regression(target, tests.items[i], path);
     }
   }
-  mention_kept_inputs(project, target->name);
+  mention_waiting_inputs(project, target->name);
 }
 
 static int run(const fk_invocation *invocation) {

@@ -30,7 +30,7 @@ static bool check_names(fk_checker *checker, fk_error *error) {
   }
   bool ok = fk_sha1_of_files(checker->session->project.cmake, &paths, &hashes, error);
   for (size_t i = 0; i < hashes.count; i++) {
-    if (!fk_equal(fk_named_hash(paths.items[i]), hashes.items[i])) {
+    if (!fk_starts_with(fk_named_hash(paths.items[i]), hashes.items[i])) {
       fk_checker_reject(checker, paths.items[i],
                         "no longer matches the hash in its name: it was edited, or its line ends "
                         "were converted; restore it from version control");

@@ -29,6 +29,7 @@ typedef struct importer {
   size_t seeds;
   size_t regressions;
   size_t duplicates;
+  fk_runner on_fake_stack;
 } importer;
 
 static bool index_corpus(importer *self, fk_error *error) {
@@ -152,8 +153,7 @@ static bool add_passing(importer *self, const fk_source_file *file, const char *
   return true;
 }
 
-/* Returns whether it is a failure after all. */
-static bool take_failing(importer *self, const char *label, fk_session_target *target,
+static void take_failing(importer *self, const char *label, fk_session_target *target,
                          const fk_bytes *input) {
   fk_runner *runner = target->last;
   fk_finding *finding = NULL;
@@ -162,14 +162,23 @@ static bool take_failing(importer *self, const char *label, fk_session_target *t
            runner->outcome.failure.signature);
     fk_conclude(&target->result->conclusion, FK_FAIL, "%s fails: %s", label,
                 runner->outcome.failure.signature);
-    return true;
+    return;
   }
   fk_triage_result result = fk_triage_last(target, runner, input, NULL, "import", &finding);
   if (result == FK_TRIAGE_AGAIN) {
     fk_say("%s: %s fails in the same way as %s", target->name, label,
            finding->file != NULL ? fk_shown_path(finding->file) : "an input above");
   }
-  return result != FK_TRIAGE_VANISHED;
+}
+
+/* A fork has only one kind of stack. */
+static bool fails_on_fake_stack(importer *self, const fk_session_target *under,
+                                const fk_bytes *input) {
+  if (self->on_fake_stack.target == NULL) {
+    fk_runner_init_like(&self->on_fake_stack, &under->instrumented, &under->runner);
+    self->on_fake_stack.fake_stack = true;
+  }
+  return fk_run_input(&self->on_fake_stack, input, FK_FORKED) == FK_INPUT_FAILED;
 }
 
 /* Returns whether to go on. */
@@ -184,11 +193,16 @@ static bool import_one(importer *self, const fk_source_file *file, const char *s
     fk_session_target *under = self->under[i];
     under->runner.repeats = under->sanitizer == FK_THREAD && fresh ? FK_TRIES_FOR_A_RACE : 0;
     fk_input_status status = fk_run_in_both_builds(under, &input, fresh ? FK_FRESH : FK_FORKED);
+    if (status == FK_INPUT_PASSED && !fresh && under->sanitizer == FK_ADDRESS &&
+        fails_on_fake_stack(self, under, &input)) {
+      status = fk_run_in_both_builds(under, &input, FK_FRESH);
+    }
     under->runner.repeats = 0;
     if (status == FK_INPUT_NOT_RUN) {
       return fk_conclude_not_run(under, under->last);
     }
-    if (status == FK_INPUT_FAILED && take_failing(self, file->label, under, &input)) {
+    if (status == FK_INPUT_FAILED) {
+      take_failing(self, file->label, under, &input);
       return true;
     }
   }
@@ -273,6 +287,7 @@ void fk_import(fk_session *session, const fk_import_request *request) {
       import_all(&self);
     }
   }
+  fk_runner_free(&self.on_fake_stack);
   fk_sources_free(&self.sources);
   json_decref(self.present);
 }

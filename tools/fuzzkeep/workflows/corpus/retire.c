@@ -5,6 +5,7 @@
 #include "store/git.h"
 #include "store/retire.h"
 #include "target/inputs.h"
+#include "target/sequence.h"
 #include "workflows/session/property.h"
 #include "workflows/session/sanitizers.h"
 #include "workflows/session/select.h"
@@ -117,7 +118,7 @@ static bool is_unedited(retirement *self) {
       !fk_sha1_of_bytes(self->session.project.cmake, &self->input, &sha1, &error)) {
     return obstacle(self, error.text);
   }
-  if (named != NULL && fk_equal(named, sha1.hex)) {
+  if (named != NULL && fk_starts_with(named, sha1.hex)) {
     return true;
   }
   if (fk_git_find(self->session.project.source, &top, &error) && top != NULL &&
@@ -194,6 +195,12 @@ static fk_input_status run(retirement *self, const fk_bytes *input, fk_failure *
   return status;
 }
 
+static bool is_ruled_out(const retirement *self) {
+  uint64_t max_len = fk_target_max_len(&self->target->normal);
+  return fk_failure_is_over_limit(&self->failure) && max_len != 0 && self->input.size > max_len &&
+         !fk_is_sequence(&self->input);
+}
+
 /* A secret must be removable even while the project does not build, so that is not asked for. */
 static bool examine(retirement *self) {
   if (self->target == NULL || (self->may_fail && self->request->replacement == NULL)) {
@@ -206,7 +213,7 @@ static bool examine(retirement *self) {
   fk_runner_serve(&self->target->runner);
   fk_input_status status =
       self->input_known ? run(self, &self->input, &self->failure) : FK_INPUT_PASSED;
-  if (status == FK_INPUT_FAILED && !self->may_fail) {
+  if (status == FK_INPUT_FAILED && !self->may_fail && !is_ruled_out(self)) {
     fk_complain("%s still fails: %s", self->request->test, self->failure.signature);
     fk_complain("fix the code or the assertion first; only a sensitive or nondeterministic case "
                 "can be retired while it fails");

@@ -65,6 +65,7 @@ static const char *find_debugger(const char *chosen, fk_error *error) {
 static void add_environment(const fk_runner *runner, fk_strings *entries) {
   FK_STRINGS(usual);
   fk_runner readable = *runner;
+  readable.fake_stack = runner->outcome.fake_stack;
   readable.stacks.raw = false;
   readable.stacks.symbolize = true;
   fk_harness_environment(&readable, FK_QUARANTINE_MB, &usual);

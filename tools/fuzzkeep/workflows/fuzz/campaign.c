@@ -13,6 +13,8 @@
 enum {
   LONGEST_TICK_MS = 1000,    /* a longer one means that this process was suspended */
   INTERRUPT_GRACE_MS = 1000, /* for workers to finish their input */
+  SHORTEST_LOADING_MS = 300,
+  SLEEP_MS = 40,             /* less may be an error of the meter */
   DEFAULT_WEIGHT_MS = 30000, /* of a target whose TIME is no time */
   ENDLESS_SHARE_MS = 240000
 };
@@ -46,15 +48,25 @@ static uint64_t remaining_ms(const campaign *self) {
   return self->budget.amount - FK_MIN(self->elapsed_ms, self->budget.amount);
 }
 
+/* How long a search may take to load the known inputs. A target's verdict depends on its first. */
+static uint64_t loading_ms(const fk_search *search, const fk_share *share) {
+  double part = search->target == search->target->first ? search->part : 1;
+  return FK_MAX((uint64_t)((double)share->fair_ms / part), (uint64_t)SHORTEST_LOADING_MS);
+}
+
 /* Even when the time is up, each target gets one turn, so that none goes without a verdict. */
 static bool is_owed_a_turn(const fk_search *search, const fk_share *share) {
-  return !search->mutated && share->used_ms < share->fair_ms;
+  return !search->mutated && share->used_ms < loading_ms(search, share);
+}
+
+static bool is_solo(const fk_search *search) {
+  return search->habit == FK_SHARES_A_FILE;
 }
 
 /* Two targets may write the same file too. */
 static bool a_solo_search_is_running(const campaign *self) {
   for (size_t i = 0; i < self->search_count; i++) {
-    if (self->searches[i]->solo && self->shares[i].workers > 0) {
+    if (is_solo(self->searches[i]) && self->shares[i].workers > 0) {
       return true;
     }
   }
@@ -76,13 +88,30 @@ static void update_shares(campaign *self) {
         search->budget.unit == FK_BUDGET_EXECUTIONS
             ? search->unassigned > 0
             : remaining_ms(self) > 0 || (is_owed_a_turn(search, share) && share->workers == 0);
-    share->active =
-        funded && !search->closed && !(search->solo && solo_is_taken) && fk_interrupts() == 0;
+    search->draining = search->draining && share->workers > 0;
+    share->active = funded && !search->closed && !search->draining &&
+                    !(is_solo(search) && solo_is_taken) && fk_interrupts() == 0;
+  }
+}
+
+/* A pause would not stop a sleep, yet could not be charged to it. So a worker that sleeps in an
+ * input finishes that first, and ends. */
+static void wait_for_sleeper(fk_slot *busy) {
+  fk_worker *worker = &busy->worker;
+  while (fk_worker_poll(worker) && worker->runner.page->in_input != 0 &&
+         worker->runner.page->held == 0 &&
+         worker->runner.meter.spent_ms > worker->runner.meter.busy_ms + SLEEP_MS &&
+         fk_interrupts() == 0 && fk_process_facts_of(worker->runner.meter.process).state == 'S') {
+    fk_worker_request_stop(worker);
+    fk_wait((struct pollfd[1]){{0}}, 0, FK_METER_TICK_MS);
   }
 }
 
 static void suspend_all(campaign *self, bool suspended) {
   for (size_t i = 0; i < self->slot_count; i++) {
+    if (suspended && self->slots[i].search != NULL) {
+      wait_for_sleeper(&self->slots[i]);
+    }
     fk_runner_suspend(&self->slots[i].worker.runner, suspended);
   }
 }
@@ -129,7 +158,7 @@ static bool another_strategy_is_due(const campaign *self, const fk_slot *busy) {
   }
   bool shares_with_focus = busy->search->target->focus.list != NULL;
   return fk_slot_is_spent(busy) && (fk_is_extra_strategy(&busy->strategy) || shares_with_focus ||
-                                    ((busy->search->solo || !a_core_is_coming_free(self)) &&
+                                    ((is_solo(busy->search) || !a_core_is_coming_free(self)) &&
                                      fk_rotation_yield(&busy->search->rotation)));
 }
 
@@ -137,7 +166,8 @@ static bool another_target_is_due(campaign *self, fk_slot *busy) {
   fk_share *share = share_of(self, busy->search);
   uint64_t turn_ms = FK_MAX(fk_share_turn_ms(share), busy->loaded_at_ms * 2);
   bool mutating = fk_worker_mutated(&busy->worker);
-  if (busy->age_ms - busy->chosen_at_ms < (mutating ? turn_ms : FK_MAX(turn_ms, share->fair_ms))) {
+  if (busy->age_ms - busy->chosen_at_ms <
+      (mutating ? turn_ms : FK_MAX(turn_ms, loading_ms(busy->search, share)))) {
     return false;
   }
   share->workers--;
@@ -164,12 +194,11 @@ static void steer(campaign *self, fk_slot *busy) {
   if (busy->search->closed || worker->log.complaint[0] != '\0' ||
       (self->interrupted_ms != 0 && fk_now_ms() - self->interrupted_ms > INTERRUPT_GRACE_MS)) {
     fk_runner_abandon(&worker->runner);
-  } else if (self->interrupted_ms != 0 || (busy->search->solo && !worker->alone) ||
-             should_stop(self, busy)) {
+  } else if (self->interrupted_ms != 0 || busy->search->draining || should_stop(self, busy)) {
     fk_worker_request_stop(worker);
   }
   if (worker->runner.process.id != 0) {
-    fk_slot_cut_overrun(busy);
+    fk_slot_cut_slow_input(busy);
   }
 }
 
@@ -177,7 +206,8 @@ static void end_worker(campaign *self, fk_slot *ended) {
   fk_search *search = ended->search;
   fk_target_result *result = search->target->result;
   const fk_outcome *outcome = &ended->worker.runner.outcome;
-  bool troubled = outcome->status != FK_INPUT_PASSED;
+  bool troubled = outcome->status != FK_INPUT_PASSED &&
+                  (outcome->cause != FK_CAUSE_INTERRUPT || outcome->reported);
   bool hung = outcome->cause == FK_CAUSE_TIME && outcome->phase == FK_PHASE_INPUT;
   uint64_t began_ms = fk_now_ms();
   uint64_t known_before_ms = result->known_ms;
@@ -239,7 +269,8 @@ static void tick(campaign *self) {
       self->interrupted_ms == 0 && fk_interrupts() > 0 ? now : self->interrupted_ms;
   for (fk_slot *each = self->slots; each < self->slots + self->slot_count; each++) {
     if (each->search != NULL) {
-      fk_runner_poll(&each->worker.runner);
+      fk_worker_poll(&each->worker);
+      fk_search_note_habit(each->search, &each->worker);
       advanced = fk_slot_account(each, share_of(self, each->search), tick_ms) || advanced;
       patience_ms = FK_MAX(patience_ms, each->search->target->instrumented.timeout_ms + 2000);
     }

@@ -4,7 +4,9 @@
 #include "run/signals.h"
 #include "workflows/fuzz/reach.h"
 #include "workflows/fuzz/search.h"
-#include "workflows/triage/replay.h"
+#include "workflows/fuzz/slow.h"
+#include "workflows/triage/cache.h"
+#include "workflows/triage/findings.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -13,6 +15,7 @@
 
 enum {
   SHORTEST_MEASURE_MS = 3000,
+  SHORTEST_CHECK_MS = 10000,
   LAST_CHECK_MS = 300,
   SHORTEST_SLOW_MS = 1000,
   MOST_LAST_WORKERS = 3
@@ -21,8 +24,11 @@ enum {
 /* Lets havoc in the sanitized build run what it has not seen yet. Returns whether it came to the
  * end. */
 static bool run_last_worker(fk_search *search, uint64_t slow_ms, int interrupts) {
-  fk_strategy strategy = {
-      .name = "havoc", .setup = FK_SETUP_HAVOC, .check_ms = LAST_CHECK_MS, .slow_ms = slow_ms};
+  fk_strategy strategy = {.name = "havoc",
+                          .setup = FK_SETUP_HAVOC,
+                          .check_ms = LAST_CHECK_MS,
+                          .slow_ms = slow_ms,
+                          .finishes_places = search->target->result->finding_count == 0};
   fk_worker worker = {0};
   bool loaded = false;
   for (fk_search_start_worker(search, &worker, strategy); worker.engine != NULL;) {
@@ -33,7 +39,7 @@ static bool run_last_worker(fk_search *search, uint64_t slow_ms, int interrupts)
     if (fk_interrupts() > interrupts) {
       fk_runner_abandon(&worker.runner);
     }
-    bool ended = !fk_runner_poll(&worker.runner) || fk_runner_is_held(&worker.runner);
+    bool ended = !fk_worker_poll(&worker) || fk_runner_is_held(&worker.runner);
     loaded = worker.log.loaded;
     if (ended) {
       fk_search_end_worker(search, &worker, 0);
@@ -48,22 +54,25 @@ static bool run_last_worker(fk_search *search, uint64_t slow_ms, int interrupts)
 static bool check_leftovers(fk_search *search) {
   fk_session_target *target = search->target;
   int interrupts = fk_interrupts();
-  bool checked = search->fast_executions == 0 && search->abandoned == 0;
+  bool checked = search->fast_executions == 0 && search->cut == 0;
   for (int i = 0;
        !checked && !search->closed && i < MOST_LAST_WORKERS && fk_interrupts() == interrupts; i++) {
-    checked = run_last_worker(
-        search, i == 0 ? FK_MAX(target->result->worker_ms / 10, (uint64_t)SHORTEST_SLOW_MS) : 0,
-        interrupts);
+    uint64_t slow_ms = i == 0 && !fk_has_found_a_hang(target)
+                           ? FK_MAX(search->worker_ms / 10 / target->session->settings.jobs,
+                                    (uint64_t)SHORTEST_SLOW_MS)
+                           : 0;
+    checked = run_last_worker(search, slow_ms, interrupts) &&
+              (target->result->finding_count > 0 || fk_unfinished_places(search) == 0);
   }
   if (!checked) {
     fk_conclude(
         &target->result->conclusion, FK_INCONCLUSIVE,
-        "the inputs that were found last could not be run with sanitizers; the next run does that");
+        "inputs that were found last or cut short could not be run to their end with sanitizers");
   }
   return checked;
 }
 
-static void note_scope(const fk_search *search, bool spent, bool checked) {
+static void note_scope(const fk_search *search, bool checked) {
   fk_session_target *target = search->target;
   const fk_target_result *result = target->result;
   if (fk_target_max_len(&target->normal) == 0 && search->longest > 0 && target == target->first) {
@@ -86,19 +95,39 @@ static void note_scope(const fk_search *search, bool spent, bool checked) {
     fk_note_limit(target, "%s new inputs could not be written to %s",
                   fk_count_label(search->unkept).text, fk_shown_path(target->cache));
   }
-  if (search->abandoned > search->finished) {
+  if (search->cut > search->finished) {
     fk_note_limit(target,
-                  "%s inputs were abandoned for the time or memory that they took; %s of them ran "
-                  "to the end later",
-                  fk_count_label(search->abandoned).text, fk_count_label(search->finished).text);
+                  "%s inputs were cut short for the time or memory that they took; %s of them were "
+                  "not tried again",
+                  fk_count_label(search->cut).text,
+                  fk_count_label(search->cut - search->finished).text);
   }
-  if (spent && !search->closed && result->executions > 0 && target->sanitizer == FK_ADDRESS) {
-    fk_measure_reach(target, FK_MAX(result->worker_ms / 10, (uint64_t)SHORTEST_MEASURE_MS));
+}
+
+/* Each build sees what the others have kept. */
+static void check_kept_inputs(fk_search *search) {
+  fk_session_target *target = search->target;
+  uint64_t searched_ms = target->result->worker_ms / target->session->settings.jobs;
+  uint64_t brief_ms = FK_MAX(searched_ms / 10, (uint64_t)SHORTEST_MEASURE_MS);
+  uint64_t whole_ms = FK_MAX(searched_ms, (uint64_t)SHORTEST_CHECK_MS);
+  FK_AUTO char *under = fk_format("under the sanitizer %s", fk_sanitizer_names[target->sanitizer]);
+  if (target->sanitizer == FK_ADDRESS) {
+    fk_runner_use_fake_stack(&target->runner, true);
+    fk_check_cache(target, &target->runner, search->part < 1 ? whole_ms : brief_ms,
+                   "for a use of the stack after return");
+    fk_runner_use_fake_stack(&target->runner, false);
+  } else if (search->part < 1) {
+    fk_check_cache(target, &target->runner, search->sampled ? brief_ms : whole_ms, under);
+  }
+  if (target == target->first && !target->in_place) {
+    fk_check_cache(target, &target->normal_runner, whole_ms, "in your normal build");
+  }
+  if (target->sanitizer == FK_ADDRESS && target->result->executions > 0 && fk_may_go_on(target)) {
+    fk_measure_reach(target, brief_ms);
   }
 }
 
 void fk_search_check_leftovers(fk_search *search, bool spent) {
-  fk_search_try_postponed(search);
   search->all_checked = spent && !search->closed && check_leftovers(search);
 }
 
@@ -106,9 +135,6 @@ void fk_search_conclude(fk_search *search, bool spent) {
   fk_target_result *result = search->target->result;
   fk_conclusion *conclusion = &result->conclusion;
   bool shares = search->part < 1;
-  if (shares && spent && !search->closed) {
-    fk_check_cache(search->target);
-  }
   for (size_t i = 0; i < search->memory_count; i++) {
     close(search->memories[i].file.fd);
   }
@@ -121,8 +147,10 @@ void fk_search_conclude(fk_search *search, bool spent) {
   fk_strings_free(&search->focus);
   fk_remove(search->havoc_work != NULL ? search->havoc_work : "");
   free(search->havoc_work);
-  note_scope(search, spent, search->all_checked);
-  uint64_t hung_ms = search->passing_hangs * search->target->normal.timeout_ms;
+  note_scope(search, search->all_checked);
+  if (spent && !search->closed) {
+    check_kept_inputs(search);
+  }
   if (!spent) {
     fk_conclude(conclusion, FK_INCONCLUSIVE, "%s ended the run before its budget was spent (%s)",
                 fk_interrupt_signal() == SIGINT ? "the user" : "an outside signal",
@@ -132,7 +160,7 @@ void fk_search_conclude(fk_search *search, bool spent) {
     if (!search->closed) {
       fk_note_limit(
           search->target,
-          "the sanitizer %s checked the known inputs, but had no time to search; raise the budget",
+          "the sanitizer %s checked the seeds, but had no time to search; raise the budget",
           fk_sanitizer_names[search->target->sanitizer]);
     }
     return;
@@ -140,12 +168,9 @@ void fk_search_conclude(fk_search *search, bool spent) {
     fk_conclude(conclusion, FK_INCONCLUSIVE,
                 "the budget ended before any mutation ran: the known inputs used it up; raise it");
   } else if (!search->accepted) {
-    fk_conclude(conclusion, FK_INCONCLUSIVE,
-                "the harness rejected every input by returning -1; add a seed that it accepts");
-  } else if (hung_ms > result->worker_ms / 2) {
     fk_conclude(
         conclusion, FK_INCONCLUSIVE,
-        "our watchdog ended a worker that stalled, and most of the budget was lost to that");
+        "the harness rejected every input, by -1, a skip or FK_ASSUME; add a seed that it accepts");
   }
   fk_conclude(conclusion, FK_PASS, "nothing failed in %s executions, until %s",
               fk_count_label(result->executions).text,

@@ -7,6 +7,7 @@
 #include "target/inputs.h"
 #include "target/sequence.h"
 #include "workflows/triage/sequence.h"
+#include "workflows/triage/triage.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,16 +16,18 @@
 enum {
   LARGEST_HARNESS = 1500, /* in edges; past this, no function needs to be looked up */
   LITTLE_SHARE = 20,      /* less than this part of the edges is almost none, */
-  ENOUGH_EDGES =
-      500 /* unless there are so many: a harness may be for one part of a large library */
+  /* unless there are so many. A harness may be for one module of a library, and even fewer will do
+   * if it reaches a good part of what it links. */
+  ENOUGH_EDGES = 50,
+  ENOUGH_OF_A_MODULE = 10
 };
 
 /* Reads the lines that harness/modules.h describes. `functions` gets the edges reached in each.
- * Returns how many edges the shared libraries have. */
+ * Returns how many edges the executable has. */
 static uint64_t read_reach(const fk_bytes *text, const char *executable, fk_reach *reach,
                            json_t *functions) {
   FK_STRINGS(lines);
-  uint64_t in_shared = 0;
+  uint64_t own_edges = 0;
   fk_split_lines(text, &lines, FK_IGNORED);
   for (size_t i = 0; i < lines.count; i++) {
     char *rest = lines.items[i] + strcspn(lines.items[i], " ");
@@ -32,7 +35,7 @@ static uint64_t read_reach(const fk_bytes *text, const char *executable, fk_reac
       uint64_t edges = strtoull(rest, &rest, 10);
       reach->all_edges += edges;
       reach->all_functions += strtoull(rest, &rest, 10);
-      in_shared += *rest != '\0' ? edges : 0;
+      own_edges += rest[strspn(rest, " ")] == '\0' ? edges : 0;
     } else if (fk_starts_with(lines.items[i], "edge ") && strchr(rest, '+') != NULL) {
       FK_AUTO char *frame = fk_format("%s%s", rest[1] == '+' ? executable : "", rest + 1);
       json_object_set_new_nocheck(functions, frame,
@@ -41,7 +44,7 @@ static uint64_t read_reach(const fk_bytes *text, const char *executable, fk_reac
     }
   }
   reach->functions = json_object_size(functions);
-  return in_shared;
+  return own_edges;
 }
 
 /* The linker leaves out the objects that nothing calls, so only the archives know of those. */
@@ -90,17 +93,18 @@ static uint64_t edges_outside_harness(fk_session_target *target, json_t *functio
   return outside - fk_json_get_count(files, own);
 }
 
-static void warn_if_little(fk_session_target *target, json_t *functions, uint64_t in_shared) {
+static void warn_if_little(fk_session_target *target, json_t *functions, uint64_t own_edges) {
   const fk_reach *reach = &target->result->reach;
   if (reach->edges >= LARGEST_HARNESS + ENOUGH_EDGES) {
     return;
   }
   /* A library that is compiled into the harness may be inlined there, so it is judged with it. */
-  uint64_t in_libraries = edges_in_archives(target) + in_shared;
+  uint64_t in_libraries = edges_in_archives(target) + reach->all_edges - own_edges;
   uint64_t all = in_libraries > 0 ? in_libraries : reach->all_edges;
   uint64_t reached = in_libraries > 0 ? edges_outside_harness(target, functions) : reach->edges;
   bool shares_harness = in_libraries == 0 && target->normal.all_properties != 0;
-  if (!shares_harness && reached < ENOUGH_EDGES && reached * LITTLE_SHARE < all) {
+  uint64_t enough = reached * LITTLE_SHARE < reach->all_edges ? ENOUGH_EDGES : ENOUGH_OF_A_MODULE;
+  if (!shares_harness && reached < enough && reached * LITTLE_SHARE < all) {
     FK_AUTO char *text =
         fk_format("the harness reaches almost none of its libraries: %s of %s edges. Check that it "
                   "passes the input on, "
@@ -116,28 +120,36 @@ void fk_measure_reach(fk_session_target *target, uint64_t allowance_ms) {
   const fk_target *harness = &target->instrumented;
   fk_memory_file log = fk_memory_file_open(&(fk_bytes){0});
   json_auto_t *functions = json_object();
-  FK_RUNNER(runner);
+  fk_runner *runner = &target->runner;
   FK_BYTES(inputs);
   FK_BYTES(text);
   bool whole = fk_add_known_inputs(target, &inputs);
-  fk_sequence_add(&inputs, &(fk_bytes){"\n", 1, 0},
-                  1); /* what an engine starts from without seeds */
-  fk_runner_init_like(&runner, harness, &target->runner);
-  fk_strings_printf(&runner.flags, FK_FLAG_REACH "%s", log.path);
-  runner.namer = (fk_frame_namer){0};
-  runner.samples = 0;
-  runner.interrupts = fk_interrupts();
-  runner.patience_ms = allowance_ms;
+  fk_bytes last = {"\n", 1, 0}; /* what an engine starts from without seeds */
+  if (target->result->finding_count == 0) {
+    fk_sequence_add(&inputs, &last, 1);
+  }
+  fk_runner_stop(runner);
+  fk_strings_printf(&runner->flags, FK_FLAG_REACH "%s", log.path);
+  runner->interrupts = fk_interrupts();
+  runner->patience_ms = allowance_ms;
   fk_session_progress(target->session, "measuring",
                       allowance_ms + 4 * fk_startup_allowance_ms(harness));
-  whole = fk_run_input(&runner, &inputs, FK_FORKED) == FK_INPUT_PASSED && whole;
+  fk_input_status status = fk_run_input(runner, &inputs, FK_FORKED);
+  runner->patience_ms = 0;
+  fk_strings_free(&runner->flags);
+  fk_runner_stop(runner);
   fk_read_file(log.path, FK_MAX_INPUT_SIZE, &text, FK_IGNORED);
   close(log.fd);
-  uint64_t in_shared =
+  if (status == FK_INPUT_FAILED) {
+    fk_finding *finding = NULL;
+    fk_triage_last(target, runner, &last, &inputs, "fuzzing", &finding);
+    return;
+  }
+  uint64_t own_edges =
       read_reach(&text, harness->image[0] != '\0' ? harness->image : harness->executable,
                  &target->result->reach, functions);
-  if (whole) {
-    warn_if_little(target, functions, in_shared);
+  if (whole && status == FK_INPUT_PASSED) {
+    warn_if_little(target, functions, own_edges);
   } else {
     fk_note_limit(
         target,

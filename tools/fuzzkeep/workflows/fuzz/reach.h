@@ -5,7 +5,8 @@
 #include "workflows/session/session.h"
 
 /* Runs the known inputs and the cache for at most `allowance_ms`, and sets the target's `reach`.
- * Warns if they hardly get into the code that the harness is there to test. */
+ * A failure there is a finding. Warns if they hardly get into the code that the harness is there to
+ * test. */
 void fk_measure_reach(fk_session_target *target, uint64_t allowance_ms);
 
 #endif

@@ -1,11 +1,10 @@
 #include "workflows/fuzz/search.h"
 #include "output/console.h"
-#include "target/inputs.h"
-#include "target/sequence.h"
-#include "workflows/fuzz/collision.h"
 #include "workflows/fuzz/sample.h"
+#include "workflows/fuzz/slow.h"
 #include "workflows/session/build.h"
 #include "workflows/session/dictionary.h"
+#include "workflows/triage/findings.h"
 #include "workflows/triage/replay.h"
 
 #include <inttypes.h>
@@ -15,8 +14,7 @@
 enum {
   SHORTEST_CHECK_MS = 10000,
   LEAST_MUTATIONS = 1000,
-  TURNS_WITH_FOCUS = 4, /* at least, so that some can be focused */
-  TRIED_FOR_FILES = 8
+  TURNS_WITH_FOCUS = 4 /* at least, so that some can be focused */
 };
 
 static bool make_folders(const fk_session_target *target) {
@@ -27,45 +25,41 @@ static bool make_folders(const fk_session_target *target) {
          fk_conclude_obstacle(&target->result->conclusion, error.text);
 }
 
-bool fk_search_check_collision(fk_search *search, const fk_bytes *inputs) {
-  FK_AUTO char *file = search->solo ? NULL : fk_fixed_file(search->target, inputs);
-  if (file != NULL) {
-    search->solo = true;
-    memset(search->setups.added, 0, sizeof search->setups.added);
+void fk_search_note_habit(fk_search *search, const fk_worker *worker) {
+  const char *file = NULL;
+  fk_file_habit habit = fk_referee_habit(worker->referee, &file);
+  if (habit <= search->habit) {
+    return;
+  }
+  search->habit = habit;
+  search->draining = true;
+  if (habit == FK_SHARES_A_FILE) {
     fk_note_limit(search->target,
                   "one worker ran at a time, because each writes %s; to use all cores, name that "
                   "file with mkstemp() or getpid()",
                   fk_shown_path(file));
   }
-  return search->solo;
 }
 
-static void add_sample(const char *folder, fk_bytes *inputs) {
-  FK_STRINGS(paths);
-  FK_BYTES(input);
-  fk_sample_folder(folder, TRIED_FOR_FILES, &paths);
-  for (size_t i = 0; i < paths.count && fk_input_read(paths.items[i], &input, FK_IGNORED); i++) {
-    fk_sequence_add(inputs, &input, 1);
+/* A lone worker needs one only to know whether its inputs may be cut short. */
+static fk_referee *new_referee(const fk_search *search) {
+  const fk_session_target *target = search->target;
+  FK_STRINGS(own);
+  fk_strings_add_many(&own, target->cache, target->findings, target->work, NULL);
+  return target->session->settings.jobs > 1 ||
+                 (search->havoc_work != NULL && search->habit == FK_CHANGES_NO_FILE)
+             ? fk_referee_new(search->habit, &own)
+             : NULL;
+}
+
+/* They count as ENGINE_ARGS. Leaks are for ctest to check too, which cannot hear of that flag. */
+static void adopt_added_flags(fk_session_target *target) {
+  const fk_strings *flags = &target->runner.added_flags;
+  for (size_t i = 0; i < flags->count; i++) {
+    if (!fk_starts_with(flags->items[i], "-detect_leaks=")) {
+      fk_strings_add(&target->normal.engine_args, flags->items[i]);
+    }
   }
-}
-
-static void check_seeds_for_collision(fk_search *search) {
-  FK_BYTES(inputs);
-  add_sample(search->target->staged, &inputs);
-  fk_sequence_add(&inputs, &(fk_bytes){0}, 1);
-  fk_search_check_collision(search, &inputs);
-}
-
-bool fk_search_may_abandon(fk_search *search) {
-  if (!search->creates_files && search->starts >= search->next_look_for_files) {
-    FK_BYTES(inputs);
-    fk_sequence_add(&inputs, &(fk_bytes){0}, 1);
-    add_sample(search->target->staged, &inputs);
-    add_sample(search->target->cache, &inputs);
-    search->creates_files = fk_creates_files(search->target, &inputs);
-    search->next_look_for_files = 3 * search->starts;
-  }
-  return !search->creates_files;
 }
 
 /* What the user has set up for an engine wins, and only executions can be repeated. */
@@ -81,36 +75,26 @@ static bool suits_havoc(const fk_search *search) {
   return suits;
 }
 
-/* Catch2 then throws at each assertion, and the harness may catch that. */
-static void warn_about_frameworks(fk_session_target *target) {
-  if ((target->runner.traits & FK_TRAIT_BARE_CATCH2) != 0) {
-    fk_warn(target, "%s", FK_UNADAPTED("Catch2", "catch2"));
-  }
-  if ((target->runner.traits & FK_TRAIT_BARE_DOCTEST) != 0) {
-    fk_warn(target, "%s", FK_UNADAPTED("doctest", "doctest"));
-  }
-}
-
 bool fk_search_open(fk_search *search, fk_session_target *target, fk_budget budget) {
   bool timed = budget.unit == FK_BUDGET_MILLISECONDS;
-  *search = (fk_search){.target = target,
-                        .budget = budget,
-                        .sampled = fk_is_set(target->instrumented.valgrind),
-                        .rotation = fk_rotation_new(&target->normal.engine_args,
-                                                    budget.unit != FK_BUDGET_EXECUTIONS)};
+  bool sampled = fk_is_set(target->instrumented.valgrind);
   bool open = make_folders(target) &&
               fk_check_inputs(target, timed ? FK_MAX(budget.amount, (uint64_t)SHORTEST_CHECK_MS)
-                                            : UINT64_MAX) &&
-              fk_build_for_engine(target);
+                                            : UINT64_MAX);
+  adopt_added_flags(target);
+  open = open && fk_build_for_engine(target);
+  *search = (fk_search){
+      .target = target,
+      .budget = budget,
+      .sampled = sampled,
+      .habit = sampled ? FK_CHANGES_OWN_FILES : FK_CHANGES_NO_FILE, /* as Valgrind does */
+      .rotation =
+          fk_rotation_new(&target->normal.engine_args, budget.unit != FK_BUDGET_EXECUTIONS)};
   fk_runner_stop(&target->runner);
   fk_runner_stop(&target->normal_runner);
-  warn_about_frameworks(target);
   if (open && suits_havoc(search)) {
     fk_setups_add(&search->setups, FK_SETUP_HAVOC);
     search->havoc_work = fk_format("%s/havoc", target->work);
-  }
-  if (open && target->session->settings.jobs > 1) {
-    check_seeds_for_collision(search);
   }
   if (open && budget.unit == FK_BUDGET_EXECUTIONS) {
     FK_STRINGS(cached);
@@ -144,11 +128,6 @@ static uint64_t assign_executions(fk_search *search, const fk_strategy *strategy
   return executions;
 }
 
-void fk_search_try_postponed(fk_search *search) {
-  bool failed = fk_try_postponed(&search->postponed, search->target);
-  search->closed = search->closed || (failed && !search->target->session->settings.keep_going);
-}
-
 static const char *lend_memory(fk_search *search, const fk_worker *worker, fk_setup setup) {
   size_t i = 0;
   while (i < search->memory_count &&
@@ -179,7 +158,6 @@ void fk_search_free_worker(fk_search *search, fk_worker *worker) {
 
 bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy strategy) {
   fk_session_target *target = search->target;
-  fk_search_try_postponed(search);
   if (search->closed) {
     return false;
   }
@@ -200,6 +178,7 @@ bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy st
   fk_plan plan = {
       .target =
           &target->searched[fk_has_extra_build(strategy.setup) ? strategy.setup : FK_SETUP_ENGINE],
+      .max_len = (size_t)fk_target_max_len(&target->normal),
       .model = &target->runner,
       .cache = start != NULL ? own_inputs : target->cache,
       .staged = target->staged,
@@ -212,15 +191,17 @@ bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy st
       .seed = worker_seed(search),
       .executions = assign_executions(search, &strategy),
       .property = (target->runner.traits & FK_TRAIT_PROPERTY) != 0,
-      .alone = target->session->settings.jobs == 1 || search->solo,
+      .alone = target->session->settings.jobs == 1 || search->habit == FK_SHARES_A_FILE,
+      .fake_stack = !fk_is_havoc(strategy.setup) && search->starts % 2 == 1,
       .rules = search->avoidance.rules,
       .rule_count = search->avoidance.count,
       .state = fk_is_havoc(strategy.setup) ? lend_memory(search, worker, strategy.setup) : NULL,
       .work = search->havoc_work,
-      .may_abandon = fk_is_havoc(strategy.setup) && fk_search_may_abandon(search)};
+      .may_cut = fk_may_cut(search)};
   search->starts++;
   search->longest = FK_MAX(search->longest, fk_longest_input(&plan));
   bool planned = start == NULL || fk_plan_from(&plan, start, &error);
+  plan.referee = planned ? new_referee(search) : NULL;
   if (!planned ||
       !fk_worker_start(worker, fk_setup_engine(target, strategy.setup), &plan, &error)) {
     fk_conclude(&target->result->conclusion, FK_BLOCKED, "%s", error.text);

@@ -5,7 +5,6 @@
 #include "engines/worker.h"
 #include "run/memory_file.h"
 #include "workflows/fuzz/avoid.h"
-#include "workflows/fuzz/collision.h"
 
 /* Havoc's memory of one build. One worker at a time uses it. */
 typedef struct fk_havoc_memory {
@@ -22,19 +21,20 @@ typedef struct fk_search {
   uint64_t least_executions; /* fewer would go into loading the known inputs */
   uint64_t starts;           /* workers so far */
   uint64_t executions;
+  uint64_t worker_ms;
+  uint64_t gained_at_ms;       /* the worker_ms when a worker last reached a new edge */
   fk_strings focus;            /* the inputs of the target's fk_focus, when it was last asked */
   uint64_t focused_executions; /* in turns that started from those */
   uint64_t focused_ms;
   uint64_t focused_coverage; /* the most that such a turn has had */
   fk_rotation rotation;
-  bool sampled;            /* its workers are too slow to load all known inputs */
-  bool closed;             /* its verdict stands, so it takes no more workers */
-  bool solo;               /* its workers would collide on a file, so one runs at a time */
-  fk_postponed *postponed; /* failures from before that was known */
-  size_t longest;          /* the greatest length that a worker was allowed */
+  bool sampled; /* its workers are too slow to load all known inputs */
+  bool closed;  /* its verdict stands, so it takes no more workers */
+  fk_file_habit habit;
+  bool draining;  /* its workers began under another habit, so none starts until they have ended */
+  size_t longest; /* the greatest length that a worker was allowed */
   bool mutated;
-  bool accepted;          /* the harness has returned something other than -1 for some bytes */
-  unsigned passing_hangs; /* inputs that ran over TIMEOUT in a worker, and not alone */
+  bool accepted; /* as in fk_worker_page */
   fk_avoidance avoidance;
   json_t *growth;      /* as in store/growth.h, if it is the target's first search */
   uint64_t grew_at_ms; /* of the campaign */
@@ -43,30 +43,21 @@ typedef struct fk_search {
   char *havoc_work; /* its folder */
   fk_havoc_memory *memories;
   size_t memory_count;
-  bool creates_files;
-  uint64_t next_look_for_files; /* in `starts` */
   size_t extras_tried;
-  unsigned fast_failures; /* that no checked build showed */
   uint64_t fast_executions;
   uint64_t checked; /* as in fk_worker_page, for all workers that have ended */
-  uint64_t abandoned;
+  uint64_t cut;
   uint64_t finished;
   uint64_t unkept;
-  bool all_checked; /* set by fk_search_check_leftovers() */
+  uint64_t put_off_ms; /* that turns have spent on finishing those */
+  bool all_checked;    /* set by fk_search_check_leftovers() */
 } fk_search;
 
 /* Checks the known inputs and prepares the engine's files. On false the target has its verdict. */
 bool fk_search_open(fk_search *search, fk_session_target *target, fk_budget budget);
 
-/* Makes the search `solo` if `inputs` write a file of a fixed name, and returns whether it is. */
-bool fk_search_check_collision(fk_search *search, const fk_bytes *inputs);
-
-/* Not if the harness creates files, since it could not remove them. This tries a sample of the
- * inputs, at ever longer intervals. */
-bool fk_search_may_abandon(fk_search *search);
-
-/* Takes up the failures that have waited. Call while the search has no worker. */
-void fk_search_try_postponed(fk_search *search);
+/* Learns the habit that a worker's referee has seen. */
+void fk_search_note_habit(fk_search *search, const fk_worker *worker);
 
 /* Starts a worker. On an error the search is closed as BLOCKED. */
 bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy strategy);
@@ -89,8 +80,7 @@ fk_ending fk_search_end_worker(fk_search *search, fk_worker *worker, uint64_t re
 
 /* Checks what havoc has left unchecked. Call it for all searches of a target before the next. */
 void fk_search_check_leftovers(fk_search *search, bool spent);
-/* Checks what the other sanitizers have found, and gives the verdict unless there is a worse one.
- */
+/* Runs the cache where it has not run, and gives the verdict unless there is a worse one. */
 void fk_search_conclude(fk_search *search, bool spent);
 
 #endif

@@ -1,6 +1,5 @@
 #include "workflows/fuzz/slot.h"
-#include "os/files.h"
-#include "workflows/triage/findings.h"
+#include "workflows/fuzz/slow.h"
 
 enum {
   EDGE_PATIENCE_FACTOR = 4,    /* new inputs that reach no new edge buy only so much time */
@@ -9,7 +8,6 @@ enum {
   LONGEST_FIRST_TURN_MS = 2000, /* after a longer one, the other strategies wait for later turns */
   FOCUSED_TURN_MS = 1500,
   SLOW_INPUT_MS = 200,
-  MANY_EDGES = 30,
   KNOWN_FAILURE_FACTOR = 4, /* a turn that is all lost costs so many more */
   START_FACTOR = 8,         /* a turn lasts so many times what the harness takes to start */
   AFL_TURN_FACTOR = 3       /* it forgets all but its inputs when a turn ends */
@@ -19,17 +17,20 @@ enum {
 static void plan_shared_turn(fk_slot *slot, fk_search *search) {
   static const char *const names[FK_SETUPS] = {NULL, "havoc", "fast havoc", "AFL++"};
   fk_setups *setups = &search->setups;
+  if (fk_put_off_is_due(search)) {
+    slot->turn_ms = fk_setups_turn_ms(setups);
+    slot->strategy =
+        (fk_strategy){.name = "put off", .setup = FK_SETUP_HAVOC, .slow_ms = slot->turn_ms};
+    return;
+  }
   slot->measures = !fk_is_first_round(&search->rotation);
   fk_setup setup = slot->measures ? fk_setups_pick(setups) : FK_SETUP_ENGINE;
   slot->turn_ms = slot->measures ? fk_setups_turn_ms(setups) : FIRST_ROUND_TURN_MS;
   slot->turn_ms *= setup == FK_SETUP_AFL ? AFL_TURN_FACTOR : 1;
-  bool patient = fk_setups_are_stuck(setups) && !fk_has_found_a_hang(search->target);
-  slot->strategy = setup == FK_SETUP_ENGINE
-                       ? fk_rotation_take(&search->rotation)
-                       : (fk_strategy){.name = names[setup],
-                                       .setup = setup,
-                                       .check_ms = slot->turn_ms / 2,
-                                       .slow_ms = patient ? slot->turn_ms / 4 : 0};
+  slot->strategy =
+      setup == FK_SETUP_ENGINE
+          ? fk_rotation_take(&search->rotation)
+          : (fk_strategy){.name = names[setup], .setup = setup, .check_ms = slot->turn_ms / 2};
   fk_setups_charge(setups, setup, (double)slot->turn_ms / (slot->measures ? 1 : 4));
 }
 
@@ -84,6 +85,8 @@ bool fk_slot_account(fk_slot *busy, fk_share *share, uint64_t tick_ms) {
   busy->started_at_ms = busy->counted_executions == 0 ? busy->age_ms : busy->started_at_ms;
   fk_rotation_tick(&busy->search->rotation, &busy->strategy, tick_ms);
   result->worker_ms += tick_ms;
+  busy->search->worker_ms += tick_ms;
+  busy->search->put_off_ms += busy->strategy.slow_ms != 0 ? tick_ms : 0;
   share->used_ms += executions > 0 || share->used_ms > 0 ? tick_ms : 0;
   result->known_ms +=
       busy->restarting != NULL && busy->turn_ms == 0 && !worker->log.loaded ? tick_ms : 0;
@@ -108,12 +111,14 @@ bool fk_slot_account(fk_slot *busy, fk_share *share, uint64_t tick_ms) {
   if (other_build && worker->log.new_edges > busy->counted_edges) {
     busy->counted_edges = worker->log.new_edges; /* which are not those of the sanitized build */
     result->grew_at = result->executions;
+    busy->search->gained_at_ms = busy->search->worker_ms;
     share->gained_at_ms = share->used_ms;
   }
   if (!other_build && worker->log.coverage > result->coverage) {
     result->coverage = worker->log.coverage;
     result->grew_at = worker->log.new_inputs > 0 ? result->executions : result->grew_at;
     busy->new_edge_at_ms = busy->age_ms;
+    busy->search->gained_at_ms = busy->search->worker_ms;
     share->gained_at_ms = share->used_ms;
   }
   busy->counted_executions = executions;
@@ -136,34 +141,22 @@ bool fk_slot_is_spent(const fk_slot *busy) {
 
 bool fk_slot_is_over(const fk_slot *busy) {
   bool engine = busy->strategy.setup == FK_SETUP_ENGINE;
-  uint64_t searching_ms =
-      fk_is_havoc(busy->strategy.setup) ? busy->turn_ms / 4 : busy->loaded_at_ms * 2;
+  uint64_t searching_ms = busy->strategy.slow_ms != 0         ? 0
+                          : fk_is_havoc(busy->strategy.setup) ? busy->turn_ms / 4
+                                                              : busy->loaded_at_ms * 2;
   uint64_t turn_ms = FK_MAX(busy->turn_ms, busy->measures ? START_FACTOR * busy->started_at_ms : 0);
   return busy->loaded_at_ms != 0 &&
          (busy->age_ms > FK_MAX(turn_ms, busy->loaded_at_ms + searching_ms) ||
           (engine && fk_slot_is_spent(busy)));
 }
 
-void fk_slot_cut_overrun(fk_slot *busy) {
-  fk_search *search = busy->search;
-  fk_runner *runner = &busy->worker.runner;
-  bool growing = !fk_setups_are_stuck(&search->setups) || busy->worker.log.new_edges >= MANY_EDGES;
-  if (busy->turn_ms == 0 || search->havoc_work == NULL || !growing ||
-      fk_is_havoc(busy->strategy.setup) || busy->age_ms < busy->turn_ms ||
-      runner->page->in_input == 0 || runner->meter.busy_ms < SLOW_INPUT_MS ||
-      !fk_search_may_abandon(search)) {
-    return;
-  }
-  FK_AUTO char *path = fk_format("%s/" FK_SLOW_FOLDER "/engine-%lu", search->havoc_work,
-                                 (unsigned long)search->starts);
-  FK_BYTES(input);
-  fk_worker_input(&busy->worker, &input);
-  if (fk_write_file(path, &input, FK_SCRATCH, FK_IGNORED)) {
-    fk_runner_abandon(runner);
-    if (runner->outcome.cause == FK_CAUSE_INTERRUPT && !runner->outcome.reported) {
-      runner->page->in_input = 0;
-      runner->page->abandoned++;
-    }
+void fk_slot_cut_slow_input(fk_slot *busy) {
+  const fk_runner *runner = &busy->worker.runner;
+  runner->page->may_cut = fk_may_cut(busy->search);
+  if (runner->page->may_cut != 0 && !fk_is_havoc(busy->strategy.setup) && busy->turn_ms != 0 &&
+      busy->age_ms >= busy->turn_ms && runner->page->in_input != 0 &&
+      runner->meter.busy_ms >= SLOW_INPUT_MS) {
+    fk_cut_short(busy->search, &busy->worker);
   }
 }
 

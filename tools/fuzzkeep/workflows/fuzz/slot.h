@@ -37,9 +37,9 @@ bool fk_slot_is_spent(const fk_slot *busy);
 /* Whether a turn of a fixed length is over. */
 bool fk_slot_is_over(const fk_slot *busy);
 
-/* Ends the engine's worker if a slow input keeps it past its turn while coverage grows.
- * Havoc gets the input as one that it has abandoned itself. */
-void fk_slot_cut_overrun(fk_slot *busy);
+/* Tells havoc whether it may cut inputs short, and cuts short one that keeps another engine past
+ * its turn. */
+void fk_slot_cut_slow_input(fk_slot *busy);
 
 /* Call when its worker has been freed, with a copy of the log. `known_ms` went to known failures.
  */

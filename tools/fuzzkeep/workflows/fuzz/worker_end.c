@@ -3,7 +3,7 @@
 #include "target/inputs.h"
 #include "target/sequence.h"
 #include "workflows/fuzz/extras.h"
-#include "workflows/fuzz/length.h"
+#include "workflows/fuzz/fast.h"
 #include "workflows/fuzz/sample.h"
 #include "workflows/fuzz/search.h"
 #include "workflows/triage/triage.h"
@@ -14,11 +14,7 @@
 #include <unistd.h>
 
 enum {
-  SHOWN_OUTPUT = 2000,
-
-  HANGS_THAT_ARE_NO_CHANCE = 3,
-  MOST_FAST_FAILURES = 3,
-  FAST_HISTORY_MS = 20000
+  SHOWN_OUTPUT = 2000
 };
 
 static void close_search(fk_search *search, fk_verdict verdict, const char *what,
@@ -89,41 +85,20 @@ static void cache_new_inputs(fk_search *search, const fk_worker *worker) {
   }
 }
 
-static void handle_vanished(fk_search *search, const fk_worker *worker) {
-  const fk_outcome *outcome = &worker->runner.outcome;
-  if (timed_out(outcome)) {
-    FK_BYTES(input);
-    fk_worker_input(worker, &input);
-    FK_AUTO char *kept = fk_keep_input(search->target, &outcome->failure, &input);
-    search->passing_hangs++;
-    fk_note_limit(search->target,
-                  "an input that timed out once, and not again, was not counted as a failure");
-    fk_warn(search->target,
-            "an input timed out while fuzzing, but passes when run again, so it is no finding: %s",
-            kept != NULL ? fk_shown_path(kept) : "not kept");
-  } else {
-    close_search(search, FK_INCONCLUSIVE, "an outside signal killed a worker",
-                 outcome->description.text);
-  }
+static void blame_outside(fk_search *search, const fk_outcome *outcome) {
+  close_search(search, FK_INCONCLUSIVE, "an outside signal ended or stopped a worker",
+               outcome->description.text);
 }
 
-static bool excuse_length(fk_search *search, const fk_outcome *outcome, const fk_bytes *input) {
-  fk_session_target *target = search->target;
-  bool slow = timed_out(outcome) && !outcome->reported;
-  if ((!slow && !fk_failure_is(&outcome->failure, FK_KIND_OOM)) ||
-      !fk_is_only_long(target, input, &outcome->failure)) {
-    return false;
+/* It was held before it could change a file, so the next worker is to run it. */
+static void cache_held_input(const fk_search *search, const fk_worker *worker) {
+  FK_BYTES(input);
+  fk_worker_input(worker, &input);
+  FK_AUTO char *path = fk_format("%s/%016llx", search->target->cache,
+                                 (unsigned long long)fk_hash(input.data, input.size));
+  if (worker->log.loaded && worker->runner.page->in_input != 0 && input.size > 0) {
+    fk_write_file(path, &input, FK_SCRATCH, FK_IGNORED);
   }
-  FK_AUTO char *kept = fk_keep_input(target, &outcome->failure, input);
-  search->rotation.stays_short = true;
-  fk_note_limit(target, "long inputs were given up, because they need more than %s",
-                slow ? "TIMEOUT" : "RSS_LIMIT_MB");
-  fk_warn(target,
-          "the harness needs more %s the longer its input is, and %zu bytes ran over %s, so this "
-          "run makes no more long ones; set MAX_LEN to require that length: %s",
-          slow ? "time" : "memory", input->size, slow ? "TIMEOUT" : "RSS_LIMIT_MB",
-          kept != NULL ? fk_shown_path(kept) : "not kept");
-  return true;
 }
 
 static void add_history(const void *worker, fk_bytes *sequence) {
@@ -151,17 +126,9 @@ static fk_ending handle_failure(fk_search *search, const fk_worker *worker, uint
   fk_finding *finding = NULL;
   FK_BYTES(input);
   fk_worker_input(worker, &input);
-  if (excuse_length(search, outcome, &input)) {
-    return FK_ENDING_ORDINARY;
-  }
   as_one_call(&input);
-  /* A slow disk or a stop signal can make an input wait, but nothing outside makes it compute. */
-  bool waited = worker->runner.meter.busy_ms < target->normal.timeout_ms / 2;
-  bool doubtful =
-      !outcome->reported &&
-      (timed_out(outcome) ? worker->runner.meter.suspended ||
-                                (waited && search->passing_hangs + 1 < HANGS_THAT_ARE_NO_CHANCE)
-                          : may_be_from_outside(outcome));
+  bool doubtful = !outcome->reported && (timed_out(outcome) ? worker->runner.meter.suspended
+                                                            : may_be_from_outside(outcome));
   fk_failing_input failing = {.input = &input,
                               .seen = &outcome->failure,
                               .output = &outcome->output,
@@ -170,15 +137,11 @@ static fk_ending handle_failure(fk_search *search, const fk_worker *worker, uint
                               .context = worker,
                               .calls = calls_of(worker),
                               .only_if_repeated = doubtful};
-  /* The other workers may hold that file now, so the input has to wait until they have ended. */
-  if (!worker->alone && !doubtful && fk_known_finding(target, &outcome->failure) == NULL &&
-      fk_search_check_collision(search, &input)) {
-    fk_postpone(&search->postponed, target, &failing);
-    return FK_ENDING_ORDINARY;
-  }
-  fk_triage_result result = fk_triage(target, &failing, &finding);
+  /* A sanitizer would only be slower to time out. */
+  bool unexplained = worker->setup == FK_SETUP_FAST && !doubtful && !timed_out(outcome);
+  fk_triage_result result = (unexplained ? fk_triage_fast : fk_triage)(target, &failing, &finding);
   if (result == FK_TRIAGE_VANISHED) {
-    handle_vanished(search, worker);
+    blame_outside(search, outcome);
     return FK_ENDING_ORDINARY;
   }
   search->closed = search->closed || !target->session->settings.keep_going;
@@ -193,66 +156,15 @@ static fk_ending handle_failure(fk_search *search, const fk_worker *worker, uint
   return result == FK_TRIAGE_NEW ? FK_ENDING_NEW_FAILURE : FK_ENDING_KNOWN_FAILURE;
 }
 
-/* Tries what has ended a process of the fast build in the checked ones. Without a sanitizer, an
- * earlier input may have done the damage. */
-static fk_triage_result check_fast_failure(fk_search *search, const fk_worker *worker,
-                                           const fk_bytes *input) {
-  fk_session_target *target = search->target;
-  fk_finding *finding = NULL;
-  FK_BYTES(history);
-  if (fk_run_in_both_builds(target, input, FK_FORKED) == FK_INPUT_FAILED) {
-    return fk_triage_last(target, target->last, input, NULL, "fuzzing", &finding);
-  }
-  if (target->result->finding_count > 0 || worker->runner.outcome.cause == FK_CAUSE_MEMORY) {
-    fk_note_limit(
-        target, "a failure that only the fast build showed was left to the search with sanitizers");
-    return FK_TRIAGE_AGAIN;
-  }
-  fk_worker_history(worker, &history);
-  target->runner.patience_ms = FAST_HISTORY_MS;
-  bool failed = fk_run_input(&target->runner, &history, FK_FORKED) == FK_INPUT_FAILED;
-  target->runner.patience_ms = 0;
-  return failed ? fk_triage_last(target, &target->runner, input, &history, "fuzzing", &finding)
-                : FK_TRIAGE_VANISHED;
-}
-
-static fk_ending handle_fast_end(fk_search *search, const fk_worker *worker) {
+/* An engine's process can also end for reasons of its own, but not in these ways. */
+static bool is_failure_of_the_harness(const fk_worker *worker) {
   const fk_outcome *outcome = &worker->runner.outcome;
-  fk_session_target *target = search->target;
-  FK_BYTES(input);
-  if (outcome->cause == FK_CAUSE_NONE || outcome->cause == FK_CAUSE_INTERRUPT) {
-    return FK_ENDING_ORDINARY;
-  }
-  if (calls_of(worker) == 0) {
-    fk_drop_extra(search, FK_SETUP_FAST, outcome->description.text);
-    return FK_ENDING_ORDINARY;
-  }
-  fk_worker_input(worker, &input);
-  as_one_call(&input);
-  if (!worker->alone && target->result->finding_count == 0 &&
-      fk_search_check_collision(search, &input)) {
-    fk_failing_input failing = {&input,
-                                &outcome->failure,
-                                &outcome->output,
-                                .history = add_history,
-                                .context = worker,
-                                .calls = calls_of(worker)};
-    fk_postpone(&search->postponed, target, &failing);
-    return FK_ENDING_ORDINARY;
-  }
-  fk_triage_result result = check_fast_failure(search, worker, &input);
-  if (result == FK_TRIAGE_VANISHED) {
-    FK_AUTO char *kept = fk_keep_input(target, &outcome->failure, &input);
-    fk_note_limit(
-        target, "an input failed in the fast build, but in no checked one, and was not counted: %s",
-        kept != NULL ? fk_shown_path(kept) : "not kept");
-    search->setups.added[FK_SETUP_FAST] &= ++search->fast_failures < MOST_FAST_FAILURES;
-  }
-  if (target->result->finding_count == 0) {
-    return FK_ENDING_ORDINARY;
-  }
-  search->closed = search->closed || !target->session->settings.keep_going;
-  return result == FK_TRIAGE_NEW ? FK_ENDING_NEW_FAILURE : FK_ENDING_KNOWN_FAILURE;
+  const fk_worker_page *page = worker->runner.page;
+  bool crashed = outcome->cause == FK_CAUSE_DIED && WIFSIGNALED(outcome->wait_status) &&
+                 !may_be_from_outside(outcome);
+  return (crashed && worker->setup == FK_SETUP_FAST) ||
+         (calls_of(worker) > 0 && (outcome->reported || page->in_input != 0 || page->stopped != 0 ||
+                                   outcome->cause == FK_CAUSE_MEMORY));
 }
 
 static fk_ending handle_end(fk_search *search, const fk_worker *worker, uint64_t remaining_ms) {
@@ -261,18 +173,20 @@ static fk_ending handle_end(fk_search *search, const fk_worker *worker, uint64_t
   bool in_input = worker->runner.page->in_input != 0;
   bool by_us = outcome->cause == FK_CAUSE_INTERRUPT || outcome->cause == FK_CAUSE_NONE;
   if (fk_failure_is(seen, FK_KIND_RUNTIME) && !by_us) {
-    close_search(search, FK_BLOCKED, "the sanitizer runtime failed", seen->message);
-  } else if (by_us && (!outcome->reported || seen->stack.functions.count == 0)) {
-    if (in_input && !search->closed) {
+    close_search(search, FK_BLOCKED, "the sanitizers cannot work", seen->message);
+  } else if (by_us && (!outcome->reported ||
+                       (seen->stack.functions.count == 0 && worker->setup != FK_SETUP_FAST))) {
+    if (fk_referee_holds(worker->referee)) {
+      cache_held_input(search, worker);
+    } else if (in_input && !search->closed) {
       close_search(search, FK_INCONCLUSIVE, "the run was interrupted", "an input had not returned");
     }
-  } else if (calls_of(worker) > 0 &&
-             (outcome->reported || in_input || outcome->cause == FK_CAUSE_MEMORY)) {
+  } else if (is_failure_of_the_harness(worker)) {
     return handle_failure(search, worker, remaining_ms);
   } else if (may_be_from_outside(outcome)) {
-    handle_vanished(search, worker);
-  } else if (worker->setup == FK_SETUP_AFL) {
-    fk_drop_extra(search, FK_SETUP_AFL, outcome->description.text);
+    blame_outside(search, outcome);
+  } else if (fk_has_extra_build(worker->setup)) {
+    fk_drop_extra(search, worker->setup, outcome->description.text);
   } else if (outcome->cause == FK_CAUSE_TIME && worker->runner.page->executions > 0) {
     close_search(search, FK_INCONCLUSIVE, "our watchdog ended a worker", "the engine had stalled");
   } else {
@@ -283,10 +197,9 @@ static fk_ending handle_end(fk_search *search, const fk_worker *worker, uint64_t
 }
 
 fk_ending fk_search_end_worker(fk_search *search, fk_worker *worker, uint64_t remaining_ms) {
-
+  fk_search_note_habit(search, worker);
   search->mutated = search->mutated || fk_worker_mutated(worker);
-  search->accepted =
-      search->accepted || worker->runner.page->executions > worker->runner.page->rejected;
+  search->accepted = search->accepted || worker->runner.page->accepted != 0;
   if (search->budget.unit == FK_BUDGET_EXECUTIONS) {
     search->unassigned +=
         worker->executions - FK_MIN(worker->runner.page->executions, worker->executions);
@@ -297,8 +210,7 @@ fk_ending fk_search_end_worker(fk_search *search, fk_worker *worker, uint64_t re
     close_search(search, FK_BLOCKED, "the engine cannot fuzz this target", worker->log.complaint);
   }
   /* Even after a clean stop, the output may hold a report from the harness's child. */
-  fk_ending ending = worker->setup == FK_SETUP_FAST ? handle_fast_end(search, worker)
-                                                    : handle_end(search, worker, remaining_ms);
+  fk_ending ending = handle_end(search, worker, remaining_ms);
   const fk_worker_page *page = worker->runner.page;
   if (page->held != 0 && worker->runner.process.id != 0 && ending != FK_ENDING_ORDINARY &&
       !search->closed) {
@@ -307,7 +219,7 @@ fk_ending fk_search_end_worker(fk_search *search, fk_worker *worker, uint64_t re
   }
   search->fast_executions += worker->setup == FK_SETUP_FAST ? page->executions : 0;
   search->checked += page->checked;
-  search->abandoned += page->abandoned;
+  search->cut += page->cut;
   search->finished += page->finished;
   search->unkept += page->unkept;
   search->target->result->known_hits += page->known_hits;

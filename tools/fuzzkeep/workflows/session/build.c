@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -45,6 +44,10 @@ bool fk_session_run_build(fk_session *session, fk_command *command, fk_error *er
   command->meanwhile = show_progress;
   command->timeout_ms = session->settings.build_time_ms;
   fk_strings_add(&command->environment, "MAKEFLAGS");
+  if (!fk_is_set(getenv("CMAKE_BUILD_PARALLEL_LEVEL"))) {
+    fk_strings_printf(&command->environment, "CMAKE_BUILD_PARALLEL_LEVEL=%zu",
+                      session->settings.jobs);
+  }
   fk_session_progress(session, "building", command->timeout_ms);
   /* Two build tools in one tree would write the same files. */
   FK_AUTO char *lock_file = fk_project_path(&session->project, "build.lock");
@@ -143,13 +146,15 @@ static void warn_about_build(fk_session_target *target) {
 
 /* A build during the run replaces the harness, so the run keeps a link to the one that it began
  * with. The link lies beside it, where the harness finds its libraries. */
-static void pin(fk_target *built) {
+static void pin(const fk_session *session, fk_target *built) {
+  static const char mark[] = ".held-by-";
   FK_AUTO char *folder = fk_parent_path(built->executable);
-  FK_AUTO char *image = fk_format("%s.held-by-%07d", built->executable, (int)getpid());
+  FK_AUTO char *image = fk_format("%s%s%s", built->executable, mark, session->run.id);
   FK_STRINGS(links);
   fk_glob_folder(folder, "*.held-by-[0-9]*", &links);
   for (size_t i = 0; i < links.count; i++) {
-    if (kill((pid_t)strtol(strrchr(links.items[i], '-') + 1, NULL, 10), 0) != 0 && errno == ESRCH) {
+    if (!fk_run_is_alive(&session->project,
+                         strstr(fk_base_name(links.items[i]), mark) + strlen(mark))) {
       unlink(links.items[i]);
     }
   }
@@ -164,7 +169,7 @@ static bool load_built(const fk_session_target *target, const char *manifest, fk
   bool loaded = fk_manifest_load(manifest, fk_instrumented_fields, tree, error) &&
                 fk_target_load_instrumented(&target->normal, tree, built, error);
   if (loaded && !fk_is_set(built->valgrind)) {
-    pin(built);
+    pin(target->session, built);
   }
   return loaded;
 }
@@ -335,7 +340,7 @@ bool fk_build_extra(fk_session_target *target, fk_setup setup, fk_error *error) 
       fk_was_built(&tree, false, error) &&
       fk_target_load_instrumented(&target->normal, &tree, built, error);
   if (ok) {
-    pin(built);
+    pin(session, built);
   }
   return ok;
 }

@@ -43,8 +43,10 @@ fk_input_status fk_run_as_recorded(fk_session_target *target, const json_t *reco
   }
   under->runner.path = under->normal_runner.path = path;
   under->runner.repeats = (unsigned)fk_json_get_count(record, "repeats");
+  under->runner.stack_kb = under->normal_runner.stack_kb = fk_recorded_stack_kb(record);
   fk_input_status status = fk_run_in_both_builds(under, input, FK_FRESH);
   under->runner.path = under->normal_runner.path = NULL;
+  under->runner.stack_kb = under->normal_runner.stack_kb = 0;
   under->runner.repeats = 0;
   target->last = under->last;
   return status;

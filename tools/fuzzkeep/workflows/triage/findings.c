@@ -22,6 +22,20 @@ fk_finding *fk_known_finding(fk_session_target *target, const fk_failure *failur
   return NULL;
 }
 
+bool fk_was_not_reproducible(const fk_session_target *target, const fk_failure *failure) {
+  bool found = false;
+  for (size_t i = 0; i < target->result->finding_count; i++) {
+    const fk_finding *finding = &target->result->findings[i];
+    found =
+        found || (!fk_finding_reproducible(finding) && fk_failure_same(&finding->failure, failure));
+  }
+  return found;
+}
+
+bool fk_may_go_on(const fk_session_target *target) {
+  return target->result->finding_count == 0 || target->session->settings.keep_going;
+}
+
 bool fk_has_found_a_hang(const fk_session_target *target) {
   bool found = false;
   for (size_t i = 0; i < target->result->finding_count; i++) {
@@ -86,13 +100,16 @@ void fk_finding_set_test(const fk_session_target *target, fk_finding *finding, c
 
 static const char *who_ended_it(const fk_failure *failure) {
   static const char *const own_doing[] = {
-      FK_KIND_ASSERTION, "abort",        "trap",        "exit",           "signal",
-      FK_KIND_EXCEPTION, FK_KIND_MISUSE, FK_KIND_STALE, "failure-at-exit"};
-  if (FK_ANY(fk_equal, failure->kind, own_doing)) {
+      FK_KIND_ASSERTION, "abort",           "trap",         "exit",
+      "signal",          FK_KIND_EXCEPTION, FK_KIND_MISUSE, FK_KIND_STALE,
+      "failure-at-exit", "damaged",         "skipped"};
+  if (FK_ANY(fk_equal, failure->kind, own_doing) ||
+      (fk_failure_is(failure, "segv") && failure->stack.functions.count == 0)) {
     return "the harness failed";
   }
   bool watched = fk_failure_is(failure, FK_KIND_TIMEOUT) ||
                  fk_failure_is(failure, "input-modified") ||
+                 fk_failure_is(failure, FK_KIND_DESCRIPTORS) ||
                  (fk_failure_is(failure, FK_KIND_OOM) && failure->stack.functions.count == 0);
   return watched ? "our watchdog stopped the harness" : "a sanitizer stopped the harness";
 }

@@ -7,6 +7,10 @@
 /* The finding of a regression that still fails, and is the same bug as `failure`; or NULL. */
 fk_finding *fk_known_finding(fk_session_target *target, const fk_failure *failure);
 
+/* Whether a finding that is not reproducible is the same bug as `failure`. */
+bool fk_was_not_reproducible(const fk_session_target *target, const fk_failure *failure);
+/* Whether nothing has failed, or the session keeps going. */
+bool fk_may_go_on(const fk_session_target *target);
 bool fk_has_found_a_hang(const fk_session_target *target);
 
 /* Adds a finding. Its output is kept as a log in the build tree. */

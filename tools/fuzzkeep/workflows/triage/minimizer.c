@@ -4,24 +4,13 @@
 #include "shrink/sequence.h"
 #include "target/sequence.h"
 
-#include <sys/resource.h>
-
 enum {
-
   REDUCED_SEQUENCE = 256,      /* bytes; a longer one may still have inputs that it does not need */
   SLOWER_CANDIDATE_FACTOR = 10 /* a candidate that is so much slower than the bug is another */
 };
 
 static bool shows_bug(fk_minimizer *minimizer, const fk_bytes *input) {
-  struct rlimit usual;
-  getrlimit(RLIMIT_STACK, &usual);
-  struct rlimit generous = {FK_MIN(usual.rlim_cur + usual.rlim_cur / 4, usual.rlim_max),
-                            usual.rlim_max};
-  bool overflows =
-      fk_failure_is(minimizer->bug, FK_KIND_STACK_OVERFLOW) && usual.rlim_cur != RLIM_INFINITY;
-  setrlimit(RLIMIT_STACK, overflows ? &generous : &usual); /* for a process that starts now */
   fk_input_status status = fk_run_input(&minimizer->runner, input, minimizer->mode);
-  setrlimit(RLIMIT_STACK, &usual);
   return status == FK_INPUT_FAILED &&
          fk_failure_same(&minimizer->runner.outcome.failure, minimizer->bug);
 }
@@ -40,6 +29,7 @@ bool fk_minimizer_open(fk_minimizer *minimizer, fk_session *session, const fk_ru
   fk_runner *runner = &minimizer->runner;
   fk_runner_init_like(runner, &minimizer->target, model);
   runner->repeats = model->repeats;
+  runner->stack_kb = fk_failure_is(bug, FK_KIND_STACK_OVERFLOW) ? fk_own_stack_kb() * 5 / 4 : 0;
   if ((model->traits & FK_TRAIT_PROPERTY) != 0 && !fk_is_sequence(input)) {
     fk_draw_log_open(&minimizer->draws, runner);
   }

@@ -1,6 +1,7 @@
 #include "workflows/triage/replay.h"
 #include "output/console.h"
 #include "run/signals.h"
+#include "store/corpus.h"
 #include "target/inputs.h"
 #include "target/sequence.h"
 #include "workflows/session/dictionary.h"
@@ -96,21 +97,40 @@ static bool is_red(const fk_target_result *result, const char *path) {
   return false;
 }
 
+/* Makes a finding of a regression whose content is not what its name says. */
+static bool is_damaged(fk_session_target *target, const known_input *input) {
+  const char *named = fk_named_hash(input->path);
+  fk_sha1 sha1;
+  if (named == NULL ||
+      !fk_sha1_of_bytes(target->session->project.cmake, &input->bytes, &sha1, FK_IGNORED) ||
+      fk_starts_with(named, sha1.hex)) {
+    return false;
+  }
+  FK_RUNNER(none);
+  fk_runner_init(&none, &target->normal);
+  fk_failure_set(
+      &none.outcome.failure, "damaged", "",
+      "its content no longer matches the hash in its name. Restore it from version control; if "
+      "it is in Git LFS, run: git lfs pull",
+      &(fk_stack){0});
+  add_red_case(target, FK_FINDING_KNOWN, input, &none);
+  return true;
+}
+
 /* It runs once, under its own sanitizer. To the others, one that passes is a seed. */
 static bool check_regression(fk_session_target *target, const known_input *input) {
   if (target != target->first) {
     return is_red(target->result, input->path) || stage(target, &input->bytes);
   }
   target->result->checked++;
+  if (is_damaged(target, input)) {
+    return true;
+  }
   fk_input_status status = replay(target, input, FK_FRESH);
   if (status == FK_INPUT_FAILED) {
     add_red_case(target, FK_FINDING_KNOWN, input, target->last);
   }
   return status == FK_INPUT_PASSED ? stage(target, &input->bytes) : status == FK_INPUT_FAILED;
-}
-
-static bool may_go_on(const fk_session_target *target) {
-  return target->result->finding_count == 0 || target->session->settings.keep_going;
 }
 
 static void add_shared_seeds(const fk_session_target *target, const seed_log *log,
@@ -141,7 +161,7 @@ static bool take_failing_seed(fk_session_target *target, const known_input *inpu
   if (!target->in_place && fk_run_input(&alone, &input->bytes, FK_FRESH) != FK_INPUT_PASSED &&
       fk_interrupts() == 0) {
     add_red_case(target, FK_FINDING_SEED, input, target->last);
-    return may_go_on(target);
+    return fk_may_go_on(target);
   }
   fk_say("%s: the seed %s fails %s", target->name,
          input->path != NULL ? fk_shown_path(input->path) : strchr(input->test, '@'),
@@ -153,7 +173,7 @@ static bool take_failing_seed(fk_session_target *target, const known_input *inpu
     finding->advice = fk_format("%s%sIt comes from the seed %s.", advice != NULL ? advice : "",
                                 advice != NULL ? " " : "", input->test);
   }
-  return may_go_on(target);
+  return fk_may_go_on(target);
 }
 
 /* Seeds in files share a process, as in @batch, and have a `log`. */
@@ -181,7 +201,7 @@ static bool check_code_seeds(fk_session_target *target) {
     } else if (fk_failure_is(&runner.outcome.failure,
                              FK_KIND_MISUSE)) { /* it does not fit the draws */
       add_red_case(target, FK_FINDING_SEED, &input, &runner);
-      going = may_go_on(target);
+      going = fk_may_go_on(target);
     } else {
       going = check_seed(target, &input, NULL);
     }
@@ -269,7 +289,7 @@ static bool check_abandoned(fk_session_target *target) {
       take_abandoned(target, paths.items[i], &input);
     }
   }
-  return may_go_on(target);
+  return fk_may_go_on(target);
 }
 
 /* Runs each seed that has passed once more, in a process of its own. */
@@ -323,7 +343,7 @@ static bool take_failing_exit(fk_session_target *target, fk_runner *runner, cons
     fk_bytes_set(&last, item.input.data, item.input.size);
     fk_triage_last(target, runner, &last, history.size > 0 ? &history : NULL, "seed", &finding);
   }
-  return going && may_go_on(target);
+  return going && fk_may_go_on(target);
 }
 
 static bool check_seeds(fk_session_target *target, seed_log *log, uint64_t allowance_ms) {
@@ -351,30 +371,4 @@ bool fk_check_inputs(fk_session_target *target, uint64_t allowance_ms) {
   fk_weakening_options(&target->normal, &target->runner.in_source, &target->result->checks_off);
   fk_strings_free(&log.tests);
   return going;
-}
-
-void fk_check_cache(fk_session_target *target) {
-  FK_STRINGS(paths);
-  FK_BYTES(input);
-  fk_finding *finding = NULL;
-  int interrupts = target->runner.interrupts = fk_interrupts(); /* one may have ended the search */
-  fk_glob_folder(target->cache, "*", &paths);
-  for (size_t i = 0; i < paths.count && may_go_on(target); i++) {
-    fk_show_progress("%s: checking kept input %zu of %zu under the sanitizer %s", target->name,
-                     i + 1, paths.count, fk_sanitizer_names[target->sanitizer]);
-    fk_session_progress(target->session, "checking",
-                        4 * fk_startup_allowance_ms(&target->instrumented));
-    fk_input_status status = fk_input_read(paths.items[i], &input, FK_IGNORED)
-                                 ? fk_run_input(&target->runner, &input, FK_SHARED)
-                                 : FK_INPUT_PASSED;
-    if (status == FK_INPUT_NOT_RUN) {
-      fk_conclude_not_run(target, &target->runner);
-      break;
-    }
-    if (status == FK_INPUT_FAILED) {
-      fk_triage_last(target, &target->runner, &input, NULL, "fuzzing", &finding);
-      target->runner.interrupts = interrupts;
-    }
-  }
-  fk_runner_stop(&target->runner);
 }

@@ -53,6 +53,9 @@ static json_t *new_record(fk_session_target *target, const char *origin,
   if (finding->repeats > 1) {
     json_object_set_new(record, "repeats", fk_json_count(finding->repeats));
   }
+  if (fk_failure_is(&finding->failure, FK_KIND_STACK_OVERFLOW) && fk_own_stack_kb() != 0) {
+    json_object_set_new(record, "stack_limit_kb", fk_json_count(fk_own_stack_kb()));
+  }
   uint64_t calls = 0;
   if (fk_is_sequence(&finding->input) && fk_sequence_count(&finding->input, &calls, FK_IGNORED)) {
     json_object_set_new(record, "calls", fk_json_count(calls));

@@ -24,13 +24,20 @@ typedef struct recipe {
   bool repeated;
 } recipe;
 
+bool fk_read_kept_input(const fk_session_target *target, const char *path, fk_bytes *input) {
+  uint64_t max_len = fk_target_max_len(&target->normal);
+  bool read = fk_input_read(path, input, FK_IGNORED);
+  input->size = max_len != 0 ? FK_MIN(input->size, (size_t)max_len) : input->size;
+  return read;
+}
+
 bool fk_add_known_inputs(const fk_session_target *target, fk_bytes *sequence) {
   FK_STRINGS(paths);
   FK_BYTES(input);
   fk_sample_folder(target->staged, MOST_KNOWN_INPUTS, &paths);
   fk_sample_folder(target->cache, MOST_KNOWN_INPUTS, &paths);
   for (size_t i = 0; i < paths.count && sequence->size < MOST_KNOWN_BYTES; i++) {
-    if (fk_input_read(paths.items[i], &input, FK_IGNORED)) { /* a worker may have replaced it */
+    if (fk_read_kept_input(target, paths.items[i], &input)) { /* a worker may have replaced it */
       fk_sequence_add(sequence, &input, 1);
     }
   }
@@ -120,6 +127,7 @@ bool fk_find_sequence(fk_session_target *target, fk_runner *runner, const fk_pas
   }
   runner->patience_ms = 0;
   if (shown) {
+    fk_runner_use_fake_stack(runner, runner->outcome.fake_stack);
     fk_write_file(past->pending, found, FK_SCRATCH, FK_IGNORED);
     reduce(target, runner, found);
   }

@@ -16,6 +16,8 @@ typedef struct fk_past {
  * that it does not need. If one call is left, `found` is that input. Takes at most two minutes. */
 bool fk_find_sequence(fk_session_target *target, fk_runner *runner, const fk_past *past,
                       fk_bytes *found);
+/* Reads a staged or cached input as an engine does: cut to MAX_LEN. */
+bool fk_read_kept_input(const fk_session_target *target, const char *path, fk_bytes *input);
 /* Appends the inputs that the target's workers start from. Returns false if they may not all fit.
  */
 bool fk_add_known_inputs(const fk_session_target *target, fk_bytes *sequence);

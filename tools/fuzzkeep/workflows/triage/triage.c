@@ -14,7 +14,8 @@ enum {
   REPEATS = 6,           /* a regression must fail this often in a row, */
   SEQUENCE_REPEATS = 30, /* or this often, since more calls also give chance more tries, */
   REPEAT_MS = 500,       /* or for this long */
-  CONFIRM_RACE_MS = 15000
+  CONFIRM_RACE_MS = 15000,
+  LONG_INPUT = 256
 };
 
 #define RAREST_RATE 0.002
@@ -40,6 +41,7 @@ static void note_progress(const triage *self) {
 
 static void adopt_last_execution(triage *self, const fk_bytes *input) {
   fk_failure_copy(&self->failure, &self->runner->outcome.failure);
+  fk_runner_use_fake_stack(self->runner, self->runner->outcome.fake_stack);
   fk_bytes_set(&self->best, input->data, input->size);
   fk_capture_free(&self->output);
   self->output = self->runner->outcome.output;
@@ -144,8 +146,8 @@ static fk_input_status prove(triage *self, fk_error *error) {
   const fk_bytes *original = &self->original;
   for (;;) {
     note_progress(self);
-    fk_fail(error, "the run was interrupted");
     fk_input_status status = self->rate > 0 ? FK_INPUT_FAILED : repeat(self, &self->best);
+    *error = self->runner->outcome.description;
     if (status == FK_INPUT_FAILED) {
       status = fk_run_as_case(self->target, &self->best, self->runner->repeats, error);
     }
@@ -194,7 +196,11 @@ static fk_triage_result add_regression(triage *self, fk_finding **finding) {
   if (!fk_bytes_equal(&(*finding)->input, &self->original)) {
     free(fk_keep_input(self->target, &self->failure, &self->original));
   }
-  if (self->cut_short && (*finding)->advice == NULL) {
+  if (fk_failure_is_over_limit(&self->failure) && self->best.size > LONG_INPUT &&
+      !fk_is_sequence(&self->best) && (*finding)->advice == NULL) {
+    (*finding)->advice = fk_copy("If inputs this long need not work, rule them out with MAX_LEN, "
+                                 "and retire this one with --reason wrong-assertion.");
+  } else if (self->cut_short && (*finding)->advice == NULL) {
     (*finding)->advice = fk_copy("Minimizing was cut short, so a smaller input may exist.");
   }
   return FK_TRIAGE_NEW;
@@ -203,12 +209,8 @@ static fk_triage_result add_regression(triage *self, fk_finding **finding) {
 /* Returns the status of the sequence that the input needs, which becomes the original. */
 static fk_input_status try_with_history(triage *self) {
   const fk_failing_input *failing = self->failing;
-  const fk_target_result *result = self->target->result;
-  for (size_t i = 0; i < result->finding_count; i++) {
-    if (!fk_finding_reproducible(&result->findings[i]) &&
-        fk_failure_same(&result->findings[i].failure, failing->seen)) {
-      return FK_INPUT_PASSED; /* it has been looked for */
-    }
+  if (fk_was_not_reproducible(self->target, failing->seen)) {
+    return FK_INPUT_PASSED; /* it has been looked for */
   }
   /* Repeating an input that fails by chance would make a sequence of it, and blame the wrong cause.
    */
@@ -235,7 +237,7 @@ static fk_input_status try_with_history(triage *self) {
 /* Under TSan, whatever fails may depend on the order of threads. */
 static bool may_be_race(const triage *self, const fk_failure *failure) {
   return fk_equal(self->runner->target->sanitizer, fk_sanitizer_names[FK_THREAD]) &&
-         !fk_failure_is(failure, FK_KIND_TIMEOUT) && !fk_failure_is(failure, FK_KIND_OOM);
+         !fk_failure_is_over_limit(failure);
 }
 
 static fk_input_status confirm(triage *self) {
@@ -267,12 +269,18 @@ static fk_triage_result investigate(triage *self, fk_finding **finding) {
                            finding);
   }
   if (status == FK_INPUT_PASSED) {
-    return failing->only_if_repeated || failing->may_have_collided
+    return failing->only_if_repeated
                ? FK_TRIAGE_VANISHED
-               : add_unrepeatable(self,
-                                  "The failure depends on earlier inputs or on chance: make the "
-                                  "harness reset global state and free what it allocates.",
-                                  finding);
+               : add_unrepeatable(
+                     self,
+                     failing->advice != NULL ? failing->advice
+                     : fk_failure_is(failing->seen, FK_KIND_TIMEOUT)
+                         ? "The input was in time when it ran again. Look for global state and for "
+                           "a wait that can "
+                           "block, or raise TIMEOUT."
+                         : "The failure depends on earlier inputs or on chance: make the "
+                           "harness reset global state and free what it allocates.",
+                     finding);
   }
   adopt_last_execution(self, &self->original);
   if ((*finding = fk_known_finding(self->target, &self->failure)) != NULL) {
@@ -314,9 +322,11 @@ fk_triage_result fk_triage(fk_session_target *target, const fk_failing_input *fa
                  .pending = fk_pending_path(target)};
   fk_write_file(self.pending, failing->input, FK_SCRATCH, FK_IGNORED); /* it is in memory too */
   fk_bytes_set(&self.original, failing->input->data, failing->input->size);
+  bool fake_stack = self.runner->fake_stack;
   self.runner->interrupts = 1;
   self.runner->repeats = 0;
   fk_triage_result result = investigate(&self, finding);
+  self.runner->fake_stack = fake_stack;
   self.runner->interrupts = 0;
   self.runner->repeats = 0;
   fk_runner_stop(self.runner);
@@ -354,8 +364,6 @@ fk_triage_result fk_triage_last(fk_session_target *target, fk_runner *runner, co
                               .origin = origin,
                               .history = history != NULL ? copy_history : NULL,
                               .context = history,
-                              .only_if_repeated =
-                                  fk_failure_is(&seen, FK_KIND_TIMEOUT) && history == NULL,
                               .plain = runner == &target->normal_runner};
   if (history != NULL) {
     fk_sequence_count(history, &failing.calls, FK_IGNORED);

@@ -13,11 +13,10 @@ typedef struct fk_failing_input {
   /* Appends the last inputs of that run, this one included, to an empty sequence. May be NULL. */
   void (*history)(const void *context, fk_bytes *sequence);
   const void *context;
-  uint64_t calls;         /* how many inputs that run had in all */
-  bool only_if_repeated;  /* load or an outside signal may be the cause */
-  bool may_have_collided; /* another process may be the cause, so it must repeat, if only in a
-                             sequence */
-  bool plain;             /* it fails in the normal build, and not in the instrumented one */
+  uint64_t calls;        /* how many inputs that run had in all */
+  const char *advice;    /* for the user if it is not reproducible; NULL for the usual */
+  bool only_if_repeated; /* an outside signal may be the cause */
+  bool plain;            /* it fails in the normal build, and not in the instrumented one */
 } fk_failing_input;
 
 typedef enum fk_triage_result {

@@ -1,0 +1,17 @@
+# Sets `out` to the file that a case replays, if there is one, as fk_target_input_path() does. `case`
+# is its name without the target's. Reads `target_corpus`, `target_seed_path` and `target_seed_label`.
+function(_fuzzkeep_input_path out case)
+  if(case MATCHES "^@seeds/(.*)$")
+    set(case "${CMAKE_MATCH_1}")
+    foreach(path label IN ZIP_LISTS target_seed_path target_seed_label)
+      string(FIND "${case}/" "${label}/" at)
+      if(at EQUAL 0)
+        string(LENGTH "${label}" length)
+        string(SUBSTRING "${case}" ${length} -1 rest)
+        set(${out} "${path}${rest}" PARENT_SCOPE)
+      endif()
+    endforeach()
+  elseif(case MATCHES "^@(@.*)$" OR case MATCHES "^([^@].*)$")
+    set(${out} "${target_corpus}/${CMAKE_MATCH_1}" PARENT_SCOPE)
+  endif()
+endfunction()

@@ -1,0 +1,20 @@
+/* Slow inputs would starve a search, so while its coverage grows they are cut short and put off.
+ * Havoc in the sanitized build later runs them to their end. */
+#ifndef FUZZKEEP_WORKFLOWS_FUZZ_SLOW_H
+#define FUZZKEEP_WORKFLOWS_FUZZ_SLOW_H
+
+#include "workflows/fuzz/search.h"
+
+bool fk_may_cut(const fk_search *search);
+
+/* Cuts the input of libFuzzer or AFL++ short, by ending the worker. */
+void fk_cut_short(fk_search *search, fk_worker *worker);
+
+/* The number of places in the code where inputs were cut short, and none has run to its end. */
+size_t fk_unfinished_places(const fk_search *search);
+
+/* Whether the next turn belongs to the inputs that were put off. They get up to half of the time.
+ */
+bool fk_put_off_is_due(const fk_search *search);
+
+#endif
