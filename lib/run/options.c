@@ -97,26 +97,34 @@ static bool weakens(const char *option, const sanitizer *tool) {
                    is_false(value);
 }
 
-static void add_weakening(const fk_strings *entries, const char *origin, fk_strings *found) {
+/* Its suppressions need a build of their own, which only ENVIRONMENT asks for. */
+static bool is_ubsan(const sanitizer *tool) {
+  return fk_equal(tool->variable, "UBSAN_OPTIONS");
+}
+
+static void add_weakening(const fk_strings *entries, bool declared, fk_strings *found) {
   for (size_t i = 0; i < FK_COUNT(sanitizers); i++) {
     FK_STRINGS(options);
     split_variable(entries, &sanitizers[i], &options);
     for (size_t j = 0; j < options.count; j++) {
-      if (weakens(options.items[j], &sanitizers[i])) {
-        fk_strings_printf(found, "%s (%s %s)", options.items[j], sanitizers[i].variable, origin);
+      if (weakens(options.items[j], &sanitizers[i]) &&
+          (declared || !is_ubsan(&sanitizers[i]) ||
+           !fk_starts_with(options.items[j], "suppressions="))) {
+        fk_strings_printf(found, "%s (%s %s)", options.items[j], sanitizers[i].variable,
+                          declared ? "in ENVIRONMENT" : "in the source");
       }
     }
   }
 }
 
 void fk_weakening_options(const fk_target *target, const fk_strings *in_source, fk_strings *found) {
-  add_weakening(in_source, "in the source", found);
-  add_weakening(&target->environment, "in ENVIRONMENT", found);
+  add_weakening(in_source, false, found);
+  add_weakening(&target->environment, true, found);
   for (size_t i = 0; i < FK_COUNT(sanitizers); i++) {
     FK_STRINGS(inherited);
     fk_split_options(getenv(sanitizers[i].variable), &inherited);
     const char *file = fk_strings_value(&inherited, "suppressions=");
-    if (fk_is_set(file) && !fk_equal(sanitizers[i].variable, "UBSAN_OPTIONS")) {
+    if (fk_is_set(file) && !is_ubsan(&sanitizers[i])) {
       fk_strings_printf(found, "suppressions=%s (%s in your shell)", file, sanitizers[i].variable);
     }
   }
@@ -171,7 +179,7 @@ void fk_sanitizer_options(const fk_target *target, const fk_strings *in_source,
     add_limits(&options, target, mode.quarantine_mb);
     if (!mode.fake_stack && fk_equal(tool->variable, "ASAN_OPTIONS")) {
       add_options(&options, "detect_stack_use_after_return=0");
-    } else if (fk_equal(tool->variable, "UBSAN_OPTIONS")) { /* only a build can make them work */
+    } else if (is_ubsan(tool)) {
       add_options(&options, "suppressions=''");
     }
     if (fk_is_set(target->suppressions) && fk_equal(tool->variable, "TSAN_OPTIONS")) {
