@@ -33,7 +33,6 @@ typedef struct fk_plan {
   /* For havoc; see protocol.h. */
   const char *state;
   const char *work;
-  bool may_cut;
 } fk_plan;
 
 /* How long the inputs of that worker may be. */

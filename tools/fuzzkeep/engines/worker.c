@@ -48,7 +48,6 @@ static void fill_page(fk_worker_page *page, const fk_plan *plan) {
   page->mutations = (plan->strategy.length != 0 ? FK_MUTATION_STRETCH : 0) |
                     (plan->strategy.substitutes ? FK_MUTATION_SUBSTITUTE : 0);
   page->seed = plan->seed;
-  page->may_cut = plan->may_cut;
   page->rss_limit_mb = (uint32_t)plan->target->rss_limit_mb;
   page->finishes_places = plan->strategy.finishes_places;
   page->max_size = (uint32_t)FK_MIN(fk_longest_input(plan), (size_t)FK_MAX_INPUT_SIZE);

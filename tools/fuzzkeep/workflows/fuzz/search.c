@@ -1,7 +1,6 @@
 #include "workflows/fuzz/search.h"
 #include "output/console.h"
 #include "workflows/fuzz/sample.h"
-#include "workflows/fuzz/slow.h"
 #include "workflows/session/build.h"
 #include "workflows/session/dictionary.h"
 #include "workflows/triage/findings.h"
@@ -196,8 +195,7 @@ bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy st
       .rules = search->avoidance.rules,
       .rule_count = search->avoidance.count,
       .state = fk_is_havoc(strategy.setup) ? lend_memory(search, worker, strategy.setup) : NULL,
-      .work = search->havoc_work,
-      .may_cut = fk_may_cut(search)};
+      .work = search->havoc_work};
   search->starts++;
   search->longest = FK_MAX(search->longest, fk_longest_input(&plan));
   bool planned = start == NULL || fk_plan_from(&plan, start, &error);

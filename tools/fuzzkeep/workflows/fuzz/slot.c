@@ -72,6 +72,9 @@ bool fk_slot_start(fk_slot *slot, fk_search *search) {
     slot->strategy = resumes ? before : fk_rotation_take(&search->rotation);
   }
   slot->search = fk_search_start_worker(search, &slot->worker, slot->strategy) ? search : NULL;
+  if (slot->search != NULL) {
+    fk_slot_cut_slow_input(slot);
+  }
   return slot->search != NULL;
 }
 
