@@ -12,11 +12,6 @@
  *   FUZZKEEP_GUARD_OWN     FuzzKeep's folder
  *   FUZZKEEP_GUARD_SOURCE  the source tree; it and the build tree may lie in a hidden folder
  *
- * The program loads it into a harness too, with only this set:
- *
- *   FUZZKEEP_GUARD_LOG     a file that gets the path of each file or folder that is created or
- * replaced
- *
  * FUZZKEEP_GUARD_OWN and FUZZKEEP_GUARD_SOURCE are real paths. open() may run between fork() and
  * exec(), or inside an allocator, so it allocates nothing. */
 #undef _FORTIFY_SOURCE
@@ -112,22 +107,8 @@ static const char *to_write(int folder, const char *name, bool replaces, path *s
              : name;
 }
 
-/* Removing a name counts too: it makes room for a socket, or for a file that is appended to. */
-static void log_creation(int folder, const char *name) {
-  const char *log = getenv("FUZZKEEP_GUARD_LOG");
-  path parent = {""};
-  if (log != NULL && (name[0] == '/' || find_real_path(folder, ".", true, &parent))) {
-    int file = really_open(AT_FDCWD, log, O_WRONLY | O_APPEND | O_CLOEXEC, 0);
-    dprintf(file, "%s%s%s\n", parent.text, name[0] == '/' ? "" : "/", name);
-    close(file);
-  }
-}
-
 static int open_guarded(int folder, const char *name, int flags, mode_t mode) {
   path stand_in;
-  if ((flags & (O_CREAT | O_TRUNC)) != 0 && (flags & O_APPEND) == 0) {
-    log_creation(folder, name);
-  }
   if ((flags & O_ACCMODE) != O_RDONLY && (flags & O_DIRECTORY) == 0 &&
       to_write(folder, name, (flags & O_TRUNC) != 0, &stand_in) != name) {
     return really_open(AT_FDCWD, stand_in.text, (flags | O_CREAT) & ~O_EXCL, 0666);
@@ -158,9 +139,6 @@ int creat64(const char *name, mode_t mode) {
 
 static const char *stream_name(const char *name, const char *mode, path *stand_in) {
   bool writes = name != NULL && strpbrk(mode, "wa+") != NULL;
-  if (writes && mode[0] == 'w') {
-    log_creation(AT_FDCWD, name);
-  }
   return writes ? to_write(AT_FDCWD, name, mode[0] == 'w', stand_in) : name;
 }
 
@@ -185,7 +163,6 @@ int shm_open(const char *name, int flags, mode_t mode) {
 /* A file that was removed has an empty stand-in. */
 int unlinkat(int folder, const char *name, int flags) {
   path stand_in;
-  log_creation(folder, name);
   if (is_guarded(folder, name, false, &stand_in)) {
     close(really_open(AT_FDCWD, stand_in.text, O_WRONLY | O_CREAT | O_TRUNC, 0666));
     return 0;
@@ -273,7 +250,6 @@ int rename(const char *from, const char *to) {
 /* These fail where a file is, so only one that follows a removal has to be let pass. */
 
 int mkdirat(int folder, const char *name, mode_t mode) {
-  log_creation(folder, name);
   return was_removed(folder, name) ? 0 : (int)syscall(SYS_mkdirat, folder, name, mode);
 }
 

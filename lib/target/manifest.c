@@ -75,7 +75,6 @@ const fk_field fk_instrumented_fields[] = {
     {"compiler", FK_FIELD_TEXT, offsetof(fk_instrumented, compiler)},
     {"clang", FK_FIELD_TEXT, offsetof(fk_instrumented, clang)},
     {"symbolizer", FK_FIELD_TEXT, offsetof(fk_instrumented, symbolizer)},
-    {"guard", FK_FIELD_TEXT, offsetof(fk_instrumented, guard)},
     {"longest", FK_FIELD_NUMBER, offsetof(fk_instrumented, longest_build_s)},
     {"problem", FK_FIELD_TEXT, offsetof(fk_instrumented, problem)},
     {"detail", FK_FIELD_LIST, offsetof(fk_instrumented, detail)},

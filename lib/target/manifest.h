@@ -113,7 +113,6 @@ typedef struct fk_instrumented {
   char *compiler;           /* name and version */
   char *clang;              /* path */
   char *symbolizer;         /* path; "" if there is none */
-  char *guard;              /* the library of instrument/guard.c */
   uint64_t longest_build_s; /* of that tree, so far */
   char *problem;            /* why clang's build is missing */
   fk_strings detail;        /* lines of the build's output that go with `problem` */

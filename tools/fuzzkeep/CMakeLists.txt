@@ -31,7 +31,7 @@ foreach(part draw encoding parse pattern pattern_parse record scalar values)
   list(APPEND sources "${root}/lib/property/${part}.c")
 endforeach()
 add_library(fuzzkeep_internals STATIC ${sources} "${root}/lib/instrument/flags.c")
-target_link_libraries(fuzzkeep_internals PUBLIC fuzzkeep_options fuzzkeep_jansson)
+target_link_libraries(fuzzkeep_internals PUBLIC fuzzkeep_options fuzzkeep_jansson -pthread)
 
 # Each file in cli/verbs defines the fk_verb of its name.
 file(GLOB cli CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "${here}/cli/*.c")

@@ -65,6 +65,7 @@ static bool check_leftovers(fk_search *search) {
     checked = run_last_worker(search, slow_ms, interrupts) &&
               (target->result->finding_count > 0 || fk_unfinished_places(search) == 0);
   }
+  checked = checked && (search->cut == 0 || search->unkept == 0); /* or a place may be missing */
   if (!checked) {
     fk_conclude(
         &target->result->conclusion, FK_INCONCLUSIVE,
