@@ -47,9 +47,12 @@ static void follow_attempt(const fk_case *self, pid_t child, int watch) {
   while (!fk_process_ended(&(fk_process){.id = child})) {
     struct pollfd fds[2] = {{watch, POLLIN, 0}};
     fk_wait(fds, 1, -1);
-    bool held = (fds[0].revents & POLLIN) != 0 && fk_watch_read(watch, &call);
-    bool changes = held && call.use != FK_FILE_LOOKED_UP && call.count > 0 &&
-                   !fk_starts_with(call.paths[0], own);
+    bool called = (fds[0].revents & POLLIN) != 0;
+    bool held = called && fk_watch_read(watch, &call);
+    /* A call that has gone away was disturbed by a signal. */
+    bool changes = held ? call.use != FK_FILE_LOOKED_UP && call.count > 0 &&
+                              !fk_starts_with(call.paths[0], own)
+                        : called;
     if (held && !changes) {
       fk_watch_allow(watch, &call);
     }

@@ -88,22 +88,28 @@ bool fk_host_is_off(const char *option) {
 void *their_malloc(size_t size) __asm__("malloc");
 #if __SIZEOF_SIZE_T__ == 8
 __attribute__((weak)) void *their_new(size_t size) __asm__("_Znwm");
+__attribute__((weak)) void *their_new_array(size_t size) __asm__("_Znam");
 #else
 __attribute__((weak)) void *their_new(size_t size) __asm__("_Znwj");
+__attribute__((weak)) void *their_new_array(size_t size) __asm__("_Znaj");
 #endif
 
 enum {
-  PROBED_SIZE = 24,
-  PROBED_BEYOND = 96, /* an allocator that calls the sanitizer's may add a little to a block */
   UNSEEN_MALLOC = 10, /* exit codes of the probe */
   UNSEEN_NEW
 };
 
-static bool is_unseen(char *block) {
-  return block != NULL &&
-         (__asan_region_is_poisoned != NULL
-              ? __asan_region_is_poisoned(block, PROBED_SIZE + PROBED_BEYOND) == NULL
-              : __msan_test_shadow(block, PROBED_SIZE) < 0);
+/* An allocator may treat some sizes apart, or call the sanitizer's and round the size up. */
+static bool is_unseen(void *allocate(size_t)) {
+  static const size_t sizes[] = {1, 25, 101, 401, 1601, 6401, 102401};
+  bool unseen = false;
+  for (size_t i = 0; allocate != NULL && !unseen && i < FK_COUNT(sizes); i++) {
+    char *block = allocate(sizes[i]);
+    unseen = block != NULL && (__asan_region_is_poisoned != NULL
+                                   ? __asan_region_is_poisoned(block + sizes[i], 1) == NULL
+                                   : __msan_test_shadow(block, sizes[i]) < 0);
+  }
+  return unseen;
 }
 
 /* In a fork, because the project's allocator may count its calls, or not expect this one. */
@@ -121,9 +127,9 @@ void fk_host_prove_heap_checks(void) {
     close(STDERR_FILENO);
     fk_descriptor_hold(FK_OUTPUT, -1);
     alarm(1); /* another thread may have held a lock */
-    _exit(is_unseen(their_malloc(PROBED_SIZE))                     ? UNSEEN_MALLOC
-          : their_new != NULL && is_unseen(their_new(PROBED_SIZE)) ? UNSEEN_NEW
-                                                                   : 0);
+    _exit(is_unseen(their_malloc)                              ? UNSEEN_MALLOC
+          : is_unseen(their_new) || is_unseen(their_new_array) ? UNSEEN_NEW
+                                                               : 0);
   }
   int result = waitpid(probe, &status, 0) == probe && WIFEXITED(status) ? WEXITSTATUS(status) : 0;
   sigaction(SIGCHLD, &own, NULL);

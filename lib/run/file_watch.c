@@ -1,7 +1,10 @@
 #include "run/file_watch.h"
+#include "support/read.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -143,9 +146,23 @@ static int install_filter(bool lookups) {
     unsigned short count;
     instruction *items;
   } program = {(unsigned short)(add_calls(other, 1, lookups) - filter), filter};
-  return prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) == 0
-             ? (int)syscall(SYS_seccomp, SET_FILTER, FILTER_FLAGS, &program)
-             : -1;
+  prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L);
+  return (int)syscall(SYS_seccomp, SET_FILTER, FILTER_FLAGS, &program);
+}
+
+bool fk_watch_may_disturb(const fk_file_call *call) {
+  static const int unbidden[] = {SIGALRM, SIGCHLD, SIGIO, SIGPROF, SIGVTALRM};
+  FK_AUTO char *path = fk_format("/proc/%u/status", call->process);
+  FK_BYTES(status);
+  fk_error error;
+  fk_read_file(path, FK_LONGEST_PATH * 4, &status, &error);
+  const char *line = strstr(fk_bytes_text(&status), "\nSigCgt:");
+  unsigned long long handled = line != NULL ? strtoull(strchr(line, ':') + 1, NULL, 16) : 0;
+  bool any = false;
+  for (size_t i = 0; i < FK_COUNT(unbidden); i++) {
+    any = any || (handled >> (unbidden[i] - 1) & 1) != 0;
+  }
+  return any;
 }
 
 /* Sets `path` to the absolute path of the name, or to "" if it is empty. All names that cannot be
@@ -180,7 +197,7 @@ static fk_file_use use_of(const notification *held, const named_file *file) {
     return file->kind == CALL_CHANGES ? FK_FILE_CHANGED : FK_FILE_LOOKED_UP;
   }
   int flags = (int)held->arguments[file->name + 1];
-  if ((flags & WRITING_FLAGS) == 0 || (flags & (O_APPEND | O_TRUNC)) == O_APPEND ||
+  if ((flags & WRITING_FLAGS) == 0 || (flags & (O_APPEND | O_TRUNC | O_RDWR)) == O_APPEND ||
       (flags & O_TMPFILE) == O_TMPFILE) {
     return FK_FILE_LOOKED_UP;
   }
@@ -196,6 +213,7 @@ bool fk_watch_read(int watch, fk_file_call *call) {
     return false;
   }
   call->id = held.id;
+  call->process = held.process;
   call->use = FK_FILE_LOOKED_UP;
   call->count = 0;
   for (const named_file *file = named_files; file < named_files + FK_COUNT(named_files); file++) {
@@ -222,6 +240,10 @@ bool fk_watch_read(int watch, fk_file_call *call) {
 }
 
 void fk_watch_allow(int watch, const fk_file_call *call) {}
+
+bool fk_watch_may_disturb(const fk_file_call *call) {
+  return false;
+}
 #endif
 
 bool fk_watch_me(int socket, bool lookups) {

@@ -9,7 +9,7 @@ enum {
   FK_LONGEST_PATH = 4096
 };
 
-/* Appending is no change: it is how logs are written. */
+/* Appending without reading is no change: it is how logs are written. */
 typedef enum fk_file_use {
   FK_FILE_LOOKED_UP,
   FK_FILE_CHANGED,
@@ -19,6 +19,7 @@ typedef enum fk_file_use {
 /* A call that is held. */
 typedef struct fk_file_call {
   uint64_t id;
+  uint32_t process;
   fk_file_use use;
   size_t count; /* of paths; devices and the files of coverage runtimes are left out */
   char paths[2][FK_LONGEST_PATH];
@@ -33,5 +34,8 @@ int fk_watch_receive(int socket);
 /* Call when poll() finds the watch readable. Returns false if the call has gone away. */
 bool fk_watch_read(int watch, fk_file_call *call);
 void fk_watch_allow(int watch, const fk_file_call *call);
+/* Whether the caller handles signals that come unbidden. One that came while a call is held would
+ * make it fail with EINTR. */
+bool fk_watch_may_disturb(const fk_file_call *call);
 
 #endif

@@ -127,3 +127,11 @@ void fk_outcome_free(fk_outcome *outcome) {
   fk_failure_free(&outcome->failure);
   memset(outcome, 0, sizeof *outcome);
 }
+
+bool fk_outcome_may_blame_stack(const fk_outcome *outcome) {
+  if (outcome->status != FK_INPUT_FAILED || !outcome->fake_stack || outcome->failure.kind == NULL) {
+    return false;
+  }
+  fk_stack_end end = end_of(outcome->failure.kind);
+  return end == FK_END_ASSERTION || end == FK_END_STOP;
+}

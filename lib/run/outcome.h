@@ -42,6 +42,9 @@ typedef struct fk_outcome {
   bool reported;   /* a report in the output gave `failure`, not only the way the process ended */
 } fk_outcome;
 
+/* Whether the code has stopped on purpose, and on the fake stack. */
+bool fk_outcome_may_blame_stack(const fk_outcome *outcome);
+
 /* How the innermost function of a stack came to its end. */
 typedef enum fk_stack_end {
   FK_END_PLACE,     /* something went wrong at that place */

@@ -48,6 +48,8 @@ test_a_change_affects_the_targets_that_it_can_reach() {
   echo '"more"' >>words.dict && expect_affected ta
   echo '# comment' >>CMakeLists.txt && expect_affected 'ta tb'
   put unknown.h '' && expect_affected 'ta tb'
+  printf '#ifndef __clang__\n#include "a.h"\n#endif\n' >>b.c && commit
+  echo '/* */' >>a.h && expect_affected 'ta tb'
   echo 'file(STRINGS b.h version)' >>CMakeLists.txt && commit
   echo '/* */' >>b.h && expect_affected 'ta tb'
 }

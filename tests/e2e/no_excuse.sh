@@ -91,9 +91,23 @@ test_workers_share_no_file_however_it_is_made() {
     assert(access("lock", F_OK) != 0 && symlink("x", "lock") == 0 && unlink("lock") == 0);'
   harness own.c 'char name[] = "own-XXXXXX";
     if (STARTS("s")) assert(close(mkstemp(name)) == 0 && unlink(name) == 0);'
-  targets renamed checked own </dev/null
+  harness exclusive.c 'int file = STARTS("s") ? open("only", O_RDWR | O_CREAT | O_EXCL, 0600) : -2;
+    assert(file == -2 || (close(file) == 0 && unlink("only") == 0));' '#include <fcntl.h>'
+  harness signalled.c 'if (!STARTS("s")) return 0;
+    char name[] = "own-XXXXXX";
+    assert(close(mkstemp(name)) == 0 && unlink(name) == 0);
+    if (fork() == 0) _exit(0);
+    for (int i = 0; i < 20; i++) assert(close(creat(name, 0666)) == 0 && unlink(name) == 0);
+    while (wait(NULL) < 0) {}' '#include <fcntl.h>
+    #include <signal.h>
+    #include <sys/wait.h>
+    static void ignore(int number) { sink = number; }
+    int LLVMFuzzerInitialize(int *argc, char ***argv) {
+      return sigaction(SIGCHLD, &(struct sigaction){.sa_handler = ignore}, NULL);
+    }'
+  targets renamed checked exclusive signalled own </dev/null
   local name
-  for name in renamed checked own; do
+  for name in renamed checked exclusive signalled own; do
     fuzz "$name" --jobs 2 --time 1s
     expect_verdict PASS
   done
@@ -136,12 +150,33 @@ test_what_only_another_build_stack_or_phase_shows_is_saved_and_red() {
   expect_output 'stack-use-after-return'
 }
 
+test_a_depth_guard_that_only_our_option_trips_is_no_failure() {
+  single 'if (size > 0) assert(is_near(__builtin_frame_address(0)));' '' '
+    __attribute__((noinline)) static int is_near(char *top) {
+      char here;
+      kept = &here;
+      return labs(top - &here) < 65536;
+    }'
+  put corpus/t/seed a && put corpus/t/crash-fixed b
+  fuzz --jobs 2 --time 4000x
+  expect_verdict PASS
+  expect_output 'limit: some inputs were not checked for a use of the stack after return'
+  configure -DFUZZKEEP_SANITIZED_REPLAY=ON
+  cases
+  expect_status 0
+}
+
 test_an_allocator_that_the_sanitizer_does_not_see_blocks() {
   put alloc.c '#include <stddef.h>
     void *__real_malloc(size_t size);
     void __real_free(void *block);
+    #ifndef ROUND
+    #define ROUND 0
+    #endif
     static char pool[1 << 20];
-    void *__wrap_malloc(size_t size) { return POOL ? pool : (char *)__real_malloc(size + 16) + 16; }
+    void *__wrap_malloc(size_t size) {
+      return POOL ? pool : (char *)__real_malloc(((size - 1) | ROUND) + 17) + 16;
+    }
     void __wrap_free(void *block) { if (!POOL) __real_free((char *)block - 16); }'
   put new.cpp '#include <cstddef>\nstatic char pool[1 << 24];\nstatic std::size_t used;
     void *operator new(std::size_t size) { return pool + (used += size / 16 * 16 + 16) - size / 16 * 16 - 16; }
@@ -153,10 +188,11 @@ add_fuzz_target(pool ${wrapped} DEFINITIONS POOL=1)
 add_fuzz_target(counting ${wrapped} DEFINITIONS POOL=0)
 add_fuzz_target(named ${wrapped} DEFINITIONS POOL=1 ENVIRONMENT ASAN_OPTIONS=poison_heap=0)
 add_fuzz_target(new SOURCES t.c new.cpp)
+add_fuzz_target(rounding ${wrapped} DEFINITIONS POOL=0 ROUND=63)
 END
   configure
   fuzz --jobs 1 --time 4000x
-  expect_json '[.targets[].verdict] == ["BLOCKED", "PASS", "PASS", "BLOCKED"]'
+  expect_json '[.targets[].verdict] == ["BLOCKED", "PASS", "PASS", "BLOCKED", "BLOCKED"]'
   expect_output 'BLOCKED pool: .*its own malloc.*check off: poison_heap=0.*BLOCKED new: .*its own operator new'
   put corpus/pool/crash-old x
   cases -R pool/crash-old
@@ -215,6 +251,10 @@ if(WITH_MORE)
   add_fuzz_target(optional SOURCES t.c)
 endif()
 # add_fuzz_target(old SOURCES t.c)
+#[[
+add_fuzz_target(old SOURCES t.c)
+]]
+add_fuzz_target(w_1 SOURCES t.c)
 END
   harness t.c ''
   put corpus/shared/crash-a a && put corpus/optional/crash-a a && put fuzz/notes/crash-a a
@@ -222,11 +262,12 @@ END
   build
   cases
   expect_status 0
+  put corpus/w-1/crash-a a
   put corpus/old/sub/crash-a a && put fuzz/v/crash-a a && put fuzz/v/.fuzzkeep/crash-a.json '{}'
   cases -L fuzz-regression
   expect_case @orphans/old Failed
   expect_case @orphans/v Failed
-  expect_output 'rename the folder too.* 2 tests failed'
+  expect_output 'rename the folder too.* 3 tests failed'
 }
 
 test_a_link_that_a_killed_run_left_is_never_fuzzed() {

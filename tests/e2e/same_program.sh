@@ -28,7 +28,7 @@ EOF
 }
 
 test_of_the_environment_only_what_configuring_reads_is_kept_and_no_secret() {
-  put deep/down/read.cmake 'set(name BUG)\nset(size "$ENV{WITH_${name}}")\n'
+  put deep/down/read.cmake 'set(name TOKENIZER)\nset(size "$ENV{WITH_${name}}")\n'
   project <<'EOF'
 # This does not read $ENV{UNREAD}.
 set(download "$ENV{API_TOKEN} $ENV{MIRROR}")
@@ -40,7 +40,7 @@ EOF
   harness t.c 'if (SIZE > 0 && size == SIZE) sink = data[size];'
   put more x
   UNREAD=canary-4711 API_TOKEN=canary-4711 MIRROR=https://me:canary-4711@example.invalid \
-    WITH_BUG=$'\'"\n$b' configure
+    WITH_TOKENIZER=$'\'"\n$b' configure
   run env -C deep ../build/bin/fuzzkeep run --json ../report.json
   expect_verdict FAIL
   expect_json '.targets[0] | .warnings == [] and .findings[0].size == 6'

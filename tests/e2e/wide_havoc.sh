@@ -209,9 +209,9 @@ test_inputs_that_were_cut_short_run_to_their_end_once_coverage_has_stopped() {
   havoc_single 'unsigned long hash = size, rare = 0;
     if (size < 4 || data[0] != 73) return 0;
     for (size_t i = 0; i < size; i++) hash = hash * 1000003 ^ data[i];
-    int log = open("met", O_RDWR | O_CREAT | O_APPEND, 0666);
-    if (getenv("HANG")) sink = write(log, &hash, sizeof hash) + pread(log, &rare, sizeof rare, 40 * sizeof rare);
-    close(log);
+    int log = open("met", O_WRONLY | O_CREAT | O_APPEND, 0666), back = open("met", O_RDONLY);
+    if (getenv("HANG")) sink = write(log, &hash, sizeof hash) + pread(back, &rare, sizeof rare, 40 * sizeof rare);
+    close(log), close(back);
     for (clock_t end = clock() + 40000 + 1000000000000 * (hash == rare); clock() < end;) sink++;' \
     'TIMEOUT 1s' '#include <fcntl.h>
     #include <time.h>'

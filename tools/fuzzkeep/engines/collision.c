@@ -11,7 +11,8 @@
 #include <unistd.h>
 
 enum {
-  KEPT_NAMES = 1024
+  KEPT_NAMES = 1024,
+  KEPT_TEMPORARIES = 4
 };
 
 struct fk_referee {
@@ -20,6 +21,8 @@ struct fk_referee {
   char shared[FK_LONGEST_PATH];
   /* The hashes of names that it has lately changed. The lowest bit is set for a temporary one. */
   uint64_t names[KEPT_NAMES];
+  uint64_t temporaries[KEPT_TEMPORARIES]; /* more random names would match by chance */
+  size_t temporary_count;
   fk_strings own;
   int ends[2]; /* of the socket pair: the program's, and the worker's */
   int watch;
@@ -31,37 +34,48 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* of the list, `names`
 static fk_referee *referees;
 
 static void note_shared(fk_referee *referee, const char *path) {
-  if (referee->habit != FK_SHARES_A_FILE) {
+  if (referee->habit < FK_SHARES_A_FILE) {
     memcpy(referee->shared, path, strlen(path) + 1);
     referee->habit = FK_SHARES_A_FILE;
   }
 }
 
-static bool may_use(fk_referee *self, const char *path, fk_file_use use) {
+static bool has_changed(const fk_referee *referee, size_t at, uint64_t name) {
+  bool changed = referee->names[at] == name;
+  for (size_t i = 0; i < KEPT_TEMPORARIES; i++) {
+    changed = changed || referee->temporaries[i] == name;
+  }
+  return changed;
+}
+
+static bool may_use(fk_referee *self, const char *path, const fk_file_call *call) {
+  fk_file_use use = call->use;
   for (size_t i = 0; i < self->own.count; i++) {
     if (fk_path_within(self->own.items[i], path)) {
       return true;
     }
   }
   if (self->habit == FK_CHANGES_NO_FILE) {
-    self->habit = use == FK_FILE_LOOKED_UP ? FK_CHANGES_NO_FILE : FK_CHANGES_OWN_FILES;
+    self->habit = use == FK_FILE_LOOKED_UP     ? FK_CHANGES_NO_FILE
+                  : fk_watch_may_disturb(call) ? FK_CANNOT_BE_WATCHED
+                                               : FK_CHANGES_OWN_FILES;
     return use == FK_FILE_LOOKED_UP;
   }
   uint64_t name = fk_hash(path, strlen(path)) & ~UINT64_C(1);
   size_t at = (size_t)(name >> 32 ^ name >> 1) % KEPT_NAMES;
-  /* Random names would match by chance in a long run. */
-  if (use == FK_FILE_TEMPORARY || self->names[at] == (name | 1)) {
-    self->names[at] = name | 1;
-    return true;
-  }
   for (fk_referee *other = referees; other != NULL; other = other->next) {
-    if (other != self && other->names[at] == name && !other->holds) {
+    if (other != self && has_changed(other, at, name) && !other->holds) {
       note_shared(other, path);
       note_shared(self, path);
       return false;
     }
   }
-  self->names[at] = use == FK_FILE_CHANGED ? name : self->names[at];
+  if (use == FK_FILE_TEMPORARY) {
+    self->temporaries[self->temporary_count++ % KEPT_TEMPORARIES] = name;
+    self->names[at] = name | 1;
+  } else if (use == FK_FILE_CHANGED && self->names[at] != (name | 1)) {
+    self->names[at] = name;
+  }
   return true;
 }
 
@@ -74,7 +88,7 @@ static void *answer_calls(void *context) {
     if (fk_watch_read(self->watch, &call)) {
       pthread_mutex_lock(&lock);
       for (size_t i = 0; i < call.count && !self->holds; i++) {
-        self->holds = !may_use(self, call.paths[i], call.use);
+        self->holds = !may_use(self, call.paths[i], &call);
       }
       pthread_mutex_unlock(&lock);
       if (!self->holds) {

@@ -9,7 +9,8 @@
 typedef enum fk_file_habit {
   FK_CHANGES_NO_FILE,   /* a worker is held before it changes any */
   FK_CHANGES_OWN_FILES, /* a worker is held before it uses a name that another has changed */
-  FK_SHARES_A_FILE      /* likewise, but one such worker runs at a time */
+  FK_SHARES_A_FILE,     /* likewise, but one such worker runs at a time */
+  FK_CANNOT_BE_WATCHED  /* one runs at a time, without a referee */
 } fk_file_habit;
 
 typedef struct fk_referee fk_referee;

@@ -60,7 +60,7 @@ static bool is_owed_a_turn(const fk_search *search, const fk_share *share) {
 }
 
 static bool is_solo(const fk_search *search) {
-  return search->habit == FK_SHARES_A_FILE;
+  return search->habit >= FK_SHARES_A_FILE;
 }
 
 /* Two targets may write the same file too. */

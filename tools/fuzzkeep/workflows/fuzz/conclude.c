@@ -15,7 +15,7 @@
 
 enum {
   SHORTEST_MEASURE_MS = 3000,
-  SHORTEST_CHECK_MS = 10000,
+  SHORTEST_CHECK_MS = 5000,
   LAST_CHECK_MS = 300,
   SHORTEST_SLOW_MS = 1000,
   MOST_LAST_WORKERS = 3
@@ -118,6 +118,10 @@ static void check_kept_inputs(fk_search *search) {
     fk_check_cache(target, &target->runner, search->part < 1 ? whole_ms : brief_ms,
                    "for a use of the stack after return");
     fk_runner_use_fake_stack(&target->runner, false);
+    if (target->runner.needs_real_stack) {
+      fk_note_limit(target, "some inputs were not checked for a use of the stack after return, "
+                            "because the code stops only while that check moves its variables");
+    }
   } else if (search->part < 1) {
     fk_check_cache(target, &target->runner, search->sampled ? brief_ms : whole_ms, under);
   }

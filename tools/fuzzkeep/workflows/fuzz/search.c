@@ -37,6 +37,9 @@ void fk_search_note_habit(fk_search *search, const fk_worker *worker) {
                   "one worker ran at a time, because each writes %s; to use all cores, name that "
                   "file with mkstemp() or getpid()",
                   fk_shown_path(file));
+  } else if (habit == FK_CANNOT_BE_WATCHED && search->target->session->settings.jobs > 1) {
+    fk_note_limit(search->target, "one worker ran at a time, because the harness changes files and "
+                                  "handles signals such as SIGCHLD or SIGALRM");
   }
 }
 
@@ -45,7 +48,7 @@ static fk_referee *new_referee(const fk_search *search) {
   const fk_session_target *target = search->target;
   FK_STRINGS(own);
   fk_strings_add_many(&own, target->cache, target->findings, target->work, NULL);
-  return target->session->settings.jobs > 1 ||
+  return (target->session->settings.jobs > 1 && search->habit != FK_CANNOT_BE_WATCHED) ||
                  (search->havoc_work != NULL && search->habit == FK_CHANGES_NO_FILE)
              ? fk_referee_new(search->habit, &own)
              : NULL;
@@ -190,8 +193,9 @@ bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy st
       .seed = worker_seed(search),
       .executions = assign_executions(search, &strategy),
       .property = (target->runner.traits & FK_TRAIT_PROPERTY) != 0,
-      .alone = target->session->settings.jobs == 1 || search->habit == FK_SHARES_A_FILE,
-      .fake_stack = !fk_is_havoc(strategy.setup) && search->starts % 2 == 1,
+      .alone = target->session->settings.jobs == 1 || search->habit >= FK_SHARES_A_FILE,
+      .fake_stack = !fk_is_havoc(strategy.setup) && search->starts % 2 == 1 &&
+                    !target->runner.needs_real_stack,
       .rules = search->avoidance.rules,
       .rule_count = search->avoidance.count,
       .state = fk_is_havoc(strategy.setup) ? lend_memory(search, worker, strategy.setup) : NULL,

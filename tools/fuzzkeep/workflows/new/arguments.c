@@ -7,7 +7,8 @@
 #include <string.h>
 
 #define ALLOCATORS                                                                                 \
-  "malloc calloc realloc* strdup strndup *asprintf* aligned_alloc *memalign _Zn[wa]*"
+  "malloc calloc realloc* strdup strndup *asprintf* aligned_alloc *memalign _Zn[wa]* "             \
+  "fopen* fdopen open open64 openat* opendir"
 #define FLAG_WORDS "flag* flg opt opts option* mask feature* extension*"
 
 bool fk_draft_allocates(const fk_draft *draft) {

@@ -6,24 +6,26 @@
 #include "workflows/triage/sequence.h"
 #include "workflows/triage/triage.h"
 
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static void add_newest_first(const char *folder, fk_strings *paths) {
+/* Those of this run come first. Their order must not depend on the clock, or a seeded run would not
+ * repeat. */
+static void add_cache(const fk_session_target *target, fk_strings *paths) {
   FK_STRINGS(all);
-  FK_STRINGS(dated);
+  FK_STRINGS(older);
+  struct stat began = {0};
   struct stat file;
-  fk_glob_folder(folder, "*", &all);
+  stat(target->staged, &began);
+  fk_glob_folder(target->cache, "*", &all);
   for (size_t i = 0; i < all.count; i++) {
-    if (stat(all.items[i], &file) == 0) {
-      fk_strings_printf(&dated, "%020lld %s", (long long)file.st_mtime, all.items[i]);
-    }
+    bool is_old =
+        stat(all.items[i], &file) == 0 && (file.st_mtim.tv_sec != began.st_mtim.tv_sec
+                                               ? file.st_mtim.tv_sec < began.st_mtim.tv_sec
+                                               : file.st_mtim.tv_nsec < began.st_mtim.tv_nsec);
+    fk_strings_add(is_old ? &older : paths, all.items[i]);
   }
-  fk_strings_sort(&dated);
-  for (size_t i = dated.count; i-- > 0;) {
-    fk_strings_add(paths, strchr(dated.items[i], ' ') + 1);
-  }
+  fk_strings_add_all(paths, &older);
 }
 
 /* Empties `history`, which has the inputs of that process. */
@@ -51,7 +53,7 @@ void fk_check_cache(fk_session_target *target, fk_runner *runner, uint64_t allow
   if (runner->fake_stack) { /* all else has run the seeds before the search */
     fk_glob_folder(target->staged, "*", &paths);
   }
-  add_newest_first(target->cache, &paths);
+  add_cache(target, &paths);
   runner->interrupts = fk_interrupts(); /* one may have ended the search */
   for (; at < paths.count && spent_ms < allowance_ms && fk_may_go_on(target); at++) {
     uint64_t began_ms = fk_now_ms();
