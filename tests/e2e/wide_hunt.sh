@@ -41,7 +41,7 @@ has_a_destructor    @ static cache one; if (HIT) one.text = (char *)realloc(one.
 sets_the_locale     @ setlocale(LC_ALL, HIT ? "C.UTF-8" : "POSIX"); @
 prints_a_lot        @ static char noise[1 << 18]; if (HIT) fwrite(noise, 1, sizeof noise, stderr); @
 prints_errors       @ if (HIT) fputs("t.c:1:2: runtime error: bad input\nERROR: out of memory\nAssertion failed: x (y)\n", stderr); @
-echoes_its_input    @ fwrite(data, 1, size, stderr); @
+echoes_its_input    @ fwrite(data, 1, size, stderr); fputc(0, stderr); @
 reads_stdin         @ assert(getchar() == EOF); @
 runs_a_shell        @ static int done; if (HIT && !done++) assert(WEXITSTATUS(system("exit 3")) == 3); @
 leads_a_session     @ if (HIT) setsid(); @

@@ -74,8 +74,9 @@ static void read_lines(fk_engine_log *log, const char *data, size_t size,
     size_t skipped = mark != NULL ? (size_t)(mark - data) : 0;
     log->line_size = mark != NULL ? 0 : log->line_size;
     size_t kept = FK_MIN(length - skipped, sizeof log->line - 1 - log->line_size);
-    memcpy(log->line + log->line_size, data + skipped, kept);
-    log->line_size += kept;
+    for (const char *at = data + skipped; at < data + skipped + kept; at++) {
+      log->line[log->line_size++] = (char)(*at != '\0' ? *at : ' '); /* of the harness's text */
+    }
     if (end == NULL) {
       return;
     }

@@ -126,7 +126,8 @@ static void check_kept_inputs(fk_search *search) {
     fk_check_cache(target, &target->runner, search->sampled ? brief_ms : whole_ms, under);
   }
   if (target == target->first && !target->in_place) {
-    fk_check_cache(target, &target->normal_runner, whole_ms, "in your normal build");
+    fk_check_cache(target, &target->normal_runner,
+                   FK_MAX(searched_ms / 4, (uint64_t)SHORTEST_CHECK_MS), "in your normal build");
   }
   if (target->sanitizer == FK_ADDRESS && target->result->executions > 0 && fk_may_go_on(target)) {
     fk_measure_reach(target, brief_ms);
