@@ -93,48 +93,21 @@ test_only_a_harnesss_own_mutator_makes_its_inputs() {
   expect_verdict PASS
 }
 
-test_a_harness_that_only_slows_with_length_is_not_failed_by_long_inputs() {
+test_long_inputs_that_exceed_a_limit_fail_unless_the_user_keeps_inputs_short() {
   project <<'EOF'
 add_fuzz_target(slow SOURCES slow.c TIMEOUT 1s)
-add_fuzz_target(trailer SOURCES trailer.c TIMEOUT 1s)
-add_fuzz_target(hangs SOURCES hangs.c TIMEOUT 4s)
-add_fuzz_target(held SOURCES hangs.c ENGINE_ARGS -len_control=1000000)
+add_fuzz_target(grows SOURCES grows.c RSS_LIMIT_MB 1000)
+add_fuzz_target(held SOURCES slow.c TIMEOUT 1s ENGINE_ARGS -len_control=1000000)
 EOF
   harness slow.c 'if (size > 4096) usleep(size * 130);'
-  harness trailer.c 'if (size > 4096 && data[size - 1] == 59 && data[size - 2] != 59) usleep(size * 130);'
-  put corpus/trailer/seed 'abc;'
-  harness hangs.c 'sink = size > 3; while (size > 8000) sink = 0;'
+  harness grows.c 'if (size > 4096) free(kept = malloc(size * size * 8));'
   configure
-  local name
-  for name in slow trailer; do
-    fuzz "$name" --time 430000x --jobs 1 --seed 1
-    expect_verdict PASS
-    expect_output 'warning: the harness needs more time.*MAX_LEN'
-  done
+  fuzz slow --time 430000x --jobs 1 --seed 1 --minimize-time 0
+  expect_json '.targets[0].findings | map([.kind, .state]) == [["timeout", "saved"]]'
+  fuzz grows --time 430000x --jobs 1 --seed 1 --minimize-time 0
+  expect_json '.targets[0].findings | map([.kind, .state]) == [["oom", "saved"]]'
   fuzz held --time 430000x --jobs 1
   expect_verdict PASS
-  fuzz hangs --time 430000x --jobs 1 --minimize-time 0
-  expect_verdict FAIL
-}
-
-test_memory_that_only_grows_with_length_is_no_failure_unless_that_length_is_required() {
-  project <<'EOF'
-add_fuzz_target(grows SOURCES grows.c RSS_LIMIT_MB 1000)
-add_fuzz_target(required SOURCES grows.c RSS_LIMIT_MB 1000 MAX_LEN 16384)
-add_fuzz_target(jumps SOURCES jumps.c RSS_LIMIT_MB 1000)
-EOF
-  harness grows.c 'if (size > 4096) free(kept = malloc(size * size * 8));'
-  harness jumps.c 'if (size > 8000) free(kept = malloc(2000000000));'
-  configure
-  fuzz grows --time 430000x --jobs 1 --seed 1
-  expect_verdict PASS
-  expect_output 'warning: the harness needs more memory.*MAX_LEN'
-  local name
-  for name in required jumps; do
-    fuzz "$name" --time 430000x --jobs 1 --seed 1 --minimize-time 0
-    expect_verdict FAIL
-    expect_output oom
-  done
 }
 
 test_costly_long_inputs_end_their_turn_under_a_budget_of_executions() {
