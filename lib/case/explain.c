@@ -41,6 +41,10 @@ void fk_case_explain(const fk_case *self, const fk_target *harness, const fk_out
               : harness != &self->target    ? ", under sanitizers"
                                             : "",
               harness->sanitizer, outcome->description.text);
+  const char *advice = fk_fake_stack_advice(outcome->fake_stack, &outcome->failure);
+  if (advice != NULL) {
+    fk_case_say("  %s", advice);
+  }
   if (self->path != NULL) {
     fk_case_say("  file:  %s", self->path);
   }

@@ -8,12 +8,10 @@
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
   SEARCHED_DESCRIPTORS = 2048,
-  FEWEST_RUNS = 8,
   COUNTED_DESCRIPTORS = 1024 /* a quarter of them is a leak */
 };
 
@@ -25,7 +23,6 @@ typedef struct held_file {
 } held_file;
 
 static held_file files[FK_DESCRIPTORS];
-static int example; /* of the descriptors that were last counted */
 
 static bool is_held_file(const held_file *file, const struct stat *status) {
   return status->st_ino == file->identity.st_ino && status->st_dev == file->identity.st_dev;
@@ -78,7 +75,7 @@ void fk_descriptor_write(fk_descriptor which, const void *data, size_t size) {
   errno = saved_errno;
 }
 
-static void fail_for_descriptors(size_t count) {
+static void fail_for_descriptors(size_t count, int example) {
   static char path[64];
   static char file[1024];
   static char text[sizeof file + 128];
@@ -100,6 +97,7 @@ size_t fk_host_count_descriptors(void) {
     }
   }
   size_t count = 0;
+  int example = 0;
   for (size_t i = 0, known = poll(all, size, 0) >= 0 ? size : 0; i < known; i++) {
     bool is_open = (all[i].revents & POLLNVAL) == 0;
     count += is_open;
@@ -107,23 +105,18 @@ size_t fk_host_count_descriptors(void) {
   }
   at_first = at_first == 0 ? count : at_first;
   if (count > at_first + size / 4 && !fk_host_is_off("detect_leaks=")) {
-    fail_for_descriptors(count - at_first);
+    fail_for_descriptors(count - at_first, example);
   }
   return count;
 }
 
-/* What is opened once, or kept in a pool, stops growing. A slow input is not run 256 times. */
+/* What is opened once, or kept in a pool, stops growing. */
 void fk_host_run(const fk_bytes *file) {
   size_t before = fk_host_count_descriptors();
-  size_t at_first = before;
-  time_t began = time(NULL);
   fk_harness_run(file);
-  for (size_t now = 0, runs = 1;
+  for (size_t now = 0;
        (now = fk_host_count_descriptors()) > before && !fk_host_is_off("detect_leaks=");
-       before = now, runs++) {
-    if (runs >= FEWEST_RUNS && time(NULL) - began > 1) {
-      fail_for_descriptors(now - at_first);
-    }
+       before = now) {
     fk_host_next_call();
     fk_harness_run(file);
   }

@@ -12,11 +12,8 @@
 enum {
   MOST_UNCHECKED_BYTES = 32 << 20,
   MOST_PUT_OFF_BYTES = 256 << 20, /* further inputs are only counted, unless their place is new */
-  FILE_OVERHEAD = 4096,
-  NEW_EDGE_FACTOR = 4 /* at the end, such inputs get so many times the time of the others */
+  FILE_OVERHEAD = 4096
 };
-
-#define NEW_EDGE "+" /* starts the name of an input that was cut short after taking one */
 
 /* The program has written it: a word in quotes on each line, with no escape but \xNN. */
 void fk_load_dictionary(fk_havoc *havoc, const char *path) {
@@ -72,17 +69,9 @@ static void visit_files(fk_havoc *havoc, const char *folder, folder_kind kind, f
   if (names != NULL) {
     closedir(names);
   }
-  bool last = havoc->page->finishes_places != 0;
-  if (kind == SLOW) {
-    fk_strings_sort(&paths); /* NEW_EDGE comes first */
-  }
-  for (size_t i = 0; i < paths.count; i++) {
-    uint64_t factor =
-        last && fk_starts_with(paths.items[i] + strlen(folder), "/" NEW_EDGE) ? NEW_EDGE_FACTOR : 1;
-    if ((kind == SLOW || (kind == PLACES && !last)) &&
-        is_out_of_time(havoc, factor * havoc->page->slow_ms)) {
-      break;
-    }
+  bool timed = kind == SLOW || (kind == PLACES && havoc->page->finishes_places == 0);
+  for (size_t i = 0; i < paths.count && !(timed && is_out_of_time(havoc, havoc->page->slow_ms));
+       i++) {
     const char *path = paths.items[i];
     uint64_t file = fk_hash(path, strlen(path));
     if ((kind == SLOW || !fk_set_has(&havoc->state->files, file)) &&
@@ -186,14 +175,13 @@ void fk_put_off(fk_havoc *havoc, const uint8_t *data, size_t size) {
   const fk_havoc_turn *turn = havoc->turn;
   unsigned long long hash = fk_hash(data, size);
   FK_AUTO char *place = fk_format("%s/" FK_PLACES_FOLDER "/%d-%llx", havoc->work, havoc->fast,
-                                  (unsigned long long)turn->place);
-  FK_AUTO char *other = fk_format("%s/" FK_SLOW_FOLDER "/%s%016llx", havoc->work,
-                                  turn->took_new_edge ? NEW_EDGE : "", hash);
+                                  turn->took_new_edge ? hash : turn->place);
+  FK_AUTO char *other = fk_format("%s/" FK_SLOW_FOLDER "/%016llx", havoc->work, hash);
   if (access(place, F_OK) != 0) {
     havoc->page->unkept += !write_whole(havoc, place, data, size);
   } else if (access(other, F_OK) == 0) {
     return; /* it has been counted */
-  } else if (turn->took_new_edge || havoc->state->put_off_bytes < MOST_PUT_OFF_BYTES) {
+  } else if (havoc->state->put_off_bytes < MOST_PUT_OFF_BYTES) {
     havoc->state->put_off_bytes += size + FILE_OVERHEAD;
     write_whole(havoc, other, data, size);
   }

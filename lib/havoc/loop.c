@@ -40,7 +40,7 @@ static _Unwind_Reason_Code find_function(struct _Unwind_Context *frame, void *st
 }
 
 /* The place is the function that was running. An allocation that is over the limit is a place
- * apart. */
+ * apart, and so is each input that has taken a new edge. */
 static void cut_short(int number) {
   fk_havoc_turn *turn = current->turn;
   uintptr_t function = 0;

@@ -14,8 +14,7 @@
 enum {
   SAMPLE_ALLOWANCE_MS = 3000,
   SAMPLE_GAP_MS = 2,
-  FORK_TRIALS = 4,
-  STACK_TRIALS = 3
+  FORK_TRIALS = 4
 };
 
 static bool receive(const fk_runner *runner, fk_message *message) {
@@ -207,56 +206,24 @@ static void follow_exit(fk_runner *runner, pid_t process) {
   }
 }
 
-/* The caller owns the outcome. The fork server stays as it is. */
-static fk_outcome run_on_stack(fk_runner *runner, const char *path, bool fake) {
-  fk_runner fresh = *runner;
+static fk_input_status run_fresh(fk_runner *runner, const char *path) {
+  fk_runner fresh = *runner; /* the fork server stays as it is */
   fresh.process.id = 0;
   fresh.requests = -1;
-  fresh.outcome = (fk_outcome){0};
-  fresh.fake_stack = fake;
-  if (start(&fresh, FK_FLAG_REPLAY, path) && follow_input(&fresh)) {
-    follow_exit(&fresh, fresh.process.id);
+  for (int fake = 0; fake <= 1; fake++) {
+    fk_outcome_free(&fresh.outcome);
+    fresh.fake_stack = fake != 0;
+    if (start(&fresh, FK_FLAG_REPLAY, path) && follow_input(&fresh)) {
+      follow_exit(&fresh, fresh.process.id);
+    }
+    fk_runner_stop(&fresh);
+    if (fresh.outcome.status != FK_INPUT_PASSED || (fresh.traits & FK_TRAIT_ASAN) == 0) {
+      break;
+    }
   }
-  fk_runner_stop(&fresh);
+  runner->outcome = fresh.outcome;
   runner->in_source = fresh.in_source;
-  runner->traits |= fresh.traits & FK_TRAIT_ASAN;
-  return fresh.outcome;
-}
-
-static bool blame_stack(fk_runner *runner, const char *path) {
-  bool blamed = true;
-  for (int i = 0; blamed && i < 2 * STACK_TRIALS; i++) {
-    fk_outcome outcome = run_on_stack(runner, path, i % 2 == 1);
-    blamed = i % 2 == 1 ? fk_outcome_may_blame_stack(&outcome) : outcome.status == FK_INPUT_PASSED;
-    fk_outcome_free(&outcome);
-  }
-  runner->needs_real_stack = runner->needs_real_stack || blamed;
-  return blamed;
-}
-
-bool fk_runner_blame_stack(fk_runner *runner, const fk_bytes *input) {
-  fk_memory_file file = fk_memory_file_open(input);
-  bool blamed = blame_stack(runner, file.path);
-  close(file.fd);
-  return blamed;
-}
-
-static void pass_after_all(fk_runner *runner) {
-  fk_outcome_free(&runner->outcome);
-  runner->outcome.status = FK_INPUT_PASSED;
-}
-
-static fk_input_status run_fresh(fk_runner *runner, const char *path) {
-  fk_outcome_free(&runner->outcome);
-  runner->outcome = run_on_stack(runner, path, false);
-  if (runner->outcome.status == FK_INPUT_PASSED && (runner->traits & FK_TRAIT_ASAN) != 0) {
-    fk_outcome_free(&runner->outcome);
-    runner->outcome = run_on_stack(runner, path, true);
-  }
-  if (fk_outcome_may_blame_stack(&runner->outcome) && blame_stack(runner, path)) {
-    pass_after_all(runner);
-  }
-  return runner->outcome.status;
+  return fresh.outcome.status;
 }
 
 fk_input_status fk_run_file(fk_runner *runner, const char *path) {
@@ -325,10 +292,6 @@ fk_input_status fk_run_input(fk_runner *runner, const fk_bytes *input, fk_mode m
       fk_outcome_free(&runner->outcome);
       run_in_fork(runner, input, mode == FK_SHARED);
     } while (runner->outcome.status == FK_INPUT_PASSED && ++runs < runner->repeats);
-    if (fk_outcome_may_blame_stack(&runner->outcome) &&
-        (runner->needs_real_stack || fk_runner_blame_stack(runner, input))) {
-      pass_after_all(runner);
-    }
   } else if (runner->path != NULL) {
     fk_run_file(runner, runner->path);
   } else {

@@ -128,10 +128,10 @@ void fk_outcome_free(fk_outcome *outcome) {
   memset(outcome, 0, sizeof *outcome);
 }
 
-bool fk_outcome_may_blame_stack(const fk_outcome *outcome) {
-  if (outcome->status != FK_INPUT_FAILED || !outcome->fake_stack || outcome->failure.kind == NULL) {
-    return false;
-  }
-  fk_stack_end end = end_of(outcome->failure.kind);
-  return end == FK_END_ASSERTION || end == FK_END_STOP;
+const char *fk_fake_stack_advice(bool fake_stack, const fk_failure *failure) {
+  return !fake_stack || fk_failure_is(failure, "stack-use-after-return")
+             ? NULL
+             : "It failed only with local variables moved off the stack, so look for one that is "
+               "not initialized. If instead the code compares their addresses to limit its depth, "
+               "add ENVIRONMENT ASAN_OPTIONS=detect_stack_use_after_return=0.";
 }

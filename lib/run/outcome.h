@@ -42,8 +42,8 @@ typedef struct fk_outcome {
   bool reported;   /* a report in the output gave `failure`, not only the way the process ended */
 } fk_outcome;
 
-/* Whether the code has stopped on purpose, and on the fake stack. */
-bool fk_outcome_may_blame_stack(const fk_outcome *outcome);
+/* What to say of a failure that a fresh process shows only on the fake stack, or NULL. */
+const char *fk_fake_stack_advice(bool fake_stack, const fk_failure *failure);
 
 /* How the innermost function of a stack came to its end. */
 typedef enum fk_stack_end {

@@ -32,9 +32,8 @@ typedef struct fk_runner {
    * compares their addresses then takes other paths, so neither way is enough, and FK_FRESH tries
    * both. */
   bool fake_stack;
-  bool needs_real_stack; /* the code has been seen to refuse the fake one */
-  bool fresh_only;       /* forks would not behave as the harness does, so every mode is FK_FRESH */
-  const char *path;      /* if set, FK_FRESH replays this file, which must hold the input */
+  bool fresh_only;  /* forks would not behave as the harness does, so every mode is FK_FRESH */
+  const char *path; /* if set, FK_FRESH replays this file, which must hold the input */
 
   fk_outcome outcome;     /* of the last input, or of a worker that has ended */
   int traits;             /* FK_TRAIT_*, known once the fork server has started */
@@ -76,10 +75,6 @@ fk_input_status fk_run_file(fk_runner *runner, const char *path);
 /* Call for an input that has failed in a fork. If it always does so and never in a fresh process,
  * sets `fresh_only` and returns true. The outcome stays as it is. */
 bool fk_runner_blame_fork(fk_runner *runner, const fk_bytes *input);
-/* Call for an input that has stopped on purpose on the fake stack. If it always does so and never
- * on the real one, a guard of the stack's depth has been misled: sets `needs_real_stack` and
- * returns true. The outcome stays as it is. */
-bool fk_runner_blame_stack(fk_runner *runner, const fk_bytes *input);
 /* Starts the fork server unless it runs, and adapts to its traits. */
 bool fk_runner_serve(fk_runner *runner);
 /* Sets `fake_stack`, and ends a fork server that has the other kind. */

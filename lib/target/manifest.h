@@ -76,6 +76,7 @@ typedef struct fk_target {
   char *suppressions;           /* FuzzKeep's own file for TSan, or "" */
   char *archer;                 /* the tool that tells TSan about OpenMP, or "" */
   fk_strings plugins;           /* libraries of its tree that it may open as it runs */
+  fk_strings needed_targets;    /* in the normal build, the plugins to build with it */
   fk_strings linked_targets;    /* the CMake targets that it is made of, itself included */
   fk_strings archives;          /* the static libraries among those */
   fk_strings objects;           /* of them all, in the coverage build */

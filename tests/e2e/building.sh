@@ -306,8 +306,8 @@ EOF
     }'
   put corpus/t/crash-1 'Go!?'
   configure -DCMAKE_SKIP_RPATH=ON "-DFIXED=$PWD/./build/libopted_out.so"
-  cmake --build "$BUILD" --target loose_fuzz_harness >/dev/null
-  test -e out/libloose.so
+  fuzz loose
+  ok test -e out/libloose.so
   build
   export LD_LIBRARY_PATH=$PWD/build
   cases -R crash-1

@@ -50,6 +50,12 @@ test_a_change_affects_the_targets_that_it_can_reach() {
   put unknown.h '' && expect_affected 'ta tb'
   printf '#ifndef __clang__\n#include "a.h"\n#endif\n' >>b.c && commit
   echo '/* */' >>a.h && expect_affected 'ta tb'
+  git checkout -q HEAD~ -- b.c
+  echo 'if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+    target_link_libraries(b a)
+  endif()' >>CMakeLists.txt && commit
+  echo '/* */' >>a.c && expect_affected 'ta tb'
+  git checkout -q HEAD~ -- CMakeLists.txt
   echo 'file(STRINGS b.h version)' >>CMakeLists.txt && commit
   echo '/* */' >>b.h && expect_affected 'ta tb'
 }

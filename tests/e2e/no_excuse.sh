@@ -150,20 +150,22 @@ test_what_only_another_build_stack_or_phase_shows_is_saved_and_red() {
   expect_output 'stack-use-after-return'
 }
 
-test_a_depth_guard_that_only_our_option_trips_is_no_failure() {
+test_a_failure_that_needs_the_fake_stack_names_the_option() {
   single 'if (size > 0) assert(is_near(__builtin_frame_address(0)));' '' '
     __attribute__((noinline)) static int is_near(char *top) {
       char here;
       kept = &here;
       return labs(top - &here) < 65536;
     }'
-  put corpus/t/seed a && put corpus/t/crash-fixed b
-  fuzz --jobs 2 --time 4000x
+  fuzz --jobs 1 --time 4000x
+  expect_finding t assertion
+  expect_output 'detect_stack_use_after_return=0'
+  cases -L fuzz-regression
+  expect_output 'detect_stack_use_after_return=0.* 1 tests failed'
+  sed -i 's/SOURCES/ENVIRONMENT ASAN_OPTIONS=detect_stack_use_after_return=0 &/' CMakeLists.txt
+  fuzz --jobs 1 --time 4000x
   expect_verdict PASS
-  expect_output 'limit: some inputs were not checked for a use of the stack after return'
-  configure -DFUZZKEEP_SANITIZED_REPLAY=ON
-  cases
-  expect_status 0
+  expect_output 'check off: detect_stack_use_after_return=0'
 }
 
 test_an_allocator_that_the_sanitizer_does_not_see_blocks() {
@@ -251,7 +253,7 @@ if(WITH_MORE)
   add_fuzz_target(optional SOURCES t.c)
 endif()
 # add_fuzz_target(old SOURCES t.c)
-#[[
+#[[ see [1]
 add_fuzz_target(old SOURCES t.c)
 ]]
 add_fuzz_target(w_1 SOURCES t.c)
@@ -262,7 +264,7 @@ END
   build
   cases
   expect_status 0
-  put corpus/w-1/crash-a a
+  put corpus/w^1/crash-a a
   put corpus/old/sub/crash-a a && put fuzz/v/crash-a a && put fuzz/v/.fuzzkeep/crash-a.json '{}'
   cases -L fuzz-regression
   expect_case @orphans/old Failed

@@ -141,6 +141,11 @@ static const char *find_in_build(sorter *self, fk_session_target *target, const 
   fk_coverage_runner coverage;
   const char *cause =
       fk_coverage_open(&coverage, target, FK_MEASURE_EDGES) ? NULL : paths->items[0];
+  const fk_strings *linked = &target->normal.linked_targets;
+  for (size_t i = 0; cause == NULL && i < linked->count; i++) { /* one that only gcc links, say */
+    cause =
+        fk_strings_has(&coverage.harness.linked_targets, linked->items[i]) ? NULL : paths->items[0];
+  }
   if (cause == NULL && self->commands == NULL) {
     self->commands = fk_commands_by_target(coverage.tree.build);
     self->normal = fk_commands_by_target(self->session->project.build);

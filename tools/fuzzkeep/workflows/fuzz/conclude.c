@@ -118,10 +118,6 @@ static void check_kept_inputs(fk_search *search) {
     fk_check_cache(target, &target->runner, search->part < 1 ? whole_ms : brief_ms,
                    "for a use of the stack after return");
     fk_runner_use_fake_stack(&target->runner, false);
-    if (target->runner.needs_real_stack) {
-      fk_note_limit(target, "some inputs were not checked for a use of the stack after return, "
-                            "because the code stops only while that check moves its variables");
-    }
   } else if (search->part < 1) {
     fk_check_cache(target, &target->runner, search->sampled ? brief_ms : whole_ms, under);
   }

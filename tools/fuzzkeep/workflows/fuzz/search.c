@@ -194,8 +194,7 @@ bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy st
       .executions = assign_executions(search, &strategy),
       .property = (target->runner.traits & FK_TRAIT_PROPERTY) != 0,
       .alone = target->session->settings.jobs == 1 || search->habit >= FK_SHARES_A_FILE,
-      .fake_stack = !fk_is_havoc(strategy.setup) && search->starts % 2 == 1 &&
-                    !target->runner.needs_real_stack,
+      .fake_stack = !fk_is_havoc(strategy.setup) && search->starts % 2 == 1,
       .rules = search->avoidance.rules,
       .rule_count = search->avoidance.count,
       .state = fk_is_havoc(strategy.setup) ? lend_memory(search, worker, strategy.setup) : NULL,

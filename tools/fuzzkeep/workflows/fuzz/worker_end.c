@@ -127,9 +127,6 @@ static fk_ending handle_failure(fk_search *search, const fk_worker *worker, uint
   FK_BYTES(input);
   fk_worker_input(worker, &input);
   as_one_call(&input);
-  if (fk_outcome_may_blame_stack(outcome) && fk_runner_blame_stack(&target->runner, &input)) {
-    return FK_ENDING_ORDINARY;
-  }
   bool doubtful = !outcome->reported && (timed_out(outcome) ? worker->runner.meter.suspended
                                                             : may_be_from_outside(outcome));
   fk_failing_input failing = {.input = &input,

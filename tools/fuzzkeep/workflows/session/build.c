@@ -109,6 +109,10 @@ bool fk_build_normal(fk_session *session, const fk_strings *names, fk_error *err
   fk_command_add(&cmake, "--target", NULL);
   for (size_t i = 0; i < names->count; i++) {
     fk_strings_printf(&cmake.arguments, "%s_fuzz_harness", names->items[i]);
+    FK_TARGET(target);
+    if (fk_project_load_target(project, names->items[i], &target, FK_IGNORED)) {
+      fk_strings_add_all(&cmake.arguments, &target.needed_targets);
+    }
   }
   return fk_session_run_build(session, &cmake, error) ||
          fk_fail(error, "the normal build is broken: %s", error->text);

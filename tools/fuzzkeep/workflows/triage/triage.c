@@ -196,8 +196,11 @@ static fk_triage_result add_regression(triage *self, fk_finding **finding) {
   if (!fk_bytes_equal(&(*finding)->input, &self->original)) {
     free(fk_keep_input(self->target, &self->failure, &self->original));
   }
-  if (fk_failure_is_over_limit(&self->failure) && self->best.size > LONG_INPUT &&
-      !fk_is_sequence(&self->best) && (*finding)->advice == NULL) {
+  const char *advice = fk_fake_stack_advice(self->runner->fake_stack, &self->failure);
+  if (advice != NULL && (*finding)->advice == NULL) {
+    (*finding)->advice = fk_copy(advice);
+  } else if (fk_failure_is_over_limit(&self->failure) && self->best.size > LONG_INPUT &&
+             !fk_is_sequence(&self->best) && (*finding)->advice == NULL) {
     (*finding)->advice = fk_copy("If inputs this long need not work, rule them out with MAX_LEN, "
                                  "and retire this one with --reason wrong-assertion.");
   } else if (self->cut_short && (*finding)->advice == NULL) {
