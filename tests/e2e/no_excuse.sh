@@ -151,7 +151,7 @@ test_what_only_another_build_stack_or_phase_shows_is_saved_and_red() {
 }
 
 test_a_failure_that_needs_the_fake_stack_names_the_option() {
-  single 'if (size > 0) assert(is_near(__builtin_frame_address(0)));' '' '
+  single 'if (size > 2) assert(is_near(__builtin_frame_address(0)));' '' '
     __attribute__((noinline)) static int is_near(char *top) {
       char here;
       kept = &here;
