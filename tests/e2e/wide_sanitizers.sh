@@ -102,6 +102,7 @@ test_code_that_msan_cannot_see_is_checked_by_valgrind() {
   fuzz --time 20000x
   expect_verdict PASS
   expect_output 'limit: Valgrind checked .* libstdc\+\+'
+  refute_output 'were not tried'
   expect_equal "$(trees)" 'libfuzzer valgrind'
   sed -i s/FIXED=1/FIXED=0/ CMakeLists.txt
   put corpus/t/seed 'UNIx'

@@ -106,12 +106,21 @@ static void note_scope(const fk_search *search, bool checked) {
   }
 }
 
+/* A part of the time that the search took. Under a budget of executions no result depends on the
+ * clock. */
+static uint64_t allowance_ms(const fk_search *search, unsigned divisor, uint64_t least_ms) {
+  const fk_session_target *target = search->target;
+  return search->budget.unit == FK_BUDGET_EXECUTIONS
+             ? UINT32_MAX
+             : FK_MAX(target->result->worker_ms / target->session->settings.jobs / divisor,
+                      least_ms);
+}
+
 /* Each build sees what the others have kept. */
 static void check_kept_inputs(fk_search *search) {
   fk_session_target *target = search->target;
-  uint64_t searched_ms = target->result->worker_ms / target->session->settings.jobs;
-  uint64_t brief_ms = FK_MAX(searched_ms / 10, (uint64_t)SHORTEST_MEASURE_MS);
-  uint64_t whole_ms = FK_MAX(searched_ms, (uint64_t)SHORTEST_CHECK_MS);
+  uint64_t brief_ms = allowance_ms(search, 10, SHORTEST_MEASURE_MS);
+  uint64_t whole_ms = allowance_ms(search, 1, SHORTEST_CHECK_MS);
   FK_AUTO char *under = fk_format("under the sanitizer %s", fk_sanitizer_names[target->sanitizer]);
   if (target->sanitizer == FK_ADDRESS) {
     fk_runner_use_fake_stack(&target->runner, true);
@@ -122,8 +131,8 @@ static void check_kept_inputs(fk_search *search) {
     fk_check_cache(target, &target->runner, search->sampled ? brief_ms : whole_ms, under);
   }
   if (target == target->first && !target->in_place) {
-    fk_check_cache(target, &target->normal_runner,
-                   FK_MAX(searched_ms / 4, (uint64_t)SHORTEST_CHECK_MS), "in your normal build");
+    fk_check_cache(target, &target->normal_runner, allowance_ms(search, 4, SHORTEST_CHECK_MS),
+                   "in your normal build");
   }
   if (target->sanitizer == FK_ADDRESS && target->result->executions > 0 && fk_may_go_on(target)) {
     fk_measure_reach(target, brief_ms);

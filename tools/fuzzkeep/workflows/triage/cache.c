@@ -65,7 +65,7 @@ void fk_check_cache(fk_session_target *target, fk_runner *runner, uint64_t allow
     }
     fk_input_status status = fk_run_input(runner, &input, FK_SHARED);
     fk_sequence_add(&history, &input, 1);
-    spent_ms += fk_now_ms() - began_ms;
+    spent_ms += at == 0 ? runner->meter.spent_ms : fk_now_ms() - began_ms; /* but not its start */
     if (status == FK_INPUT_NOT_RUN) {
       fk_conclude_not_run(target, runner);
       return;
