@@ -69,13 +69,32 @@ test_a_failure_beside_a_fixed_file_is_red_with_any_number_of_jobs() {
 }
 
 # Each case waits for the other to have begun.
-test_cases_that_change_no_file_run_side_by_side() {
+test_cases_that_change_only_their_own_files_run_side_by_side() {
   single 'if (size != 1) return 0;
+    char random[] = "own-XXXXXX", numbered[32];
+    sprintf(numbered, "own-%d", (int)getpid());
+    assert(close(mkstemp(random)) == 0 && fclose(fopen(numbered, "w")) == 0);
+    if (*data == 99) fclose(fopen("fixed", "w"));
+    assert(unlink(random) == 0 && unlink(numbered) == 0);
     fclose(fopen("/dev/null", "w"));
     fclose(fopen(*data == 97 ? "a.log" : "b.log", "a"));
     while (access(*data == 97 ? "b.log" : "a.log", F_OK) != 0) usleep(1000);'
   put corpus/t/a a && put corpus/t/b b
-  cases -j 2 -R 't/[ab]'
+  cases -j 2 -R 't/[ab]$'
+  expect_status 0
+  put corpus/t/c c
+  cases -R t/c
+  expect_status 0
+  expect_equal "$(find build -name 'own-*')" ''
+}
+
+test_cases_take_turns_at_a_fixed_name_that_is_opened_as_by_mkstemp() {
+  single 'assert(close(open("only", O_RDWR | O_CREAT | O_EXCL, 0600)) == 0);
+    usleep(100000);
+    assert(unlink("only") == 0);' '' '#include <fcntl.h>'
+  local i
+  for i in 1 2 3 4; do put "corpus/t/$i" "seed $i"; done
+  cases -j 4 -R 't/[1-4]'
   expect_status 0
 }
 
