@@ -14,7 +14,6 @@ enum {
   LONGEST_TICK_MS = 1000,    /* a longer one means that this process was suspended */
   INTERRUPT_GRACE_MS = 1000, /* for workers to finish their input */
   SHORTEST_LOADING_MS = 300,
-  SLEEP_MS = 40,             /* less may be an error of the meter */
   DEFAULT_WEIGHT_MS = 30000, /* of a target whose TIME is no time */
   ENDLESS_SHARE_MS = 240000
 };
@@ -59,14 +58,10 @@ static bool is_owed_a_turn(const fk_search *search, const fk_share *share) {
   return !search->mutated && share->used_ms < loading_ms(search, share);
 }
 
-static bool is_solo(const fk_search *search) {
-  return search->habit >= FK_SHARES_A_FILE;
-}
-
 /* Two targets may write the same file too. */
 static bool a_solo_search_is_running(const campaign *self) {
   for (size_t i = 0; i < self->search_count; i++) {
-    if (is_solo(self->searches[i]) && self->shares[i].workers > 0) {
+    if (fk_search_is_solo(self->searches[i]) && self->shares[i].workers > 0) {
       return true;
     }
   }
@@ -90,27 +85,14 @@ static void update_shares(campaign *self) {
             : remaining_ms(self) > 0 || (is_owed_a_turn(search, share) && share->workers == 0);
     search->draining = search->draining && share->workers > 0;
     share->active = funded && !search->closed && !search->draining &&
-                    !(is_solo(search) && solo_is_taken) && fk_interrupts() == 0;
-  }
-}
-
-/* A pause would not stop a sleep, yet could not be charged to it. So a worker that sleeps in an
- * input finishes that first, and ends. */
-static void wait_for_sleeper(fk_slot *busy) {
-  fk_worker *worker = &busy->worker;
-  while (fk_worker_poll(worker) && worker->runner.page->in_input != 0 &&
-         worker->runner.page->held == 0 &&
-         worker->runner.meter.spent_ms > worker->runner.meter.busy_ms + SLEEP_MS &&
-         fk_interrupts() == 0 && fk_process_facts_of(worker->runner.meter.process).state == 'S') {
-    fk_worker_request_stop(worker);
-    fk_wait((struct pollfd[1]){{0}}, 0, FK_METER_TICK_MS);
+                    !(fk_search_is_solo(search) && solo_is_taken) && fk_interrupts() == 0;
   }
 }
 
 static void suspend_all(campaign *self, bool suspended) {
   for (size_t i = 0; i < self->slot_count; i++) {
     if (suspended && self->slots[i].search != NULL) {
-      wait_for_sleeper(&self->slots[i]);
+      fk_slot_wait_for_sleeper(&self->slots[i]);
     }
     fk_runner_suspend(&self->slots[i].worker.runner, suspended);
   }
@@ -157,9 +139,10 @@ static bool another_strategy_is_due(const campaign *self, const fk_slot *busy) {
     return fk_slot_is_over(busy);
   }
   bool shares_with_focus = busy->search->target->focus.list != NULL;
-  return fk_slot_is_spent(busy) && (fk_is_extra_strategy(&busy->strategy) || shares_with_focus ||
-                                    ((is_solo(busy->search) || !a_core_is_coming_free(self)) &&
-                                     fk_rotation_yield(&busy->search->rotation)));
+  return fk_slot_is_spent(busy) &&
+         (fk_is_extra_strategy(&busy->strategy) || shares_with_focus ||
+          ((fk_search_is_solo(busy->search) || !a_core_is_coming_free(self)) &&
+           fk_rotation_yield(&busy->search->rotation)));
 }
 
 static bool another_target_is_due(campaign *self, fk_slot *busy) {

@@ -46,7 +46,6 @@ fk_triage_result fk_triage_fast(fk_session_target *target, const fk_failing_inpu
   alone.history = NULL;
   alone.advice =
       "It failed in the fast build, which has -O2 and no sanitizers, and in no checked one. Look "
-      "for "
-      "uninitialized values, other undefined behaviour, and state that inputs leave behind.";
+      "for uninitialized values, other undefined behaviour, and state that inputs leave behind.";
   return fk_triage(target, &alone, finding);
 }

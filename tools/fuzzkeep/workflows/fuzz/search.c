@@ -24,6 +24,10 @@ static bool make_folders(const fk_session_target *target) {
          fk_conclude_obstacle(&target->result->conclusion, error.text);
 }
 
+bool fk_search_is_solo(const fk_search *search) {
+  return search->habit >= FK_SHARES_A_FILE;
+}
+
 void fk_search_note_habit(fk_search *search, const fk_worker *worker) {
   const char *file = NULL;
   fk_file_habit habit = fk_referee_habit(worker->referee, &file);
@@ -193,7 +197,7 @@ bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy st
       .seed = worker_seed(search),
       .executions = assign_executions(search, &strategy),
       .property = (target->runner.traits & FK_TRAIT_PROPERTY) != 0,
-      .alone = target->session->settings.jobs == 1 || search->habit >= FK_SHARES_A_FILE,
+      .alone = target->session->settings.jobs == 1 || fk_search_is_solo(search),
       .fake_stack = !fk_is_havoc(strategy.setup) && search->starts % 2 == 1,
       .rules = search->avoidance.rules,
       .rule_count = search->avoidance.count,

@@ -56,6 +56,9 @@ typedef struct fk_search {
 /* Checks the known inputs and prepares the engine's files. On false the target has its verdict. */
 bool fk_search_open(fk_search *search, fk_session_target *target, fk_budget budget);
 
+/* Whether one worker runs at a time. */
+bool fk_search_is_solo(const fk_search *search);
+
 /* Learns the habit that a worker's referee has seen. */
 void fk_search_note_habit(fk_search *search, const fk_worker *worker);
 

@@ -1,4 +1,5 @@
 #include "workflows/fuzz/slot.h"
+#include "run/signals.h"
 #include "workflows/fuzz/slow.h"
 
 enum {
@@ -8,6 +9,7 @@ enum {
   LONGEST_FIRST_TURN_MS = 2000, /* after a longer one, the other strategies wait for later turns */
   FOCUSED_TURN_MS = 1500,
   SLOW_INPUT_MS = 200,
+  SLEEP_MS = 40,            /* less may be an error of the meter */
   KNOWN_FAILURE_FACTOR = 4, /* a turn that is all lost costs so many more */
   START_FACTOR = 8,         /* a turn lasts so many times what the harness takes to start */
   AFL_TURN_FACTOR = 3       /* it forgets all but its inputs when a turn ends */
@@ -151,6 +153,17 @@ bool fk_slot_is_over(const fk_slot *busy) {
   return busy->loaded_at_ms != 0 &&
          (busy->age_ms > FK_MAX(turn_ms, busy->loaded_at_ms + searching_ms) ||
           (engine && fk_slot_is_spent(busy)));
+}
+
+void fk_slot_wait_for_sleeper(fk_slot *busy) {
+  fk_worker *worker = &busy->worker;
+  while (fk_worker_poll(worker) && worker->runner.page->in_input != 0 &&
+         worker->runner.page->held == 0 &&
+         worker->runner.meter.spent_ms > worker->runner.meter.busy_ms + SLEEP_MS &&
+         fk_interrupts() == 0 && fk_process_facts_of(worker->runner.meter.process).state == 'S') {
+    fk_worker_request_stop(worker);
+    fk_wait((struct pollfd[1]){{0}}, 0, FK_METER_TICK_MS);
+  }
 }
 
 void fk_slot_cut_slow_input(fk_slot *busy) {

@@ -37,6 +37,10 @@ bool fk_slot_is_spent(const fk_slot *busy);
 /* Whether a turn of a fixed length is over. */
 bool fk_slot_is_over(const fk_slot *busy);
 
+/* Call before its worker is paused. A pause would not stop a sleep, yet could not be charged to it.
+ * So a worker that sleeps in an input finishes that first, and ends. */
+void fk_slot_wait_for_sleeper(fk_slot *busy);
+
 /* Tells havoc whether it may cut inputs short, and cuts short one that keeps another engine past
  * its turn. */
 void fk_slot_cut_slow_input(fk_slot *busy);
