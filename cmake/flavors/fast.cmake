@@ -6,4 +6,5 @@ list(APPEND compile -O2 -g0 ${link})
 foreach(function memcmp bcmp strcmp strncmp strcasecmp strncasecmp strstr)
   list(APPEND compile -fno-builtin-${function}) # for lib/entry/fast.c
 endforeach()
-list(FILTER harness_link EXCLUDE REGEX "^-fsanitize|wrap=(main|LLVM|__sanitizer_cov_trace)")
+list(FILTER harness_link EXCLUDE REGEX "^-fsanitize")
+list(APPEND harness_link -Wl,--undefined=fk_intercepts)

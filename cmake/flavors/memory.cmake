@@ -1,4 +1,4 @@
-# Clang with libFuzzer and MSan, for a harness whose code is all built here.
+# Clang with coverage and MSan, for a harness whose code is all built here.
 include("${CMAKE_CURRENT_LIST_DIR}/libfuzzer.cmake")
 list(FILTER compile EXCLUDE REGEX "^-f(no-)?sanitize(=[^f]|=function|-recover)")
 set(link -fsanitize=memory,fuzzer-no-link -fsanitize-memory-track-origins)

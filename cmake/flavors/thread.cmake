@@ -1,4 +1,4 @@
-# Clang with libFuzzer and TSan.
+# Clang with coverage and TSan.
 include("${CMAKE_CURRENT_LIST_DIR}/libfuzzer.cmake")
 list(FILTER compile EXCLUDE REGEX "^-f(no-)?sanitize(=[^f]|=function|-recover)")
 set(link -fsanitize=thread,fuzzer-no-link)

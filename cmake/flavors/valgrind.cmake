@@ -1,4 +1,4 @@
-# Clang with libFuzzer and no sanitizer, to run under Valgrind where MSan would report falsely.
+# Clang with coverage and no sanitizer, to run under Valgrind where MSan would report falsely.
 include("${CMAKE_CURRENT_LIST_DIR}/libfuzzer.cmake")
 list(FILTER compile EXCLUDE REGEX "^-f(no-)?sanitize[=-][^c]|^-O")
 # Optimized code and comparison hooks both use values that the program does not. Valgrind before

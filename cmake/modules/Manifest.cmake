@@ -134,8 +134,10 @@ function(_fuzzkeep_write_project_manifest)
   set(clang "${FUZZKEEP_CLANG}")
   set(extra_flags "${FUZZKEEP_EXTRA_FLAGS}")
   string(TOLOWER "${FUZZKEEP_ENGINE}" engine)
-  if(NOT engine MATCHES "^(libfuzzer|aflplusplus)$")
-    message(FATAL_ERROR "FUZZKEEP_ENGINE is '${FUZZKEEP_ENGINE}'; write libfuzzer or aflplusplus")
+  if(NOT engine MATCHES "^(auto|havoc|libfuzzer|aflplusplus)$")
+    message(
+      FATAL_ERROR
+        "FUZZKEEP_ENGINE is '${FUZZKEEP_ENGINE}'; write auto, havoc, libfuzzer or aflplusplus")
   endif()
   set(cache "${build}/_fuzzkeep/cache")
   if(NOT FUZZKEEP_CACHE_DIR STREQUAL "")

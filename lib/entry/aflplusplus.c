@@ -147,9 +147,7 @@ static void execute(pid_t self) {
   static unsigned leak_checks;
   fk_bytes input = {(char *)__afl_fuzz_ptr, *__afl_fuzz_len, 0};
   page->process = self;
-  if (!fk_worker_begin(__afl_fuzz_ptr, input.size)) {
-    return;
-  }
+  fk_worker_begin(__afl_fuzz_ptr, input.size);
   size_t allocated = __sanitizer_get_current_allocated_bytes();
   fk_harness_check(&input);
   fk_worker_end();

@@ -13,9 +13,6 @@ enum {
 FK_SANITIZER(int, __sanitizer_get_ownership, (const volatile void *block));
 FK_SANITIZER(size_t, __sanitizer_get_allocated_size, (const volatile void *block));
 FK_SANITIZER(void, __lsan_ignore_object, (const volatile void *block));
-/* fuzzer::FreeHook(). libFuzzer looks for leaks after each input that frees less than it takes. */
-__attribute__((weak)) void
-tell_engine_of_free(const volatile void *block) __asm__("_ZN6fuzzer8FreeHookEPVKv");
 
 static const volatile void **blocks; /* mapped, so that the leak check does not see them */
 static size_t block_count;
@@ -49,9 +46,6 @@ void fk_abandon_blocks(void) {
     if (__sanitizer_get_ownership(blocks[i]) != 0) {
       abandoned_size += __sanitizer_get_allocated_size(blocks[i]) + BLOCK_OVERHEAD;
       __lsan_ignore_object(blocks[i]);
-      if (tell_engine_of_free != NULL) {
-        tell_engine_of_free(blocks[i]);
-      }
     }
   }
 }

@@ -9,6 +9,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 
+#if defined(__GNUC__) && defined(__ELF__)
+/* Each is NULL unless the harness has it. */
+__attribute__((weak)) size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size,
+                                                     unsigned seed);
+__attribute__((weak)) size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size,
+                                                       const uint8_t *other, size_t other_size,
+                                                       uint8_t *out, size_t max_size,
+                                                       unsigned seed);
+#endif
+
 /* main.c */
 
 /* The FK_FLAG arguments of this process. */
@@ -18,8 +28,7 @@ const char *fk_harness_input_path(void);
 /* A property calls this before main(), with what is to run under FK_FLAG_RANDOM. */
 void fk_harness_offer_random(int (*run)(int argc, char **argv));
 bool fk_harness_is_property(void);
-/* All of main() for an executable. `own_engine` runs when FK_FLAG_FUZZ or no flag is given; without
- * an engine, replay is the default. */
+/* All of main() for an executable. `own_engine`, which may be NULL, runs under FK_FLAG_FUZZ. */
 int fk_harness_main(int argc, char **argv, int (*own_engine)(int argc, char **argv));
 
 /* call.c: ISO C */

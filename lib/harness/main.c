@@ -135,7 +135,7 @@ static int run_as_flags_say(int argc, char **argv) {
   }
   bool fuzz = fk_strings_has(&flags, FK_FLAG_FUZZ);
   fk_host_open(supervised && !fuzz);
-  if (engine != NULL && (fuzz || flags.count == 0)) {
+  if (engine != NULL && fuzz) {
     return engine(argc, argv);
   }
   if (random_test != NULL && fk_strings_value(&flags, FK_FLAG_RANDOM) != NULL) {

@@ -77,12 +77,23 @@ void fk_module_loaded(uint8_t *counters, size_t count, const uintptr_t *places) 
   __real___sanitizer_cov_pcs_init(added->places, added->places + 2 * count);
 }
 
-bool fk_is_instrumented(const void *address) {
+static const module *module_at(const void *address) {
   const module *each = modules;
   while (each != NULL && (uintptr_t)address - each->code[0] >= each->code[1] - each->code[0]) {
     each = each->next;
   }
-  return each != NULL;
+  return each;
+}
+
+bool fk_is_instrumented(const void *address) {
+  return module_at(address) != NULL;
+}
+
+/* Of any other code, only the place in its page is known. */
+uint64_t fk_code_offset(const void *address) {
+  const module *home = module_at(address);
+  return home != NULL ? (uintptr_t)address - home->base + ((uint64_t)home->first << 40)
+                      : (uintptr_t)address % 4096;
 }
 
 static void collect(const module *from) {

@@ -23,6 +23,8 @@ void fk_allow_races(const void *start, size_t size);
 
 /* Whether an address lies among the instrumented functions of a module. */
 bool fk_is_instrumented(const void *address);
+/* A number for a place in the code that does not depend on where its module was loaded. */
+uint64_t fk_code_offset(const void *address);
 /* Call at the start of main(). */
 void fk_modules_start(void);
 /* Call after each input, before libFuzzer reads the counters. */

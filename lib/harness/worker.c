@@ -1,6 +1,5 @@
 #include "harness/worker.h"
 #include "harness/abandon.h"
-#include "run/rule.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -31,19 +30,19 @@ fk_worker_page *fk_worker_attach(void) {
   return page;
 }
 
-static void stop(void) {
-  fk_host_forget_frames(true);
-  page->stopped = 1;
-  exit(EXIT_SUCCESS); /* through exit handlers, destructors and the leak check */
-}
-
-void fk_worker_stop_at_limit(void) {
+bool fk_worker_is_at_limit(void) {
   bool stops = page->executions >= page->limit || fk_has_abandoned_much();
   if (stops || (page->executions - page->earlier) % INPUTS_BETWEEN_COUNTS == 1) {
     fk_host_count_descriptors();
   }
-  if (stops) {
-    stop();
+  return stops;
+}
+
+void fk_worker_stop_at_limit(void) {
+  if (fk_worker_is_at_limit()) {
+    fk_host_forget_frames(true);
+    page->stopped = 1;
+    exit(EXIT_SUCCESS); /* through exit handlers, destructors and the leak check */
   }
 }
 
@@ -56,13 +55,7 @@ copy(uint8_t *__restrict to, const uint8_t *__restrict from, size_t size) {
   }
 }
 
-bool fk_worker_begin(const uint8_t *data, size_t size) {
-  for (uint32_t i = 0; i < page->rule_count; i++) {
-    if (fk_rule_matches(&page->rules[i], data, size)) {
-      page->avoided = page->avoided + 1;
-      return false;
-    }
-  }
+void fk_worker_begin(const uint8_t *data, size_t size) {
   size_t kept = FK_MIN(size, (size_t)FK_MAX_INPUT_SIZE);
   uint32_t size_word = (uint32_t)kept;
   uint32_t start = page->executions > page->earlier
@@ -77,8 +70,8 @@ bool fk_worker_begin(const uint8_t *data, size_t size) {
   page->input_start = start;
   page->input_size = size_word;
   page->executions = page->executions + 1;
+  page->longest = FK_MAX(page->longest, size_word);
   page->in_input = 1;
-  return true;
 }
 
 void fk_worker_end(void) {
@@ -95,10 +88,7 @@ int fk_worker_execute(const uint8_t *data, size_t size) {
     fk_harness_guard();
     pthread_atfork(NULL, NULL, note_fork);
   }
-  fk_worker_stop_at_limit();
-  if (!fk_worker_begin(data, size)) {
-    return 0;
-  }
+  fk_worker_begin(data, size);
   int result = fk_harness_call(data, size);
   if (forked) {
     fk_host_end_fork();

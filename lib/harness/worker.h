@@ -7,13 +7,16 @@
 /* Maps the page that is open as FK_CHANNEL_FD. Returns NULL on an error. */
 fk_worker_page *fk_worker_attach(void);
 
-/* Runs one of the engine's inputs, and ends the process when the page's limit is reached. */
+/* Call before each input. Returns whether the worker is to stop instead. */
+bool fk_worker_is_at_limit(void);
+/* The same, and then it ends the process, as a program ends. */
+void fk_worker_stop_at_limit(void);
+
+/* Runs one of the engine's inputs. Returns -1 if libFuzzer is not to keep it, or else 0. */
 int fk_worker_execute(const uint8_t *data, size_t size);
 
-/* The parts of that, for an engine that leaves the checks on an input to FuzzKeep. */
-void fk_worker_stop_at_limit(void);
-/* Returns false for an input to skip. Otherwise the caller runs it, and then ends it. */
-bool fk_worker_begin(const uint8_t *data, size_t size);
+/* Call these around an input, if the engine leaves the checks on it to FuzzKeep. */
+void fk_worker_begin(const uint8_t *data, size_t size);
 void fk_worker_end(void);
 
 #endif

@@ -1,86 +1,109 @@
 #include "havoc/corpus.h"
-#include "harness/modules.h"
+#include "havoc/tuning.h"
 #include "support/bytes.h"
 
 #include <string.h>
 
-enum {
-  CANDIDATES = 12,
-  PRICE_OF_NOTHING = 8, /* in bytes */
-  DOUBLING_NS = 200000, /* an input that takes so long costs as much as one of twice its size */
-  HEAD_START_NS = 500000
-};
-
-/* Each edge that the last input took, above the 8 bits of its count. */
-static uint32_t taken[FK_MOST_EDGES];
-static size_t taken_count;
-
-static void take(uint8_t *counters, size_t from, size_t to, size_t first) {
-  for (size_t i = from; i < to && taken_count < FK_MOST_EDGES; i++) {
-    taken[taken_count] = (uint32_t)((first + i) % FK_MOST_EDGES) << 8 | counters[i];
-    taken_count += counters[i] != 0;
-    counters[i] = 0;
-  }
-}
-
-static void read_counters(uint8_t *counters, size_t count, size_t first) {
-  uint64_t words[4];
-  size_t at = 0;
-  for (; at + sizeof words <= count; at += sizeof words) {
-    __builtin_memcpy(words, counters + at, sizeof words);
-    for (size_t i = 0; (words[0] | words[1] | words[2] | words[3]) != 0 && i < 4; i++) {
-      if (words[i] != 0) {
-        take(counters, at + 8 * i, at + 8 * i + 8, first);
-      }
-    }
-  }
-  take(counters, at, count, first);
-}
-
-void fk_corpus_discard(void) {
-  taken_count = 0;
-  fk_modules_visit(read_counters);
-}
+#define NO_ENTRY UINT32_MAX
 
 static uint8_t range_of(uint8_t count) {
   static const uint8_t few[] = {0, 1, 2, 4, 8, 8, 8, 8, 16, 16, 16, 16, 16, 16, 16, 16};
   return count < 16 ? few[count] : count < 32 ? 32 : count < 128 ? 64 : 128;
 }
 
-static bool is_cheaper(uint32_t price, const fk_edge *edge) {
-  return price < edge->price - edge->price / 8;
+static bool is_cheaper(uint32_t price, const fk_feature *feature) {
+  return price < feature->price - feature->price / 8;
 }
 
-static void keep(fk_havoc *havoc, const uint8_t *data, size_t size, uint32_t price, fk_news news) {
+/* Keeps the present entry, and those of at most `largest` bytes that a feature needs. */
+static void evict(fk_havoc *havoc, size_t largest) {
+  static uint32_t numbers[FK_MOST_ENTRIES];
   fk_havoc_state *state = havoc->state;
+  uint32_t count = 0;
+  memset(numbers, 0xff, state->entry_count * sizeof *numbers);
+  for (uint32_t i = 0; i < state->feature_count; i++) {
+    const fk_feature *feature = &state->features[state->reached[i]];
+    numbers[feature->entry] = feature->price != UINT32_MAX ? 0 : numbers[feature->entry];
+  }
+  state->arena_used = 0;
+  for (uint32_t i = 0; i < state->entry_count; i++) {
+    fk_entry entry = state->entries[i];
+    if (i == havoc->turn->entry || (numbers[i] != NO_ENTRY && entry.size <= largest)) {
+      memmove(state->arena + state->arena_used, state->arena + entry.start, entry.size);
+      entry.start = state->arena_used;
+      state->arena_used += entry.size;
+      state->entries[numbers[i] = count++] = entry;
+    } else {
+      havoc->page->dropped += numbers[i] != NO_ENTRY;
+      numbers[i] = NO_ENTRY;
+    }
+  }
+  for (uint32_t i = 0; i < state->feature_count; i++) {
+    fk_feature *feature = &state->features[state->reached[i]];
+    bool lost = numbers[feature->entry] == NO_ENTRY;
+    feature->entry = lost ? 0 : numbers[feature->entry];
+    feature->price = lost ? UINT32_MAX : feature->price;
+  }
+  havoc->turn->entry = numbers[havoc->turn->entry];
+  state->entry_count = count;
+  state->first_unpicked = 0;
+}
+
+static bool has_room(const fk_havoc *havoc, size_t entries, size_t bytes) {
+  return havoc->state->entry_count + entries <= FK_MOST_ENTRIES &&
+         havoc->state->arena_used + bytes <= havoc->page->room;
+}
+
+/* A quarter is freed at once, so that this is rare. */
+static bool make_room(fk_havoc *havoc, size_t size) {
+  size_t quarter = havoc->page->room / 4;
+  for (size_t largest = quarter; !has_room(havoc, 1, size) && size <= quarter;) {
+    do {
+      evict(havoc, largest);
+      largest /= 2;
+    } while (!has_room(havoc, FK_MOST_ENTRIES / 4, quarter));
+  }
+  return size <= quarter;
+}
+
+static void keep(fk_havoc *havoc, const fk_observed *seen, const uint8_t *data, size_t size,
+                 uint32_t price, fk_news news) {
+  fk_havoc_state *state = havoc->state;
+  bool fits = make_room(havoc, size);
   uint32_t entry = havoc->turn->entry;
-  if (state->entry_count < FK_MOST_ENTRIES && size <= havoc->page->room - state->arena_used) {
+  if (fits) {
     memcpy(state->arena + state->arena_used, data, size);
-    state->entries[state->entry_count] = (fk_entry){
-        state->arena_used, (uint32_t)size, 0,
-        news.edge,         news.feature,   news.feature ? 0 : state->entries[entry].spent_ns / 2};
+    state->entries[state->entry_count] =
+        (fk_entry){.start = state->arena_used,
+                   .size = (uint32_t)size,
+                   .new_edge = news.edge,
+                   .new_feature = news.feature,
+                   .spent_ns = news.feature ? 0 : state->entries[entry].spent_ns / 2};
     state->arena_used += (uint32_t)size;
     entry = state->entry_count++;
   }
-  for (size_t i = 0; i < taken_count; i++) {
-    fk_edge *edge = &state->edges[taken[i] >> 8];
-    if (edge->counts == 0 || is_cheaper(price, edge)) {
-      edge->entry = entry;
-      edge->price = price;
+  havoc->page->dropped += !fits && news.feature;
+  for (size_t i = 0; i < seen->count; i++) {
+    uint32_t number = seen->items[i] >> 8;
+    fk_feature *feature = &state->features[number];
+    if (feature->counts == 0 || (fits && is_cheaper(price, feature))) {
+      feature->entry = entry;
+      feature->price = fits ? price : UINT32_MAX;
     }
-    if (edge->counts == 0) {
-      state->reached[state->edge_count++] = taken[i] >> 8;
+    if (feature->counts == 0) {
+      state->reached[state->feature_count++] = number;
+      state->edge_count += number < FK_EXTRA_FEATURES;
     }
-    edge->counts |= range_of((uint8_t)taken[i]);
+    feature->counts |= range_of((uint8_t)seen->items[i]);
   }
 }
 
 /* Only the fast build asks, since only its inputs have to be checked elsewhere. */
-static bool is_new_edge_set(fk_havoc *havoc) {
+static bool is_new_edge_set(fk_havoc *havoc, const fk_observed *seen) {
   uint8_t *sets = havoc->state->edge_sets;
   uint64_t set = (uint64_t)__builtin_clzll(havoc->turn->allocation | 1 << 20);
-  for (size_t i = 0; i < taken_count; i++) {
-    set = set * 0x100000001b3U + (taken[i] >> 8);
+  for (size_t i = 0; i < seen->count; i++) {
+    set = set * 0x100000001b3U + (seen->items[i] >> 8);
   }
   set = (set ^ set >> 29) * 0x9e3779b97f4a7c15U >> (64 - FK_EDGE_SET_BITS);
   bool is_new = (sets[set / 8] >> set % 8 & 1) == 0;
@@ -88,67 +111,35 @@ static bool is_new_edge_set(fk_havoc *havoc) {
   return is_new;
 }
 
-fk_news fk_corpus_refuse(fk_havoc *havoc) {
+fk_news fk_corpus_refuse(fk_havoc *havoc, const fk_observed *seen) {
   fk_news news = {false, false, false};
-  fk_corpus_discard();
-  for (size_t i = 0; i < taken_count; i++) {
-    fk_edge *edge = &havoc->state->edges[taken[i] >> 8];
-    news.edge |= edge->counts == 0 && !edge->unkept;
-    edge->unkept = true;
+  for (size_t i = 0; i < seen->count && seen->items[i] >> 8 < FK_DEPTH_FEATURES; i++) {
+    fk_feature *feature = &havoc->state->features[seen->items[i] >> 8];
+    news.edge |= feature->counts == 0 && !feature->unkept;
+    feature->unkept = true;
   }
-  news.edge_set = havoc->fast && is_new_edge_set(havoc);
+  news.edge_set = havoc->fast && is_new_edge_set(havoc, seen);
   return news;
 }
 
-fk_news fk_corpus_offer(fk_havoc *havoc, const uint8_t *data, size_t size, uint64_t cost_ns) {
+fk_news fk_corpus_offer(fk_havoc *havoc, const fk_observed *seen, const uint8_t *data, size_t size,
+                        uint64_t cost_ns) {
   fk_havoc_state *state = havoc->state;
-  uint32_t price = (uint32_t)FK_MIN((size + PRICE_OF_NOTHING) * (1 + cost_ns / DOUBLING_NS),
-                                    (uint64_t)UINT32_MAX);
+  uint32_t price = (uint32_t)FK_MIN((size + FK_PRICE_OF_NOTHING) * (1 + cost_ns / FK_DOUBLING_NS),
+                                    (uint64_t)UINT32_MAX - 1);
   fk_news news = {false, state->entry_count == 0, false};
   bool cheaper = false;
-  fk_corpus_discard();
-  for (size_t i = 0; i < taken_count; i++) {
-    fk_edge *edge = &state->edges[taken[i] >> 8];
-    edge->hits += edge->hits != UINT32_MAX;
-    news.edge |= edge->counts == 0;
-    news.feature |= (edge->counts & range_of((uint8_t)taken[i])) == 0;
-    cheaper |= is_cheaper(price, edge);
+  for (size_t i = 0; i < seen->count; i++) {
+    fk_feature *feature = &state->features[seen->items[i] >> 8];
+    feature->hits += feature->hits != UINT32_MAX;
+    news.edge |= feature->counts == 0 && seen->items[i] >> 8 < FK_DEPTH_FEATURES;
+    news.feature |= (feature->counts & range_of((uint8_t)seen->items[i])) == 0;
+    cheaper |= is_cheaper(price, feature);
   }
-  if (news.feature || cheaper) {
-    keep(havoc, data, size, price, news);
+  news.feature = news.feature && (news.edge || size <= havoc->usual_size);
+  if (news.feature || (cheaper && fk_part_use(FK_PART_CHEAPER))) {
+    keep(havoc, seen, data, size, price, news);
   }
-  news.edge_set = havoc->fast && is_new_edge_set(havoc);
+  news.edge_set = havoc->fast && is_new_edge_set(havoc, seen);
   return news;
-}
-
-/* About the square root. */
-static uint64_t commonness(const fk_edge *edge) {
-  return UINT64_C(1) << (32 - __builtin_clz(edge->hits | 1)) / 2;
-}
-
-uint32_t fk_corpus_pick(fk_havoc *havoc) {
-  fk_havoc_state *state = havoc->state;
-  size_t way = fk_below(havoc, 8);
-  for (; way < 4 && state->first_unpicked < state->entry_count; state->first_unpicked++) {
-    const fk_entry *entry = &state->entries[state->first_unpicked];
-    if (entry->new_edge && entry->picks == 0) {
-      return state->first_unpicked;
-    }
-  }
-  bool by_edge = way % 4 != 0 && state->edge_count > 0;
-  uint32_t best = 0;
-  uint64_t lowest = UINT64_MAX;
-  for (int i = 0; i < CANDIDATES; i++) {
-    const fk_edge *edge =
-        by_edge ? &state->edges[state->reached[fk_below(havoc, state->edge_count)]] : NULL;
-    uint32_t index = by_edge ? edge->entry : (uint32_t)fk_below(havoc, state->entry_count);
-    const fk_entry *entry = &state->entries[index];
-    uint64_t score = (entry->spent_ns + HEAD_START_NS) * (by_edge              ? commonness(edge)
-                                                          : entry->new_edge    ? 1
-                                                          : entry->new_feature ? 2
-                                                                               : 16);
-    best = score < lowest ? index : best;
-    lowest = FK_MIN(score, lowest);
-  }
-  return best;
 }

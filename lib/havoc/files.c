@@ -35,7 +35,7 @@ void fk_load_dictionary(fk_havoc *havoc, const char *path) {
 }
 
 static bool is_out_of_time(const fk_havoc *havoc, uint64_t allowance_ms) {
-  return fk_now_ns() - havoc->turn->stage_began_ns >= allowance_ms * 1000000;
+  return fk_now_ns() - havoc->turn->phase_began_ns >= allowance_ms * 1000000;
 }
 
 static bool write_whole(const fk_havoc *havoc, const char *path, const uint8_t *data, size_t size) {
@@ -69,6 +69,7 @@ static void visit_files(fk_havoc *havoc, const char *folder, folder_kind kind, f
   if (names != NULL) {
     closedir(names);
   }
+  fk_strings_sort(&paths); /* so that a run can repeat */
   bool timed = kind == SLOW || (kind == PLACES && havoc->page->finishes_places == 0);
   for (size_t i = 0; i < paths.count && !(timed && is_out_of_time(havoc, havoc->page->slow_ms));
        i++) {
@@ -129,14 +130,12 @@ void fk_flush_unchecked(fk_havoc *havoc) {
 void fk_add_unchecked(fk_havoc *havoc, const uint8_t *data, size_t size) {
   fk_havoc_turn *turn = havoc->turn;
   uint32_t word = (uint32_t)size;
-  if (turn->unchecked_size + size + sizeof word > sizeof turn->unchecked) {
+  if (turn->unchecked_size + size + sizeof word > turn->unchecked_room) {
     fk_flush_unchecked(havoc);
   }
-  if (size + sizeof word <= sizeof turn->unchecked) {
-    memcpy(turn->unchecked + turn->unchecked_size, data, size);
-    memcpy(turn->unchecked + turn->unchecked_size + size, &word, sizeof word);
-    turn->unchecked_size += size + sizeof word;
-  }
+  memcpy(turn->unchecked + turn->unchecked_size, data, size);
+  memcpy(turn->unchecked + turn->unchecked_size + size, &word, sizeof word);
+  turn->unchecked_size += size + sizeof word;
 }
 
 void fk_visit_unchecked(fk_havoc *havoc, fk_visitor visit) {
@@ -151,7 +150,7 @@ void fk_visit_unchecked(fk_havoc *havoc, fk_visitor visit) {
   while (!is_out_of_time(havoc, havoc->page->check_ms)) {
     int file = open(own, O_RDONLY | O_CLOEXEC); /* a harness may close what stays open */
     off_t end = lseek(file, 0, SEEK_END) - (off_t)turn->checked_bytes;
-    size_t left = (size_t)FK_MAX(FK_MIN(end, (off_t)sizeof turn->unchecked), 0);
+    size_t left = (size_t)FK_MAX(FK_MIN(end, (off_t)turn->unchecked_room), 0);
     left = pread(file, turn->unchecked, left, end - (off_t)left) == (ssize_t)left ? left : 0;
     close(file);
     size_t whole = left;

@@ -53,7 +53,7 @@ static void read_report_line(const char *line, size_t size) {
       owner->turn->fingerprint += line[at] >= 'a' ? (uint64_t)line[at] << at % 56 : 0;
     }
     owner->turn->reported = true;
-    owner->turn->took_new_edge |= fk_corpus_refuse(owner).edge;
+    owner->turn->took_new_edge |= fk_corpus_refuse(owner, fk_observe()).edge;
   } else if (line_starts(line, "    #")) {
     printed.count = line_starts(line, "    #0 ") ? 0 : printed.count;
     while (at < size && line[at] != '(') {
@@ -115,7 +115,7 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context) {
     _Unwind_Backtrace(walk, &raw);
     owner->turn->stack = raw.hash;
     if (raw.count > 1 && fk_set_has(&owner->state->failures, raw.hash) &&
-        !(owner->turn->took_new_edge |= fk_corpus_refuse(owner).edge)) {
+        !(owner->turn->took_new_edge |= fk_corpus_refuse(owner, fk_observe()).edge)) {
       owner->turn->fingerprint = raw.hash;
       raise(SIGKILL);
     }

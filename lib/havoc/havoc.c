@@ -4,6 +4,7 @@
 #include "havoc/files.h"
 #include "havoc/fingerprint.h"
 #include "havoc/loop.h"
+#include "havoc/tuning.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -17,33 +18,43 @@
 #include <unistd.h>
 
 enum {
-  TICK_NS = 10000000,
-  SLOW_CHECK_NS = 300000000,
-  COSTLY_SHARE = 12, /* costly inputs get this part of the time */
-  SLOW_FACTOR = 10,  /* times a seed's time */
-  FAILURE_FACTOR = 8 /* an entry is charged so many times what its failing mutant cost */
+  TICK_NS = 10000000
 };
+
+static fk_havoc worker;
 
 static bool open_havoc(fk_havoc *havoc) {
   const fk_strings *flags = fk_harness_flags();
+  if ((havoc->page = fk_worker_attach()) == NULL) {
+    return false;
+  }
+  if (!fk_parts_switch_off(getenv(FK_WITHOUT_PARTS))) {
+    fk_host_print("fuzzkeep: " FK_WITHOUT_PARTS " names no part of lib/havoc/parts.h\n");
+    return false;
+  }
+  size_t unchecked_room = FK_UNCHECKED_BATCH + havoc->page->max_size;
   int file = open(fk_strings_value(flags, FK_FLAG_HAVOC), O_RDWR | O_CLOEXEC);
   havoc->state =
       ftruncate(file, sizeof *havoc->state) != 0
           ? MAP_FAILED
           : mmap(NULL, sizeof *havoc->state, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-  havoc->turn =
-      mmap(NULL, sizeof *havoc->turn, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  havoc->turn = mmap(NULL, sizeof *havoc->turn + unchecked_room, PROT_READ | PROT_WRITE,
+                     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (havoc->state == MAP_FAILED || havoc->turn == MAP_FAILED) {
     perror("fuzzkeep: cannot map havoc's memory");
     return false;
   }
   close(file);
-  havoc->page = fk_worker_attach();
+  havoc->turn->unchecked_room = unchecked_room;
+  havoc->turn->random = havoc->page->seed;
+  havoc->fast = havoc->page->fast != 0;
+  havoc->usual_size = havoc->page->usual_size;
+  havoc->max_size = havoc->page->max_size;
   havoc->seeds = fk_strings_value(flags, FK_FLAG_SEEDS);
   havoc->cache = fk_strings_value(flags, FK_FLAG_CACHE);
   havoc->work = fk_strings_value(flags, FK_FLAG_WORK);
   fk_load_dictionary(havoc, fk_strings_value(flags, FK_FLAG_DICTIONARY));
-  return havoc->page != NULL;
+  return true;
 }
 
 static int64_t processor_ns(pid_t process) {
@@ -78,10 +89,10 @@ static int watch(fk_havoc *havoc, pid_t child, const sigset_t *ending) {
     before_ns += used_ns;
     input_ns = same ? input_ns + used_ns : 0;
     bool slow =
-        input_ns > (int64_t)FK_MAX(havoc->turn->known ? (uint64_t)SLOW_CHECK_NS : TICK_NS / 2,
-                                   SLOW_FACTOR * state->seed_ns) +
+        input_ns > (int64_t)FK_MAX(havoc->turn->known ? (uint64_t)FK_SLOW_CHECK_NS : TICK_NS / 2,
+                                   FK_SLOW_FACTOR * state->seed_ns) +
                        (int64_t)havoc->turn->initializing_ns;
-    state->credit_ns += used_ns / COSTLY_SHARE - (slow ? used_ns : 0);
+    state->credit_ns += used_ns / FK_COSTLY_SHARE - (slow ? used_ns : 0);
     if (slow && state->credit_ns < 0 &&
         atomic_compare_exchange_strong(&havoc->turn->running, &running, FK_CUT_SHORT)) {
       kill(child, SIGURG);
@@ -103,7 +114,10 @@ static void hold(fk_havoc *havoc, int status) {
 static void recover(fk_havoc *havoc, int status) {
   fk_havoc_turn *turn = havoc->turn;
   fk_worker_page *page = havoc->page;
-  uint64_t cost_ns = fk_now_ns() - turn->began_ns;
+  uint64_t cost_ns = page->counts_work != 0 ? FK_FAILURE_NS : fk_now_ns() - turn->began_ns;
+  if (turn->running == FK_CUT_SHORT && page->input_size > havoc->usual_size) {
+    havoc->state->parts[FK_PART_STRETCH].spent_ns += cost_ns;
+  }
   if (turn->running == FK_CUT_SHORT) {
     fk_put_off(havoc, (const uint8_t *)(page + 1) + page->input_start, page->input_size);
   } else if (turn->fingerprint == 0 || page->executions == page->earlier ||
@@ -114,8 +128,8 @@ static void recover(fk_havoc *havoc, int status) {
     fk_set_add(&havoc->state->failures, turn->stack);
     fk_host_print("\n" FK_MARK_KNOWN "\n");
   }
-  if (turn->stage == FK_STAGE_SEARCH) {
-    havoc->state->entries[turn->entry].spent_ns += FAILURE_FACTOR * cost_ns;
+  if (turn->phase == FK_SEARCHING) {
+    havoc->state->entries[turn->entry].spent_ns += FK_FAILURE_FACTOR * cost_ns;
   }
   if (page->stopped == 0) {
     fk_set_add(&havoc->state->files, turn->file);
@@ -127,19 +141,45 @@ static void recover(fk_havoc *havoc, int status) {
   page->earlier = page->executions;
 }
 
-int fk_havoc_main(int argc, char **argv, bool fast) {
-  static fk_havoc havoc;
+static void end_turn(void) {
+  if (worker.page->stopped == 0) {
+    return;
+  }
+  if (worker.fast) {
+    fk_flush_unchecked(&worker);
+  }
+  for (int part = 0; part < FK_PARTS; part++) {
+    const fk_part_count *count = &worker.state->parts[part];
+    FK_AUTO char *line =
+        fk_format("havoc: %s: %llu executions so far, %llu with new edges, %llu ms\n",
+                  fk_part_names[part], (unsigned long long)count->executions,
+                  (unsigned long long)count->finds, (unsigned long long)count->spent_ns / 1000000);
+    fk_host_print(count->executions > 0 ? line : "");
+  }
+}
+
+/* The harness is initialized here, because its threads would not survive a fork. */
+static void run_inputs(int argc, char **argv) {
+  uint64_t began_ns = fk_now_ns();
+  worker.page->process = getpid();
+  atexit(end_turn);
+  fk_harness_initialize(&argc, &argv);
+  worker.turn->initializing_ns = fk_now_ns() - began_ns;
+  fk_havoc_loop(&worker);
+}
+
+int fk_run_havoc(int argc, char **argv) {
   struct sigaction own_action; /* a constructor may have set one that reaps the child */
   sigset_t own_mask;
   sigset_t ending;
   pid_t parent = getpid();
-  if (!open_havoc(&havoc)) {
+  if (!open_havoc(&worker)) {
     return EXIT_FAILURE;
   }
-  havoc.fast = fast;
-  havoc.max_size = havoc.page->max_size;
-  havoc.turn->random = havoc.page->seed;
-  fk_take_fingerprints(&havoc);
+  fk_take_fingerprints(&worker);
+  if (worker.page->forks == 0) {
+    run_inputs(argc, argv);
+  }
   sigemptyset(&ending);
   sigaddset(&ending, SIGCHLD);
   sigprocmask(SIG_BLOCK, &ending, &own_mask);
@@ -153,21 +193,13 @@ int fk_havoc_main(int argc, char **argv, bool fast) {
       }
       sigaction(SIGCHLD, &own_action, NULL);
       sigprocmask(SIG_SETMASK, &own_mask, NULL);
-      havoc.page->process = getpid();
-
-      uint64_t began_ns = fk_now_ns();
-      fk_harness_initialize(&argc, &argv); /* after the fork, which threads would not survive */
-      havoc.turn->initializing_ns = fk_now_ns() - began_ns;
-      fk_havoc_loop(&havoc);
+      run_inputs(argc, argv);
     }
-    int status = watch(&havoc, child, &ending);
-    if (status == 0 && havoc.page->stopped != 0) {
-      if (fast) {
-        fk_flush_unchecked(&havoc);
-      }
+    int status = watch(&worker, child, &ending);
+    if (status == 0 && worker.page->stopped != 0) {
       _exit(EXIT_SUCCESS);
     }
-    recover(&havoc, status);
+    recover(&worker, status);
   }
   perror("fuzzkeep: cannot fork");
   _exit(EXIT_FAILURE);

@@ -1,14 +1,20 @@
 /* Havoc is FuzzKeep's own engine. Unlike libFuzzer it weighs inputs by their cost, survives a
  * failure, and needs no time to start again.
  *
+ *     observers.h  turn an execution into features
+ *     corpus.h     keeps the cheapest input for each feature
+ *     picker.h     chooses the entry to work on
+ *     stages.h     do that work, with the changes of mutant.h and the hints of comparisons.h
+ *     execute.h    runs each input
+ *     files.h      shares inputs with other workers
+ *
  * A worker is two processes. The child runs the inputs. The parent replaces it when an input has
- * failed in a known way or takes too long, and holds any other failure for the program. */
+ * failed in a known way or takes too long, and holds any other failure for the program. A harness
+ * that a fork would change gets one process, which ends at each failure. */
 #ifndef FUZZKEEP_HAVOC_HAVOC_H
 #define FUZZKEEP_HAVOC_HAVOC_H
 
-#include <stdbool.h>
-
 /* All of a worker that was started with FK_FLAG_HAVOC. Returns the exit code. */
-int fk_havoc_main(int argc, char **argv, bool fast);
+int fk_run_havoc(int argc, char **argv);
 
 #endif

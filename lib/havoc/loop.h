@@ -7,7 +7,4 @@
 /* Goes on where the process before it ended, and does not return. */
 void fk_havoc_loop(fk_havoc *havoc);
 
-/* Call for each block that is allocated. It may cut the input short. */
-void fk_havoc_allocating(size_t size);
-
 #endif

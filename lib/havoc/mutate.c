@@ -9,7 +9,7 @@ enum {
 };
 
 size_t fk_replace(fk_mutant *mutant, size_t at, size_t removed, const void *bytes, size_t size) {
-  size_t room = mutant->havoc->max_size - at;
+  size_t room = mutant->room - at;
   removed = FK_MIN(removed, mutant->size - at);
   size = FK_MIN(size, room);
   size_t rest = FK_MIN(mutant->size - at - removed, room - size);
@@ -33,16 +33,15 @@ static size_t some_length(const fk_mutant *self, size_t most) {
   return 1 + below(self, FK_MIN(bound, most));
 }
 
-/* In a long input, the header decides the most. */
-static size_t some_place(const fk_mutant *self) {
-  size_t bound = below(self, 4) == 0 ? (size_t)32 << below(self, 4) : self->size;
-  return below(self, FK_MIN(bound, self->size));
+size_t fk_some_place(const fk_mutant *mutant) {
+  size_t bound = below(mutant, 4) == 0 ? (size_t)32 << below(mutant, 4) : mutant->size;
+  return below(mutant, FK_MIN(bound, mutant->size));
 }
 
 /* Inserts, appends, overwrites, or replaces a piece of another length. */
 static void put(fk_mutant *self, const void *bytes, size_t size) {
   size_t way = below(self, 8);
-  fk_replace(self, way == 0 ? self->size : some_place(self),
+  fk_replace(self, way == 0 ? self->size : fk_some_place(self),
              way < 4   ? 0
              : way < 7 ? size
                        : some_length(self, 16),
@@ -50,11 +49,11 @@ static void put(fk_mutant *self, const void *bytes, size_t size) {
 }
 
 static void flip_bit(fk_mutant *self) {
-  self->data[some_place(self)] ^= (uint8_t)(1 << below(self, 8));
+  self->data[fk_some_place(self)] ^= (uint8_t)(1 << below(self, 8));
 }
 
 static void set_byte(fk_mutant *self) {
-  self->data[some_place(self)] = (uint8_t)below(self, 256);
+  self->data[fk_some_place(self)] = (uint8_t)below(self, 256);
 }
 
 static void put_character(fk_mutant *self) {
@@ -74,7 +73,7 @@ static uint64_t notable_number(const fk_mutant *self, size_t width) {
 static void change_number(fk_mutant *self) {
   static const uint8_t widths[] = {1, 1, 1, 2, 2, 4, 4, 8};
   size_t width = widths[below(self, sizeof widths)];
-  size_t at = some_place(self);
+  size_t at = fk_some_place(self);
   bool big_endian = below(self, 2) == 0;
   uint64_t value = 0;
   width = FK_MIN(width, self->size - at);
@@ -146,8 +145,8 @@ static void repeat_piece(fk_mutant *self) {
 
 static void cross_over(fk_mutant *self) {
   const fk_havoc_state *state = self->havoc->state;
-  size_t index = state->edge_count > 0 && below(self, 4) != 0
-                     ? state->edges[state->reached[below(self, state->edge_count)]].entry
+  size_t index = state->feature_count > 0 && below(self, 4) != 0
+                     ? fk_some_feature(self->havoc)->entry
                      : below(self, state->entry_count);
   const fk_entry *other = &state->entries[index];
   const uint8_t *bytes = state->arena + other->start;
@@ -192,16 +191,40 @@ static void use_comparison(fk_mutant *self) {
   set_byte(self);
 }
 
-void fk_mutate(fk_mutant *mutant) {
-  static void (*const changes[])(fk_mutant *) = {
-      flip_bit,       flip_bit,      set_byte,      set_byte,      put_character, put_character,
-      change_number,  change_number, change_number, change_digits, erase,         erase,
-      erase,          put_filling,   copy_piece,    copy_piece,    repeat_piece,  cross_over,
-      cross_over,     cross_over,    cross_over,    put_word,      put_word,      use_comparison,
-      use_comparison, use_comparison};
+typedef struct mutator {
+  void (*change)(fk_mutant *self);
+  size_t weight;
+  fk_part part; /* FK_PARTS if it cannot be switched off */
+} mutator;
+
+static const mutator mutators[] = {
+    {flip_bit, 2, FK_PARTS},      {set_byte, 2, FK_PARTS},
+    {put_character, 2, FK_PARTS}, {change_number, 3, FK_PARTS},
+    {change_digits, 1, FK_PARTS}, {erase, 3, FK_PARTS},
+    {put_filling, 1, FK_PARTS},   {copy_piece, 2, FK_PARTS},
+    {repeat_piece, 1, FK_PARTS},  {cross_over, 4, FK_PART_CROSS},
+    {put_word, 2, FK_PART_WORDS}, {use_comparison, 3, FK_PART_COMPARE}};
+
+static const mutator *some_mutator(const fk_mutant *self) {
+  static const mutator *lots[4 * FK_COUNT(mutators)];
+  static size_t count;
+  for (size_t i = count == 0 ? 0 : FK_COUNT(mutators); i < FK_COUNT(mutators); i++) {
+    for (size_t k = 0; k < mutators[i].weight && fk_part_is_on(mutators[i].part); k++) {
+      lots[count++] = &mutators[i];
+    }
+  }
+  return lots[below(self, count)];
+}
+
+bool fk_mutate(fk_mutant *mutant) {
   static const uint8_t depths[] = {1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4, 4, 5, 6, 8, 16};
   for (size_t left = depths[below(mutant, sizeof depths)]; left > 0; left--) {
-    changes[below(mutant, FK_COUNT(changes))](mutant);
+    const mutator *chosen = some_mutator(mutant);
+    if (chosen->part != FK_PARTS) {
+      fk_part_use(chosen->part);
+    }
+    chosen->change(mutant);
     mutant->size = FK_MAX(mutant->size, 1);
   }
+  return true;
 }

@@ -3,6 +3,8 @@
 #ifndef FUZZKEEP_HAVOC_STATE_H
 #define FUZZKEEP_HAVOC_STATE_H
 
+#include "havoc/observers.h"
+#include "havoc/parts.h"
 #include "run/protocol.h"
 #include <stdbool.h>
 #include <stddef.h>
@@ -10,10 +12,8 @@
 
 enum {
   FK_DICTIONARY_WORD = 64,
-  FK_LARGE_ALLOCATION = 2 << 20,
-  FK_MOST_EDGES = 1 << 20, /* further ones share a place with these */
   FK_MOST_ENTRIES = 1 << 17,
-
+  FK_UNCHECKED_BATCH = 1 << 16,
   FK_MOST_WORDS = 1024,
   FK_SET_SIZE = 1 << 18,
   FK_EDGE_SET_BITS = 24
@@ -25,25 +25,25 @@ typedef struct fk_entry {
   uint32_t size;
   uint32_t picks;
   bool new_edge;
-  bool new_feature; /* an edge, or a number of times that one is taken; otherwise it is only cheaper
-                     */
+  bool new_feature; /* otherwise it is only cheaper */
   uint64_t spent_ns;
 } fk_entry;
 
-typedef struct fk_edge {
-  uint32_t hits;  /* how many inputs have taken it */
+typedef struct fk_feature {
+  uint32_t hits;  /* how many inputs have had it */
   uint32_t entry; /* the cheapest one that does */
-  uint32_t price; /* of that */
-  uint8_t counts; /* a bit for each range of times that one input has taken it */
-  bool unkept;    /* an input has taken it that failed or was rejected */
-} fk_edge;
+  uint32_t price; /* of that; UINT32_MAX if it could not be kept, and `entry` is another */
+  uint8_t counts; /* a bit for each range of times that one input has had it */
+  bool unkept;    /* an input has had it that failed or was rejected */
+} fk_feature;
 
 typedef struct fk_word {
   uint8_t size;
   uint8_t bytes[FK_DICTIONARY_WORD];
 } fk_word;
 
-/* Hashes. A set that is full forgets nothing, and learns nothing more. */
+/* Hashes of what need not be done again. A set that is full learns no more, which costs only time.
+ */
 typedef struct fk_set {
   uint64_t items[FK_SET_SIZE];
 } fk_set;
@@ -58,36 +58,40 @@ typedef struct fk_havoc_state {
   uint32_t entry_count;
   uint32_t arena_used;
   uint32_t first_unpicked;
+  uint32_t feature_count;
   uint32_t edge_count;
   uint32_t word_count;
   uint64_t put_off_bytes;
+  fk_part_count parts[FK_PARTS];
+  uint8_t climbs[1 << 16];      /* of each comparison */
   uint8_t tries[1 << 16];       /* to make a comparison equal; UINT8_MAX once it was */
   fk_word words[FK_MOST_WORDS]; /* that the code has compared something with */
   fk_set known_words;
   fk_set files;
   fk_set failures;
   uint8_t edge_sets[1 << (FK_EDGE_SET_BITS - 3)];
-  uint32_t reached[FK_MOST_EDGES]; /* the first `edge_count` */
-  fk_edge edges[FK_MOST_EDGES];
+  uint32_t reached[FK_FEATURES]; /* the first `feature_count` */
+  fk_feature features[FK_FEATURES];
   fk_entry entries[FK_MOST_ENTRIES];
   uint8_t arena[FK_HAVOC_ROOM];
 } fk_havoc_state;
 
-typedef enum fk_stage {
-  FK_STAGE_SEEDS,
-  FK_STAGE_CACHE,
-  FK_STAGE_UNCHECKED,
-  FK_STAGE_SLOW,
-  FK_STAGE_SEARCH
-} fk_stage;
+/* A worker goes through these in order. */
+typedef enum fk_havoc_phase {
+  FK_LOADING_SEEDS,
+  FK_LOADING_CACHE,
+  FK_CHECKING_FAST,
+  FK_FINISHING_SLOW,
+  FK_SEARCHING
+} fk_havoc_phase;
 
 #define FK_CUT_SHORT UINT64_MAX
 
 /* What the two processes of one worker share besides. */
 typedef struct fk_havoc_turn {
   uint64_t random;
-  fk_stage stage;
-  uint64_t stage_began_ns;
+  fk_havoc_phase phase;
+  uint64_t phase_began_ns;
   uint64_t next_sync_ns;
   uint64_t initializing_ns; /* which each new process repeats */
   uint64_t checked_bytes;
@@ -106,7 +110,8 @@ typedef struct fk_havoc_turn {
   bool took_new_edge;   /* on the way to it */
   bool lost;            /* the time since `began_ns` goes to a known failure */
   size_t unchecked_size;
-  uint8_t unchecked[1 << 16];
+  size_t unchecked_room; /* FK_UNCHECKED_BATCH, and one input of any size */
+  uint8_t unchecked[];
 } fk_havoc_turn;
 
 /* One worker. The paths are those of FK_FLAG_HAVOC and the flags after it. */
@@ -114,8 +119,9 @@ typedef struct fk_havoc {
   fk_havoc_state *state;
   fk_havoc_turn *turn;
   fk_worker_page *page;
-  bool fast; /* this build has no sanitizers */
-  size_t max_size;
+  bool fast;         /* this build has no sanitizers */
+  size_t usual_size; /* only stretching makes an input longer than this, */
+  size_t max_size;   /* and none is longer than this */
   const char *seeds;
   const char *cache;
   const char *work;
@@ -128,6 +134,12 @@ static inline size_t fk_below(const fk_havoc *havoc, size_t bound) {
   uint64_t mixed = havoc->turn->random += 0x9e3779b97f4a7c15U;
   mixed = (mixed ^ mixed >> 31) * 0xbf58476d1ce4e5b9U;
   return (size_t)((mixed >> 32) * (uint32_t)bound >> 32);
+}
+
+/* One of those that have been reached, of which there must be one. */
+static inline const fk_feature *fk_some_feature(const fk_havoc *havoc) {
+  const fk_havoc_state *state = havoc->state;
+  return &state->features[state->reached[fk_below(havoc, state->feature_count)]];
 }
 
 static inline uint64_t fk_now_ns(void) {

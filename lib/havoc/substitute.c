@@ -46,8 +46,7 @@ static bool substitute_number(fk_mutant *mutant, uint64_t seen, uint64_t wanted,
   uint8_t from[8];
   uint8_t to[8];
   wanted += (uint64_t)nudges[fk_below(havoc, FK_COUNT(nudges))];
-  if (seen == mutant->size && wanted > seen && wanted <= havoc->max_size &&
-      fk_below(havoc, 2) == 0) {
+  if (seen == mutant->size && wanted > seen && wanted <= mutant->room && fk_below(havoc, 2) == 0) {
     for (; mutant->size < wanted; mutant->size++) {
       mutant->data[mutant->size] = (uint8_t)fk_below(havoc, 256);
     }
@@ -76,16 +75,9 @@ static bool substitute_text(fk_mutant *mutant, const fk_comparison *comparison, 
          (comparison->sizes[side] > 2 && swap(mutant, seen, 2, wanted, size));
 }
 
-static bool is_equal(const fk_comparison *comparison) {
-  return comparison->numbers[0] == comparison->numbers[1] &&
-         comparison->sizes[0] == comparison->sizes[1] &&
-         (comparison->width != 0 ||
-          memcmp(comparison->texts[0], comparison->texts[1], FK_LOGGED_TEXT) == 0);
-}
-
 bool fk_substitute(fk_mutant *mutant, const fk_comparison *comparison) {
   size_t side = comparison->constant ? 1 : fk_below(mutant->havoc, 2);
-  for (int i = 0; i < (comparison->constant ? 1 : 2) && !is_equal(comparison);
+  for (int i = 0; i < (comparison->constant ? 1 : 2) && !fk_is_equal(comparison);
        i++, side = 1 - side) {
     if (comparison->width == 0
             ? substitute_text(mutant, comparison, side)
@@ -111,7 +103,7 @@ bool fk_study(fk_mutant *mutant, const fk_comparison *comparison) {
   if (comparison->width == 0) { /* each word of a table is a comparison of its own */
     size_t side = find(mutant, comparison->texts[0], comparison->sizes[0]) == SIZE_MAX ? 0 : 1;
     key += fk_hash(comparison->texts[side], comparison->sizes[side]);
-    if (is_equal(comparison) ||
+    if (fk_is_equal(comparison) ||
         (side == 1) != (find(mutant, comparison->texts[1], comparison->sizes[1]) != SIZE_MAX)) {
       learn_word(state, comparison->texts[side], comparison->sizes[side]);
     }
@@ -120,8 +112,8 @@ bool fk_study(fk_mutant *mutant, const fk_comparison *comparison) {
     key += (comparison->numbers[0] ^ comparison->numbers[1]) << 20;
   }
   uint8_t *tries = &state->tries[key * 0x9e3779b97f4a7c15U >> 48];
-  *tries = is_equal(comparison) ? UINT8_MAX : *tries;
-  bool worth = !is_equal(comparison) && fk_below(mutant->havoc, 1 + *tries / 4U) == 0;
+  *tries = fk_is_equal(comparison) ? UINT8_MAX : *tries;
+  bool worth = !fk_is_equal(comparison) && fk_below(mutant->havoc, 1 + *tries / 4U) == 0;
   *tries = (uint8_t)(*tries + (worth && *tries < UINT8_MAX));
   return worth;
 }

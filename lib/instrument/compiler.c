@@ -7,6 +7,7 @@
 #include "instrument/commons.h"
 #include "instrument/flags.h"
 #include "instrument/operators.h"
+#include "instrument/relink.h"
 #include "support/read.h"
 
 #include <stdio.h>
@@ -107,16 +108,13 @@ static int become(const fk_strings *words) {
   return 127;
 }
 
-/* The file that the command makes with ASan, or NULL. */
-static const char *sanitized_output(const command *self) {
+/* The file that the command makes, or NULL. */
+static const char *output_of(const command *self) {
   const char *output = NULL;
   for (size_t i = 0; i + 1 < self->project.count; i++) {
     output = fk_equal(self->project.items[i], "-o") ? self->project.items[i + 1] : output;
   }
-  return !fk_strings_has(&self->project, "-E") &&
-                 fk_strings_value(&self->project, "-fsanitize=address") != NULL
-             ? output
-             : NULL;
+  return !fk_strings_has(&self->project, "-E") ? output : NULL;
 }
 
 /* Returns the command's exit code. */
@@ -132,7 +130,9 @@ static int run(const fk_strings *words) {
 /* Only the result shows which operators the program has replaced. */
 static int link_executable(fk_strings *words, const char *executable) {
   int code = run(words);
-  return code == 0 && fk_complete_operators(executable, words) ? become(words) : code;
+  bool again = code == 0 && fk_complete_operators(executable, words);
+  fk_note_relink(executable, words);
+  return again ? become(words) : code;
 }
 
 static int compile_with_commons(command *self, const char *object, const char *register_file) {
@@ -183,16 +183,20 @@ int main(int argc, char **argv) {
   if (fk_strings_has(&self.ours, "-fsanitize=fuzzer") && fk_strings_has(&words, "-stdlib=libc++")) {
     fk_strings_add_many(&self.project, "-lc++", "-l:libstdc++.so.6", NULL);
   }
-  const char *output = sanitized_output(&self);
+  const char *output = output_of(&self);
+  bool has_asan = output != NULL && fk_strings_value(&self.project, "-fsanitize=address") != NULL;
   bool compiles = fk_strings_has(&words, "-c");
   FK_AUTO char *register_file = fk_format("%s.commons", argv[0]);
-  if (output != NULL && compiles && fk_last_is(&self.project, "-fcommon", "-fno-common")) {
+  if (has_asan && compiles && fk_last_is(&self.project, "-fcommon", "-fno-common")) {
     return compile_with_commons(&self, output, register_file);
   }
-  if (output != NULL && !compiles) {
+  if (has_asan && !compiles) {
     FK_AUTO char *linked = fk_copy(output);
     fk_merge_commons(linked, register_file, &self.project);
     return self.shared ? become(&self.project) : link_executable(&self.project, linked);
+  }
+  if (output != NULL) {
+    fk_note_relink(output, &self.project);
   }
   return argc < 2 ? 127 : become(&self.project);
 }

@@ -8,7 +8,7 @@
 enum {
   MOST_PADDING = 32,
   KEPT_TRACES = 512,
-  LONGEST_TRACED = 2048 /* bytes of input */
+  LONGEST_TRACED = 4096 /* bytes of input */
 };
 
 static bool mutates;
@@ -26,10 +26,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 }
 
 #if defined(__GNUC__) && defined(__ELF__)
-__attribute__((weak)) size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size,
-                                                     unsigned seed);
-
-/* libFuzzer cuts off the zeros that the last draws read anyway, and then cannot find those draws'
+/* An engine cuts off the zeros that the last draws read anyway, and then cannot find those draws'
  * values in the input to replace them. So half of the mutations get some zeros back first. */
 static size_t mutate_bytes(uint8_t *data, size_t size, size_t max_size, uint64_t *random) {
   size_t padding = (size_t)(fk_random(random) % MOST_PADDING) + 1;
@@ -40,8 +37,9 @@ static size_t mutate_bytes(uint8_t *data, size_t size, size_t max_size, uint64_t
   return LLVMFuzzerMutate(data, size, max_size);
 }
 
-/* libFuzzer picks an input, and then mutates each mutant again a few times. The draws of a picked
- * input are known once it has run unchanged, and serve all mutations until the next pick. */
+/* An engine picks an input, and libFuzzer then mutates each mutant again a few times. The draws of
+ * a picked input are known once it has run unchanged, and serve all mutations until the next pick.
+ */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed) {
   static uint64_t hashes[KEPT_TRACES];
   static fk_trace traces[KEPT_TRACES];
@@ -55,10 +53,10 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
     fk_trace_read(awaited, draw_log.data, draw_log.size);
     awaited = NULL;
   }
+  size_t slot = (size_t)((hash ^ hash >> 32) % KEPT_TRACES);
   if (size > LONGEST_TRACED) {
     picked = NULL;
-  } else if (hash != last_hash) {
-    size_t slot = (size_t)((hash ^ hash >> 32) % KEPT_TRACES);
+  } else if (hash != last_hash || hashes[slot] == hash) {
     picked = &traces[slot];
     if (hashes[slot] != hash && size > 0) {
       hashes[slot] = hash;
@@ -68,7 +66,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
       return size;
     }
   }
-  if (picked != NULL && fk_random(&random) % 2 == 0 && fk_mutate_draws(picked, &random, &mutant)) {
+  if (picked != NULL && fk_random(&random) % 2 == 0 &&
+      fk_mutate_draws(picked, max_size - FK_MIN(size, max_size), &random, &mutant)) {
     while (mutant.size > 1 && mutant.size > max_size && mutant.data[mutant.size - 1] == 0) {
       mutant.size--;
     }

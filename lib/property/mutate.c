@@ -1,22 +1,22 @@
 #include "property/mutate.h"
-#include "harness/comparisons.h"
 #include "harness/harness.h"
+#include "havoc/comparisons.h"
 #include "property/encoding.h"
 #include "property/generate.h"
 
 #include <string.h>
 
 #if defined(__ELF__)
-#pragma weak fk_comparisons_recall /* which only FuzzKeep's own fuzzing build has */
+#pragma weak fk_recall_numbers /* which only havoc has */
 #endif
 
 enum {
-  MOST_GROWTH = 64,
   ZEROS_OF_AN_ITEM = 40
 };
 
 typedef struct mutation {
   const fk_trace *trace;
+  size_t growth;
   uint64_t *random;
   fk_bytes *out;
 } mutation;
@@ -35,18 +35,20 @@ static bool splice(const mutation *m, size_t start, size_t end, const fk_draw *w
 
 /* With a `size` of SIZE_MAX, the engine changes the text as it would an input. */
 static bool change_text(const mutation *m, size_t at, size_t size) {
-  static fk_bytes text;
+  static uint8_t *text;
+  static size_t capacity;
   fk_draw draw = m->trace->draws[at];
-  size_t room = size != SIZE_MAX ? size : (size_t)FK_MIN(draw.max, draw.size + MOST_GROWTH);
-  fk_bytes_set(&text, draw.data, draw.size);
-  while (text.size < room) {
-    fk_bytes_add_text(&text, "a");
+  size_t room = size != SIZE_MAX ? size : (size_t)FK_MIN(draw.max, draw.size + m->growth);
+  if (capacity <= FK_MAX(room, draw.size)) {
+    text = (uint8_t *)fk_resize(text, capacity = FK_MAX(room, draw.size) + 1, 1);
   }
+  memcpy(text, draw.size > 0 ? draw.data : "", draw.size);
+  memset(text + draw.size, 'a', size != SIZE_MAX && size > draw.size ? size - draw.size : 0);
   if (size == SIZE_MAX) {
-    size = room > 0 ? LLVMFuzzerMutate((uint8_t *)text.data, draw.size, room) : 0;
+    size = room > 0 ? LLVMFuzzerMutate(text, draw.size, room) : 0;
   }
-  draw.data = text.data;
-  draw.size = (uint32_t)(draw.kind == FK_DRAW_DATA ? size : strnlen(text.data, size));
+  draw.data = (char *)text;
+  draw.size = (uint32_t)(draw.kind == FK_DRAW_DATA ? size : strnlen(draw.data, size));
   return fk_draw_allows(&draw, draw.size) && splice(m, at, at + 1, &draw, 1);
 }
 
@@ -76,12 +78,13 @@ static bool change_list(const mutation *m, size_t at) {
 
 /* Where a number or a text's size is one side of a comparison, makes it the other side. */
 static bool satisfy_comparison(const mutation *m, size_t first) {
-  bool (*volatile recall)(uint64_t *, fk_operands *) = fk_comparisons_recall;
-  fk_operands sides;
-  if (recall == NULL || !recall(m->random, &sides)) {
+  bool (*volatile recall)(uint64_t *, uint64_t *, uint64_t *) = fk_recall_numbers;
+  uint64_t seen = 0;
+  uint64_t wanted = 0;
+  if (recall == NULL || !recall(m->random, &seen, &wanted)) {
     return false;
   }
-  uint64_t both = sides.seen | sides.wanted;
+  uint64_t both = seen | wanted;
   uint64_t mask = both <= UINT8_MAX    ? UINT8_MAX
                   : both <= UINT16_MAX ? UINT16_MAX
                   : both <= UINT32_MAX ? UINT32_MAX
@@ -90,20 +93,21 @@ static bool satisfy_comparison(const mutation *m, size_t first) {
     size_t at = (first + i) % m->trace->count;
     fk_draw draw = m->trace->draws[at];
     uint64_t zero = fk_draw_zero(&draw);
-    if (fk_draw_is_text(&draw) && draw.size == sides.seen && fk_draw_allows(&draw, sides.wanted)) {
-      return change_text(m, at, (size_t)sides.wanted);
+    if (fk_draw_is_text(&draw) && draw.size == seen && wanted <= seen + m->growth &&
+        fk_draw_allows(&draw, wanted)) {
+      return change_text(m, at, (size_t)wanted);
     }
-    if (fk_draw_is_integer(&draw) && ((draw.value - zero) & mask) == sides.seen) {
-      bool negative = sides.wanted > mask / 2 && draw.min < zero && below(m, 4) != 0;
-      draw.value = zero + (negative ? sides.wanted | ~mask : sides.wanted);
+    if (fk_draw_is_integer(&draw) && ((draw.value - zero) & mask) == seen) {
+      bool negative = wanted > mask / 2 && draw.min < zero && below(m, 4) != 0;
+      draw.value = zero + (negative ? wanted | ~mask : wanted);
       return fk_draw_allows(&draw, draw.value) && splice(m, at, at + 1, &draw, 1);
     }
   }
   return false;
 }
 
-bool fk_mutate_draws(const fk_trace *trace, uint64_t *random, fk_bytes *out) {
-  mutation m = {.trace = trace, .out = out};
+bool fk_mutate_draws(const fk_trace *trace, size_t growth, uint64_t *random, fk_bytes *out) {
+  mutation m = {.trace = trace, .growth = growth, .out = out};
   m.random = random;
   out->size = 0;
   if (trace->count == 0) {

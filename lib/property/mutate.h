@@ -5,7 +5,8 @@
 
 #include "property/draw.h"
 
-/* Sets `out` to the encoding of the trace after one change. Returns false if it made none. */
-bool fk_mutate_draws(const fk_trace *trace, uint64_t *random, fk_bytes *out);
+/* Sets `out` to the encoding of the trace after one change, in which a text may gain `growth`
+ * bytes. Returns false if it made none. */
+bool fk_mutate_draws(const fk_trace *trace, size_t growth, uint64_t *random, fk_bytes *out);
 
 #endif

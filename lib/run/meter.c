@@ -37,10 +37,6 @@ void fk_meter_start(fk_meter *meter, pid_t process) {
   meter->cpu_ms = UINT64_MAX;
 }
 
-void fk_meter_resume(fk_meter *meter) {
-  meter->seen_ms = fk_now_ms();
-}
-
 void fk_meter_update(fk_meter *meter) {
   uint64_t now = fk_now_ms();
   if (now - meter->seen_ms < FK_METER_TICK_MS) {

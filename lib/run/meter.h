@@ -38,9 +38,6 @@ typedef struct fk_meter {
 
 void fk_meter_start(fk_meter *meter, pid_t process);
 
-/* Goes on after a pause of ours, which is not charged. */
-void fk_meter_resume(fk_meter *meter);
-
 /* Call at least once in FK_METER_TICK_MS; more often costs nothing. */
 void fk_meter_update(fk_meter *meter);
 

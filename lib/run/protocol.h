@@ -15,7 +15,7 @@
 #define FK_FLAG_FUZZ FK_FLAG "fuzz"     /* run the engine; the channel is an fk_worker_page */
 #define FK_FLAG_CHANNEL FK_FLAG "channel=" FK_PROTOCOL_VERSION /* FK_CHANNEL_FD is open */
 #define FK_FLAG_REACH FK_FLAG "reach=" /* a file for what the inputs reach; see modules.h */
-#define FK_PROTOCOL_VERSION "3"
+#define FK_PROTOCOL_VERSION "4"
 
 /* With this in its environment, a harness whose source sets sanitizer options only prints them. */
 #define FK_ASK_OPTIONS "FUZZKEEP_ASK_OPTIONS"
@@ -34,6 +34,8 @@
 /* The first of them at each place in the code. Its file is emptied once it has run to its end. */
 #define FK_PLACES_FOLDER "places"
 #define FK_REJECTED_FOLDER "rejected"
+
+#define FK_FLAG_STOP FK_FLAG "stop=" /* for libFuzzer: its -stop_file */
 
 /* For a harness that is a property. A plain one ignores them. */
 #define FK_FLAG_CODE FK_FLAG "code="     /* draw from the FK_SEED of this label, not the input */
@@ -84,7 +86,7 @@ enum {
   FK_TRAIT_THREADS = 1,  /* initializing started threads, which a fork would lose */
   FK_TRAIT_STACKS = 2,   /* answers SIGURG with a stack */
   FK_TRAIT_PROPERTY = 4, /* it is an FK_PROPERTY */
-  FK_TRAIT_MUTATOR = 8,  /* it has one of its own, which only libFuzzer calls */
+  FK_TRAIT_MUTATOR = 8,  /* it has one of its own, which AFL++ does not call */
   FK_TRAIT_ASAN = 16
 };
 
@@ -105,41 +107,6 @@ typedef struct fk_request {
 } fk_request;
 
 enum {
-  FK_RULE_MAX_SIZE = 32,
-  FK_MAX_RULES = 32
-};
-
-typedef enum fk_anchor {
-  FK_ANCHOR_WHOLE,
-  FK_ANCHOR_START,
-  FK_ANCHOR_END,
-  FK_ANCHOR_ANYWHERE,
-  FK_ANCHOR_EVERY /* every byte of the input is one that position 0 allows */
-
-} fk_anchor;
-
-/* Inputs that are known to end in a failure which is already saved. */
-typedef struct fk_rule {
-  uint32_t anchor;
-  uint32_t size;
-  uint8_t allowed[FK_RULE_MAX_SIZE][32]; /* for each position, one bit for each byte value */
-} fk_rule;
-
-/* Which of the comparisons in instrumented code libFuzzer is shown. */
-typedef enum fk_comparisons {
-  FK_COMPARISONS_ALL,
-  FK_COMPARISONS_USEFUL,   /* those whose operands it could copy into an input */
-  FK_COMPARISONS_GUIDING,  /* the same, and it keeps an input that brings wide numbers closer */
-  FK_COMPARISONS_UNSOLVED, /* for value profile: those at places where none was equal yet */
-  FK_COMPARISONS_LOGGED    /* none: they are for havoc */
-} fk_comparisons;
-
-enum {
-  FK_MUTATION_STRETCH = 1,   /* short inputs are made long */
-  FK_MUTATION_SUBSTITUTE = 2 /* a compared value is replaced by what it was compared with */
-};
-
-enum {
   FK_HISTORY_SIZE = 4 * 1024 * 1024,
   FK_HAVOC_ROOM = 64 * 1024 * 1024
 };
@@ -153,16 +120,15 @@ enum {
  * then its size, as a uint32_t, and begin anew where an input would start past FK_HISTORY_SIZE. */
 typedef struct fk_worker_page {
   /* Written by the program. */
-  volatile FK_SHARED_COUNT limit;   /* stop before execution number limit + 1; 0 stops at once */
-  FK_SHARED_COUNT comparison_limit; /* stop after the input that passes this many */
-  fk_comparisons comparisons;
-  uint32_t mutations; /* FK_MUTATION_* */
-  uint32_t rule_count;
-  fk_rule rules[FK_MAX_RULES];
+  volatile FK_SHARED_COUNT limit; /* stop before execution number limit + 1; 0 stops at once */
 
   /* Likewise, for havoc. */
   uint32_t seed;
+  uint32_t usual_size; /* these two are as in fk_havoc */
   uint32_t max_size;
+  uint32_t fast;             /* the build has no sanitizers */
+  uint32_t forks;            /* a fork of the harness behaves as the harness does */
+  uint32_t counts_work;      /* nothing may depend on the clock */
   volatile uint32_t may_cut; /* an input that takes much time or memory may be cut short */
   uint32_t room;             /* for the inputs that it keeps in memory; at most FK_HAVOC_ROOM */
   uint32_t rss_limit_mb;
@@ -171,13 +137,13 @@ typedef struct fk_worker_page {
   FK_SHARED_COUNT slow_ms;  /* and for beginning inputs that were cut short */
   /* Written by the worker. */
   volatile FK_SHARED_COUNT executions; /* begun */
-  volatile FK_SHARED_COUNT avoided;    /* skipped because of a rule */
   volatile FK_SHARED_COUNT rejected;   /* of those begun: by returning -1, or empty */
   volatile uint32_t accepted; /* an input that is not empty was neither rejected nor skipped */
   volatile uint32_t in_input;
   volatile uint32_t stopped;     /* it saw the limit, and is running its exit handlers */
   volatile uint32_t input_start; /* of the last input */
   volatile uint32_t input_size;
+  volatile uint32_t longest;
   volatile uint32_t wrapped_at; /* where the inputs ended when they last began anew */
   /* Written by a worker whose engine runs the inputs in other processes than its own. */
   volatile int32_t process; /* the one that began the last input */
@@ -192,6 +158,7 @@ typedef struct fk_worker_page {
   volatile FK_SHARED_COUNT cut;      /* inputs that it cut short */
   volatile FK_SHARED_COUNT finished; /* such inputs, which it ran to their end after all */
   volatile FK_SHARED_COUNT unkept;   /* new inputs that could not be written to the cache */
+  volatile FK_SHARED_COUNT dropped;  /* entries that its memory had no room for */
   volatile FK_SHARED_COUNT known_hits;
   volatile FK_SHARED_COUNT known_ns;
 } fk_worker_page;

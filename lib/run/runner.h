@@ -98,7 +98,5 @@ bool fk_runner_is_held(fk_runner *runner);
 void fk_runner_release(fk_runner *runner);
 /* Ends it now, as FK_CAUSE_INTERRUPT, unless it has already ended. */
 void fk_runner_abandon(fk_runner *runner);
-/* Its clock stands still meanwhile. Poll it first. */
-void fk_runner_suspend(fk_runner *runner, bool suspended);
 
 #endif

@@ -8,6 +8,12 @@
 #include <time.h>
 #include <unistd.h>
 
+enum {
+  OTHER_WORK_MS = 20
+};
+
+static void (*other_work)(void *context);
+static void *other_context;
 static int wake[2] = {-1, -1};
 static volatile sig_atomic_t interrupts;
 static volatile sig_atomic_t last_signal;
@@ -67,8 +73,20 @@ int fk_interrupt_signal(void) {
   return last_signal;
 }
 
+void fk_while_waiting(void (*work)(void *context), void *context) {
+  other_work = work;
+  other_context = context;
+}
+
 void fk_wait(struct pollfd *fds, size_t count, int timeout_ms) {
   char drained[64];
+  void (*work)(void *) = other_work;
+  if (work != NULL) {
+    other_work = NULL; /* it may wait too */
+    work(other_context);
+    other_work = work;
+    timeout_ms = timeout_ms < 0 ? OTHER_WORK_MS : FK_MIN(timeout_ms, OTHER_WORK_MS);
+  }
   fds[count].fd = wake[0];
   fds[count].events = POLLIN;
   fds[count].revents = 0;

@@ -19,6 +19,9 @@ int fk_interrupt_signal(void);
 /* Waits until one of `fds` is ready, a child ends, an interrupt comes or the time is up. Uses
  * fds[count] for itself. */
 void fk_wait(struct pollfd *fds, size_t count, int timeout_ms);
+/* Until this is called with NULL, each fk_wait() first calls `work`, and waits for at most 20 ms.
+ */
+void fk_while_waiting(void (*work)(void *context), void *context);
 
 /* Milliseconds on a clock that never goes back. */
 uint64_t fk_now_ms(void);

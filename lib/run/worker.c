@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -69,12 +68,5 @@ void fk_runner_release(fk_runner *runner) {
 void fk_runner_abandon(fk_runner *runner) {
   if (fk_runner_poll(runner)) {
     end_worker(runner, FK_CAUSE_INTERRUPT);
-  }
-}
-
-void fk_runner_suspend(fk_runner *runner, bool suspended) {
-  if (runner->process.id != 0) {
-    kill(-runner->process.id, suspended ? SIGSTOP : SIGCONT);
-    fk_meter_resume(&runner->meter);
   }
 }

@@ -4,16 +4,11 @@
 #include "core/remedy.h"
 #include "core/result.h"
 #include "core/schedule.h"
-#include "core/strategy.h"
 
 #include <setjmp.h>
 #include <string.h>
 
 #include <cmocka.h>
-
-enum {
-  HOUR_MS = 3600000
-};
 
 static void budgets_are_read_or_refused(void **state) {
   static const struct {
@@ -152,9 +147,9 @@ static void time_moves_to_the_target_that_gains_and_none_starves(void **state) {
                        {.active = false, .fair_ms = 60000}};
   (void)state;
   for (uint64_t spent = 0; spent < 180000;) {
-    fk_share *share = &shares[fk_schedule_pick(shares, FK_COUNT(shares))];
-    share->used_ms += fk_share_turn_ms(share);
-    spent += fk_share_turn_ms(share);
+    fk_share *share = &shares[fk_schedule_pick(shares, FK_COUNT(shares)).share];
+    spent += fk_share_turn_ms(share, FK_HAVOC);
+    share->used_ms += fk_share_turn_ms(share, FK_HAVOC);
     shares[1].gained_at_ms = shares[1].used_ms;
   }
   assert_true(shares[1].used_ms > 100000);
@@ -162,80 +157,30 @@ static void time_moves_to_the_target_that_gains_and_none_starves(void **state) {
   assert_int_equal(shares[3].used_ms, 0);
 }
 
-/* One core for an hour, on which every worker runs for its patience and finds no input. Returns the
- * time of the extra strategies. With `fruitful`, each of those reaches new code just before it
- * ends. */
-static uint64_t time_of_extra_strategies(const char *engine_argument, bool fruitful,
-                                         uint64_t *long_ms) {
-  FK_STRINGS(arguments);
-  fk_strings_add(&arguments, engine_argument);
-  fk_rotation rotation = fk_rotation_new(&arguments, true);
-  uint64_t extra_ms = 0;
-  *long_ms = 0;
-  for (uint64_t now = 0; now < HOUR_MS;) {
-    fk_strategy strategy = fk_rotation_take(&rotation);
-    fk_rotation_begin(&rotation, &strategy);
-    do {
-      fk_rotation_tick(&rotation, &strategy, strategy.patience_ms);
-      now += strategy.patience_ms;
-    } while (now < HOUR_MS && !fk_is_extra_strategy(&strategy) && !fk_rotation_yield(&rotation));
-    fk_rotation_end(&rotation, &strategy, fruitful ? 0 : strategy.patience_ms);
-    extra_ms += fk_is_extra_strategy(&strategy) ? strategy.patience_ms : 0;
-    *long_ms += strategy.length != 0 ? strategy.patience_ms : 0;
-  }
-  return extra_ms;
-}
-
-static void extra_strategies_get_an_eighth_unless_they_gain_or_the_user_has_decided(void **state) {
-  uint64_t long_ms = 0;
-  (void)state;
-  assert_in_range(time_of_extra_strategies("--own", false, &long_ms), HOUR_MS / 9, HOUR_MS / 8);
-  assert_in_range(long_ms, HOUR_MS / 19, HOUR_MS / 15);
-  assert_true(time_of_extra_strategies("--own", true, &long_ms) > HOUR_MS / 4);
-  assert_true(time_of_extra_strategies("-len_control=50", false, &long_ms) > HOUR_MS / 9);
-  assert_int_equal(long_ms, 0);
-  uint64_t extra_ms = time_of_extra_strategies("-use_value_profile=1", false, &long_ms);
-  assert_true(extra_ms > HOUR_MS / 9);
-  assert_int_equal(long_ms, extra_ms);
-}
-
-static void many_workers_that_start_together_take_each_extra_strategy_once(void **state) {
-  FK_STRINGS(arguments);
-  fk_rotation rotation = fk_rotation_new(&arguments, true);
-  size_t extras = 0;
-  (void)state;
-  for (int i = 0; i < 8; i++) {
-    fk_strategy strategy = fk_rotation_take(&rotation);
-    fk_rotation_begin(&rotation, &strategy);
-    extras += fk_is_extra_strategy(&strategy);
-  }
-  assert_int_equal(extras, 2);
-}
-
 /* Returns the percentage of turns that `watched` gets if only `finder` finds edges. */
-static int share_of_setup(fk_setup watched, fk_setup finder) {
-  fk_setups setups = {0};
+static int part_of_engine(fk_engine_id watched, fk_engine_id finder) {
+  fk_share share = {.active = true};
   int turns = 0;
-  fk_setups_add(&setups, FK_SETUP_HAVOC);
-  fk_setups_add(&setups, FK_SETUP_FAST);
-  fk_setups_add(&setups, FK_SETUP_AFL);
+  for (fk_engine_id engine = 0; engine < FK_ENGINES; engine++) {
+    fk_share_add_engine(&share, engine);
+  }
   for (int i = 0; i < 1000; i++) {
-    fk_setup setup = fk_setups_pick(&setups);
-    fk_setups_charge(&setups, setup, 1000);
-    fk_setups_measure(&setups, setup, 1000, setup == finder ? 0.05 : 0);
-    turns += setup == watched;
+    fk_engine_id engine = fk_schedule_pick(&share, 1).engine;
+    fk_share_end_turn(&share, engine,
+                      (fk_turn_yield){.ms = 1000, .found = engine == finder ? 0.05 : 0});
+    turns += engine == watched;
   }
   return turns / 10;
 }
 
-static void time_moves_to_the_setup_that_finds_edges_and_none_starves(void **state) {
+static void time_moves_to_the_engine_that_finds_edges_and_none_starves(void **state) {
   (void)state;
-  for (fk_setup finder = FK_SETUP_ENGINE; finder < FK_SETUPS; finder++) {
-    assert_in_range(share_of_setup(finder, finder), 55, 85);
-    assert_in_range(share_of_setup(finder, FK_SETUPS), finder == FK_SETUP_AFL ? 5 : 15, 45);
+  for (fk_engine_id finder = 0; finder < FK_ENGINES; finder++) {
+    assert_in_range(part_of_engine(finder, finder), 55, 85);
+    assert_in_range(part_of_engine(finder, FK_ENGINES), 5, 45);
   }
-  assert_in_range(share_of_setup(FK_SETUP_HAVOC, FK_SETUP_FAST), 20, 25);
-  assert_in_range(share_of_setup(FK_SETUP_ENGINE, FK_SETUP_FAST), 2, 5);
+  assert_in_range(part_of_engine(FK_HAVOC, FK_FAST_HAVOC), 20, 25);
+  assert_in_range(part_of_engine(FK_LIBFUZZER, FK_FAST_HAVOC), 2, 5);
 }
 
 static void a_branch_gets_the_remedy_that_its_text_suggests(void **state) {
@@ -279,11 +224,9 @@ int main(void) {
       cmocka_unit_test(budgets_are_read_or_refused),
       cmocka_unit_test(a_dictionary_reads_the_same_however_it_was_saved),
       cmocka_unit_test(the_last_real_report_counts),
-      cmocka_unit_test(time_moves_to_the_setup_that_finds_edges_and_none_starves),
+      cmocka_unit_test(time_moves_to_the_engine_that_finds_edges_and_none_starves),
       cmocka_unit_test(signatures_ignore_the_runtime_and_fold_recursion),
       cmocka_unit_test(the_worst_target_decides_and_none_is_no_pass),
-      cmocka_unit_test(time_moves_to_the_target_that_gains_and_none_starves),
-      cmocka_unit_test(extra_strategies_get_an_eighth_unless_they_gain_or_the_user_has_decided),
-      cmocka_unit_test(many_workers_that_start_together_take_each_extra_strategy_once)};
+      cmocka_unit_test(time_moves_to_the_target_that_gains_and_none_starves)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -31,6 +31,17 @@ bool fk_was_stuck(const fk_target_result *target) {
          target->reach.edges < target->reach.all_edges;
 }
 
+fk_engine_result *fk_engine_result_of(fk_target_result *target, const char *name) {
+  for (size_t i = 0; i < target->engine_count; i++) {
+    if (fk_equal(target->engines[i].name, name)) {
+      return &target->engines[i];
+    }
+  }
+  fk_engine_result *added = FK_APPEND(target->engines, target->engine_count);
+  added->name = name;
+  return added;
+}
+
 fk_finding *fk_result_add_finding(fk_target_result *target) {
   return FK_APPEND(target->findings, target->finding_count);
 }
@@ -106,6 +117,7 @@ void fk_result_drop_targets(fk_result *result) {
     }
     free(target->blockers);
     free(target->findings);
+    free(target->engines);
     free(target->name);
     free(target->log);
     fk_strings_free(&target->sanitizers);

@@ -91,18 +91,27 @@ typedef struct fk_changed_line {
   bool reached;
 } fk_changed_line;
 
+typedef struct fk_engine_result {
+  const char *name; /* not owned */
+  uint64_t executions;
+  uint64_t ms;
+  uint64_t new_edges; /* that it found itself, in whatever build it ran */
+} fk_engine_result;
+
 typedef struct fk_target_result {
   char *name;
   fk_conclusion conclusion;
   uint32_t seed;
-  uint64_t checked;    /* seeds and regressions that were replayed first */
-  uint64_t executions; /* by the engine */
-  uint64_t worker_ms;  /* summed over workers */
-  uint64_t known_ms;   /* the part of worker_ms that known failures cost */
-  uint64_t known_hits; /* that workers recognized by themselves */
-  uint64_t avoided;    /* inputs that were skipped because they end in a known failure */
-  uint64_t coverage;   /* edges */
-  uint64_t grew_at;    /* the executions when that last grew */
+  uint64_t checked;          /* seeds and regressions that were replayed first */
+  uint64_t executions;       /* by the engine */
+  uint64_t worker_ms;        /* summed over workers */
+  uint64_t known_ms;         /* the part of worker_ms that known failures cost */
+  uint64_t known_hits;       /* that workers recognized by themselves */
+  uint64_t coverage;         /* edges */
+  uint64_t grew_at;          /* the executions when that last grew */
+  fk_engine_result *engines; /* that have run */
+  size_t engine_count;
+  const char *finder; /* the name of the one whose failure is in triage, or NULL */
   fk_reach reach;
   fk_corpus_reach corpus_reach;
   uint64_t new_inputs;
@@ -156,6 +165,9 @@ bool fk_finding_reproducible(const fk_finding *finding);
 bool fk_was_growing(const fk_target_result *target);
 /* Whether none came in the last half of a long run, though some are left. */
 bool fk_was_stuck(const fk_target_result *target);
+
+/* Adds it if it is not there. The pointer holds until the next one is added. */
+fk_engine_result *fk_engine_result_of(fk_target_result *target, const char *name);
 
 /* Each of these adds an empty item. The pointer holds until the next one is added. */
 fk_finding *fk_result_add_finding(fk_target_result *target);

@@ -13,11 +13,11 @@
 
 enum {
   LONGEST_INPUT = 1024 * 1024, /* that afl-fuzz takes */
-  INPUTS_OF_A_TURN = 5000      /* from the cache, all of which libFuzzer runs */
+  INPUTS_OF_A_TURN = 5000      /* from the cache */
 };
 
 static size_t length_limit(const fk_plan *plan) {
-  return FK_MIN(fk_longest_input(plan), (size_t)LONGEST_INPUT);
+  return FK_MIN(fk_usual_length(plan), (size_t)LONGEST_INPUT);
 }
 
 static void add_option(fk_strings *arguments, const char *option, const char *value) {
@@ -34,7 +34,7 @@ static void command(const fk_plan *plan, fk_strings *arguments) {
   fk_strings_printf(arguments, "-G%zu", length_limit(plan));
   add_option(arguments, "-t", A_DAY_MS);
   add_option(arguments, "-c", plan->target->executable);
-  add_option(arguments, "-l", plan->strategy.value_profile ? "2AT" : "2");
+  add_option(arguments, "-l", "2");
   add_option(arguments, "-x", plan->dictionary != NULL ? "/dev/stdin" : NULL);
   add_option(arguments, "-x", fk_strings_value(&plan->target->engine_args, "-dict="));
   fk_strings_add(arguments, "--");
@@ -56,11 +56,7 @@ static bool write_inputs(const fk_plan *plan, fk_error *error) {
   FK_STRINGS(paths);
   FK_BYTES(input);
   fk_inputs_below(plan->staged, &paths);
-  if (plan->strategy.setup == FK_SETUP_AFL) {
-    fk_sample_folder(plan->cache, INPUTS_OF_A_TURN, &paths);
-  } else {
-    fk_inputs_below(plan->cache, &paths);
-  }
+  fk_sample_folder(plan->cache, INPUTS_OF_A_TURN, &paths);
   fk_bytes_set(&input, zeros, plan->property ? sizeof zeros : 4);
   bool ok = write_input(plan, 0, &input, error);
   for (size_t i = 0; ok && i < paths.count; i++) {

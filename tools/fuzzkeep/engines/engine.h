@@ -4,9 +4,27 @@
 #define FUZZKEEP_ENGINES_ENGINE_H
 
 #include "core/engine_log.h"
-#include "core/strategy.h"
+#include "core/schedule.h"
 #include "engines/collision.h"
 #include "run/runner.h"
+
+enum {
+  FK_USUAL_LENGTH = 4096 /* libFuzzer's own limit on the length of an input */
+};
+
+/* What a worker spends its turn on. */
+typedef struct fk_turn {
+  fk_engine_id engine;
+  bool focused; /* it starts from only the inputs that deserve more time */
+  /* For havoc; see fk_worker_page. */
+  uint64_t check_ms;
+  uint64_t slow_ms;
+  bool finishes_places;
+} fk_turn;
+
+static inline bool fk_is_havoc(fk_engine_id engine) {
+  return engine == FK_HAVOC || engine == FK_FAST_HAVOC;
+}
 
 /* What one worker is to do. The strings need only last until it has started. */
 typedef struct fk_plan {
@@ -18,29 +36,28 @@ typedef struct fk_plan {
   const char *artifact;    /* where the engine may put a failing input, in case we are killed */
   const char *log;
   const char *scratch; /* a folder, not yet made, that is removed when the worker has ended */
-  fk_strategy strategy;
+  fk_turn turn;
   size_t max_len; /* that the user has set, or 0 */
   size_t longest_seed;
   uint32_t seed;
-  uint64_t executions;
+  uint64_t executions; /* UINT64_MAX under a time budget */
   bool property;       /* the harness is an FK_PROPERTY */
   bool alone;          /* no other worker adds to the cache, so the run can be repeatable */
   bool fake_stack;     /* as in fk_runner */
   fk_referee *referee; /* or NULL; the worker takes it over */
-  const fk_rule *rules;
-  size_t rule_count;
 
   /* For havoc; see protocol.h. */
   const char *state;
   const char *work;
 } fk_plan;
 
-/* How long the inputs of that worker may be. */
-size_t fk_longest_input(const fk_plan *plan);
+/* How long the inputs of that worker may be, and how long havoc may stretch some. */
+size_t fk_usual_length(const fk_plan *plan);
+size_t fk_stretched_length(const fk_plan *plan);
 
 typedef struct fk_engine {
   const char *name;
-  const char *flavor; /* of the build that it needs; see cmake/modules/Instrument.cmake */
+  const char *flavor; /* of a tree of its own; NULL if it runs in the instrumented build */
   void (*command)(const fk_plan *plan, fk_strings *arguments);
   void (*read_log)(fk_engine_log *log, const char *data, size_t size);
   bool dictionary_on_input; /* the plan's dictionary becomes its standard input */
@@ -54,10 +71,10 @@ typedef struct fk_engine {
   bool (*ignores)(const char *argument);
 } fk_engine;
 
-/* Its build is also the one that confirms, minimizes and replays what any engine finds. */
+extern const fk_engine fk_havoc_engine; /* FuzzKeep's own, in lib/havoc */
+extern const fk_engine fk_fast_havoc_engine;
 extern const fk_engine fk_libfuzzer;
 extern const fk_engine fk_aflplusplus;
-/* FuzzKeep's own, in lib/havoc. It runs in libFuzzer's build, and in the fast one of its flavor. */
-extern const fk_engine fk_havoc_engine;
+extern const fk_engine *const fk_engines[FK_ENGINES];
 
 #endif

@@ -29,8 +29,14 @@ static bool ignores(const char *argument) {
 }
 
 const fk_engine fk_havoc_engine = {.name = "havoc",
-                                   .flavor = "fast",
                                    .command = command,
                                    .read_log = fk_engine_log_read_libfuzzer,
                                    .prepare = prepare,
                                    .ignores = ignores};
+
+const fk_engine fk_fast_havoc_engine = {.name = "havoc",
+                                        .flavor = "fast",
+                                        .command = command,
+                                        .read_log = fk_engine_log_read_libfuzzer,
+                                        .prepare = prepare,
+                                        .ignores = ignores};

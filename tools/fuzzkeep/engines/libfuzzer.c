@@ -4,19 +4,6 @@
 
 #include <inttypes.h>
 
-static void add_search_flags(const fk_plan *plan, fk_strings *arguments) {
-  if (plan->dictionary != NULL) {
-    fk_strings_printf(arguments, "-dict=%s", plan->dictionary);
-  }
-  if (plan->strategy.value_profile) {
-    fk_strings_add(arguments, "-use_value_profile=1");
-  }
-  if (plan->strategy.length != 0) {
-    fk_strings_add(arguments, "-len_control=0");
-  }
-  fk_strings_printf(arguments, "-max_len=%zu", fk_longest_input(plan));
-}
-
 /* libFuzzer gives up if it can read none of the files that it has listed, and other workers remove
  * files from the cache. So without seeds it gets the input that it would make up for itself. */
 static bool prepare(const fk_plan *plan, fk_strings *environment, fk_error *error) {
@@ -24,15 +11,17 @@ static bool prepare(const fk_plan *plan, fk_strings *environment, fk_error *erro
   FK_BYTES(newline);
   (void)environment;
   fk_bytes_add_text(&newline, "\n");
-  return plan->longest_seed > 0 || fk_write_file(path, &newline, FK_SCRATCH, error);
+  return plan->longest_seed > 0 ? fk_make_folder(plan->scratch, error)
+                                : fk_write_file(path, &newline, FK_SCRATCH, error);
 }
 
 static void command(const fk_plan *plan, fk_strings *arguments) {
   /* Our watchdog keeps the limits, since libFuzzer can hang in its own report of one. Signals from
    * outside are left fatal, since libFuzzer answers some with exit code 0. */
   static const char *const fixed[] = {
-      "-timeout=0",     "-rss_limit_mb=0", "-handle_int=0",  "-handle_term=0",
-      "-handle_usr1=0", "-handle_usr2=0",  "-print_funcs=0", "-report_slow_units=1000000000"};
+      "-timeout=0",     "-rss_limit_mb=0",  "-handle_int=0",
+      "-handle_term=0", "-handle_usr1=0",   "-handle_usr2=0",
+      "-print_funcs=0", "-close_fd_mask=2", "-report_slow_units=1000000000"};
   fk_harness_program(plan->target, arguments);
   fk_strings_add_many(arguments, FK_FLAG_FUZZ, FK_FLAG_CHANNEL, NULL);
   for (size_t i = 0; i < FK_COUNT(fixed); i++) {
@@ -43,15 +32,18 @@ static void command(const fk_plan *plan, fk_strings *arguments) {
   fk_strings_printf(arguments, "-seed=%" PRIu32, plan->seed);
   fk_strings_printf(arguments, "-reload=%d", !plan->alone);
   fk_strings_printf(arguments, "-exact_artifact_path=%s", plan->artifact);
-  add_search_flags(plan, arguments);
+  fk_strings_printf(arguments, "-max_len=%zu", fk_usual_length(plan));
+  if (plan->dictionary != NULL) {
+    fk_strings_printf(arguments, "-dict=%s", plan->dictionary);
+  }
   fk_strings_add_all(arguments, &plan->target->engine_args); /* the last of a flag wins */
+  fk_strings_printf(arguments, "-stop_file=%s/stop", plan->scratch);
+  fk_strings_printf(arguments, FK_FLAG_STOP "%s/stop", plan->scratch);
   fk_strings_add_many(arguments, plan->cache, plan->longest_seed > 0 ? plan->staged : plan->scratch,
                       NULL);
 }
 
 const fk_engine fk_libfuzzer = {.name = "libFuzzer",
-                                .flavor = "libfuzzer",
                                 .command = command,
                                 .prepare = prepare,
-
                                 .read_log = fk_engine_log_read_libfuzzer};

@@ -53,11 +53,11 @@ static bool read_answer(fk_symbolizer *symbolizer, fk_bytes *answer) {
   fk_bytes_free(answer);
   while (!fk_ends_with(fk_bytes_text(answer), "\n\n")) {
     char chunk[4096];
-    struct pollfd fds[2] = {{symbolizer->process.output, POLLIN, 0}};
+    struct pollfd fds[1] = {{symbolizer->process.output, POLLIN, 0}};
     if (symbolizer->process.output < 0 || fk_now_ms() > deadline || answer->size > MAX_ANSWER) {
       return false;
     }
-    fk_wait(fds, 1, 100);
+    poll(fds, 1, 100); /* not fk_wait(), whose other work may need an answer too */
     fk_bytes_add(answer, chunk, fk_process_read(&symbolizer->process, chunk, sizeof chunk));
   }
   return true;

@@ -34,29 +34,32 @@ static void write_log(const fk_worker *worker, const char *data, size_t size) {
 
 static void log_command(const fk_worker *worker, const fk_plan *plan, const fk_strings *arguments) {
   FK_BYTES(line);
-  fk_bytes_printf(&line, "fuzzkeep: worker %d, strategy \"%s\": ", (int)worker->runner.process.id,
-                  plan->strategy.name);
+  fk_bytes_printf(&line, "fuzzkeep: worker %d, engine \"%s%s\"%s: ", (int)worker->runner.process.id,
+                  plan->turn.engine == FK_FAST_HAVOC ? "fast " : "", worker->engine->name,
+                  plan->turn.focused ? ", focused" : "");
   fk_text_command(&line, arguments);
   fk_bytes_add_text(&line, "\n");
   write_log(worker, line.data, line.size);
 }
 
+bool fk_may_fork(const fk_runner *model) {
+  return !model->fresh_only && !fk_is_set(model->target->valgrind);
+}
+
 static void fill_page(fk_worker_page *page, const fk_plan *plan) {
   page->limit = plan->executions;
-  page->comparisons = plan->strategy.comparisons;
-  page->comparison_limit = fk_comparison_limit(&plan->strategy, plan->executions);
-  page->mutations = (plan->strategy.length != 0 ? FK_MUTATION_STRETCH : 0) |
-                    (plan->strategy.substitutes ? FK_MUTATION_SUBSTITUTE : 0);
   page->seed = plan->seed;
   page->rss_limit_mb = (uint32_t)plan->target->rss_limit_mb;
-  page->finishes_places = plan->strategy.finishes_places;
-  page->max_size = (uint32_t)FK_MIN(fk_longest_input(plan), (size_t)FK_MAX_INPUT_SIZE);
+  page->finishes_places = plan->turn.finishes_places;
+  page->usual_size = (uint32_t)fk_usual_length(plan);
+  page->max_size = (uint32_t)fk_stretched_length(plan);
+  page->fast = plan->turn.engine == FK_FAST_HAVOC;
+  page->forks = fk_may_fork(plan->model);
+  page->counts_work = plan->executions != UINT64_MAX;
   page->room = (uint32_t)FK_MIN((plan->target->rss_limit_mb << 20) / ROOM_SHARE - 1,
                                 (uint64_t)FK_HAVOC_ROOM);
-  page->check_ms = plan->strategy.check_ms;
-  page->slow_ms = plan->strategy.slow_ms;
-  page->rule_count = (uint32_t)plan->rule_count;
-  memcpy(page->rules, plan->rules, plan->rule_count * sizeof(fk_rule));
+  page->check_ms = plan->turn.check_ms;
+  page->slow_ms = plan->turn.slow_ms;
 }
 
 static void read_output(void *context, const char *data, size_t size) {
@@ -72,16 +75,15 @@ static void meet_referee(void *worker) {
   fk_referee_enter(((fk_worker *)worker)->referee);
 }
 
-bool fk_worker_start(fk_worker *worker, const fk_engine *engine, const fk_plan *plan,
-                     fk_error *error) {
+bool fk_worker_start(fk_worker *worker, const fk_plan *plan, fk_error *error) {
+  const fk_engine *engine = fk_engines[plan->turn.engine];
   const fk_target *target = plan->target;
   FK_STRINGS(arguments);
   FK_STRINGS(environment);
   *worker = (fk_worker){.engine = engine,
-                        .setup = plan->strategy.setup,
+                        .turn = plan->turn,
                         .executions = plan->executions,
                         .referee = plan->referee,
-                        .focused = plan->strategy.focused,
                         .artifact = fk_copy(plan->artifact),
                         .scratch = fk_copy(plan->scratch),
                         .log_file = fk_copy(plan->log)};
@@ -89,11 +91,10 @@ bool fk_worker_start(fk_worker *worker, const fk_engine *engine, const fk_plan *
   worker->runner.fake_stack = plan->fake_stack;
   worker->runner.startup_factor = LOADING_FACTOR;
   worker->runner.namer =
-      worker->setup == FK_SETUP_FAST ? (fk_frame_namer){0} : worker->runner.namer;
+      plan->turn.engine == FK_FAST_HAVOC ? (fk_frame_namer){0} : worker->runner.namer;
   engine->command(plan, &arguments);
   fk_harness_environment(&worker->runner,
-                         fk_is_extra_strategy(&plan->strategy) ? FK_QUARANTINE_MB
-                                                               : FK_QUICK_QUARANTINE_MB,
+                         fk_is_havoc(plan->turn.engine) ? FK_QUICK_QUARANTINE_MB : FK_QUARANTINE_MB,
                          &environment);
   if (!engine->prepare(plan, &environment, error) ||
       !fk_runner_share_page(&worker->runner, FK_WORKER_ROOM, error)) {
@@ -192,7 +193,7 @@ void fk_worker_history(const fk_worker *worker, fk_bytes *sequence) {
 bool fk_worker_mutated(const fk_worker *worker) {
   const fk_worker_page *page = worker->runner.page;
   return worker->log.loaded && page->executions > 0 &&
-         page->executions + page->avoided - (page->in_input != 0) > worker->log.loaded_runs;
+         page->executions - (page->in_input != 0) > worker->log.loaded_runs;
 }
 
 void fk_worker_free(fk_worker *worker) {

@@ -7,10 +7,9 @@
 /* All zero is "no worker". Must not move once it has started. */
 typedef struct fk_worker {
   const fk_engine *engine;
-  fk_setup setup;
+  fk_turn turn;
   fk_runner runner;
   uint64_t executions; /* that it may spend */
-  bool focused;        /* as in its strategy */
   fk_referee *referee;
   char *artifact;
   char *scratch;
@@ -19,9 +18,11 @@ typedef struct fk_worker {
   size_t logged;
 } fk_worker;
 
+/* Whether havoc runs that harness in a fork, and so survives a failure. */
+bool fk_may_fork(const fk_runner *model);
+
 /* Free the worker even after an error. */
-bool fk_worker_start(fk_worker *worker, const fk_engine *engine, const fk_plan *plan,
-                     fk_error *error);
+bool fk_worker_start(fk_worker *worker, const fk_plan *plan, fk_error *error);
 
 /* As fk_runner_poll(). A worker that its referee holds is ended. */
 bool fk_worker_poll(fk_worker *worker);

@@ -139,6 +139,18 @@ static void add_change(json_t *report, const fk_result *result) {
   }
 }
 
+static json_t *engines_json(const fk_target_result *target) {
+  json_t *engines = json_array();
+  for (size_t i = 0; i < target->engine_count; i++) {
+    const fk_engine_result *engine = &target->engines[i];
+    json_array_append_new(engines, json_pack("{s:s, s:o, s:o, s:o}", "name", engine->name,
+                                             "executions", fk_json_count(engine->executions), "ms",
+                                             fk_json_count(engine->ms), "new_edges",
+                                             fk_json_count(engine->new_edges)));
+  }
+  return engines;
+}
+
 static json_t *target_json(const fk_target_result *target, const char *verb) {
   json_t *json = new_part(target->name, &target->conclusion);
   json_t *findings = json_array();
@@ -155,7 +167,8 @@ static json_t *target_json(const fk_target_result *target, const char *verb) {
   json_object_set_new(json, "new_inputs", fk_json_count(target->new_inputs));
   json_object_set_new(json, "worker_ms", fk_json_count(target->worker_ms));
   json_object_set_new(json, "known_ms", fk_json_count(target->known_ms));
-  json_object_set_new(json, "avoided", fk_json_count(target->avoided));
+  json_object_set_new(json, "avoided", fk_json_count(0)); /* reports of 0.1 have it */
+  json_object_set_new(json, "engines", engines_json(target));
   json_object_set_new(json, "log", fk_json_text(target->log));
   json_object_set_new(json, "warnings", fk_json_texts(&target->warnings));
   json_object_set_new(json, "findings", findings);

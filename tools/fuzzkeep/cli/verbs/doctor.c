@@ -120,8 +120,9 @@ static bool examine(fk_session *session) {
   FK_AUTO char *manifest = fk_format("%s/tools", session->run.folder);
   FK_INSTRUMENTED(tools);
   fk_error error;
-  bool well = fk_session_instrument(session, fk_session_engine(session)->flavor, "", manifest,
-                                    &tools, &error);
+  bool afl = fk_equal(session->project.engine, fk_aflplusplus.flavor);
+  bool well = fk_session_instrument(session, afl ? fk_aflplusplus.flavor : FK_ADDRESS_FLAVOR, "",
+                                    manifest, &tools, &error);
   if (!well || tools.problem[0] != '\0') {
     well = report(false, "compiler", well ? tools.problem : error.text);
   } else {

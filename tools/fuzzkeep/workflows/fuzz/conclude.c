@@ -24,14 +24,13 @@ enum {
 /* Lets havoc in the sanitized build run what it has not seen yet. Returns whether it came to the
  * end. */
 static bool run_last_worker(fk_search *search, uint64_t slow_ms, int interrupts) {
-  fk_strategy strategy = {.name = "havoc",
-                          .setup = FK_SETUP_HAVOC,
-                          .check_ms = LAST_CHECK_MS,
-                          .slow_ms = slow_ms,
-                          .finishes_places = search->target->result->finding_count == 0};
+  fk_turn turn = {.engine = FK_HAVOC,
+                  .check_ms = LAST_CHECK_MS,
+                  .slow_ms = slow_ms,
+                  .finishes_places = search->target->result->finding_count == 0};
   fk_worker worker = {0};
   bool loaded = false;
-  for (fk_search_start_worker(search, &worker, strategy); worker.engine != NULL;) {
+  for (fk_search_start_worker(search, &worker, turn); worker.engine != NULL;) {
     struct pollfd fds[2] = {{worker.runner.process.output, POLLIN, 0}};
     worker.runner.page->may_cut = fk_may_cut(search);
     fk_session_progress(search->target->session, "checking",
@@ -43,7 +42,10 @@ static bool run_last_worker(fk_search *search, uint64_t slow_ms, int interrupts)
     bool ended = !fk_worker_poll(&worker) || fk_runner_is_held(&worker.runner);
     loaded = worker.log.loaded;
     if (ended) {
-      fk_search_end_worker(search, &worker, 0);
+      fk_search_end_worker(search, &worker);
+    }
+    if (ended && worker.runner.process.id == 0) {
+      fk_search_free_worker(search, &worker);
     } else if (loaded) {
       fk_worker_request_stop(&worker);
     }
@@ -55,17 +57,18 @@ static bool run_last_worker(fk_search *search, uint64_t slow_ms, int interrupts)
 static bool check_leftovers(fk_search *search) {
   fk_session_target *target = search->target;
   int interrupts = fk_interrupts();
-  bool checked = search->fast_executions == 0 && search->cut == 0;
+  bool checked = search->havoc.fast_executions == 0 && search->havoc.cut == 0;
   for (int i = 0;
        !checked && !search->closed && i < MOST_LAST_WORKERS && fk_interrupts() == interrupts; i++) {
     uint64_t slow_ms = i == 0 && !fk_has_found_a_hang(target)
-                           ? FK_MAX(search->worker_ms / 10 / target->session->settings.jobs,
+                           ? FK_MAX(search->share->used_ms / 10 / target->session->settings.jobs,
                                     (uint64_t)SHORTEST_SLOW_MS)
                            : 0;
     checked = run_last_worker(search, slow_ms, interrupts) &&
               (target->result->finding_count > 0 || fk_unfinished_places(search) == 0);
   }
-  checked = checked && (search->cut == 0 || search->unkept == 0); /* or a place may be missing */
+  checked = checked &&
+            (search->havoc.cut == 0 || search->havoc.unkept == 0); /* or a place may be missing */
   if (!checked) {
     fk_conclude(
         &target->result->conclusion, FK_INCONCLUSIVE,
@@ -76,33 +79,35 @@ static bool check_leftovers(fk_search *search) {
 
 static void note_scope(const fk_search *search, bool checked) {
   fk_session_target *target = search->target;
-  const fk_target_result *result = target->result;
   if (fk_target_max_len(&target->normal) == 0 && search->longest > 0 && target == target->first) {
     fk_note_limit(target, "generated inputs had at most %s bytes; MAX_LEN sets that",
                   fk_count_label(search->longest).text);
   }
-  if (result->avoided > 0) {
-    fk_note_limit(target, "%s inputs were skipped, because they look like a known failure",
-                  fk_count_label(result->avoided).text);
-  }
-  if (search->fast_executions > 0) {
+  if (search->havoc.fast_executions > 0) {
     fk_note_limit(
         target,
         "%s executions had no sanitizers; %s that added coverage, and %s more, ran again with them",
-        fk_count_label(search->fast_executions).text,
-        checked && search->unkept == 0 ? "those" : "some of those",
-        fk_count_label(search->checked).text);
+        fk_count_label(search->havoc.fast_executions).text,
+        checked && search->havoc.unkept == 0 ? "those" : "some of those",
+        fk_count_label(search->havoc.checked).text);
   }
-  if (search->unkept > 0) {
+  if (search->havoc.unkept > 0) {
     fk_note_limit(target, "%s new inputs could not be written to %s",
-                  fk_count_label(search->unkept).text, fk_shown_path(target->cache));
+                  fk_count_label(search->havoc.unkept).text, fk_shown_path(target->cache));
   }
-  if (search->cut > search->finished) {
+  if (search->havoc.dropped > 0) {
+    fk_note_limit(target,
+                  "havoc had no room to keep mutating %s inputs; it has a sixteenth of "
+                  "RSS_LIMIT_MB for them, "
+                  "and at most 64 MB",
+                  fk_count_label(search->havoc.dropped).text);
+  }
+  if (search->havoc.cut > search->havoc.finished) {
     fk_note_limit(target,
                   "%s inputs were cut short for the time or memory that they took; %s of them were "
                   "not tried again",
-                  fk_count_label(search->cut).text,
-                  fk_count_label(search->cut - search->finished).text);
+                  fk_count_label(search->havoc.cut).text,
+                  fk_count_label(search->havoc.cut - search->havoc.finished).text);
   }
 }
 
@@ -147,18 +152,18 @@ void fk_search_conclude(fk_search *search, bool spent) {
   fk_target_result *result = search->target->result;
   fk_conclusion *conclusion = &result->conclusion;
   bool shares = search->part < 1;
-  for (size_t i = 0; i < search->memory_count; i++) {
-    close(search->memories[i].file.fd);
+  for (size_t i = 0; i < search->havoc.memory_count; i++) {
+    close(search->havoc.memories[i].file.fd);
   }
-  free(search->memories);
-  if (search->focused_executions > 0) {
+  free(search->havoc.memories);
+  if (search->focused.executions > 0) {
     fk_say("%s: %s executions started from the %zu input%s with changed lines",
-           search->target->name, fk_count_label(search->focused_executions).text,
-           FK_PLURAL(search->focus.count));
+           search->target->name, fk_count_label(search->focused.executions).text,
+           FK_PLURAL(search->focused.inputs.count));
   }
-  fk_strings_free(&search->focus);
-  fk_remove(search->havoc_work != NULL ? search->havoc_work : "");
-  free(search->havoc_work);
+  fk_strings_free(&search->focused.inputs);
+  fk_remove(search->havoc.work != NULL ? search->havoc.work : "");
+  free(search->havoc.work);
   note_scope(search, search->all_checked);
   if (spent && !search->closed) {
     check_kept_inputs(search);

@@ -1,7 +1,6 @@
 #include "workflows/fuzz/search.h"
 #include "output/console.h"
 #include "workflows/fuzz/sample.h"
-#include "workflows/session/build.h"
 #include "workflows/session/dictionary.h"
 #include "workflows/triage/findings.h"
 #include "workflows/triage/replay.h"
@@ -16,6 +15,9 @@ enum {
   TURNS_WITH_FOCUS = 4 /* at least, so that some can be focused */
 };
 
+/* In place of an engine: the memory of a focused turn, which lasts only for that. */
+#define FOCUSED_MEMORY FK_ENGINES
+
 static bool make_folders(const fk_session_target *target) {
   FK_AUTO char *pending = fk_format("%s/pending", target->findings);
   fk_error error;
@@ -24,8 +26,17 @@ static bool make_folders(const fk_session_target *target) {
          fk_conclude_obstacle(&target->result->conclusion, error.text);
 }
 
+bool fk_has_stopped(const fk_session_target *target) {
+  return target->result->conclusion.verdict == FK_FAIL && !target->session->settings.keep_going;
+}
+
 bool fk_search_is_solo(const fk_search *search) {
   return search->habit >= FK_SHARES_A_FILE;
+}
+
+bool fk_may_ever_cut(const fk_search *search) {
+  return search->first_engine == FK_HAVOC && search->budget.unit != FK_BUDGET_EXECUTIONS &&
+         search->habit == FK_CHANGES_NO_FILE && fk_may_fork(&search->target->runner);
 }
 
 void fk_search_note_habit(fk_search *search, const fk_worker *worker) {
@@ -53,7 +64,7 @@ static fk_referee *new_referee(const fk_search *search) {
   FK_STRINGS(own);
   fk_strings_add_many(&own, target->cache, target->findings, target->work, NULL);
   return (target->session->settings.jobs > 1 && search->habit != FK_CANNOT_BE_WATCHED) ||
-                 (search->havoc_work != NULL && search->habit == FK_CHANGES_NO_FILE)
+                 (fk_may_ever_cut(search))
              ? fk_referee_new(search->habit, &own)
              : NULL;
 }
@@ -68,47 +79,28 @@ static void adopt_added_flags(fk_session_target *target) {
   }
 }
 
-/* What the user has set up for an engine wins, and only executions can be repeated. */
-static bool suits_havoc(const fk_search *search) {
-  const fk_session_target *target = search->target;
-  bool suits = search->budget.unit != FK_BUDGET_EXECUTIONS && !target->runner.fresh_only &&
-               target->sanitizer == FK_ADDRESS &&
-               fk_session_engine(target->session) == &fk_libfuzzer &&
-               (target->runner.traits & (FK_TRAIT_PROPERTY | FK_TRAIT_MUTATOR)) == 0;
-  for (size_t i = 0; i < target->normal.engine_args.count; i++) {
-    suits = suits && !fk_havoc_engine.ignores(target->normal.engine_args.items[i]);
-  }
-  return suits;
-}
-
-bool fk_search_open(fk_search *search, fk_session_target *target, fk_budget budget) {
+bool fk_search_open(fk_search *search, fk_session_target *target, fk_budget budget,
+                    fk_share *share) {
   bool timed = budget.unit == FK_BUDGET_MILLISECONDS;
   bool sampled = fk_is_set(target->instrumented.valgrind);
   bool open = make_folders(target) &&
               fk_check_inputs(target, timed ? FK_MAX(budget.amount, (uint64_t)SHORTEST_CHECK_MS)
                                             : UINT64_MAX);
   adopt_added_flags(target);
-  open = open && fk_build_for_engine(target);
-  *search = (fk_search){
-      .target = target,
-      .budget = budget,
-      .sampled = sampled,
-      .habit = sampled ? FK_CHANGES_OWN_FILES : FK_CHANGES_NO_FILE, /* as Valgrind does */
-      .rotation =
-          fk_rotation_new(&target->normal.engine_args, budget.unit != FK_BUDGET_EXECUTIONS)};
+  *search = (fk_search){.target = target,
+                        .budget = budget,
+                        .share = share,
+                        .sampled = sampled,
+                        .habit = sampled ? FK_CHANGES_OWN_FILES
+                                         : FK_CHANGES_NO_FILE}; /* as Valgrind does */
   fk_runner_stop(&target->runner);
   fk_runner_stop(&target->normal_runner);
-  if (open && suits_havoc(search)) {
-    fk_setups_add(&search->setups, FK_SETUP_HAVOC);
-    search->havoc_work = fk_format("%s/havoc", target->work);
-  }
   if (open && budget.unit == FK_BUDGET_EXECUTIONS) {
     FK_STRINGS(cached);
     fk_list_folder(target->cache, &cached);
     search->unassigned = budget.amount;
     search->least_executions = LEAST_MUTATIONS + 4 * (cached.count + target->staged_count);
   }
-  search->closed = !open;
   return open;
 }
 
@@ -119,14 +111,14 @@ static uint32_t worker_seed(const fk_search *search) {
   return search->starts == 0 ? seed : (uint32_t)(fk_random(&state) % UINT32_MAX) + 1;
 }
 
-static uint64_t assign_executions(fk_search *search, const fk_strategy *strategy) {
+static uint64_t assign_executions(fk_search *search) {
   if (search->budget.unit != FK_BUDGET_EXECUTIONS) {
     return UINT64_MAX;
   }
   uint64_t turns = FK_MAX(search->target->session->settings.jobs,
                           search->target->focus.list != NULL ? TURNS_WITH_FOCUS : 1U);
   uint64_t even_part = (search->budget.amount + turns - 1) / turns;
-  uint64_t executions = FK_MAX(FK_MIN(strategy->executions, even_part), search->least_executions);
+  uint64_t executions = FK_MAX(even_part, search->least_executions);
   if (search->unassigned < executions + search->least_executions / 2) {
     executions = search->unassigned;
   }
@@ -134,27 +126,47 @@ static uint64_t assign_executions(fk_search *search, const fk_strategy *strategy
   return executions;
 }
 
-static const char *lend_memory(fk_search *search, const fk_worker *worker, fk_setup setup) {
+static const char *lend_memory(fk_search *search, const fk_worker *worker, fk_engine_id engine) {
+  fk_havoc_account *havoc = &search->havoc;
   size_t i = 0;
-  while (i < search->memory_count &&
-         (search->memories[i].setup != setup || search->memories[i].user != NULL)) {
+  while (i < havoc->memory_count &&
+         (havoc->memories[i].engine != engine || havoc->memories[i].user != NULL)) {
     i++;
   }
-  if (i == search->memory_count) {
-    search->memories =
-        fk_resize(search->memories, ++search->memory_count, sizeof *search->memories);
-    search->memories[i] = (fk_havoc_memory){setup, fk_memory_file_open(&(fk_bytes){0}), NULL};
+  if (i == havoc->memory_count) {
+    *FK_APPEND(havoc->memories, havoc->memory_count) =
+        (fk_havoc_memory){engine, fk_memory_file_open(&(fk_bytes){0}), NULL};
   }
-  search->memories[i].user = worker;
-  return search->memories[i].file.path;
+  havoc->memories[i].user = worker;
+  return havoc->memories[i].file.path;
+}
+
+static void add_up(fk_search *search, const fk_worker *worker) {
+  const fk_worker_page *page = worker->runner.page;
+  fk_havoc_account *havoc = &search->havoc;
+  havoc->fast_executions += worker->turn.engine == FK_FAST_HAVOC ? page->executions : 0;
+  havoc->checked += page->checked;
+  havoc->cut += page->cut;
+  havoc->finished += page->finished;
+  havoc->unkept += page->unkept;
+  havoc->dropped += page->dropped;
+  search->longest = FK_MAX(search->longest, page->longest);
+  search->target->result->known_hits += page->known_hits;
+  search->target->result->known_ms += page->known_ns / 1000000;
+  if (search->budget.unit == FK_BUDGET_EXECUTIONS) {
+    search->unassigned += worker->executions - FK_MIN(page->executions, worker->executions);
+  }
 }
 
 void fk_search_free_worker(fk_search *search, fk_worker *worker) {
-  bool sound = worker->runner.outcome.status == FK_INPUT_PASSED;
+  bool keeps = worker->runner.outcome.status == FK_INPUT_PASSED && !search->sampled;
+  if (worker->runner.page != NULL) {
+    add_up(search, worker);
+  }
   fk_worker_free(worker);
-  for (size_t i = 0; i < search->memory_count; i++) {
-    fk_havoc_memory *memory = &search->memories[i];
-    if (memory->user == worker && !sound) {
+  for (size_t i = 0; i < search->havoc.memory_count; i++) {
+    fk_havoc_memory *memory = &search->havoc.memories[i];
+    if (memory->user == worker && (!keeps || memory->engine == FOCUSED_MEMORY)) {
       close(memory->file.fd);
       memory->file = fk_memory_file_open(&(fk_bytes){0});
     }
@@ -162,7 +174,7 @@ void fk_search_free_worker(fk_search *search, fk_worker *worker) {
   }
 }
 
-bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy strategy) {
+bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_turn turn) {
   fk_session_target *target = search->target;
   if (search->closed) {
     return false;
@@ -172,6 +184,9 @@ bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy st
   if (target->result->log == NULL) {
     target->result->log = fk_format("%s/engine.log", target->work);
   }
+  if (search->havoc.work == NULL && fk_is_havoc(turn.engine)) {
+    search->havoc.work = fk_format("%s/havoc", target->work);
+  }
   FK_AUTO char *artifact = fk_pending_path(target);
   FK_AUTO char *scratch = fk_format("%s/worker-%" PRIu64, target->work, search->starts);
   FK_AUTO char *own_inputs = fk_format("%s/" FK_OWN_INPUTS, scratch);
@@ -179,36 +194,34 @@ bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy st
   if (search->sampled) {
     fk_sample_known_inputs(target, search->executions, worker_seed(search), &sample);
   }
-  const fk_strings *start = search->sampled ? &sample : strategy.focused ? &search->focus : NULL;
-
-  fk_plan plan = {
-      .target =
-          &target->searched[fk_has_extra_build(strategy.setup) ? strategy.setup : FK_SETUP_ENGINE],
-      .max_len = (size_t)fk_target_max_len(&target->normal),
-      .model = &target->runner,
-      .cache = start != NULL ? own_inputs : target->cache,
-      .staged = target->staged,
-      .dictionary = dictionary,
-      .artifact = artifact,
-      .log = target->result->log,
-      .scratch = scratch,
-      .strategy = strategy,
-      .longest_seed = target->longest_seed,
-      .seed = worker_seed(search),
-      .executions = assign_executions(search, &strategy),
-      .property = (target->runner.traits & FK_TRAIT_PROPERTY) != 0,
-      .alone = target->session->settings.jobs == 1 || fk_search_is_solo(search),
-      .fake_stack = !fk_is_havoc(strategy.setup) && search->starts % 2 == 1,
-      .rules = search->avoidance.rules,
-      .rule_count = search->avoidance.count,
-      .state = fk_is_havoc(strategy.setup) ? lend_memory(search, worker, strategy.setup) : NULL,
-      .work = search->havoc_work};
+  const fk_strings *start = search->sampled ? &sample
+                            : turn.focused  ? &search->focused.inputs
+                                            : NULL;
+  fk_plan plan = {.target = &target->searched[turn.engine],
+                  .max_len = (size_t)fk_target_max_len(&target->normal),
+                  .model = &target->runner,
+                  .cache = start != NULL ? own_inputs : target->cache,
+                  .staged = target->staged,
+                  .dictionary = dictionary,
+                  .artifact = artifact,
+                  .log = target->result->log,
+                  .scratch = scratch,
+                  .turn = turn,
+                  .longest_seed = target->longest_seed,
+                  .seed = worker_seed(search),
+                  .executions = assign_executions(search),
+                  .property = (target->runner.traits & FK_TRAIT_PROPERTY) != 0,
+                  .alone = target->session->settings.jobs == 1 || fk_search_is_solo(search),
+                  .fake_stack = !fk_is_havoc(turn.engine) && search->starts % 2 == 1,
+                  .state =
+                      fk_is_havoc(turn.engine)
+                          ? lend_memory(search, worker, turn.focused ? FOCUSED_MEMORY : turn.engine)
+                          : NULL,
+                  .work = search->havoc.work};
   search->starts++;
-  search->longest = FK_MAX(search->longest, fk_longest_input(&plan));
   bool planned = start == NULL || fk_plan_from(&plan, start, &error);
   plan.referee = planned ? new_referee(search) : NULL;
-  if (!planned ||
-      !fk_worker_start(worker, fk_setup_engine(target, strategy.setup), &plan, &error)) {
+  if (!planned || !fk_worker_start(worker, &plan, &error)) {
     fk_conclude(&target->result->conclusion, FK_BLOCKED, "%s", error.text);
     if (planned) {
       fk_search_free_worker(search, worker);
@@ -216,7 +229,5 @@ bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_strategy st
     search->closed = true;
     return false;
   }
-  fk_rotation_begin(&search->rotation, &strategy);
-
   return true;
 }

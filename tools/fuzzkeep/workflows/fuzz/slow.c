@@ -11,17 +11,17 @@ enum {
 
 /* Once a hang is a finding, waiting for it again would take the rest of the budget. */
 bool fk_may_cut(const fk_search *search) {
-  bool growing = search->worker_ms - search->gained_at_ms <
-                 FK_MAX(search->worker_ms / LULL_SHARE, (uint64_t)SHORTEST_LULL_MS);
-  return search->havoc_work != NULL && search->habit == FK_CHANGES_NO_FILE &&
-         (growing || fk_has_found_a_hang(search->target));
+  const fk_share *share = search->share;
+  bool growing = share->used_ms - share->gained_at_ms <
+                 FK_MAX(share->used_ms / LULL_SHARE, (uint64_t)SHORTEST_LULL_MS);
+  return fk_may_ever_cut(search) && (growing || fk_has_found_a_hang(search->target));
 }
 
 /* Where such an input is cannot be told, so each is a place of its own. */
 void fk_cut_short(fk_search *search, fk_worker *worker) {
   fk_runner *runner = &worker->runner;
   FK_AUTO char *path =
-      fk_format("%s/" FK_PLACES_FOLDER "/%s", search->havoc_work, fk_base_name(worker->scratch));
+      fk_format("%s/" FK_PLACES_FOLDER "/%s", search->havoc.work, fk_base_name(worker->scratch));
   FK_BYTES(input);
   fk_worker_input(worker, &input);
   if (input.size > 0 && fk_write_file(path, &input, FK_SCRATCH, FK_IGNORED)) {
@@ -34,7 +34,7 @@ void fk_cut_short(fk_search *search, fk_worker *worker) {
 }
 
 static size_t count_inputs(const fk_search *search, const char *name) {
-  FK_AUTO char *folder = fk_format("%s/%s", search->havoc_work, name);
+  FK_AUTO char *folder = fk_format("%s/%s", search->havoc.work, name);
   FK_STRINGS(paths);
   size_t count = 0;
   struct stat file;
@@ -46,12 +46,13 @@ static size_t count_inputs(const fk_search *search, const char *name) {
 }
 
 size_t fk_unfinished_places(const fk_search *search) {
-  return search->cut > 0 ? count_inputs(search, FK_PLACES_FOLDER) : 0;
+  return search->havoc.cut > 0 ? count_inputs(search, FK_PLACES_FOLDER) : 0;
 }
 
 bool fk_put_off_is_due(const fk_search *search) {
-  return search->cut > search->finished && !fk_may_cut(search) &&
-         search->put_off_ms <= search->worker_ms / 2 && !fk_has_found_a_hang(search->target) &&
+  return search->havoc.cut > search->havoc.finished && !fk_may_cut(search) &&
+         search->havoc.put_off_ms <= search->share->used_ms / 2 &&
+         !fk_has_found_a_hang(search->target) &&
          count_inputs(search, FK_SLOW_FOLDER) +
                  (search->target->result->finding_count == 0 ? fk_unfinished_places(search) : 0) >
              0;

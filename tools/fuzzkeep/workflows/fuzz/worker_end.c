@@ -2,7 +2,7 @@
 #include "output/console.h"
 #include "target/inputs.h"
 #include "target/sequence.h"
-#include "workflows/fuzz/extras.h"
+#include "workflows/fuzz/engines.h"
 #include "workflows/fuzz/fast.h"
 #include "workflows/fuzz/sample.h"
 #include "workflows/fuzz/search.h"
@@ -70,8 +70,8 @@ static void cache_new_inputs(fk_search *search, const fk_worker *worker) {
     worker->engine->list_new_inputs(worker->scratch, &paths);
   }
   /* Most of what a focused turn finds, the cache has in another form. */
-  if (worker->focused && worker->log.coverage > search->focused_coverage) {
-    search->focused_coverage = worker->log.coverage;
+  if (worker->turn.focused && worker->log.coverage > search->focused.coverage) {
+    search->focused.coverage = worker->log.coverage;
     fk_glob_folder(own_inputs, "*", &paths);
   }
   if (paths.count > 0) {
@@ -120,7 +120,7 @@ static uint64_t calls_of(const fk_worker *worker) {
   return worker->runner.page->executions - worker->runner.page->earlier;
 }
 
-static fk_ending handle_failure(fk_search *search, const fk_worker *worker, uint64_t remaining_ms) {
+static fk_ending handle_failure(fk_search *search, const fk_worker *worker) {
   const fk_outcome *outcome = &worker->runner.outcome;
   fk_session_target *target = search->target;
   fk_finding *finding = NULL;
@@ -138,20 +138,19 @@ static fk_ending handle_failure(fk_search *search, const fk_worker *worker, uint
                               .calls = calls_of(worker),
                               .only_if_repeated = doubtful};
   /* A sanitizer would only be slower to time out. */
-  bool unexplained = worker->setup == FK_SETUP_FAST && !doubtful && !timed_out(outcome);
+  bool unexplained = worker->turn.engine == FK_FAST_HAVOC && !doubtful && !timed_out(outcome);
+  const char *outer_finder = target->result->finder;
+  target->result->finder = worker->engine->name;
+  search->closed = search->closed || !target->session->settings.keep_going;
   fk_triage_result result = (unexplained ? fk_triage_fast : fk_triage)(target, &failing, &finding);
+  target->result->finder = outer_finder;
   if (result == FK_TRIAGE_VANISHED) {
     blame_outside(search, outcome);
     return FK_ENDING_ORDINARY;
   }
-  search->closed = search->closed || !target->session->settings.keep_going;
   bool single = fk_finding_reproducible(finding) && !fk_is_sequence(&finding->input);
   if (single && !worker->log.loaded && worker->runner.page->held == 0) {
     evict(target, &input);
-  }
-  if (result == FK_TRIAGE_AGAIN && single && !search->closed &&
-      !search->setups.added[FK_SETUP_HAVOC] && worker->setup == FK_SETUP_ENGINE) {
-    fk_avoid_learn(&search->avoidance, target, finding, &input, remaining_ms);
   }
   return result == FK_TRIAGE_NEW ? FK_ENDING_NEW_FAILURE : FK_ENDING_KNOWN_FAILURE;
 }
@@ -162,31 +161,43 @@ static bool is_failure_of_the_harness(const fk_worker *worker) {
   const fk_worker_page *page = worker->runner.page;
   bool crashed = outcome->cause == FK_CAUSE_DIED && WIFSIGNALED(outcome->wait_status) &&
                  !may_be_from_outside(outcome);
-  return (crashed && worker->setup == FK_SETUP_FAST) ||
+  return (crashed && worker->turn.engine == FK_FAST_HAVOC) ||
          (calls_of(worker) > 0 && (outcome->reported || page->in_input != 0 || page->stopped != 0 ||
                                    outcome->cause == FK_CAUSE_MEMORY));
 }
 
-static fk_ending handle_end(fk_search *search, const fk_worker *worker, uint64_t remaining_ms) {
+static bool was_ended_by_us(const fk_outcome *outcome) {
+  return outcome->cause == FK_CAUSE_INTERRUPT || outcome->cause == FK_CAUSE_NONE;
+}
+
+bool fk_needs_triage(const fk_search *search, const fk_worker *worker) {
+  const fk_outcome *outcome = &worker->runner.outcome;
+  return (outcome->reported || !was_ended_by_us(outcome)) &&
+         (worker->turn.engine == FK_FAST_HAVOC ||
+          fk_failure_is(&outcome->failure, FK_KIND_TIMEOUT) ||
+          fk_known_finding(search->target, &outcome->failure) == NULL);
+}
+
+static fk_ending handle_end(fk_search *search, const fk_worker *worker) {
   const fk_outcome *outcome = &worker->runner.outcome;
   const fk_failure *seen = &outcome->failure;
   bool in_input = worker->runner.page->in_input != 0;
-  bool by_us = outcome->cause == FK_CAUSE_INTERRUPT || outcome->cause == FK_CAUSE_NONE;
+  bool by_us = was_ended_by_us(outcome);
   if (fk_failure_is(seen, FK_KIND_RUNTIME) && !by_us) {
     close_search(search, FK_BLOCKED, "the sanitizers cannot work", seen->message);
-  } else if (by_us && (!outcome->reported ||
-                       (seen->stack.functions.count == 0 && worker->setup != FK_SETUP_FAST))) {
+  } else if (by_us && (!outcome->reported || (seen->stack.functions.count == 0 &&
+                                              worker->turn.engine != FK_FAST_HAVOC))) {
     if (fk_referee_holds(worker->referee)) {
       cache_held_input(search, worker);
     } else if (in_input && !search->closed) {
       close_search(search, FK_INCONCLUSIVE, "the run was interrupted", "an input had not returned");
     }
   } else if (is_failure_of_the_harness(worker)) {
-    return handle_failure(search, worker, remaining_ms);
+    return handle_failure(search, worker);
   } else if (may_be_from_outside(outcome)) {
     blame_outside(search, outcome);
-  } else if (fk_has_extra_build(worker->setup)) {
-    fk_drop_extra(search, worker->setup, outcome->description.text);
+  } else if (worker->turn.engine != search->first_engine) {
+    fk_drop_engine(search, worker->turn.engine, outcome->description.text);
   } else if (outcome->cause == FK_CAUSE_TIME && worker->runner.page->executions > 0) {
     close_search(search, FK_INCONCLUSIVE, "our watchdog ended a worker", "the engine had stalled");
   } else {
@@ -196,34 +207,21 @@ static fk_ending handle_end(fk_search *search, const fk_worker *worker, uint64_t
   return FK_ENDING_ORDINARY;
 }
 
-fk_ending fk_search_end_worker(fk_search *search, fk_worker *worker, uint64_t remaining_ms) {
+fk_ending fk_search_end_worker(fk_search *search, fk_worker *worker) {
   fk_search_note_habit(search, worker);
   search->mutated = search->mutated || fk_worker_mutated(worker);
   search->accepted = search->accepted || worker->runner.page->accepted != 0;
-  if (search->budget.unit == FK_BUDGET_EXECUTIONS) {
-    search->unassigned +=
-        worker->executions - FK_MIN(worker->runner.page->executions, worker->executions);
-  }
   fk_worker_log_end(worker);
   cache_new_inputs(search, worker);
   if (worker->log.complaint[0] != '\0') {
     close_search(search, FK_BLOCKED, "the engine cannot fuzz this target", worker->log.complaint);
   }
   /* Even after a clean stop, the output may hold a report from the harness's child. */
-  fk_ending ending = handle_end(search, worker, remaining_ms);
-  const fk_worker_page *page = worker->runner.page;
-  if (page->held != 0 && worker->runner.process.id != 0 && ending != FK_ENDING_ORDINARY &&
-      !search->closed) {
+  fk_ending ending = handle_end(search, worker);
+  if (worker->runner.page->held != 0 && ending != FK_ENDING_ORDINARY && !search->closed) {
     fk_worker_release(worker);
-    return ending;
+  } else {
+    fk_runner_stop(&worker->runner);
   }
-  search->fast_executions += worker->setup == FK_SETUP_FAST ? page->executions : 0;
-  search->checked += page->checked;
-  search->cut += page->cut;
-  search->finished += page->finished;
-  search->unkept += page->unkept;
-  search->target->result->known_hits += page->known_hits;
-  search->target->result->known_ms += page->known_ns / 1000000;
-  fk_search_free_worker(search, worker);
   return ending;
 }

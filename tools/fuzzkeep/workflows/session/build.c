@@ -148,9 +148,8 @@ static void warn_about_build(fk_session_target *target) {
   }
 }
 
-/* A build during the run replaces the harness, so the run keeps a link to the one that it began
- * with. The link lies beside it, where the harness finds its libraries. */
-static void pin(const fk_session *session, fk_target *built) {
+/* The link lies beside the harness, where that finds its libraries. */
+void fk_pin_harness(const fk_session *session, fk_target *built) {
   static const char mark[] = ".held-by-";
   FK_AUTO char *folder = fk_parent_path(built->executable);
   FK_AUTO char *image = fk_format("%s%s%s", built->executable, mark, session->run.id);
@@ -162,28 +161,20 @@ static void pin(const fk_session *session, fk_target *built) {
       unlink(links.items[i]);
     }
   }
-  if (link(built->executable, image) == 0 || errno == EEXIST) {
+  if (!fk_is_set(built->valgrind) && (link(built->executable, image) == 0 || errno == EEXIST)) {
     free(built->image);
     built->image = fk_copy(image);
   }
 }
 
-static bool load_built(const fk_session_target *target, const char *manifest, fk_instrumented *tree,
-                       fk_target *built, fk_error *error) {
-  bool loaded = fk_manifest_load(manifest, fk_instrumented_fields, tree, error) &&
-                fk_target_load_instrumented(&target->normal, tree, built, error);
-  if (loaded && !fk_is_set(built->valgrind)) {
-    pin(target->session, built);
-  }
-  return loaded;
-}
-
 static bool make_ready(fk_session_target *target, const char *manifest, fk_error *error) {
   fk_session *session = target->session;
   target->tree_manifest = fk_copy(manifest);
-  if (!load_built(target, manifest, &target->tree, &target->instrumented, error)) {
+  if (!fk_manifest_load(manifest, fk_instrumented_fields, &target->tree, error) ||
+      !fk_target_load_instrumented(&target->normal, &target->tree, &target->instrumented, error)) {
     return false;
   }
+  fk_pin_harness(session, &target->instrumented);
   target->in_place = fk_equal(target->tree.build, target->normal.build);
   session->symbolizer.path = target->tree.symbolizer;
   fk_runner_init_symbolized(&target->runner, &target->instrumented, &session->symbolizer);
@@ -205,7 +196,7 @@ static bool make_ready(fk_session_target *target, const char *manifest, fk_error
 }
 
 static const char *flavor_of(const fk_session_target *target) {
-  return target->sanitizer == FK_ADDRESS ? fk_libfuzzer.flavor
+  return target->sanitizer == FK_ADDRESS ? FK_ADDRESS_FLAVOR
                                          : fk_sanitizer_names[target->sanitizer];
 }
 
@@ -267,84 +258,4 @@ void fk_session_build(fk_session *session) {
 
 void fk_build_target(fk_session_target *target) {
   build_targets(target->session, target, 1);
-}
-
-/* Only libFuzzer calls these. No other engine's runtime names them, so a name in its executable is
- * the harness's own; but a property always brings FuzzKeep's mutator, which it can do without. */
-static void warn_about_hooks(fk_session_target *target) {
-  static const char *const hooks[] = {"LLVMFuzzerCustomMutator", "LLVMFuzzerCustomCrossOver"};
-  bool property = (target->runner.traits & FK_TRAIT_PROPERTY) != 0;
-  for (size_t i = 0; !property && i < FK_COUNT(hooks); i++) {
-    if (fk_file_holds(target->searched[FK_SETUP_ENGINE].executable, hooks[i])) {
-      fk_warn(target,
-              "%s does not call %s, so code that only it can reach goes untested; "
-              "configure with -DFUZZKEEP_ENGINE=libfuzzer to use it",
-              fk_session_engine(target->session)->name, hooks[i]);
-    }
-  }
-}
-
-bool fk_build_for_engine(fk_session_target *target) {
-  fk_session *session = target->session;
-  const fk_engine *engine = fk_setup_engine(target, FK_SETUP_ENGINE);
-  bool shared = engine == &fk_libfuzzer;
-  FK_AUTO char *manifest = shared ? fk_copy(target->tree_manifest)
-                                  : fk_format("%s/%s.engine", session->run.folder, target->name);
-  FK_STRINGS(names);
-  FK_INSTRUMENTED(tree);
-  fk_target *built = &target->searched[FK_SETUP_ENGINE];
-  fk_error error;
-  fk_strings_add(&names, target->normal.declared);
-  fk_target_free(built);
-  *built = (fk_target){0};
-  bool ok = (shared || build_instrumented(session, engine->flavor, &names, manifest, &error)) &&
-            load_built(target, manifest, &tree, built, &error);
-  if (!ok) {
-    fk_conclude_obstacle(&target->result->conclusion, error.text);
-  } else if (!shared) {
-    warn_about_hooks(target);
-  }
-  for (size_t i = 0; engine->ignores != NULL && i < target->normal.engine_args.count; i++) {
-    const char *argument = target->normal.engine_args.items[i];
-    if (engine->ignores(argument)) {
-      fk_warn(target, "%s ignores ENGINE_ARGS %s", engine->name, argument);
-    }
-  }
-  return ok;
-}
-
-const fk_engine *fk_setup_engine(const fk_session_target *target, fk_setup setup) {
-  return fk_is_havoc(setup)                ? &fk_havoc_engine
-         : setup == FK_SETUP_AFL           ? &fk_aflplusplus
-         : target->sanitizer != FK_ADDRESS ? &fk_libfuzzer
-                                           : fk_session_engine(target->session);
-}
-
-bool fk_has_tree(const fk_session_target *target, fk_setup setup) {
-  const fk_project *project = &target->session->project;
-  const char *flavor = fk_setup_engine(target, setup)->flavor;
-  FK_AUTO char *single = fk_project_path(project, "%s", flavor);
-  FK_AUTO char *multi = fk_project_path(project, "%s-%s", flavor, project->config);
-  return fk_is_folder(single) || fk_is_folder(multi);
-}
-
-bool fk_build_extra(fk_session_target *target, fk_setup setup, fk_error *error) {
-  fk_session *session = target->session;
-  const char *flavor = fk_setup_engine(target, setup)->flavor;
-  FK_AUTO char *manifest = fk_format("%s/%s.%s", session->run.folder, target->name, flavor);
-  fk_target *built = &target->searched[setup];
-  FK_INSTRUMENTED(tree);
-  if (!fk_has_tree(target, setup)) {
-    fk_say("Making %s; later runs only update it.",
-           setup == FK_SETUP_FAST ? "a fast copy of the build, without sanitizers"
-                                  : "a copy of the build for AFL++");
-  }
-  bool ok =
-      fk_session_instrument(session, flavor, target->normal.declared, manifest, &tree, error) &&
-      fk_was_built(&tree, false, error) &&
-      fk_target_load_instrumented(&target->normal, &tree, built, error);
-  if (ok) {
-    pin(session, built);
-  }
-  return ok;
 }

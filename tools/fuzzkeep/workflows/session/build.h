@@ -4,6 +4,9 @@
 
 #include "workflows/session/session.h"
 
+/* The instrumented build with ASan and UBSan; see cmake/flavors. */
+#define FK_ADDRESS_FLAVOR "libfuzzer"
+
 /* Runs a build command under the build's deadline. On failure it prints the end of the output. */
 bool fk_session_run_build(fk_session *session, fk_command *command, fk_error *error);
 /* The same for cmake/scripts/<script>.cmake, with names and values of variables up to a NULL. The
@@ -22,16 +25,9 @@ bool fk_was_built(const fk_instrumented *tree, bool show, fk_error *error);
  * built is BLOCKED and not `ready`. */
 void fk_session_build(fk_session *session);
 void fk_build_target(fk_session_target *target);
-/* Brings the harness that the session's engine runs up to date, for a target that is ready. On
- * false the target has its verdict. */
-bool fk_build_for_engine(fk_session_target *target);
 
-const fk_engine *fk_setup_engine(const fk_session_target *target, fk_setup setup);
-
-/* For a set-up with an extra build: whether its tree exists, and bringing its harness up to date.
- */
-bool fk_has_tree(const fk_session_target *target, fk_setup setup);
-bool fk_build_extra(fk_session_target *target, fk_setup setup, fk_error *error);
+/* A build during the run replaces the harness, so this sets its `image` to a link that stays. */
+void fk_pin_harness(const fk_session *session, fk_target *built);
 
 /* Brings the normal harnesses of the named targets up to date. Does nothing in a cross build. */
 bool fk_build_normal(fk_session *session, const fk_strings *names, fk_error *error);

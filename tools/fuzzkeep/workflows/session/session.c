@@ -59,10 +59,6 @@ char *fk_program_command(const fk_project *project) {
   return fk_bytes_take(&command);
 }
 
-const fk_engine *fk_session_engine(const fk_session *session) {
-  return fk_equal(session->project.engine, fk_aflplusplus.flavor) ? &fk_aflplusplus : &fk_libfuzzer;
-}
-
 bool fk_session_begin(fk_session *session, const char *verb, const fk_settings *settings) {
   fk_error error;
   fk_result unfinished = {.verb = verb};
@@ -120,7 +116,7 @@ static void free_target(fk_session_target *target) {
     }
   }
   fk_remove(target->instrumented.image != NULL ? target->instrumented.image : "");
-  for (fk_target *each = target->searched; each < target->searched + FK_SETUPS; each++) {
+  for (fk_target *each = target->searched; each < target->searched + FK_ENGINES; each++) {
     fk_remove(each->image != NULL ? each->image : "");
     fk_target_free(each);
   }

@@ -61,7 +61,7 @@ typedef struct fk_session_target {
   fk_runner *last;         /* the one of these that fk_run_in_both_builds() used last */
   bool in_place;           /* the normal build is the instrumented one */
 
-  fk_target searched[FK_SETUPS]; /* the harness of each set-up; see build.h */
+  fk_target searched[FK_ENGINES]; /* the harness of each engine; see engine_build.h */
 
   fk_focus focus;
 
@@ -103,8 +103,6 @@ fk_input_status fk_run_in_both_builds(fk_session_target *target, const fk_bytes 
 /* How the user calls the program for this tree. The caller frees it. */
 char *fk_program_command(const fk_project *project);
 
-/* The one that FUZZKEEP_ENGINE names. */
-const fk_engine *fk_session_engine(const fk_session *session);
 /* Complains about the user's arguments. Returns false. */
 bool fk_session_misused(fk_session *session, const char *text);
 /* Notes progress for `fuzzkeep status`. */

@@ -5,7 +5,6 @@
 #include "store/corpus.h"
 #include "target/inputs.h"
 #include "target/sequence.h"
-#include "workflows/session/build.h"
 #include "workflows/session/property.h"
 
 #include <sys/wait.h>
@@ -61,8 +60,10 @@ static json_t *new_record(fk_session_target *target, const char *origin,
     json_object_set_new(record, "calls", fk_json_count(calls));
   }
   if (fk_equal(origin, "fuzzing")) {
+    const fk_target_result *result = target->result;
+    const char *only = result->engine_count == 1 ? result->engines[0].name : NULL;
     json_object_set_new(record, "engine",
-                        json_string(fk_setup_engine(target, FK_SETUP_ENGINE)->name));
+                        fk_json_text(result->finder != NULL ? result->finder : only));
     json_object_set_new(record, "seed", fk_json_count(target->result->seed));
     json_object_set_new(record, "executions", fk_json_count(target->result->executions));
   }

@@ -1,0 +1,232 @@
+#include "havoc/comparisons.h"
+#include "harness/modules.h"
+#include "support/bytes.h"
+
+enum {
+  TABLE_BITS = 13,
+  NUMBERS_OF_A_SITE = 16, /* after so many, a loop gets only a sample */
+  TEXTS_OF_A_SITE = 256   /* a table of keywords */
+};
+
+enum {
+  COUNTS = 1,
+  LOGS = 2,
+  AIMS = 4
+};
+
+uint64_t fk_comparisons_made;
+
+static unsigned watching;
+static uint64_t aimed_site;
+static fk_aim aim;
+static fk_comparison_log logged;
+static uint64_t offered;
+static uint64_t chance;
+static uint8_t seen_pairs[1 << (TABLE_BITS + 1)];
+static uint16_t site_counts[1 << TABLE_BITS];
+
+static size_t place_in_table(uint64_t key, int bits) {
+  return (size_t)(key * 0x9e3779b97f4a7c15U >> (64 - bits));
+}
+
+/* A sanitizer would tell us of our own memcmp(). */
+__attribute__((noinline)) static bool differ(const uint8_t *a, const uint8_t *b, size_t size) {
+  uint8_t bits = 0;
+  for (size_t i = 0; i < size; i++) {
+    bits |= a[i] ^ b[i];
+  }
+  return bits != 0;
+}
+
+bool fk_is_equal(const fk_comparison *comparison) {
+  return comparison->numbers[0] == comparison->numbers[1] &&
+         comparison->sizes[0] == comparison->sizes[1] &&
+         (comparison->width != 0 ||
+          !differ(comparison->texts[0], comparison->texts[1], FK_LOGGED_TEXT));
+}
+
+bool fk_has_same_operands(const fk_comparison *a, const fk_comparison *b) {
+  return a->numbers[0] == b->numbers[0] && a->numbers[1] == b->numbers[1] &&
+         !differ(a->texts[0], b->texts[0], FK_LOGGED_TEXT) &&
+         !differ(a->texts[1], b->texts[1], FK_LOGGED_TEXT);
+}
+
+void fk_comparisons_prepare(bool counts) {
+  watching = counts ? COUNTS : 0;
+  fk_allow_races(&logged, sizeof logged);
+  fk_allow_races(&aim, sizeof aim);
+}
+
+void fk_log_begin(void) {
+  logged.count = offered = 0;
+  __builtin_memset(seen_pairs, 0, sizeof seen_pairs);
+  __builtin_memset(site_counts, 0, sizeof site_counts);
+  watching |= LOGS;
+}
+
+const fk_comparison_log *fk_log_end(void) {
+  watching &= COUNTS;
+  return &logged;
+}
+
+void fk_aim_begin(uint64_t site) {
+  aimed_site = site;
+  aim.equal = 0;
+  aim.missed = false;
+  watching |= AIMS;
+}
+
+fk_aim fk_aim_end(void) {
+  watching &= COUNTS;
+  return aim;
+}
+
+bool fk_recall_numbers(uint64_t *random, uint64_t *seen, uint64_t *wanted) {
+  if (logged.count == 0) {
+    return false;
+  }
+  size_t reach = FK_MIN((size_t)1 << fk_random(random) % 12, logged.count);
+  const fk_comparison *picked = &logged.items[logged.count - 1 - fk_random(random) % reach];
+  size_t side = picked->constant ? 1 : fk_random(random) % 2;
+  *seen = picked->numbers[side];
+  *wanted = picked->numbers[1 - side];
+  return *seen != *wanted;
+}
+
+/* Returns where to log a comparison, or NULL. */
+static fk_comparison *admit(uint64_t site, uint64_t pair, unsigned plenty) {
+  size_t bit = place_in_table(site * 31 + pair, TABLE_BITS + 4);
+  uint16_t *count = &site_counts[place_in_table(site, TABLE_BITS)];
+  if ((seen_pairs[bit / 8] >> bit % 8 & 1) != 0) {
+    return NULL;
+  }
+  *count = (uint16_t)FK_MIN(*count + 1, UINT16_MAX);
+  if (*count > plenty && fk_random(&chance) % *count >= plenty / 2) {
+    return NULL;
+  }
+  seen_pairs[bit / 8] |= (uint8_t)(1 << bit % 8);
+  uint64_t at = offered++;
+  logged.count = (size_t)FK_MIN(offered, (uint64_t)FK_LOGGED_COMPARISONS);
+  return &logged
+              .items[at < FK_LOGGED_COMPARISONS ? at : fk_random(&chance) % FK_LOGGED_COMPARISONS];
+}
+
+static void note_aimed(const fk_comparison *comparison) {
+  if (fk_is_equal(comparison)) {
+    aim.equal++;
+  } else {
+    aim.missed = true;
+    aim.last = *comparison;
+  }
+}
+
+/* UBSan compares the result of all pointer arithmetic with its base and with NULL. */
+static bool are_addresses(uint64_t a, uint64_t b) {
+  return b >> 32 != 0 && b >> 48 == 0 && (a == 0 || (a ^ b) >> 32 == 0);
+}
+
+__attribute__((noinline)) static void watch_numbers(const void *caller, uint64_t a, uint64_t b,
+                                                    size_t width, bool constant) {
+  /* Each case of a switch is a site. */
+  uint64_t site = fk_code_offset(caller) + (constant ? a << 20 : 0);
+  if ((watching & AIMS) != 0 && site == aimed_site) {
+    note_aimed(&(fk_comparison){.numbers = {a, b}, .width = (uint8_t)width});
+  }
+  fk_comparison *item = (watching & LOGS) == 0 || are_addresses(a, b)
+                            ? NULL
+                            : admit(site, a * 0x100000001b3U + b,
+                                    constant && a == b ? UINT16_MAX : NUMBERS_OF_A_SITE);
+  if (item != NULL) {
+    *item = (fk_comparison){
+        .site = site, .numbers = {a, b}, .width = (uint8_t)width, .constant = constant};
+  }
+}
+
+static void watch_texts(const void *caller, const void *a, const void *b, size_t most,
+                        bool strings) {
+  const volatile uint8_t *sides[] = {a, b}; /* a sanitizer would check a memcpy() */
+  fk_comparison seen = {.site = fk_code_offset(caller)};
+  for (size_t side = 0; side < 2; side++) {
+    uint8_t *size = &seen.sizes[side];
+    for (; *size < FK_MIN(most, (size_t)FK_LOGGED_TEXT) && !(strings && sides[side][*size] == 0);
+         ++*size) {
+      seen.texts[side][*size] = sides[side][*size];
+    }
+  }
+  if ((watching & AIMS) != 0 && seen.site == aimed_site) {
+    note_aimed(&seen);
+  }
+  fk_comparison *item =
+      (watching & LOGS) == 0
+          ? NULL
+          : admit(seen.site,
+                  fk_hash(seen.texts[0], seen.sizes[0]) * 3 + fk_hash(seen.texts[1], seen.sizes[1]),
+                  TEXTS_OF_A_SITE);
+  if (item != NULL) {
+    *item = seen;
+  }
+}
+
+/* Whether more than counting is wanted. */
+__attribute__((always_inline)) static inline bool count_comparison(void) {
+  return __builtin_expect(watching != 0, false) && (fk_comparisons_made++, watching > COUNTS);
+}
+
+void fk_compared_bytes(const void *caller, const void *a, const void *b, size_t size) {
+  if (count_comparison()) {
+    watch_texts(caller, a, b, size, false);
+  }
+}
+
+void fk_compared_strings(const void *caller, const char *a, const char *b, size_t most) {
+  if (count_comparison()) {
+    watch_texts(caller, a, b, most, true);
+  }
+}
+
+/* Instrumented code calls these. */
+
+#define HOOK(name, type, constant)                                                                 \
+  void __sanitizer_cov_trace_##name(type a, type b) {                                              \
+    if (count_comparison()) {                                                                      \
+      watch_numbers(__builtin_return_address(0), a, b, sizeof(type), constant);                    \
+    }                                                                                              \
+  }
+HOOK(cmp1, uint8_t, false)
+HOOK(cmp2, uint16_t, false)
+HOOK(cmp4, uint32_t, false)
+HOOK(cmp8, uint64_t, false)
+HOOK(const_cmp1, uint8_t, true)
+HOOK(const_cmp2, uint16_t, true)
+HOOK(const_cmp4, uint32_t, true)
+HOOK(const_cmp8, uint64_t, true)
+
+/* `cases` has their number, their width in bits, and then their values. */
+void __sanitizer_cov_trace_switch(uint64_t value, const uint64_t *cases) {
+  for (uint64_t i = 0, count = count_comparison() ? cases[0] : 0; i < count; i++) {
+    watch_numbers(__builtin_return_address(0), cases[2 + i], value, (size_t)(cases[1] + 7) / 8,
+                  true);
+  }
+}
+
+/* And a sanitizer calls these. They have more parameters, which do not matter here. */
+
+void __sanitizer_weak_hook_memcmp(void *caller, const void *a, const void *b, size_t size) {
+  fk_compared_bytes(caller, a, b, size);
+}
+
+#define STRING_HOOK(name, most, ...)                                                               \
+  void __sanitizer_weak_hook_##name(void *caller, const char *a, __VA_ARGS__) {                    \
+    fk_compared_strings(caller, a, b, most);                                                       \
+  }
+STRING_HOOK(strcmp, SIZE_MAX, const char *b)
+STRING_HOOK(strcasecmp, SIZE_MAX, const char *b)
+STRING_HOOK(strstr, SIZE_MAX, const char *b)
+STRING_HOOK(strcasestr, SIZE_MAX, const char *b)
+STRING_HOOK(strncmp, size, const char *b, size_t size)
+STRING_HOOK(strncasecmp, size, const char *b, size_t size)
+
+void __sanitizer_weak_hook_memmem(void *caller, const void *a, size_t a_size, const void *b,
+                                  size_t b_size) {
+  fk_compared_bytes(caller, a, b, FK_MIN(a_size, b_size));
+}

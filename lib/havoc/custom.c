@@ -1,0 +1,61 @@
+/* The harness's own mutator and cross-over. A property has such a mutator too. */
+#include "harness/harness.h"
+#include "havoc/mutant.h"
+
+#include <string.h>
+
+static const fk_mutant *outer; /* while the harness's mutator runs */
+static fk_change *wanted_change;
+static bool declined;
+
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size) {
+  if (outer == NULL || max_size == 0) {
+    return FK_MIN(size, max_size);
+  }
+  fk_mutant inner = *outer;
+  data[0] = size > 0 ? data[0] : 0;
+  inner.data = data;
+  inner.size = FK_MAX(FK_MIN(size, max_size), 1);
+  inner.room = max_size;
+  declined = !wanted_change(&inner);
+  return inner.size;
+}
+
+/* What the harness's code has covered here belongs to no input. */
+static bool end_custom_call(fk_mutant *mutant, size_t size) {
+  outer = NULL;
+  fk_observe();
+  mutant->size = FK_MAX(FK_MIN(size, mutant->room), 1);
+  return size > 0 && !declined;
+}
+
+static unsigned begin_custom_call(const fk_mutant *mutant, fk_change *change) {
+  outer = mutant;
+  wanted_change = change;
+  declined = false;
+  return (unsigned)fk_below(mutant->havoc, UINT32_MAX);
+}
+
+bool fk_apply(fk_mutant *mutant, fk_change *change) {
+  mutant->size = mutant->base_size;
+  memcpy(mutant->data, mutant->base, mutant->size);
+  if (LLVMFuzzerCustomMutator == NULL) {
+    return change(mutant);
+  }
+  unsigned seed = begin_custom_call(mutant, change);
+  return end_custom_call(mutant,
+                         LLVMFuzzerCustomMutator(mutant->data, mutant->size, mutant->room, seed));
+}
+
+bool fk_apply_custom_cross_over(fk_mutant *mutant) {
+  if (LLVMFuzzerCustomCrossOver == NULL) {
+    return false;
+  }
+  const fk_havoc_state *state = mutant->havoc->state;
+  const fk_entry *other = &state->entries[fk_below(mutant->havoc, state->entry_count)];
+  unsigned seed = begin_custom_call(mutant, fk_mutate);
+  return end_custom_call(mutant, LLVMFuzzerCustomCrossOver(mutant->base, mutant->base_size,
+                                                           state->arena + other->start,
+                                                           FK_MIN(other->size, mutant->room),
+                                                           mutant->data, mutant->room, seed));
+}

@@ -1,0 +1,195 @@
+#include "havoc/execute.h"
+#include "harness/harness.h"
+#include "harness/modules.h"
+#include "harness/sanitizer.h"
+#include "harness/worker.h"
+#include "havoc/comparisons.h"
+#include "havoc/corpus.h"
+#include "havoc/files.h"
+#include "havoc/tuning.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <unwind.h>
+
+static fk_havoc *current;
+/* Threads may spoil these. A worker ends with a leak check in any case. */
+static long blocks; /* allocated and not freed */
+static uint64_t allocating_ns;
+
+static _Unwind_Reason_Code find_function(struct _Unwind_Context *frame, void *start) {
+  const char *address = (const char *)_Unwind_GetIP(frame); // NOLINT(performance-no-int-to-ptr)
+  bool found = fk_is_instrumented(address);
+  *(uintptr_t *)start = found ? _Unwind_GetRegionStart(frame) : 0;
+  return found ? _URC_END_OF_STACK : _URC_NO_REASON;
+}
+
+/* The place is the function that was running. An allocation that is over the limit is a place
+ * apart, and so is each input that has taken a new edge. */
+static void cut_short(int number) {
+  fk_havoc_turn *turn = current->turn;
+  uintptr_t function = 0;
+  (void)number;
+  if (turn->running == FK_CUT_SHORT) {
+    uint64_t limit = (uint64_t)current->page->rss_limit_mb << 20;
+    _Unwind_Backtrace(find_function, &function);
+    turn->place = (uint64_t)function << 1 | (limit != 0 && turn->allocation > limit);
+    turn->took_new_edge = fk_corpus_refuse(current, fk_observe()).edge;
+    raise(SIGKILL);
+  }
+}
+
+void fk_havoc_allocating(size_t size) {
+  blocks++;
+  allocating_ns += FK_BLOCK_NS + size / FK_ALLOCATED_BYTES_PER_NS;
+  if (size <= FK_LARGE_ALLOCATION || current == NULL || !fk_harness_in_input() ||
+      fk_host_is_fork()) {
+    return;
+  }
+  fk_havoc_turn *turn = current->turn;
+  uint64_t running = turn->running;
+  turn->allocation = size > 2 * current->state->seed_allocation ? FK_MAX(turn->allocation, size)
+                                                                : turn->allocation;
+  if (turn->allocation != 0 && running != 0 && !turn->known && current->state->credit_ns < 0 &&
+      turn->initializing_ns < FK_QUICK_START_NS &&
+      atomic_compare_exchange_strong(&turn->running, &running, FK_CUT_SHORT)) {
+    cut_short(0);
+  }
+}
+
+static void note_malloc(const volatile void *block, size_t size) {
+  (void)block;
+  fk_havoc_allocating(size);
+}
+
+static void note_free(const volatile void *block) {
+  blocks -= block != NULL;
+}
+
+void fk_execute_prepare(fk_havoc *havoc) {
+  current = havoc;
+  sigaction(SIGURG, &(struct sigaction){.sa_handler = cut_short, .sa_flags = SA_RESTART}, NULL);
+  if (!havoc->fast) {
+    __sanitizer_install_malloc_and_free_hooks(note_malloc, note_free);
+  }
+  fk_comparisons_prepare(havoc->page->counts_work != 0);
+  fk_observe();
+}
+
+static void check_for_leaks(const fk_havoc *havoc) {
+  fk_havoc_state *state = havoc->state;
+  if (state->leak_check_ns < FK_FIRST_LEAK_CHECKS_NS + state->searched_ns / FK_LEAK_CHECK_SHARE) {
+    uint64_t began_ns = fk_now_ns();
+    bool leaked = fk_host_leaked(false);
+    uint64_t cost_ns = havoc->page->counts_work != 0 ? FK_LEAK_CHECK_NS : fk_now_ns() - began_ns;
+    state->leak_check_ns += cost_ns * (leaked ? 2 : 1);
+    if (leaked) {
+      _exit(EXIT_FAILURE);
+    }
+  }
+}
+
+void fk_tell(const fk_havoc *havoc, const char *event) {
+  char line[96];
+  snprintf(line, sizeof line, "#%llu\t%s cov: %lu corp: %lu\n",
+           (unsigned long long)havoc->page->executions, event,
+           (unsigned long)havoc->state->edge_count, (unsigned long)havoc->state->entry_count);
+  fk_host_print(line);
+}
+
+typedef struct execution {
+  uint64_t cost_ns;  /* as the corpus and the picker take it */
+  uint64_t spent_ns; /* in full */
+  bool rejected;
+} execution;
+
+static execution charge(fk_havoc *havoc, uint64_t spent_ns, bool known) {
+  fk_havoc_state *state = havoc->state;
+  bool exact = havoc->turn->phase == FK_LOADING_SEEDS || havoc->page->counts_work != 0;
+  uint64_t cost_ns = exact ? spent_ns : FK_MIN(spent_ns, FK_LONGEST_COST_NS + state->seed_ns);
+  state->searched_ns += cost_ns;
+  state->usual_ns = state->usual_ns - state->usual_ns / 256 +
+                    FK_MIN(cost_ns, 4 * state->usual_ns + 4096) / 256 + 1;
+  if (havoc->turn->allocation != 0 && cost_ns > FK_FREE_COST_NS && !known) {
+    state->credit_ns -= (int64_t)cost_ns;
+  }
+  return (execution){cost_ns, spent_ns, false};
+}
+
+static execution execute(fk_havoc *havoc, const uint8_t *data, size_t size, bool known) {
+  static uint8_t *volatile copy; /* of the exact size */
+  fk_havoc_turn *turn = havoc->turn;
+  fk_worker_page *page = havoc->page;
+  uint64_t rejected = page->rejected;
+  bool may_cut =
+      page->may_cut != 0 && turn->phase != FK_LOADING_SEEDS && turn->phase != FK_FINISHING_SLOW;
+  fk_worker_stop_at_limit();
+  copy = memcpy(fk_resize(NULL, size, 1), data, size);
+  blocks = 0;
+  allocating_ns = fk_comparisons_made = turn->allocation = 0;
+  turn->known = known && !havoc->fast;
+  turn->began_ns = fk_now_ns();
+  atomic_store_explicit(&turn->running, may_cut ? page->executions + 1 : 0, memory_order_release);
+  fk_observers_begin();
+  fk_worker_execute(copy, size);
+  while (atomic_exchange(&turn->running, 0) == FK_CUT_SHORT) {
+    turn->running = FK_CUT_SHORT;
+    pause();
+  }
+  uint64_t spent_ns = page->counts_work == 0 ? fk_now_ns() - turn->began_ns + 1
+                                             : FK_EXECUTION_NS + size * FK_BYTE_NS + allocating_ns +
+                                                   fk_comparisons_made * FK_COMPARISON_NS;
+  if (turn->reported) { /* by a child of the harness */
+    _exit(EXIT_FAILURE);
+  }
+  if (blocks > 0 && !havoc->fast) {
+    check_for_leaks(havoc);
+  }
+  free(copy);
+  turn->fingerprint = 0;
+  execution done = charge(havoc, spent_ns, known);
+  done.rejected = page->rejected != rejected && havoc->state->entry_count > 0;
+  return done;
+}
+
+void fk_run_only(fk_havoc *havoc, const uint8_t *data, size_t size) {
+  execute(havoc, data, size, false);
+  fk_observe();
+}
+
+void fk_run_known(fk_havoc *havoc, const uint8_t *data, size_t size) {
+  fk_havoc_state *state = havoc->state;
+  size = FK_MIN(size, havoc->max_size);
+  execution done = execute(havoc, data, size, true);
+  const fk_observed *seen = fk_observe();
+  if (havoc->turn->phase == FK_LOADING_SEEDS && !done.rejected) {
+    state->seed_ns = FK_MAX(state->seed_ns, done.cost_ns);
+  }
+  if (havoc->turn->phase == FK_LOADING_SEEDS) {
+    state->seed_allocation = FK_MAX(state->seed_allocation, havoc->turn->allocation);
+  }
+  if (!done.rejected && fk_corpus_offer(havoc, seen, data, size, done.cost_ns).edge &&
+      havoc->turn->phase == FK_SEARCHING) {
+    fk_tell(havoc, "RELOAD");
+  }
+}
+
+void fk_run_new(fk_havoc *havoc, const uint8_t *data, size_t size) {
+  execution done = execute(havoc, data, size, havoc->turn->phase == FK_FINISHING_SLOW);
+  const fk_observed *seen = fk_observe();
+  fk_news news = done.rejected ? fk_corpus_refuse(havoc, seen)
+                               : fk_corpus_offer(havoc, seen, data, size, done.cost_ns);
+  fk_parts_count(havoc->state->parts, news.edge, done.spent_ns);
+  if (news.feature) {
+    fk_add_to_cache(havoc, data, size);
+    fk_tell(havoc, "NEW   ");
+  } else if (news.edge && havoc->fast) {
+    fk_add_rejected(havoc, data, size);
+  } else if (news.edge_set) {
+    fk_add_unchecked(havoc, data, size);
+  }
+}

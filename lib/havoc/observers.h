@@ -1,0 +1,27 @@
+/* Turns an execution into features. A feature is a number in one of the domains below, with how
+ * often the execution had it. The corpus knows nothing else of an execution. */
+#ifndef FUZZKEEP_HAVOC_OBSERVERS_H
+#define FUZZKEEP_HAVOC_OBSERVERS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Where each domain starts. Counters past the end of theirs share a feature with earlier ones. */
+enum {
+  FK_EDGE_FEATURES = 0,
+  FK_EXTRA_FEATURES = 1 << 20, /* the harness's __libfuzzer_extra_counters */
+  FK_DEPTH_FEATURES = FK_EXTRA_FEATURES + (1 << 18),
+  FK_FEATURES = FK_DEPTH_FEATURES + 128
+};
+
+typedef struct fk_observed {
+  size_t count;
+  uint32_t items[FK_FEATURES]; /* each feature, above the 8 bits of how often */
+} fk_observed;
+
+/* Call just before an execution, from which the depth of its stack counts. */
+void fk_observers_begin(void);
+/* Takes the features since the last call. They hold until the next one. */
+const fk_observed *fk_observe(void);
+
+#endif

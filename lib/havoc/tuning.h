@@ -1,0 +1,58 @@
+/* The constants that tune havoc. docs/performance.md says how to measure a change of one. */
+#ifndef FUZZKEEP_HAVOC_TUNING_H
+#define FUZZKEEP_HAVOC_TUNING_H
+
+/* The price of an input, by which the corpus keeps the cheapest for each feature. */
+enum {
+  FK_PRICE_OF_NOTHING = 8, /* in bytes */
+  FK_DOUBLING_NS = 200000  /* an input that takes so long costs as much as one of twice its size */
+};
+
+/* The picker. */
+enum {
+  FK_CANDIDATES = 12,
+  FK_HEAD_START_NS = 500000,
+  FK_FAILURE_FACTOR = 8 /* an entry is charged so many times what its failing mutant cost */
+};
+
+/* The work of one pick. Its unit is what FK_USUAL_MUTANTS usual inputs cost. */
+enum {
+  FK_USUAL_MUTANTS = 64,
+  FK_MOST_MUTANTS = 256,
+  FK_SOLVING_UNITS = 8,
+  FK_TRIES_OF_A_COMPARISON = 4,
+  FK_CLIMBING_UNITS = 8,  /* without getting closer */
+  FK_CLIMBING_SHARE = 24, /* each of these two stages gets at most this part of all work */
+  FK_STRETCHING_SHARE = 32,
+  FK_CROSS_OVER_ODDS = 8 /* for LLVMFuzzerCustomCrossOver */
+};
+
+/* What work is taken to cost, in nanoseconds, where no result may depend on the clock. */
+enum {
+  FK_EXECUTION_NS = 1500,
+  FK_BYTE_NS = 2,
+  FK_COMPARISON_NS = 4,
+  FK_BLOCK_NS = 100,
+  FK_ALLOCATED_BYTES_PER_NS = 8,
+  FK_FAILURE_NS = 2000000,
+  FK_LEAK_CHECK_NS = 5000000
+};
+
+/* Inputs that take much time or memory. */
+enum {
+  FK_LARGE_ALLOCATION = 2 << 20,
+  FK_FREE_COST_NS = 300000,     /* a large block that is hardly touched costs no credit */
+  FK_QUICK_START_NS = 10000000, /* a slower start costs more than a large block does */
+  FK_COSTLY_SHARE = 12,         /* such inputs get this part of the time */
+  FK_SLOW_FACTOR = 10,          /* an input is slow only if it takes so many times a seed's time */
+  FK_SLOW_CHECK_NS = 300000000, /* and one from the cache only after this long */
+  FK_LONGEST_COST_NS = 30000000 /* the clock also runs while a busy machine does other things */
+};
+
+enum {
+  FK_FIRST_LEAK_CHECKS_NS = 200000000,
+  FK_LEAK_CHECK_SHARE = 32,
+  FK_SYNC_NS = 1000000000 /* between two looks for what other workers have found */
+};
+
+#endif
