@@ -32,7 +32,7 @@ if(NOT result STREQUAL "0" OR NOT output MATCHES "\nfuzzkeep: the harness return
     COMMAND git rev-parse HEAD WORKING_DIRECTORY "${target_source}" TIMEOUT 5
     RESULT_VARIABLE unknown OUTPUT_VARIABLE commit ERROR_QUIET OUTPUT_STRIP_TRAILING_WHITESPACE)
   if(NOT unknown)
-    string(APPEND text "\ncommit: ${commit}")
+    string(APPEND text "\nrevision: ${commit}")
   endif()
   string(REGEX REPLACE "[.+]" "[\\0]" pattern "${test}")
   string(APPEND text

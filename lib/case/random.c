@@ -38,7 +38,7 @@ static void say_commit(const fk_target *target) {
     }
     if (fk_process_finish(&git, &output) == 0) {
       const char *commit = fk_bytes_text(&output.kept);
-      fk_case_say("commit: %.*s", (int)strcspn(commit, "\n"), commit);
+      fk_case_say("revision: %.*s", (int)strcspn(commit, "\n"), commit);
     }
   }
   fk_capture_free(&output);

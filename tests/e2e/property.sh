@@ -120,7 +120,7 @@ EOF
   expect_shrunk seven 'x = 7'
   expect_output '^seed=7 max_count=1000 count=[0-9]+$'
   expect_output '^\| .*p.c:[0-9]+: check failed: 7 is \\x1b\[1mdivisible$'
-  expect_output "^commit: $(git rev-parse HEAD)\$"
+  expect_output "^revision: $(git rev-parse HEAD)\$"
   expect_output "^keep: .*/bin/fuzzkeep import seven $PWD/build/_fuzzkeep/random/seven-7\$"
   expect_equal "$(od -An -tx1 build/_fuzzkeep/random/seven-7 | tr -d ' ')" 0000000000000007
   refute test -e corpus
