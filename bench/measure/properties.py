@@ -1,4 +1,4 @@
-"""The two programs in bench/property and bench/shrinking, whose figures are in docs/properties.md."""
+"""The two programs in bench/property and bench/shrinking, whose figures are in docs/performance.md."""
 
 from .lab import ROOT, Lab, run
 
