@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# bench/engines.sh: the comparisons in docs/engines.md. Each run has one worker and an empty cache.
+# bench/engines.sh: compares two engines, and a custom mutator with none.
+# Each run has one worker and an empty cache.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)

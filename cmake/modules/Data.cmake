@@ -1,5 +1,8 @@
 # The keyword DATA. A target that has it runs in a folder of its own, which scripts/StageData.cmake
 # fills with links: to the data, and to all else in the working directory.
+#
+# A missing file stops configuring, unless it is in the build tree. If it is missing later, the case
+# @empty fails and fuzzing is BLOCKED.
 
 # Sets `out` to the relative path by which a harness opens `path`, which is absolute.
 function(_fuzzkeep_data_name out path)

@@ -1,5 +1,8 @@
 # The environment variables that a second tree must be configured with to be the same project. They
 # are chosen by name, because the rest of the environment may hold secrets.
+#
+# A variable is taken for a secret if it has TOKEN, PASSWORD, KEY or the like in its name, or a URL
+# with a login or a query in its value.
 
 # Sets `out` to the project's own CMake files. Other build trees and FuzzKeep may lie among them.
 function(_fuzzkeep_project_files out)

@@ -1,6 +1,7 @@
 # Instruments every target of a tree that has FUZZKEEP_INSTRUMENT=ON. It is done target by target,
 # after configuring: sanitizers in CMAKE_C_FLAGS would make the project's checks find functions
 # that only the sanitizer runtime has. lib/instrument/compiler.c gives these flags the last word.
+# A -fno-rtti from add_definitions() is not noticed in a tree that the user has instrumented.
 #
 # A tree's flavor is how it is instrumented. ../flavors/<flavor>.cmake reads the id `compiler`,
 # `launcher` and `suppresses`, and sets the options `compile` and `link` for every target, and `harness_link` for harnesses. It

@@ -1,5 +1,14 @@
 # A harness's plugins: the libraries of this tree that it does not link, and may open as it runs.
 # The instrumented build makes them too, or the harness would load those of the normal build.
+#
+# A MODULE or SHARED library is a plugin:
+# - if the harness names it in add_dependencies(), or as $<TARGET_FILE:...> in a definition or in
+#   ENVIRONMENT;
+# - if a library that the harness links names it so, also through custom targets; a SHARED one only
+#   if the code loads libraries;
+# - if the default build makes it, nothing links it, and the code loads libraries.
+# The code loads libraries if the harness or one of its libraries links dl, or has a source that
+# calls dlopen() or its like.
 
 # Sets `out` to the targets that `target` names in add_dependencies(), or by a generator expression
 # for their files.

@@ -1,5 +1,13 @@
 # What the sanitizers `memory` and `thread` need beyond a tree, for InstrumentedBuild.cmake. There is
 # one target in TARGETS. These functions append to `checking`: lines for the manifest READY.
+#
+# `memory` uses Valgrind in place of MSan if the harness has any of these:
+# - the C++ library, or a prebuilt library or object other than the C library;
+# - a call of a C library function that MSan does not know, unless lib/instrument/harmless.txt lists
+#   it;
+# - a call of fmemopen(); or of dlopen(), unless it depends on a shared library of the project;
+# - inline assembly with a memory output or a "memory" clobber;
+# - a target with FUZZKEEP_INSTRUMENT OFF, or in a language that clang does not instrument.
 include("${CMAKE_CURRENT_LIST_DIR}/ReadManifest.cmake")
 
 # Sets `libraries` to the shared libraries from outside `folder` that the harness there loads, and

@@ -1,4 +1,4 @@
-# A custom mutator, for a format whose checksum stops plain mutations. docs/engines.md explains it.
+# A custom mutator, for a format whose checksum stops plain mutations. See docs/harnesses.md.
 find_package(ZLIB REQUIRED)
 add_library(note gzip.c note.c)
 target_link_libraries(note PRIVATE ZLIB::ZLIB)

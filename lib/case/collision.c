@@ -1,7 +1,9 @@
 /* Under `ctest -j`, cases that change a file of one name could make each other fail, and also pass.
  * Nearly all harnesses change none, or only files of their own. So cases run side by side, each
  * with a shared lock, and one that is about to change any other file is ended before it does. It
- * then runs with the lock to itself. */
+ * then runs with the lock to itself.
+ *
+ * Its wait for that lock counts against `ctest --timeout`. */
 #include "case/case.h"
 #include "run/file_watch.h"
 #include "run/signals.h"

@@ -13,7 +13,10 @@
  *   FUZZKEEP_GUARD_SOURCE  the source tree; it and the build tree may lie in a hidden folder
  *
  * FUZZKEEP_GUARD_OWN and FUZZKEEP_GUARD_SOURCE are real paths. open() may run between fork() and
- * exec(), or inside an allocator, so it allocates nothing. */
+ * exec(), or inside an allocator, so it allocates nothing.
+ *
+ * Putting files back afterwards would race with the user's own edits, and a private mount needs
+ * rights that containers lack. */
 #undef _FORTIFY_SOURCE
 #include <dirent.h>
 #include <dlfcn.h>

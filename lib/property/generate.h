@@ -1,4 +1,7 @@
-/* Makes up values, favouring those where bugs gather. A seed gives the same values everywhere. */
+/* Makes up values, favouring those where bugs gather. A seed gives the same values everywhere.
+ *
+ * It favours bounds, powers of two and repeated values. A text has at most `min` + 65,536 bytes,
+ * and a list `min` + 256 items. */
 #ifndef FUZZKEEP_PROPERTY_GENERATE_H
 #define FUZZKEEP_PROPERTY_GENERATE_H
 

@@ -1,4 +1,4 @@
-/* Regular expressions, as automata that turn any bytes into a match. docs/cpp.md has the syntax. */
+/* Regular expressions, as automata that turn any bytes into a match. fuzzkeep.h has the syntax. */
 #ifndef FUZZKEEP_PROPERTY_PATTERN_H
 #define FUZZKEEP_PROPERTY_PATTERN_H
 

@@ -1,5 +1,7 @@
 /* Reads the values in a regression's JSON record. A harness has libc and nothing else, so this
- * knows just enough JSON to find the keys "encoding", "values" and "results". */
+ * knows just enough JSON to find the keys "encoding", "values" and "results".
+ *
+ * A regression without a record is stale only if FK_ASSUME rejects it. */
 #ifndef FUZZKEEP_PROPERTY_RECORD_H
 #define FUZZKEEP_PROPERTY_RECORD_H
 

@@ -9,7 +9,17 @@
  *
  * The *result* of an fk::draw() is the C++ value that it gives, after any function of the user's.
  * A record has results in this text too, in the order in which they were drawn.
- */
+ *
+ * Records hold this text as "values" and "results", so it is a stored format, in printable ASCII:
+ * - An integer or a bool: -7, true. A double reads back exactly: 3.0, 0.1, 1e+300, -inf, nan.
+ * - A string, bytes or a choice's label: "a\"b\\c\n\x00", where \x takes exactly two digits.
+ * - A group: {x = 1, y = 2}. A list: [{x = 1}, {x = 2}].
+ * - A field of an aggregate: .width = 3, or 0 = 3 if the build could not name it.
+ * - "results" has a line for each fk::draw() that is no part of another. There, `any` stands for
+ *   any value.
+ *
+ * A report cuts a value at 2,000 characters. @random shows the first 64 KiB each of the failing and
+ * the shrunk values. */
 #ifndef FUZZKEEP_PROPERTY_VALUES_H
 #define FUZZKEEP_PROPERTY_VALUES_H
 

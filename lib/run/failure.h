@@ -1,4 +1,13 @@
-/* A failure of the code under test, and when two of them are the same bug. ISO C. */
+/* A failure of the code under test, and when two of them are the same bug. ISO C.
+ *
+ * Line numbers, addresses and the functions of runtimes are no part of a signature. A repeated
+ * function counts once, a stack overflow goes by the functions of its cycle, and a timeout by the
+ * part of the stack that stays the same.
+ *
+ * Where the code stops itself, helpers such as die() are not among the three functions. The line
+ * that decided to stop counts, and so does the line that called its function. An uncaught exception
+ * has the stack of its throw, also if it was thrown again or ended in a noexcept function. Its
+ * lines count in the same way, and its message does not. */
 #ifndef FUZZKEEP_RUN_FAILURE_H
 #define FUZZKEEP_RUN_FAILURE_H
 

@@ -1,5 +1,9 @@
 /* Holds a process, and all that it starts, before each system call that changes a file by name,
- * until an ancestor lets the call go on. It needs seccomp's notifications, which Linux 5.7 has. */
+ * until an ancestor lets the call go on. It needs seccomp's notifications, which Linux 5.7 has.
+ *
+ * A harness keeps its working directory, because files there and above it must stay reachable, and
+ * an absolute path would collide anyway. Looking afterwards could not tell a collision from a
+ * bug. */
 #ifndef FUZZKEEP_RUN_FILE_WATCH_H
 #define FUZZKEEP_RUN_FILE_WATCH_H
 

@@ -1,4 +1,7 @@
-/* A child process in a process group of its own, with its output on a pipe. */
+/* A child process in a process group of its own, with its output on a pipe.
+ *
+ * It is started by fork() and exec(), not posix_spawn(), because it must first switch off address
+ * randomization and ask to die with its parent. */
 #ifndef FUZZKEEP_RUN_PROCESS_H
 #define FUZZKEEP_RUN_PROCESS_H
 

@@ -1,5 +1,9 @@
 /* The one way to run a harness: it starts the process, keeps the target's limits, and says what the
- * outcome was. */
+ * outcome was.
+ *
+ * libFuzzer's -fork, -jobs and -minimize_crash lose findings and turn one bug into another, and it
+ * can hang in its own report of a limit. So FuzzKeep runs plain engine processes, keeps the limits
+ * itself, and minimizes against a fork server. */
 #ifndef FUZZKEEP_RUN_RUNNER_H
 #define FUZZKEEP_RUN_RUNNER_H
 

@@ -1,5 +1,5 @@
 /* A sequence is several inputs in one file, which a harness runs in order in one process. This is a
- * stored format: see docs/formats.md. ISO C. */
+ * stored format: see docs/reference.md. ISO C. */
 #ifndef FUZZKEEP_TARGET_SEQUENCE_H
 #define FUZZKEEP_TARGET_SEQUENCE_H
 

@@ -365,7 +365,7 @@ static const char *fitted(const char *source, const char *bytes) {
   return ok ? text.data : error.text;
 }
 
-/* The first rows are a stored format: see docs/encoding.md. */
+/* The first rows are a stored format: see lib/property/encoding.h. */
 static void a_pattern_fits_bytes_or_is_refused(void **state) {
   static const char *const rows[][3] = {
       {"[a-c]+@x", "ab@x", "ab@x"},

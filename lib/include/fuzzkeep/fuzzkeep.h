@@ -9,7 +9,12 @@
  *   }
  *
  * Bounds are inclusive. Drawn memory has its exact size and is freed when the property ends. A name
- * is 1 to 64 characters of printable ASCII without = , " [ ] { }. Use `t` on one thread only. */
+ * is 1 to 64 characters of printable ASCII without = , " [ ] { }. Use `t` on one thread only.
+ *
+ * A misuse, such as `min` above `max` or a draw outside a property, fails with a message that names
+ * the call. The greatest size or count is 16,777,216. From a nesting depth of 100 every draw gives
+ * its simplest value, and depth 200 is a misuse. A group counts as one level, and a list item as
+ * two. */
 #ifndef FUZZKEEP_FUZZKEEP_H
 #define FUZZKEEP_FUZZKEEP_H
 
@@ -40,19 +45,32 @@ const uint8_t *fk_data(fk_test *t, const char *name, size_t min_size, size_t max
 const char *fk_string(fk_test *t, const char *name, size_t max_size);
 /* The same, and valid UTF-8. */
 const char *fk_utf8(fk_test *t, const char *name, size_t max_size);
-/* A string of the bytes in `letters`. */
+/* A string of the bytes in `letters`: at most 256, and no UTF-8 character of several bytes. */
 const char *fk_string_of(fk_test *t, const char *name, const char *letters, size_t min_size,
                          size_t max_size);
-/* A string that the regular expression matches as a whole. */
+/* A string that the regular expression matches as a whole. Any syntax but this is a misuse:
+ *
+ *   abc \. \t \n \r \f \v    those characters, in UTF-8
+ *   \x80                     that byte
+ *   [a-z] \d \w \s           one of those characters; a set may hold UTF-8
+ *   . [^a] \D \W \S          another ASCII character, never NUL; . gives no line end
+ *   a|b (a) (?:a)            alternatives and groups
+ *   * + ? {3} {3,} {3,5}     repeats, each also lazy
+ *   ^ first, $ last          nothing
+ *
+ * A pattern has at most 4,096 bytes, groups 100 deep, counts up to 1,000, and 20,000 parts with its
+ * repeats written out. */
 const char *fk_regex(fk_test *t, const char *name, const char *pattern, size_t max_size);
 
-/* An array whose zeroed items `draw_item` fills in. Sets *count. Items move as the array grows. */
+/* An array whose zeroed items `draw_item` fills in. Sets *count. Items move as the array grows, so
+ * one must not point into itself, and in C++ it must be trivially copyable. */
 void *fk_list(fk_test *t, const char *name, size_t min_count, size_t max_count, size_t *count,
               size_t item_size, void (*draw_item)(fk_test *t, void *item, void *context),
               void *context);
 /* Calls `step` at most `max_count` times, each with the index of one of the `operations`, as in
  * "push|pop". It draws its arguments, acts and checks. If the operation does not apply now, it
- * changes nothing and returns false. */
+ * changes nothing and returns false. In a seed, the steps are a list, and each item has the
+ * operation's label and then its draws. */
 void fk_steps(fk_test *t, const char *name, size_t max_count, const char *operations,
               bool (*step)(fk_test *t, size_t operation, void *context), void *context);
 /* The draws between these two are one value: a struct, or a node of a tree. */
@@ -106,8 +124,8 @@ void fk_seed_end(fk_seed *s);
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* Fail the property unless the condition holds. The message is a printf format and its arguments.
- */
+/* Fail the property unless the condition holds. The condition's text is part of the signature. The
+ * message, a printf format and its arguments, is not. These work in helper functions too. */
 #define FK_CHECK(t, ...)                                                                           \
   (FK_PRIVATE_FAILS(__VA_ARGS__) ? fk_private_fail(t, __FILE__, __LINE__, #__VA_ARGS__, "%s", "")  \
                                  : (void)0)
@@ -115,7 +133,8 @@ void fk_seed_end(fk_seed *s);
   ((condition) ? (void)0 : fk_private_fail(t, __FILE__, __LINE__, #condition, __VA_ARGS__))
 
 /* FK_CHECK_EQ(t, a, b) evaluates a and then b, once each, and prints both if it fails. In C, which
- * must be C11, they are numbers or pointers. Integers compare by value, whatever their types. */
+ * must be C11, they are numbers or pointers. In C++ the operator is built in, or is in the type's
+ * namespace. Integers compare by value, whatever their types, so -1 is less than 1u. */
 #define FK_CHECK_EQ(t, ...) FK_PRIVATE_COMPARE(t, equal, ==, #__VA_ARGS__, __VA_ARGS__)
 #define FK_CHECK_NE(t, ...) FK_PRIVATE_COMPARE(t, unequal, !=, #__VA_ARGS__, __VA_ARGS__)
 #define FK_CHECK_LT(t, ...) FK_PRIVATE_COMPARE(t, less, <, #__VA_ARGS__, __VA_ARGS__)
@@ -123,7 +142,13 @@ void fk_seed_end(fk_seed *s);
 #define FK_CHECK_GT(t, ...) FK_PRIVATE_COMPARE(t, greater, >, #__VA_ARGS__, __VA_ARGS__)
 #define FK_CHECK_GE(t, ...) FK_PRIVATE_COMPARE(t, at_least, >=, #__VA_ARGS__, __VA_ARGS__)
 
-/* Abandons the input unless the condition holds: by an exception in C++, by longjmp in C. */
+/* Rejects the input unless the condition holds: by an exception in C++, by longjmp in C.
+ *
+ * In C++ without exceptions, no destructor runs. What the input had allocated is then no leak, and
+ * a worker starts anew after 32 MB of it. A bundled harness keeps that memory.
+ *
+ * @random replaces rejected inputs, for up to 10 times MAX_COUNT or 1,000 tries, whichever is more.
+ * It fails if fewer than 5% were accepted by then. */
 #define FK_ASSUME(t, ...)                                                                          \
   (FK_PRIVATE_FAILS(__VA_ARGS__) ? FK_PRIVATE_REJECT(t, #__VA_ARGS__) : (void)0)
 

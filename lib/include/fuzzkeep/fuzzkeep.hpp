@@ -1,4 +1,4 @@
-// Draws of C++ types, for C++17 or later. docs/cpp.md is the manual.
+// Draws of C++ types, for C++17 or later. docs/properties.md is the manual.
 //
 //   FK_PROPERTY(round_trip, t) {
 //     auto table = fk::draw<std::map<std::string, std::vector<int>>>(t, "table");
@@ -7,6 +7,26 @@
 //   }
 //
 // A domain is a set of values to draw from. It is a value itself, and owns what it was given.
+//
+// One input gives the same values under gcc and clang, with libstdc++ and libc++.
+//
+// A report prints a value with the operator<< in its type's namespace. Without one, containers,
+// tuples, enums and aggregates print by their structure, and enumerators from 0 to 63 by name. If a
+// part cannot be printed, or its operator<< throws, the report shows the draws, and FK_CHECK_EQ
+// shows Type{?}.
+//
+// A record holds the result of each fk::draw(), and its regression is stale when that changes.
+// Results are compared by structure, floating-point numbers to six digits, and a class with private
+// members by its operator<<. Renaming a struct or a field, or adding a field at the end, changes
+// nothing. `fuzzkeep migrate` follows fields, enumerators and a variant's types by name. After a
+// change to a map() or one_of(), it tries up to 300 other numbers and choices for the old result.
+// Failing that, it keeps the new result only if it fails in the same way.
+//
+// These changes are not noticed:
+// - One in a raw pointer, a class without operator<<, what lies more than 24 levels deep, or what
+//   differed between the normal and the instrumented build. The record has `any` there.
+// - Fields that change places, if the project compresses its debug information, from which their
+//   names come, or has two local structs of that name and size in one file.
 #ifndef FUZZKEEP_FUZZKEEP_HPP
 #define FUZZKEEP_FUZZKEEP_HPP
 
@@ -99,9 +119,23 @@ FK_PRIVATE_INLINE typename Domain::value_type draw(fk_test *t, const char *name,
   }
 }
 
-// The domain that T has by itself, or through a specialization of fk::traits with one of these:
+// The domain that T has by itself. These types have one, nested in any way:
+// - bool, integers of up to 64 bits, char, char16_t and std::byte: all values. wchar_t and
+//   char32_t: up to 0x10ffff.
+// - float, double and long double, with infinities and NaN. A long double gets a double's values.
+// - std::string, std::string_view and sequences of bytes: up to 4,096 bytes, NUL too.
+// - Other strings, the standard containers, their adaptors and containers like them: up to 1,024
+//   items. No key is NaN.
+// - std::pair, tuple, array and variant. std::optional, unique_ptr and shared_ptr, also empty.
+// - An aggregate of up to 64 fields, without a base, union, reference or const field. It may hold
+//   itself through a container or a smart pointer. If it holds an array, it has no bit-field, is
+//   not packed, and T{} compiles.
+//
+// Another type needs a specialization of fk::traits with one of the first two. The third lets
+// fk::seed() take a T.
 //   static auto domain();
 //   static T draw(fk_test *t);
+//   static void seed(fk_seed *s, const T &value);
 template <class T> auto arbitrary() {
   return detail::domain_of<std::remove_cv_t<T>>();
 }
@@ -150,7 +184,8 @@ template <class T = void, class... Domains> auto one_of(Domains... domains) {
 }
 
 // These have size(n), size(min, max), min_size(n) and max_size(n). So has arbitrary<T>() for a
-// string or a container. Those of items have unique() and unique(key) too.
+// string or a container. Those of items have unique() and unique(key) too, which draw again as
+// filter() does.
 
 inline detail::alphabet_domain string_of(std::string alphabet) {
   return {{}, std::move(alphabet)};
@@ -257,7 +292,12 @@ void steps(fk_test *t, const char *name, size_t max_count, detail::step<F>... op
   unwinding.t = nullptr;
 }
 
-// In an FK_SEED, gives the draw `name` this value.
+// In an FK_SEED, gives the draw `name` this value. These domains take something else:
+// - one_of(): std::pair{the index of the domain, the value}.
+// - element_of(), of other things than numbers, enums and strings: the index.
+// - map() and construct(): the argument, or a std::tuple of several.
+// - compose(), and traits with draw() and no seed(): a std::tuple of what it draws, in order.
+// - vector_of() and container_of(), with bytes as items: a std::vector<int>.
 template <class T> void seed(fk_seed *s, const char *name, const T &value) {
   detail::give(s, name, value);
 }

@@ -1,4 +1,7 @@
-/* Reads a function's machine code for whether it can come back from a place in it. */
+/* Reads a function's machine code for whether it can come back from a place in it.
+ *
+ * That tells whether it is a helper of abort(). Names and `noreturn` miss too many helpers, and a
+ * signature of the whole stack would make many findings of one bug. */
 #ifndef FUZZKEEP_CORE_FLOW_H
 #define FUZZKEEP_CORE_FLOW_H
 

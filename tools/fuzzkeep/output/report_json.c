@@ -1,4 +1,4 @@
-/* A result as JSON. docs/formats.md lists the fields, which later releases keep. */
+/* A result as JSON. docs/reference.md lists the fields, which later releases keep. */
 #include "output/reports.h"
 #include "store/json.h"
 #include "target/sequence.h"

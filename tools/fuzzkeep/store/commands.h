@@ -1,4 +1,7 @@
-/* What a build tree is made from. */
+/* What a build tree is made from.
+ *
+ * Commands come from compile_commands.json, because CMake before 3.27 answers a file API query only
+ * when it is run again, which would change the user's tree. */
 #ifndef FUZZKEEP_STORE_COMMANDS_H
 #define FUZZKEEP_STORE_COMMANDS_H
 

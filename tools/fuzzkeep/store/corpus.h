@@ -1,4 +1,4 @@
-/* A target's corpus folder: its regressions and their records. docs/formats.md has the layout. */
+/* A target's corpus folder: its regressions and their records. docs/reference.md has the layout. */
 #ifndef FUZZKEEP_STORE_CORPUS_H
 #define FUZZKEEP_STORE_CORPUS_H
 

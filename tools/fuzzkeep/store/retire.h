@@ -1,4 +1,4 @@
-/* What is left of a regression that was removed on purpose. docs/formats.md has the format. */
+/* What is left of a regression that was removed on purpose. docs/reference.md has the format. */
 #ifndef FUZZKEEP_STORE_RETIRE_H
 #define FUZZKEEP_STORE_RETIRE_H
 

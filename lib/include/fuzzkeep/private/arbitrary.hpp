@@ -91,11 +91,11 @@ template <class T> struct unsupported_domain {
     static_assert(
         !std::is_enum_v<T> || !std::is_void_v<Unused>,
         "FuzzKeep cannot know the values of this enum. Draw it from fk::element_of({...}), "
-        "or specialize fk::traits for it; see docs/cpp.md");
+        "or specialize fk::traits for it; see docs/properties.md");
     static_assert(
         std::is_enum_v<T> || !std::is_void_v<Unused>,
         "FuzzKeep cannot draw this type. Draw it from a domain such as fk::construct<T>(...), "
-        "or specialize fk::traits for it; see docs/cpp.md");
+        "or specialize fk::traits for it; see docs/properties.md");
     fk_private_misuse(name, "");
   }
 };

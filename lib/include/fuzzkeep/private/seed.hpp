@@ -74,7 +74,7 @@ template <class T> void give_object(fk_seed *s, const char *name, const T &value
   } else {
     static_assert(sizeof(T) == 0,
                   "FuzzKeep cannot take this value apart. Give fk::seed() what it is "
-                  "drawn from, or add seed() to its fk::traits; see docs/cpp.md");
+                  "drawn from, or add seed() to its fk::traits; see docs/properties.md");
   }
 }
 

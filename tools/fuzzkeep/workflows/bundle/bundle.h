@@ -1,4 +1,10 @@
-/* Writes fuzz targets in the layout that OSS-Fuzz and ClusterFuzz run. */
+/* Writes fuzz targets in the layout that OSS-Fuzz and ClusterFuzz run.
+ *
+ * An executable takes its sanitizer options from <name>.options, and ASAN_OPTIONS and the like win
+ * over them. Paths that are given to libFuzzer count from where it was started. Under
+ * LIB_FUZZING_ENGINE, which is a flag or an archive, $CXX links each harness with the engine last.
+ * One call refuses two targets with different DATA at one path. FK_SEEDs become files by running
+ * the harness of the normal build. */
 #ifndef FUZZKEEP_WORKFLOWS_BUNDLE_BUNDLE_H
 #define FUZZKEEP_WORKFLOWS_BUNDLE_BUNDLE_H
 

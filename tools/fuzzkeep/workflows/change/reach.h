@@ -1,4 +1,7 @@
-/* Follows which of a target's inputs reach the changed lines. */
+/* Follows which of a target's inputs reach the changed lines.
+ *
+ * That takes a coverage build, and time beyond the budget. An input that fails counts only for the
+ * lines on its stack. */
 #ifndef FUZZKEEP_WORKFLOWS_CHANGE_REACH_H
 #define FUZZKEEP_WORKFLOWS_CHANGE_REACH_H
 

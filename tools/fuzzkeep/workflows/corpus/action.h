@@ -12,11 +12,13 @@ typedef struct fk_corpus_options {
 
 typedef void fk_corpus_action(fk_session_target *target, const fk_corpus_options *options);
 
-/* promote.c: copies the fewest, smallest cached inputs that add coverage into the corpus. */
+/* promote.c: copies cached inputs that add coverage into the corpus. It takes the one that adds
+ * most first, and the smaller of two that add the same. Each copy is needed, though a smaller set
+ * may exist. */
 fk_corpus_action fk_promote;
 
 /* prune.c: removes promoted seeds that add no coverage, bounds the cache, and compares regressions
- * that have one signature. */
+ * that have one signature. It leaves the cache alone while another run is alive. */
 fk_corpus_action fk_prune;
 
 /* action.c */

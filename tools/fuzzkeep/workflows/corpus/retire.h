@@ -1,4 +1,9 @@
-/* The one way to remove a regression. */
+/* The one way to remove a regression.
+ *
+ * A file that is already deleted is examined as it was last committed. One that was edited since
+ * cannot be retired as wrong-assertion or duplicate. The record of a sensitive input keeps only its
+ * kind, the reason, the note and the replacement. Saving the same input again removes the retired
+ * record. */
 #ifndef FUZZKEEP_WORKFLOWS_CORPUS_RETIRE_H
 #define FUZZKEEP_WORKFLOWS_CORPUS_RETIRE_H
 

@@ -1,5 +1,9 @@
 /* Finds the inputs in what a user gives to `import`: files, folders, zip archives, and the output
- * folders of AFL++. core/listing.h has the limits. */
+ * folders of AFL++. core/listing.h has the limits.
+ *
+ * Of AFL++, the inputs are `queue`, `hangs` and `crashes` of each instance. An archive inside a
+ * folder or another archive is one input. An unreadable file, a malformed Go file, and an archive
+ * with a link, a name twice or a path that leads out of it are refused. */
 #ifndef FUZZKEEP_WORKFLOWS_CORPUS_SOURCES_H
 #define FUZZKEEP_WORKFLOWS_CORPUS_SOURCES_H
 

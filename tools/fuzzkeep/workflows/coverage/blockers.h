@@ -1,4 +1,9 @@
-/* The branches that keep a target's inputs from more code. */
+/* The branches that keep a target's inputs from more code.
+ *
+ * Code that two blockers lead to counts for both. A call through a pointer is followed only from
+ * the code that takes the function's address. Failed allocations, assertions and checks for a null
+ * pointer come last. For the list of unreached functions, one is public if it is neither static,
+ * inline nor hidden. */
 #ifndef FUZZKEEP_WORKFLOWS_COVERAGE_BLOCKERS_H
 #define FUZZKEEP_WORKFLOWS_COVERAGE_BLOCKERS_H
 

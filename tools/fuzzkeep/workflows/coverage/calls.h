@@ -10,7 +10,10 @@
  *   "object"    the file that it is in
  *   "exported"  whether the symbol is global and not weak
  *   "hidden"    whether a shared library would hide it
- *   "calls"     with FK_WITH_LINES: [line, key] for each place that refers to a key */
+ *   "calls"     with FK_WITH_LINES: [line, key] for each place that refers to a key
+ *
+ * Relocations are the same for C and C++, and include tables of functions. The syntax tree of every
+ * source would take gigabytes. */
 #ifndef FUZZKEEP_WORKFLOWS_COVERAGE_CALLS_H
 #define FUZZKEEP_WORKFLOWS_COVERAGE_CALLS_H
 

@@ -1,4 +1,6 @@
-/* Source-based coverage of the user's code, through llvm-profdata and llvm-cov. */
+/* Source-based coverage of the user's code, through llvm-profdata and llvm-cov.
+ *
+ * A file of a linked library counts even if the linker drops it. */
 #ifndef FUZZKEEP_WORKFLOWS_COVERAGE_COVERAGE_H
 #define FUZZKEEP_WORKFLOWS_COVERAGE_COVERAGE_H
 

@@ -1,4 +1,9 @@
-/* Checks a commit, trusting neither the working tree nor its build. docs/gate.md has the steps. */
+/* Checks a commit, trusting neither the working tree nor its build. docs/ci.md has the steps.
+ *
+ * A step is INCONCLUSIVE if it depends on one that did not pass. The fresh tree always has
+ * FUZZKEEP_SANITIZED_REPLAY=ON, and a cache of its own. The checkout is removed at the end, so
+ * findings are copied out, by the next gate if this one is killed, and printed paths are for the
+ * user's own trees. */
 #ifndef FUZZKEEP_WORKFLOWS_GATE_GATE_H
 #define FUZZKEEP_WORKFLOWS_GATE_GATE_H
 

@@ -1,4 +1,8 @@
-/* The step of the gate that proves new regressions. */
+/* The step of the gate that proves new regressions.
+ *
+ * A regression is proven if it fails with the base's own harness, under the sanitizer in its
+ * record, and passes on HEAD. It is unproven if it passes there, or the target is absent or does
+ * not build or start. One that was only moved, or is in a submodule, is not examined. */
 #ifndef FUZZKEEP_WORKFLOWS_GATE_PROOF_H
 #define FUZZKEEP_WORKFLOWS_GATE_PROOF_H
 

@@ -1,4 +1,7 @@
-/* The functions of a project that could take a harness, best first. */
+/* The functions of a project that could take a harness, best first.
+ *
+ * A function ranks high if it can reach much code, takes bytes, has a name such as `parse` or
+ * `decode`, and needs no filling in. */
 #ifndef FUZZKEEP_WORKFLOWS_NEW_CANDIDATES_H
 #define FUZZKEEP_WORKFLOWS_NEW_CANDIDATES_H
 

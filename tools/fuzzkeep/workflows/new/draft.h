@@ -1,4 +1,18 @@
-/* A harness for one function, as far as the headers show how to call it. */
+/* A harness for one function, as far as the headers show how to call it.
+ *
+ * The input goes to a pointer and a length in either order, two pointers, a C string, a FILE *, a
+ * path, or a std::string, string_view, span, vector or istream. For the rest:
+ * - Flags, small numbers and enums come from the end of an input whose last byte is 0xFF. Other
+ *   inputs give zeros and the first enumerator.
+ * - An output buffer with its capacity gets 64 KiB. A callback without a result does nothing.
+ * - A context is made and freed by <type>_new and _free, or _init and _deinit. A method's object
+ *   comes from the default constructor. A <prefix>_init(void) is called once.
+ * - A returned pointer is freed if its type has such a function, or the comment says so.
+ *
+ * These are left to the user: an output buffer without a length; a size or offset without a buffer;
+ * an array of anything but bytes; a context that is made from more than flags and small numbers; a
+ * result whose owner is unknown; a callback with a result, or a structure of callbacks; and a
+ * function that only stores the input, or can run a command, remove a file or connect to a host. */
 #ifndef FUZZKEEP_WORKFLOWS_NEW_DRAFT_H
 #define FUZZKEEP_WORKFLOWS_NEW_DRAFT_H
 

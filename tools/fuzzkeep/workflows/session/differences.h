@@ -1,4 +1,9 @@
-/* Whether the program that is fuzzed is the program that the user builds. */
+/* Whether the program that is fuzzed is the program that the user builds.
+ *
+ * The comparison covers sources; definitions, include folders, language standards, -m and -f flags;
+ * and generated files, apart from comments and the tree's own path. It misses the flags of a CMake
+ * target that has an alias of the same name. If the project makes its own compile_commands.json,
+ * that stays as it is, and the targets that it lacks get a warning. */
 #ifndef FUZZKEEP_WORKFLOWS_SESSION_DIFFERENCES_H
 #define FUZZKEEP_WORKFLOWS_SESSION_DIFFERENCES_H
 

@@ -1,4 +1,7 @@
-/* A race shows in only some runs of an input. This measures in how many. */
+/* A race shows in only some runs of an input. This measures in how many.
+ *
+ * A record's `repeats` shows the race 99 times in 100 at a quarter of the measured rate. A case
+ * stops at the first run that fails, so a fixed race takes them all. */
 #ifndef FUZZKEEP_WORKFLOWS_TRIAGE_RACE_H
 #define FUZZKEEP_WORKFLOWS_TRIAGE_RACE_H
 

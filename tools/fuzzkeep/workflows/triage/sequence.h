@@ -1,4 +1,8 @@
-/* Finds the earlier inputs that a failure needs. */
+/* Finds the earlier inputs that a failure needs.
+ *
+ * The candidates are the corpus, the cache and the worker's last 4 MiB of inputs, and the sequence
+ * must fail within 20 s. A failure in an exit handler or a destructor is traced to its input in the
+ * same way. */
 #ifndef FUZZKEEP_WORKFLOWS_TRIAGE_SEQUENCE_H
 #define FUZZKEEP_WORKFLOWS_TRIAGE_SEQUENCE_H
 

@@ -1,4 +1,9 @@
-/* Turns a failing input into a finding: keep, confirm, minimize, save. */
+/* Turns a failing input into a finding: keep, confirm, minimize, save.
+ *
+ * The input is first written to the target's findings in the build tree. Minimizing removes bytes
+ * and then lowers their values; an input that exceeds a limit is kept well over it, so that it
+ * fails on a faster machine too. The result must then fail several times in a row, and as a
+ * case. */
 #ifndef FUZZKEEP_WORKFLOWS_TRIAGE_TRIAGE_H
 #define FUZZKEEP_WORKFLOWS_TRIAGE_TRIAGE_H
 
