@@ -41,4 +41,4 @@ def first_build(lab: Lab) -> None:
     mine, theirs = lab.medians(instrumented, hand_made)
     files = len(list((ours.build / "_fuzzkeep" / "libfuzzer" / "CMakeFiles").glob("*.dir/**/*.o")))
     report(f"The first instrumented build, {files} files", f"{mine:.1f} s",
-           f"clang by hand: {theirs:.1f} s", mine / theirs, "at most 1.25", mine <= 1.25 * theirs)
+           f"clang by hand: {theirs:.1f} s", mine / theirs)

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import time
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Optional
 
@@ -48,17 +49,25 @@ def counter(lab: Lab, library: Library) -> Path:
     return build(lab, library, "count", "clang", ["-O1", "-fsanitize-coverage=trace-pc-guard", str(driver)])
 
 
+@cache
 def own_project(lab: Lab, library: Library) -> Project:
     """A run with an endless budget makes every instrumented build, before any clock starts."""
     sources = " ".join(f'"{lab.folder / source}"' for source in (str(library.harness), *library.sources))
     flags = " ".join(library.flags).replace("-I", f"-I{lab.folder}/")
-    project = lab.project(library.name, "enable_language(CXX)\nset(CMAKE_CXX_STANDARD 17)\n"
-                          f"add_fuzz_target(t SOURCES {sources} LIBRARIES m z COMPILE_OPTIONS -w {flags})")
+    real = ROOT / "bench" / "real"
+    project = lab.project(library.name, f"""enable_language(CXX)
+        set(CMAKE_CXX_STANDARD 17)
+        add_library(code STATIC {sources})
+        target_compile_options(code PRIVATE -w -DLLVMFuzzerTestOneInput=library_input {flags})
+        target_link_libraries(code PUBLIC m z)
+        add_fuzz_target(t SOURCES "{real}/plain.c" LIBRARIES code)
+        add_fuzz_target(mutator SOURCES "{real}/plain.c" "{real}/mutator.c" LIBRARIES code)
+        add_fuzz_target(property SOURCES "{real}/property.c" PROPERTY takes_any_bytes LIBRARIES code)""")
     project.forget("t")
     for flavor in ("fast", "aflplusplus"):  # a tree that exists is used without waiting
         (project.build / "_fuzzkeep" / flavor).mkdir(exist_ok=True)
-    with subprocess.Popen(project.fuzzkeep("run", "--time=forever", "--keep-going", "--minimize-time=0", "--jobs=1"),
-                          stdout=subprocess.DEVNULL) as warming:
+    with subprocess.Popen(project.fuzzkeep("run", "t", "--time=forever", "--keep-going", "--minimize-time=0",
+                                           "--jobs=1"), stdout=subprocess.DEVNULL) as warming:
         while warming.poll() is None and not list(project.build.glob("_fuzzkeep/aflplusplus/*.held-by-*")):
             time.sleep(0.05)
         warming.send_signal(signal.SIGINT)
@@ -72,7 +81,7 @@ def command(lab: Lab, library: Library, contender: str, folder: Path) -> tuple[C
         project.forget("t")
         kept = [project.build / "_fuzzkeep" / "cache" / "t", project.source / "corpus" / "t"]
         shutil.copytree(folder / "corpus", kept[1])
-        return project.fuzzkeep("run", f"--time={lab.seconds}", "--keep-going", "--minimize-time=0",
+        return project.fuzzkeep("run", "t", f"--time={lab.seconds}", "--keep-going", "--minimize-time=0",
                                 "--json", folder / "report.json"), kept
     if contender == AFL:
         plain, logging = (build(lab, library, name, "afl-clang-fast", ["-O2", "-fsanitize=fuzzer"])

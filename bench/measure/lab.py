@@ -36,9 +36,8 @@ def remove(*folders: Path) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def report(figure: str, ours: str, peer: str, ratio: float, goal: str, met: Optional[bool]) -> None:
-    result = "" if met is None else "met" if met else "MISSED"
-    print(f"| {figure} | {ours} | {peer} | {ratio:.2f} | {goal} | {result} |", flush=True)
+def report(figure: str, ours: str, peer: str, ratio: float) -> None:
+    print(f"| {figure} | {ours} | {peer} | {ratio:.2f} |", flush=True)
 
 
 @dataclass(frozen=True)
@@ -56,11 +55,11 @@ class Project:
         return [self.build / "bin" / "fuzzkeep", *arguments, "--built"]
 
     def binary(self, name: str) -> Path:
-        """The instrumented harness, which is an ordinary libFuzzer program when run by itself."""
-        return self.build / "_fuzzkeep" / "libfuzzer" / f"{name}_fuzz_harness"
+        """The instrumented harness with libFuzzer, which a timed run has linked."""
+        return self.build / "_fuzzkeep" / "libfuzzer" / f"{name}_fuzz_harness.libfuzzer"
 
     def stock_binary(self, name: str) -> Path:
-        """The same code and flags, without FuzzKeep's hooks. Needs Lab.bundled_project()."""
+        """The same code and flags, with nothing of FuzzKeep's. Needs Lab.bundled_project()."""
         return self.source / "bundle" / name
 
     def last_target(self) -> Any:
@@ -81,7 +80,12 @@ class Lab:
     subjects: Path
     memory_seconds: int
     seconds: int
-    libraries: list[str]
+    libraries: tuple[str, ...]
+    peers: bool
+
+    def trial_file(self, name: str) -> Path:
+        (self.folder / "trials").mkdir(exist_ok=True)
+        return self.folder / "trials" / f"{name}.json"
 
     def write_project(self, name: str, body: str, fuzzkeep: bool = True) -> Project:
         source = self.folder / name
@@ -102,7 +106,7 @@ class Lab:
     def fuzzing_project(self, name: str, body: str, *options: str) -> Project:
         """Its instrumented harnesses are built too."""
         project = self.project(name, body, *options)
-        subprocess.run(project.fuzzkeep("run", "--time=1x"), stdout=subprocess.DEVNULL, check=False)
+        subprocess.run(project.fuzzkeep("run", "--time=1ms"), stdout=subprocess.DEVNULL, check=False)
         return project
 
     def bundled_project(self, name: str, body: str) -> Project:

@@ -1,16 +1,21 @@
 """The real libraries of `tools/bench real`. Each has a harness of its name in bench/real."""
 
 import glob
+import os
 import struct
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Callable
+from queue import Queue
+from typing import Callable, TypeVar
 
-from .lab import ROOT, run
+from .lab import ROOT, Lab, run
 
 PACKAGES = ("libstb-dev duktape-dev libtinyobjloader-dev libtomlplusplus-dev libtinyexr-dev libcpptoml-dev "
             "nlohmann-json3-dev zlib1g-dev sound-theme-freedesktop afl++").split()
+
+Figure = TypeVar("Figure")
 
 
 @dataclass(frozen=True)
@@ -70,5 +75,26 @@ LIBRARIES = (
 
 
 def unpack_sources(folder: Path) -> None:
+    if (folder / "libiberty").exists():
+        return
     run(["tar", "-xf", glob.glob("/usr/src/binutils/binutils-*.tar.xz")[0], "--strip-components=1",
          "--wildcards", "--no-wildcards-match-slash", "*/libiberty/cp-demangle.[ch]", "*/include/*.h"], cwd=folder)
+
+
+def on_each_library(lab: Lab, measure: Callable[[Library, int], Figure]) -> dict[Library, Figure]:
+    """Gives each call a core of its own."""
+    cores: "Queue[int]" = Queue()
+    for core in os.sched_getaffinity(0):
+        cores.put(core)
+
+    def on_a_core(library: Library) -> Figure:
+        core = cores.get()
+        try:
+            return measure(library, core)
+        finally:
+            cores.put(core)
+
+    unpack_sources(lab.folder)
+    chosen = [library for library in LIBRARIES if not lab.libraries or library.name in lab.libraries]
+    with ThreadPoolExecutor(cores.qsize()) as pool:
+        return dict(zip(chosen, pool.map(on_a_core, chosen)))

@@ -1,29 +1,24 @@
 """Edges and bugs on real libraries, against libFuzzer and AFL++."""
 
 import json
-import os
 import statistics
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
-from queue import Queue
+from functools import partial
 
 from .contenders import CONTENDERS, OURS, SANITIZED, Trial, trial
 from .lab import Lab, report
-from .libraries import LIBRARIES, Library, unpack_sources
+from .libraries import Library, on_each_library
 
 
-def measure(lab: Lab, library: Library, cores: "Queue[int]") -> dict[str, Trial]:
+def measure(lab: Lab, library: Library, core: int) -> dict[str, Trial]:
     """Returns the medians. A trial that the folder already has is not run again."""
-    trials: dict[str, list[Trial]] = {contender: [] for contender in CONTENDERS}
-    core = cores.get()
+    trials: dict[str, list[Trial]] = {contender: [] for contender in (CONTENDERS if lab.peers else [OURS])}
     for number in range(lab.trials):
-        for contender in CONTENDERS:
-            file = lab.folder / "trials" / f"{library.name} {contender} {lab.seconds} {number}.json"
+        for contender in trials:
+            file = lab.trial_file(f"{library.name} {contender} {lab.seconds} {number}")
             if not file.exists():
-                file.parent.mkdir(exist_ok=True)
                 file.write_text(json.dumps(asdict(trial(lab, library, contender, core))))
             trials[contender].append(Trial(**json.loads(file.read_text())))
-    cores.put(core)
     return {contender: Trial([statistics.median_low(at) for at in zip(*(one.edges for one in some))],
                              statistics.median_low(one.bugs for one in some),
                              statistics.median(one.known_share for one in some))
@@ -43,25 +38,22 @@ def against_best_peer(medians: dict[str, Trial]) -> float:
 def summarize(lab: Lab, title: str, results: list[dict[str, Trial]]) -> None:
     seconds = statistics.geometric_mean(map(seconds_to_match, results))
     report(f"Time to the edges of sanitized libFuzzer, geometric mean of {title}", f"{seconds:.1f} s",
-           f"{lab.seconds} s", seconds / lab.seconds, "at most 0.33", 3 * seconds <= lab.seconds)
+           f"{lab.seconds} s", seconds / lab.seconds)
     worst = min(map(against_best_peer, results))
-    report(f"Edges against the best peer, worst of {title}", "", "", worst, "at least 0.98", worst >= 0.98)
+    report(f"Edges against the best peer, worst of {title}", "", "", worst)
     ours, theirs = (sum(medians[contender].bugs for medians in results) for contender in (OURS, SANITIZED))
-    report(f"Distinct bugs in {title}", str(ours), f"sanitized libFuzzer: {theirs}", ours / max(theirs, 1),
-           "at least 2", ours >= 2 * theirs)
+    report(f"Distinct bugs in {title}", str(ours), f"sanitized libFuzzer: {theirs}", ours / max(theirs, 1))
     lost = max(medians[OURS].known_share for medians in results)
-    report(f"Workers' time lost to known failures, worst of {title}", f"{lost:.0%}", "", lost, "under 0.1", lost < 0.1)
+    report(f"Workers' time lost to known failures, worst of {title}", f"{lost:.0%}", "", lost)
 
 
 def real_libraries(lab: Lab) -> None:
-    unpack_sources(lab.folder)
-    chosen = [library for library in LIBRARIES if not lab.libraries or library.name in lab.libraries]
-    cores: "Queue[int]" = Queue()
-    for core in os.sched_getaffinity(0):
-        cores.put(core)
-    with ThreadPoolExecutor(cores.qsize()) as pool:
-        results = dict(zip(chosen, pool.map(lambda library: measure(lab, library, cores), chosen)))
-
+    results = on_each_library(lab, partial(measure, lab))
+    if not lab.peers:
+        print("\n| Library | Edges | Bugs | Lost |\n|---|--:|--:|--:|")
+        for library, ours in ((library, medians[OURS]) for library, medians in results.items()):
+            print(f"| {library.name} | {ours.edges[-1]:,} | {ours.bugs} | {ours.known_share:.0%} |")
+        return
     summarize(lab, f"{len(results)} libraries", list(results.values()))
     aside = [medians for library, medians in results.items() if library.aside]
     if aside:

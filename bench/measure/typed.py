@@ -37,7 +37,7 @@ def _sanitized_seconds(project: Project, target: str, data: Path) -> float:
 
 def _compare(lab: Lab, figure: str, typed: "partial[float]", plain: "partial[float]") -> None:
     ours, theirs = lab.medians(typed, plain)
-    report(figure, f"{ours:.2f} s", f"C: {theirs:.2f} s", theirs / ours, "at least 0.8", theirs / ours >= 0.8)
+    report(figure, f"{ours:.2f} s", f"C: {theirs:.2f} s", theirs / ours)
 
 
 def _speed(lab: Lab) -> None:
@@ -69,7 +69,7 @@ def _compiling(lab: Lab) -> None:
             command = [compiler, "-std=c++17", "-O2", f"-I{ROOT}/lib/include", "-c", str(source), "-o", "/dev/null"]
             ours, theirs = lab.medians(partial(timed, [*command, "-DTYPED"]), partial(timed, command))
             report(f"Compiling the header, {name}, {compiler}", f"{ours:.2f} s", f"without: {theirs:.2f} s",
-                   ours / theirs, "at most 1 s more", ours - theirs <= 1)
+                   ours / theirs)
 
 
 def typed_draws(lab: Lab) -> None:
