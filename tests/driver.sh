@@ -150,8 +150,11 @@ expect() {
   "$@" || fail "not true: $*"
 }
 
+# Any other exit code than 1 is an error, such as that of grep without its file.
 refute() {
-  ! "$@" || fail "unexpectedly true: $*"
+  local code=0
+  "$@" || code=$?
+  ((code == 1)) || fail "exit code $code, expected 1 for false: $*"
 }
 
 expect_equal() {
@@ -176,7 +179,7 @@ expect_output() {
 }
 
 refute_output() {
-  ! grep -aqE -- "$1" "$OUT" || fail "output has /$1/"
+  refute grep -aqE -- "$1" "$OUT"
 }
 
 # expect_case <name> <Passed|Failed|Skipped>, after `cases`.

@@ -1,11 +1,11 @@
 /* shrinking_bench [-v]: for seeds 1 to 1,000 of each problem, finds a failure as @random does and
  * shrinks it. An evaluation is one run of the property after that failure. -v prints each miss.
  * Exits with 1 unless 12 problems end at their smallest answer for 95% of the seeds. */
+#include "draws/encoding.h"
+#include "draws/generate.h"
+#include "draws/values.h"
 #include "problems.h"
-#include "property/encoding.h"
-#include "property/generate.h"
-#include "property/shrink.h"
-#include "property/values.h"
+#include "shrink/draws.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -4,3 +4,4 @@ include("${CMAKE_CURRENT_LIST_DIR}/sanitizers.cmake")
 list(APPEND compile -fsanitize-coverage=trace-pc-guard,trace-cmp -fno-builtin-memcmp
      -fno-builtin-bcmp -fno-builtin-strcmp -fno-builtin-strncmp ${unguided})
 list(APPEND harness_link "\"${_FUZZKEEP_AFL_RUNTIME}\"" -Wl,--wrap=waitpid)
+set(runtime entry/aflplusplus harness/worker harness/default_mutate)

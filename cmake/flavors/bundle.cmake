@@ -5,6 +5,7 @@ list(APPEND link ${movable_link})
 set(harness_link ${plain_harness_link})
 set(library_link ${movable_library_link})
 set(library_source "")
+set(runtime harness/bundled) # main() is the engine's
 
 function(_fuzzkeep_adapt_target target)
   _fuzzkeep_make_movable(${target})

@@ -7,6 +7,7 @@ set(link -fprofile-instr-generate=/dev/null -fsanitize-coverage=trace-pc-guard,n
 list(APPEND compile -O0 -fcoverage-mapping ${link} ${unguided})
 list(APPEND compile -ffunction-sections -fdata-sections) # so that relocations show each call
 set(harness_link "")
+list(REMOVE_ITEM runtime intercept/exceptions)
 set(library_link -Wl,-z,nodelete) # its edges are written when the process exits
 
 # Writes the manifest of the files that hold a harness's code. It has the objects of static

@@ -4,12 +4,15 @@ list(APPEND compile -fsanitize=fuzzer-no-link ${unguided})
 list(APPEND link -fsanitize=fuzzer-no-link)
 set(plain_harness_link ${harness_link} -fsanitize=fuzzer)
 list(APPEND harness_link -Wl,--wrap=main,--undefined=__wrap_main -Wl,--undefined=fk_run_havoc)
+list(REMOVE_ITEM runtime entry/replay harness/default_mutate)
+list(APPEND runtime entry/fuzzing entry/libfuzzer havoc harness/worker harness/modules
+     intercept/module_hooks intercept/exits)
 
 # For exits.c.
 list(APPEND harness_link -Wl,--wrap=_exit,--wrap=_Exit,--wrap=quick_exit,--undefined=__wrap__exit)
 
 # For modules.c and module_hooks.c.
 set(library_link -Wl,--wrap=__sanitizer_cov_8bit_counters_init,--wrap=__sanitizer_cov_pcs_init)
-set(library_source harness/module_hooks)
+set(library_source intercept/module_hooks)
 list(APPEND harness_link ${library_link} -Wl,--undefined=__wrap___sanitizer_cov_pcs_init
      -Wl,--export-dynamic-symbol=fk_module_loaded,--export-dynamic-symbol=fk_module_unloaded)

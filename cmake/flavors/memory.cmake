@@ -8,3 +8,6 @@ list(APPEND compile ${link} -fsanitize-recover=memory)
 list(APPEND compile -fsanitize-memory-param-retval)
 # So that scripts/InstrumentedSanitizers.cmake finds inline assembly in the linked program.
 list(APPEND compile -gdwarf-5 -gembed-source)
+# MSan marks what FuzzKeep's own code writes, and checks nothing in it.
+set(memory -fsanitize=memory -fsanitize-memory-track-origins
+           "-fsanitize-ignorelist=${_fuzzkeep_instrument}/unchecked.txt")

@@ -2,6 +2,7 @@
 # ../scripts/InstrumentedOssFuzz.cmake reads it.
 include("${CMAKE_CURRENT_LIST_DIR}/../modules/Movable.cmake")
 set(keep_sanitizers TRUE)
+set(runtime harness/bundled) # main() is the engine's
 set(compile "")
 set(link ${movable_link})
 set(library_link ${movable_library_link})

@@ -4,10 +4,14 @@
 # A -fno-rtti from add_definitions() is not noticed in a tree that the user has instrumented.
 #
 # A tree's flavor is how it is instrumented. ../flavors/<flavor>.cmake reads the id `compiler`,
-# `launcher` and `suppresses`, and sets the options `compile` and `link` for every target, and `harness_link` for harnesses. It
-# may set `library_link` for shared libraries, `library_source` to files of lib that are linked into
-# each, and `keep_sanitizers` to leave those in the tree's flags on. It may define the function
-# _fuzzkeep_adapt_target(<target>). Both see the list `harnesses`, which may be empty.
+# `launcher`, `suppresses` and the list `harnesses`, which may be empty. It sets:
+#   compile, link    options for every target
+#   harness_link     more for harnesses
+#   library_link     more for shared libraries, into which `library_source` is linked too
+#   runtime          the sources of lib, without ".c", that give a harness its main() and its hooks;
+#                    they are compiled with `runtime_options`
+#   keep_sanitizers  to leave those in the tree's flags on
+# It may define the function _fuzzkeep_adapt_target(<target>).
 include("${CMAKE_CURRENT_LIST_DIR}/Runtime.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/Targets.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/Text.cmake")

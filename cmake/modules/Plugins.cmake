@@ -192,7 +192,7 @@ function(_fuzzkeep_build_plugins_first harnesses)
   endforeach()
 endfunction()
 
-# Links `harness` with the list of its plugins, and with lib/harness/plugins.c, which reads it.
+# Links `harness` with the list of its plugins, and with lib/intercept/plugins.c, which reads it.
 function(_fuzzkeep_prefer_own_plugins harness)
   _fuzzkeep_plugins(plugins ${harness})
   if(plugins STREQUAL "")

@@ -1,6 +1,6 @@
 /* The log of draws, which a crashing harness may have damaged: all that is read is fit to use. */
-#include "property/encoding.h"
-#include "property/values.h"
+#include "draws/encoding.h"
+#include "draws/values.h"
 
 #include <assert.h>
 

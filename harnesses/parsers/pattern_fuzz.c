@@ -1,6 +1,6 @@
 /* A regular expression, a NUL, and bytes: what they are made into is a match, and stays as it is.
  */
-#include "property/pattern.h"
+#include "draws/pattern.h"
 
 #include <assert.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The values in a record, and the text of each: what was read prints, and reads back the same. */
-#include "property/record.h"
-#include "property/scalar.h"
+#include "draws/record.h"
+#include "draws/scalar.h"
 
 #include <assert.h>
 

@@ -1,5 +1,5 @@
 #include "core/budget.h"
-#include "property/encoding.h"
+#include "draws/encoding.h"
 #include "shrink/shrink.h"
 #include "support/text.h"
 

@@ -1,5 +1,5 @@
 #include "harness/worker.h"
-#include "harness/abandon.h"
+#include "harness/ignored_blocks.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -31,7 +31,7 @@ fk_worker_page *fk_worker_attach(void) {
 }
 
 bool fk_worker_is_at_limit(void) {
-  bool stops = page->executions >= page->limit || fk_has_abandoned_much();
+  bool stops = page->executions >= page->limit || fk_has_ignored_much();
   if (stops || (page->executions - page->earlier) % INPUTS_BETWEEN_COUNTS == 1) {
     fk_host_count_descriptors();
   }

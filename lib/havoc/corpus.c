@@ -34,7 +34,7 @@ static void evict(fk_havoc *havoc, size_t largest) {
       state->arena_used += entry.size;
       state->entries[numbers[i] = count++] = entry;
     } else {
-      havoc->page->dropped += numbers[i] != NO_ENTRY;
+      havoc->page->counts.dropped += numbers[i] != NO_ENTRY;
       numbers[i] = NO_ENTRY;
     }
   }
@@ -51,12 +51,12 @@ static void evict(fk_havoc *havoc, size_t largest) {
 
 static bool has_room(const fk_havoc *havoc, size_t entries, size_t bytes) {
   return havoc->state->entry_count + entries <= FK_MOST_ENTRIES &&
-         havoc->state->arena_used + bytes <= havoc->page->room;
+         havoc->state->arena_used + bytes <= havoc->page->orders.room;
 }
 
 /* A quarter is freed at once, so that this is rare. */
 static bool make_room(fk_havoc *havoc, size_t size) {
-  size_t quarter = havoc->page->room / 4;
+  size_t quarter = havoc->page->orders.room / 4;
   for (size_t largest = quarter; !has_room(havoc, 1, size) && size <= quarter;) {
     do {
       evict(havoc, largest);
@@ -82,7 +82,7 @@ static void keep(fk_havoc *havoc, const fk_observed *seen, const uint8_t *data, 
     state->arena_used += (uint32_t)size;
     entry = state->entry_count++;
   }
-  havoc->page->dropped += !fits && news.feature;
+  havoc->page->counts.dropped += !fits && news.feature;
   for (size_t i = 0; i < seen->count; i++) {
     uint32_t number = seen->items[i] >> 8;
     fk_feature *feature = &state->features[number];

@@ -15,8 +15,8 @@ typedef struct fk_news {
  * longer than usual needs a new edge.
  *
  * When memory runs out, the entries go that are not the cheapest for any feature. If that is not
- * enough, the largest go too, and page->dropped counts them. Entries then get other numbers, and
- * turn->entry follows. */
+ * enough, the largest go too, and page->counts.dropped counts them. Entries then get other numbers,
+ * and turn->entry follows. */
 fk_news fk_corpus_offer(fk_havoc *havoc, const fk_observed *seen, const uint8_t *data, size_t size,
                         uint64_t cost_ns);
 

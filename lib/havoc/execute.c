@@ -35,7 +35,7 @@ static void cut_short(int number) {
   uintptr_t function = 0;
   (void)number;
   if (turn->running == FK_CUT_SHORT) {
-    uint64_t limit = (uint64_t)current->page->rss_limit_mb << 20;
+    uint64_t limit = (uint64_t)current->page->orders.rss_limit_mb << 20;
     _Unwind_Backtrace(find_function, &function);
     turn->place = (uint64_t)function << 1 | (limit != 0 && turn->allocation > limit);
     turn->took_new_edge = fk_corpus_refuse(current, fk_observe()).edge;
@@ -76,7 +76,7 @@ void fk_execute_prepare(fk_havoc *havoc) {
   if (!havoc->fast) {
     __sanitizer_install_malloc_and_free_hooks(note_malloc, note_free);
   }
-  fk_comparisons_prepare(havoc->page->counts_work != 0);
+  fk_comparisons_prepare(havoc->page->orders.counts_work != 0);
   fk_observe();
 }
 
@@ -85,7 +85,8 @@ static void check_for_leaks(const fk_havoc *havoc) {
   if (state->leak_check_ns < FK_FIRST_LEAK_CHECKS_NS + state->searched_ns / FK_LEAK_CHECK_SHARE) {
     uint64_t began_ns = fk_now_ns();
     bool leaked = fk_host_leaked(false);
-    uint64_t cost_ns = havoc->page->counts_work != 0 ? FK_LEAK_CHECK_NS : fk_now_ns() - began_ns;
+    uint64_t cost_ns =
+        havoc->page->orders.counts_work != 0 ? FK_LEAK_CHECK_NS : fk_now_ns() - began_ns;
     state->leak_check_ns += cost_ns * (leaked ? 2 : 1);
     if (leaked) {
       _exit(EXIT_FAILURE);
@@ -109,7 +110,7 @@ typedef struct execution {
 
 static execution charge(fk_havoc *havoc, uint64_t spent_ns, bool known) {
   fk_havoc_state *state = havoc->state;
-  bool exact = havoc->turn->phase == FK_LOADING_SEEDS || havoc->page->counts_work != 0;
+  bool exact = havoc->turn->phase == FK_LOADING_SEEDS || havoc->page->orders.counts_work != 0;
   uint64_t cost_ns = exact ? spent_ns : FK_MIN(spent_ns, FK_LONGEST_COST_NS + state->seed_ns);
   state->searched_ns += cost_ns;
   state->usual_ns = state->usual_ns - state->usual_ns / 256 +
@@ -125,8 +126,8 @@ static execution execute(fk_havoc *havoc, const uint8_t *data, size_t size, bool
   fk_havoc_turn *turn = havoc->turn;
   fk_worker_page *page = havoc->page;
   uint64_t rejected = page->rejected;
-  bool may_cut =
-      page->may_cut != 0 && turn->phase != FK_LOADING_SEEDS && turn->phase != FK_FINISHING_SLOW;
+  bool may_cut = page->orders.may_cut != 0 && turn->phase != FK_LOADING_SEEDS &&
+                 turn->phase != FK_FINISHING_SLOW;
   fk_worker_stop_at_limit();
   copy = memcpy(fk_resize(NULL, size, 1), data, size);
   blocks = 0;
@@ -140,9 +141,10 @@ static execution execute(fk_havoc *havoc, const uint8_t *data, size_t size, bool
     turn->running = FK_CUT_SHORT;
     pause();
   }
-  uint64_t spent_ns = page->counts_work == 0 ? fk_now_ns() - turn->began_ns + 1
-                                             : FK_EXECUTION_NS + size * FK_BYTE_NS + allocating_ns +
-                                                   fk_comparisons_made * FK_COMPARISON_NS;
+  uint64_t spent_ns = page->orders.counts_work == 0
+                          ? fk_now_ns() - turn->began_ns + 1
+                          : FK_EXECUTION_NS + size * FK_BYTE_NS + allocating_ns +
+                                fk_comparisons_made * FK_COMPARISON_NS;
   if (turn->reported) { /* by a child of the harness */
     _exit(EXIT_FAILURE);
   }

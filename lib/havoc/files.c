@@ -70,9 +70,9 @@ static void visit_files(fk_havoc *havoc, const char *folder, folder_kind kind, f
     closedir(names);
   }
   fk_strings_sort(&paths); /* so that a run can repeat */
-  bool timed = kind == SLOW || (kind == PLACES && havoc->page->finishes_places == 0);
-  for (size_t i = 0; i < paths.count && !(timed && is_out_of_time(havoc, havoc->page->slow_ms));
-       i++) {
+  bool timed = kind == SLOW || (kind == PLACES && havoc->page->orders.finishes_places == 0);
+  for (size_t i = 0;
+       i < paths.count && !(timed && is_out_of_time(havoc, havoc->page->orders.slow_ms)); i++) {
     const char *path = paths.items[i];
     uint64_t file = fk_hash(path, strlen(path));
     if ((kind == SLOW || !fk_set_has(&havoc->state->files, file)) &&
@@ -97,13 +97,13 @@ void fk_add_to_cache(fk_havoc *havoc, const uint8_t *data, size_t size) {
   FK_AUTO char *path =
       fk_format("%s/%016llx", havoc->cache, (unsigned long long)fk_hash(data, size));
   fk_set_add(&havoc->state->files, fk_hash(path, strlen(path)));
-  havoc->page->unkept += !write_whole(havoc, path, data, size);
+  havoc->page->counts.unkept += !write_whole(havoc, path, data, size);
 }
 
 void fk_add_rejected(fk_havoc *havoc, const uint8_t *data, size_t size) {
   FK_AUTO char *path = fk_format("%s/" FK_REJECTED_FOLDER "/%016llx", havoc->work,
                                  (unsigned long long)fk_hash(data, size));
-  havoc->page->unkept += !write_whole(havoc, path, data, size);
+  havoc->page->counts.unkept += !write_whole(havoc, path, data, size);
 }
 
 void fk_visit_rejected(fk_havoc *havoc, fk_visitor visit) {
@@ -147,14 +147,14 @@ void fk_visit_unchecked(fk_havoc *havoc, fk_visitor visit) {
     FK_AUTO char *shared = fk_format("%s/" FK_UNCHECKED_FILE, havoc->work);
     rename(shared, own);
   }
-  while (!is_out_of_time(havoc, havoc->page->check_ms)) {
+  while (!is_out_of_time(havoc, havoc->page->orders.check_ms)) {
     int file = open(own, O_RDONLY | O_CLOEXEC); /* a harness may close what stays open */
     off_t end = lseek(file, 0, SEEK_END) - (off_t)turn->checked_bytes;
     size_t left = (size_t)FK_MAX(FK_MIN(end, (off_t)turn->unchecked_room), 0);
     left = pread(file, turn->unchecked, left, end - (off_t)left) == (ssize_t)left ? left : 0;
     close(file);
     size_t whole = left;
-    while (left > sizeof size && !is_out_of_time(havoc, havoc->page->check_ms)) {
+    while (left > sizeof size && !is_out_of_time(havoc, havoc->page->orders.check_ms)) {
       memcpy(&size, turn->unchecked + left - sizeof size, sizeof size);
       if (size == 0 || size > left - sizeof size) {
         break;
@@ -177,14 +177,14 @@ void fk_put_off(fk_havoc *havoc, const uint8_t *data, size_t size) {
                                   turn->took_new_edge ? hash : turn->place);
   FK_AUTO char *other = fk_format("%s/" FK_SLOW_FOLDER "/%016llx", havoc->work, hash);
   if (access(place, F_OK) != 0) {
-    havoc->page->unkept += !write_whole(havoc, place, data, size);
+    havoc->page->counts.unkept += !write_whole(havoc, place, data, size);
   } else if (access(other, F_OK) == 0) {
     return; /* it has been counted */
   } else if (havoc->state->put_off_bytes < MOST_PUT_OFF_BYTES) {
     havoc->state->put_off_bytes += size + FILE_OVERHEAD;
     write_whole(havoc, other, data, size);
   }
-  havoc->page->cut++;
+  havoc->page->counts.cut++;
 }
 
 void fk_visit_put_off(fk_havoc *havoc, fk_visitor visit) {
@@ -192,7 +192,7 @@ void fk_visit_put_off(fk_havoc *havoc, fk_visitor visit) {
   static char *others;
   places = fk_format("%s/" FK_PLACES_FOLDER, havoc->work);
   others = fk_format("%s/" FK_SLOW_FOLDER, havoc->work);
-  if (havoc->page->slow_ms > 0 || havoc->page->finishes_places != 0) {
+  if (havoc->page->orders.slow_ms > 0 || havoc->page->orders.finishes_places != 0) {
     visit_files(havoc, places, PLACES, visit);
     visit_files(havoc, others, SLOW, visit);
   }

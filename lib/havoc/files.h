@@ -1,5 +1,5 @@
 /* The files through which havoc shares inputs. What cannot be written is counted in
- * page->unkept. */
+ * page->counts.unkept. */
 #ifndef FUZZKEEP_HAVOC_FILES_H
 #define FUZZKEEP_HAVOC_FILES_H
 
@@ -13,7 +13,8 @@ void fk_load_dictionary(fk_havoc *havoc, const char *path);
 void fk_visit_new_files(fk_havoc *havoc, const char *folder, fk_visitor visit);
 void fk_add_to_cache(fk_havoc *havoc, const uint8_t *data, size_t size);
 
-/* Inputs of the fast build that the sanitized one is to run, the latest first, for page->check_ms.
+/* Inputs of the fast build that the sanitized one is to run, the latest first, for
+ * page->orders.check_ms.
  */
 void fk_add_unchecked(fk_havoc *havoc, const uint8_t *data, size_t size);
 void fk_flush_unchecked(fk_havoc *havoc);
@@ -26,7 +27,7 @@ void fk_visit_rejected(fk_havoc *havoc, fk_visitor visit);
 
 /* Keeps the input that was just cut short, for the sanitized build to run to its end. */
 void fk_put_off(fk_havoc *havoc, const uint8_t *data, size_t size);
-/* Visits those of FK_PLACES_FOLDER, and then the others, for page->slow_ms. */
+/* Visits those of FK_PLACES_FOLDER, and then the others, for page->orders.slow_ms. */
 void fk_visit_put_off(fk_havoc *havoc, fk_visitor visit);
 
 #endif

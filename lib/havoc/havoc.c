@@ -32,7 +32,7 @@ static bool open_havoc(fk_havoc *havoc) {
     fk_host_print("fuzzkeep: " FK_WITHOUT_PARTS " names no part of lib/havoc/parts.h\n");
     return false;
   }
-  size_t unchecked_room = FK_UNCHECKED_BATCH + havoc->page->max_size;
+  size_t unchecked_room = FK_UNCHECKED_BATCH + havoc->page->orders.max_size;
   int file = open(fk_strings_value(flags, FK_FLAG_HAVOC), O_RDWR | O_CLOEXEC);
   havoc->state =
       ftruncate(file, sizeof *havoc->state) != 0
@@ -46,10 +46,10 @@ static bool open_havoc(fk_havoc *havoc) {
   }
   close(file);
   havoc->turn->unchecked_room = unchecked_room;
-  havoc->turn->random = havoc->page->seed;
-  havoc->fast = havoc->page->fast != 0;
-  havoc->usual_size = havoc->page->usual_size;
-  havoc->max_size = havoc->page->max_size;
+  havoc->turn->random = havoc->page->orders.seed;
+  havoc->fast = havoc->page->orders.fast != 0;
+  havoc->usual_size = havoc->page->orders.usual_size;
+  havoc->max_size = havoc->page->orders.max_size;
   havoc->seeds = fk_strings_value(flags, FK_FLAG_SEEDS);
   havoc->cache = fk_strings_value(flags, FK_FLAG_CACHE);
   havoc->work = fk_strings_value(flags, FK_FLAG_WORK);
@@ -114,7 +114,7 @@ static void hold(fk_havoc *havoc, int status) {
 static void recover(fk_havoc *havoc, int status) {
   fk_havoc_turn *turn = havoc->turn;
   fk_worker_page *page = havoc->page;
-  uint64_t cost_ns = page->counts_work != 0 ? FK_FAILURE_NS : fk_now_ns() - turn->began_ns;
+  uint64_t cost_ns = page->orders.counts_work != 0 ? FK_FAILURE_NS : fk_now_ns() - turn->began_ns;
   if (turn->running == FK_CUT_SHORT && page->input_size > havoc->usual_size) {
     havoc->state->parts[FK_PART_STRETCH].spent_ns += cost_ns;
   }
@@ -124,7 +124,7 @@ static void recover(fk_havoc *havoc, int status) {
              fk_set_add(&havoc->state->failures, turn->fingerprint) || turn->took_new_edge) {
     hold(havoc, status);
   } else {
-    page->known_hits++;
+    page->counts.known_hits++;
     fk_set_add(&havoc->state->failures, turn->stack);
     fk_host_print("\n" FK_MARK_KNOWN "\n");
   }
@@ -177,7 +177,7 @@ int fk_run_havoc(int argc, char **argv) {
     return EXIT_FAILURE;
   }
   fk_take_fingerprints(&worker);
-  if (worker.page->forks == 0) {
+  if (worker.page->orders.forks == 0) {
     run_inputs(argc, argv);
   }
   sigemptyset(&ending);

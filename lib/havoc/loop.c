@@ -43,13 +43,13 @@ static void work_on_one_entry(fk_mutant *mutant) {
 }
 
 static void run_unchecked(fk_havoc *havoc, const uint8_t *data, size_t size) {
-  havoc->page->checked++;
+  havoc->page->counts.checked++;
   fk_run_new(havoc, data, size);
 }
 
 static void finish(fk_havoc *havoc, const uint8_t *data, size_t size) {
   (size <= havoc->max_size ? fk_run_new : fk_run_only)(havoc, data, size);
-  havoc->page->finished++;
+  havoc->page->counts.finished++;
 }
 
 /* A phase is taken up again after a failure, and skips what it has run. */
@@ -79,7 +79,7 @@ void fk_havoc_loop(fk_havoc *havoc) {
       .havoc = havoc, .base = fk_alloc(havoc->max_size), .data = fk_alloc(havoc->max_size)};
   (void)aligned;
   fk_execute_prepare(havoc);
-  havoc->page->known_ns += turn->lost ? fk_now_ns() - turn->began_ns : 0;
+  havoc->page->counts.known_ns += turn->lost ? fk_now_ns() - turn->began_ns : 0;
   turn->lost = false;
   for (; turn->phase < FK_SEARCHING; turn->phase_began_ns = fk_now_ns()) {
     run_phase(havoc);

@@ -1,6 +1,6 @@
 /* What FK_CHECK_EQ and its siblings say when they fail. */
+#include "draws/values.h"
 #include "property/test.h"
-#include "property/values.h"
 #include "support/text.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "property/feed.h"
-#include "property/encoding.h"
-#include "property/scalar.h"
+#include "draws/encoding.h"
+#include "draws/scalar.h"
 #include "property/test.h"
 
 void fk_feeder_start(fk_feeder *feeder, fk_value *values, const char *origin, bool fills) {

@@ -2,8 +2,8 @@
 #ifndef FUZZKEEP_PROPERTY_FEED_H
 #define FUZZKEEP_PROPERTY_FEED_H
 
-#include "property/generate.h"
-#include "property/values.h"
+#include "draws/generate.h"
+#include "draws/values.h"
 
 typedef struct fk_feeder {
   const char *origin; /* for messages, as in "the seed 'empty'" */

@@ -1,8 +1,8 @@
 /* The names of an aggregate's fields. C++17 cannot tell them, but every instrumented build has
  * debug information. There, private/result.hpp leaves a marker: a struct whose name has the
  * aggregate's number, and whose one member points to the aggregate. This reads DWARF 4 and 5. */
+#include "draws/draw.h"
 #include "fuzzkeep/private/runtime.h"
-#include "property/draw.h"
 
 #if defined(__linux__)
 #include <link.h>

@@ -1,5 +1,5 @@
 /* The draws of a string over an alphabet, or of one that matches a pattern. */
-#include "property/pattern.h"
+#include "draws/pattern.h"
 #include "property/test.h"
 #include "support/text.h"
 

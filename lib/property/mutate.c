@@ -1,8 +1,8 @@
 #include "property/mutate.h"
+#include "draws/encoding.h"
+#include "draws/generate.h"
 #include "harness/harness.h"
 #include "havoc/comparisons.h"
-#include "property/encoding.h"
-#include "property/generate.h"
 
 #include <string.h>
 

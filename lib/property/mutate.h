@@ -3,7 +3,7 @@
 #ifndef FUZZKEEP_PROPERTY_MUTATE_H
 #define FUZZKEEP_PROPERTY_MUTATE_H
 
-#include "property/draw.h"
+#include "draws/draw.h"
 
 /* Sets `out` to the encoding of the trace after one change, in which a text may gain `growth`
  * bytes. Returns false if it made none. */

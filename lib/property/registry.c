@@ -1,5 +1,5 @@
 #include "property/registry.h"
-#include "property/scalar.h"
+#include "draws/scalar.h"
 
 #include "target/manifest.h"
 

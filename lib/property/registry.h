@@ -2,8 +2,8 @@
 #ifndef FUZZKEEP_PROPERTY_REGISTRY_H
 #define FUZZKEEP_PROPERTY_REGISTRY_H
 
+#include "draws/values.h"
 #include "property/test.h"
-#include "property/values.h"
 
 void fk_register_property(const char *mark, fk_property property, const char *chosen);
 

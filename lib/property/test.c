@@ -1,6 +1,6 @@
 #include "property/test.h"
 
-#include "harness/abandon.h"
+#include "harness/ignored_blocks.h"
 #include "run/protocol.h"
 #include "support/text.h"
 
@@ -60,7 +60,7 @@ void fk_private_reject(fk_test *t, const char *condition, bool throws) {
   t->condition = condition;
   if (!throws || t->property->language != FK_PRIVATE_CXX) {
     if (t->property->language == FK_PRIVATE_CXX_WITHOUT_EXCEPTIONS) {
-      fk_abandon_blocks();
+      fk_ignore_blocks();
     }
     end_run(t, FK_TEST_REJECTED);
   }

@@ -2,8 +2,8 @@
 #ifndef FUZZKEEP_PROPERTY_TEST_H
 #define FUZZKEEP_PROPERTY_TEST_H
 
+#include "draws/draw.h"
 #include "fuzzkeep/fuzzkeep.h"
-#include "property/draw.h"
 
 #include <setjmp.h>
 

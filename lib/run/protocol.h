@@ -115,14 +115,8 @@ enum {
 /* A 32-bit compiler would align a uint64_t to four bytes. */
 #define FK_SHARED_COUNT _Alignas(8) uint64_t
 
-/* Memory that a fuzzing worker shares with the program. It outlives the worker, so the last inputs
- * are there even after _exit() or SIGKILL. FK_WORKER_ROOM bytes follow it. They hold each input and
- * then its size, as a uint32_t, and begin anew where an input would start past FK_HISTORY_SIZE. */
-typedef struct fk_worker_page {
-  /* Written by the program. */
-  volatile FK_SHARED_COUNT limit; /* stop before execution number limit + 1; 0 stops at once */
-
-  /* Likewise, for havoc. */
+/* What the program tells a havoc worker. */
+typedef struct fk_havoc_orders {
   uint32_t seed;
   uint32_t usual_size; /* these two are as in fk_havoc */
   uint32_t max_size;
@@ -135,6 +129,27 @@ typedef struct fk_worker_page {
   uint32_t finishes_places; /* all of FK_PLACES_FOLDER runs, whatever slow_ms says */
   FK_SHARED_COUNT check_ms; /* for running what the fast build has left unchecked, */
   FK_SHARED_COUNT slow_ms;  /* and for beginning inputs that were cut short */
+} fk_havoc_orders;
+
+/* What a havoc worker tells the program. */
+typedef struct fk_havoc_counts {
+  volatile FK_SHARED_COUNT checked;  /* inputs of the fast build */
+  volatile FK_SHARED_COUNT cut;      /* inputs that it cut short */
+  volatile FK_SHARED_COUNT finished; /* such inputs, which it ran to their end after all */
+  volatile FK_SHARED_COUNT unkept;   /* new inputs that could not be written to the cache */
+  volatile FK_SHARED_COUNT dropped;  /* entries that its memory had no room for */
+  volatile FK_SHARED_COUNT known_hits;
+  volatile FK_SHARED_COUNT known_ns;
+} fk_havoc_counts;
+
+/* Memory that a fuzzing worker shares with the program. It outlives the worker, so the last inputs
+ * are there even after _exit() or SIGKILL. FK_WORKER_ROOM bytes follow it. They hold each input and
+ * then its size, as a uint32_t, and begin anew where an input would start past FK_HISTORY_SIZE. */
+typedef struct fk_worker_page {
+  /* Written by the program. */
+  volatile FK_SHARED_COUNT limit; /* stop before execution number limit + 1; 0 stops at once */
+  fk_havoc_orders orders;
+
   /* Written by the worker. */
   volatile FK_SHARED_COUNT executions; /* begun */
   volatile FK_SHARED_COUNT rejected;   /* of those begun: by returning -1, or empty */
@@ -153,14 +168,7 @@ typedef struct fk_worker_page {
   /* Written by havoc. */
   volatile uint32_t held;           /* as `ended`, but it goes on when the program clears this */
   volatile FK_SHARED_COUNT earlier; /* executions of its processes before the present one */
-
-  volatile FK_SHARED_COUNT checked;  /* inputs of the fast build */
-  volatile FK_SHARED_COUNT cut;      /* inputs that it cut short */
-  volatile FK_SHARED_COUNT finished; /* such inputs, which it ran to their end after all */
-  volatile FK_SHARED_COUNT unkept;   /* new inputs that could not be written to the cache */
-  volatile FK_SHARED_COUNT dropped;  /* entries that its memory had no room for */
-  volatile FK_SHARED_COUNT known_hits;
-  volatile FK_SHARED_COUNT known_ns;
+  fk_havoc_counts counts;
 } fk_worker_page;
 
 #endif

@@ -26,11 +26,11 @@ typedef struct fk_runner {
   fk_frame_namer namer;
   fk_strings flags;        /* more arguments for the harness; owned */
   uint64_t timeout_ms;     /* starts as the target's */
-  uint64_t patience_ms;    /* unless 0, a sequence that takes longer is abandoned, as not run */
+  uint64_t patience_ms;    /* unless 0, a sequence that takes longer is interrupted, as not run */
   unsigned startup_factor; /* it may take so many times the usual allowance to start */
   unsigned repeats;        /* an input that passes runs so often, if that is more than once */
   int samples;             /* how many stacks to ask of an input that is over that */
-  int interrupts;          /* an input is abandoned once there are more interrupts than this */
+  int interrupts;          /* an input is interrupted once there are more interrupts than this */
   uint64_t stack_kb;       /* as in fk_launch */
   /* ASan keeps local variables on a fake stack, where it sees a use after return. Code that
    * compares their addresses then takes other paths, so neither way is enough, and FK_FRESH tries
@@ -101,6 +101,6 @@ bool fk_runner_poll(fk_runner *runner);
 bool fk_runner_is_held(fk_runner *runner);
 void fk_runner_release(fk_runner *runner);
 /* Ends it now, as FK_CAUSE_INTERRUPT, unless it has already ended. */
-void fk_runner_abandon(fk_runner *runner);
+void fk_runner_interrupt(fk_runner *runner);
 
 #endif

@@ -65,7 +65,7 @@ void fk_runner_release(fk_runner *runner) {
   runner->page->held = 0;
 }
 
-void fk_runner_abandon(fk_runner *runner) {
+void fk_runner_interrupt(fk_runner *runner) {
   if (fk_runner_poll(runner)) {
     end_worker(runner, FK_CAUSE_INTERRUPT);
   }

@@ -1,11 +1,11 @@
 /* The encoding, the text of values, records, and shrinking by draws. */
-#include "property/encoding.h"
+#include "draws/encoding.h"
+#include "draws/generate.h"
+#include "draws/pattern.h"
+#include "draws/record.h"
 #include "property/feed.h"
-#include "property/generate.h"
-#include "property/pattern.h"
-#include "property/record.h"
-#include "property/shrink.h"
 #include "property/test.h"
+#include "shrink/draws.h"
 
 #include <cmocka.h>
 #include <string.h>
@@ -365,7 +365,7 @@ static const char *fitted(const char *source, const char *bytes) {
   return ok ? text.data : error.text;
 }
 
-/* The first rows are a stored format: see lib/property/encoding.h. */
+/* The first rows are a stored format: see lib/draws/encoding.h. */
 static void a_pattern_fits_bytes_or_is_refused(void **state) {
   static const char *const rows[][3] = {
       {"[a-c]+@x", "ab@x", "ab@x"},

@@ -25,11 +25,8 @@ foreach(folder core os store engines output)
   list(APPEND sources ${found})
 endforeach()
 file(GLOB found CONFIGURE_DEPENDS "${lib}/support/*.c" "${lib}/target/*.c" "${lib}/run/*.c"
-     "${lib}/shrink/*.c" "${lib}/property/shrink*.c")
+     "${lib}/draws/*.c" "${lib}/shrink/*.c")
 list(APPEND sources ${found})
-foreach(part draw encoding parse pattern pattern_parse record scalar values)
-  list(APPEND sources "${root}/lib/property/${part}.c")
-endforeach()
 add_library(fuzzkeep_internals STATIC ${sources} "${root}/lib/instrument/flags.c")
 target_link_libraries(fuzzkeep_internals PUBLIC fuzzkeep_options fuzzkeep_jansson -pthread)
 

@@ -48,18 +48,18 @@ bool fk_may_fork(const fk_runner *model) {
 
 static void fill_page(fk_worker_page *page, const fk_plan *plan) {
   page->limit = plan->executions;
-  page->seed = plan->seed;
-  page->rss_limit_mb = (uint32_t)plan->target->rss_limit_mb;
-  page->finishes_places = plan->turn.finishes_places;
-  page->usual_size = (uint32_t)fk_usual_length(plan);
-  page->max_size = (uint32_t)fk_stretched_length(plan);
-  page->fast = plan->turn.engine == FK_FAST_HAVOC;
-  page->forks = fk_may_fork(plan->model);
-  page->counts_work = plan->executions != UINT64_MAX;
-  page->room = (uint32_t)FK_MIN((plan->target->rss_limit_mb << 20) / ROOM_SHARE - 1,
-                                (uint64_t)FK_HAVOC_ROOM);
-  page->check_ms = plan->turn.check_ms;
-  page->slow_ms = plan->turn.slow_ms;
+  page->orders.seed = plan->seed;
+  page->orders.rss_limit_mb = (uint32_t)plan->target->rss_limit_mb;
+  page->orders.finishes_places = plan->turn.finishes_places;
+  page->orders.usual_size = (uint32_t)fk_usual_length(plan);
+  page->orders.max_size = (uint32_t)fk_stretched_length(plan);
+  page->orders.fast = plan->turn.engine == FK_FAST_HAVOC;
+  page->orders.forks = fk_may_fork(plan->model);
+  page->orders.counts_work = plan->executions != UINT64_MAX;
+  page->orders.room = (uint32_t)FK_MIN((plan->target->rss_limit_mb << 20) / ROOM_SHARE - 1,
+                                       (uint64_t)FK_HAVOC_ROOM);
+  page->orders.check_ms = plan->turn.check_ms;
+  page->orders.slow_ms = plan->turn.slow_ms;
 }
 
 static void read_output(void *context, const char *data, size_t size) {
@@ -136,7 +136,7 @@ void fk_worker_log_end(const fk_worker *worker) {
 
 bool fk_worker_poll(fk_worker *worker) {
   if (fk_referee_holds(worker->referee)) {
-    fk_runner_abandon(&worker->runner);
+    fk_runner_interrupt(&worker->runner);
   }
   return fk_runner_poll(&worker->runner);
 }

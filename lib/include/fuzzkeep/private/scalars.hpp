@@ -2,7 +2,7 @@
 //
 // A domain has a `value_type`, and a draw(t, name) that makes one value of the C draws. `name` is
 // null where that value is all of a list's item: a group's members then lie in the item itself.
-// Regressions depend on which draws a domain makes; lib/property/encoding.h lists them.
+// Regressions depend on which draws a domain makes; lib/draws/encoding.h lists them.
 #ifndef FUZZKEEP_PRIVATE_SCALARS_HPP
 #define FUZZKEEP_PRIVATE_SCALARS_HPP
 

@@ -1,6 +1,6 @@
 #include "cli/cli.h"
+#include "draws/record.h"
 #include "output/console.h"
-#include "property/record.h"
 #include "store/corpus.h"
 #include "target/inputs.h"
 #include "target/sequence.h"

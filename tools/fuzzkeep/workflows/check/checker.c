@@ -26,7 +26,7 @@ static void add_target(fk_checker *checker, const fk_target *target) {
   }
 }
 
-static void consider_abandoned(fk_checker *checker, const char *folder) {
+static void consider_unowned(fk_checker *checker, const char *folder) {
   FK_AUTO char *real = fk_real_path(folder);
   FK_AUTO char *own = fk_real_path(checker->session->project.root);
   FK_STRINGS(found);
@@ -34,7 +34,7 @@ static void consider_abandoned(fk_checker *checker, const char *folder) {
   if (vendored || !fk_is_folder(real) || fk_strings_has(&checker->corpora, real)) {
     return;
   }
-  fk_strings_add_once(&checker->abandoned, real);
+  fk_strings_add_once(&checker->unowned, real);
   add_regressions_below(real, &found);
   for (size_t i = 0; i < found.count; i++) {
     if (!fk_strings_has(&checker->regressions, found.items[i])) {
@@ -44,7 +44,7 @@ static void consider_abandoned(fk_checker *checker, const char *folder) {
 }
 
 /* A corpus folder is one in the default place, or any that git knows to hold records. */
-static bool find_abandoned(fk_checker *checker, fk_error *error) {
+static bool find_unowned(fk_checker *checker, fk_error *error) {
   FK_AUTO char *root = fk_format("%s/corpus", checker->source);
   FK_STRINGS(files);
   FK_STRINGS(folders);
@@ -64,7 +64,7 @@ static bool find_abandoned(fk_checker *checker, fk_error *error) {
     }
   }
   for (size_t i = 0; i < folders.count; i++) {
-    consider_abandoned(checker, folders.items[i]);
+    consider_unowned(checker, folders.items[i]);
   }
   return true;
 }
@@ -75,7 +75,7 @@ bool fk_checker_open(fk_checker *checker, fk_session *session, fk_error *error) 
   for (size_t i = 0; i < session->target_count; i++) {
     add_target(checker, &session->targets[i].normal);
   }
-  return fk_git_find(checker->source, &checker->top, error) && find_abandoned(checker, error);
+  return fk_git_find(checker->source, &checker->top, error) && find_unowned(checker, error);
 }
 
 void fk_checker_free(fk_checker *checker) {
@@ -83,7 +83,7 @@ void fk_checker_free(fk_checker *checker) {
   free(checker->top);
   fk_strings_free(&checker->corpora);
   fk_strings_free(&checker->places);
-  fk_strings_free(&checker->abandoned);
+  fk_strings_free(&checker->unowned);
   fk_strings_free(&checker->regressions);
   fk_strings_free(&checker->orphans);
   fk_strings_free(&checker->retirements);

@@ -10,9 +10,9 @@ typedef struct fk_checker {
   char *top;              /* of the git working tree, or NULL */
   fk_strings corpora;     /* of the targets, each once */
   fk_strings places;      /* those, and the SEEDS */
-  fk_strings abandoned;   /* corpus folders that no target has */
+  fk_strings unowned;     /* corpus folders that no target has */
   fk_strings regressions; /* all that some target replays */
-  fk_strings orphans;     /* the regressions in abandoned folders */
+  fk_strings orphans;     /* the regressions in those folders */
   fk_step *step;          /* the one at work */
   fk_strings retirements; /* a line for each regression that git had and that is retired */
 } fk_checker;

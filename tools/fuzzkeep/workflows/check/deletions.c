@@ -198,7 +198,7 @@ bool fk_check_deletions(fk_checker *checker, const char *base, fk_error *error) 
   fk_strings_add_all(&self.present, &checker->regressions);
   fk_strings_add_all(&self.present, &checker->orphans);
   fk_strings_add_all(&self.corpora, &checker->corpora);
-  fk_strings_add_all(&self.corpora, &checker->abandoned);
+  fk_strings_add_all(&self.corpora, &checker->unowned);
   check_records(&self);
   bool ok = base == NULL || read_history(&self, base, error);
   if (ok) {

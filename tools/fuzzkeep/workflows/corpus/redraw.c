@@ -1,5 +1,5 @@
 #include "workflows/corpus/redraw.h"
-#include "property/record.h"
+#include "draws/record.h"
 #include "run/signals.h"
 #include "workflows/session/property.h"
 

@@ -130,7 +130,7 @@ static void steer(campaign *self, fk_slot *busy) {
   fk_worker *worker = &busy->worker;
   if (busy->search->closed || worker->log.complaint[0] != '\0' ||
       (self->interrupted_ms != 0 && fk_now_ms() - self->interrupted_ms > INTERRUPT_GRACE_MS)) {
-    fk_runner_abandon(&worker->runner);
+    fk_runner_interrupt(&worker->runner);
   } else if (self->interrupted_ms != 0 || busy->search->draining ||
              must_yield_to_triage(self, busy->search) || should_stop(self, busy)) {
     fk_worker_request_stop(worker);

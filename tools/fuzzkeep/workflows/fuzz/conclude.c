@@ -32,12 +32,12 @@ static bool run_last_worker(fk_search *search, uint64_t slow_ms, int interrupts)
   bool loaded = false;
   for (fk_search_start_worker(search, &worker, turn); worker.engine != NULL;) {
     struct pollfd fds[2] = {{worker.runner.process.output, POLLIN, 0}};
-    worker.runner.page->may_cut = fk_may_cut(search);
+    worker.runner.page->orders.may_cut = fk_may_cut(search);
     fk_session_progress(search->target->session, "checking",
                         8 * fk_startup_allowance_ms(worker.runner.target));
     fk_wait(fds, 1, FK_METER_TICK_MS);
     if (fk_interrupts() > interrupts) {
-      fk_runner_abandon(&worker.runner);
+      fk_runner_interrupt(&worker.runner);
     }
     bool ended = !fk_worker_poll(&worker) || fk_runner_is_held(&worker.runner);
     loaded = worker.log.loaded;
@@ -57,7 +57,7 @@ static bool run_last_worker(fk_search *search, uint64_t slow_ms, int interrupts)
 static bool check_leftovers(fk_search *search) {
   fk_session_target *target = search->target;
   int interrupts = fk_interrupts();
-  bool checked = search->havoc.fast_executions == 0 && search->havoc.cut == 0;
+  bool checked = search->havoc.fast_executions == 0 && search->havoc.counts.cut == 0;
   for (int i = 0;
        !checked && !search->closed && i < MOST_LAST_WORKERS && fk_interrupts() == interrupts; i++) {
     uint64_t slow_ms = i == 0 && !fk_has_found_a_hang(target)
@@ -67,8 +67,8 @@ static bool check_leftovers(fk_search *search) {
     checked = run_last_worker(search, slow_ms, interrupts) &&
               (target->result->finding_count > 0 || fk_unfinished_places(search) == 0);
   }
-  checked = checked &&
-            (search->havoc.cut == 0 || search->havoc.unkept == 0); /* or a place may be missing */
+  checked = checked && (search->havoc.counts.cut == 0 ||
+                        search->havoc.counts.unkept == 0); /* or a place may be missing */
   if (!checked) {
     fk_conclude(
         &target->result->conclusion, FK_INCONCLUSIVE,
@@ -88,26 +88,26 @@ static void note_scope(const fk_search *search, bool checked) {
         target,
         "%s executions had no sanitizers; %s that added coverage, and %s more, ran again with them",
         fk_count_label(search->havoc.fast_executions).text,
-        checked && search->havoc.unkept == 0 ? "those" : "some of those",
-        fk_count_label(search->havoc.checked).text);
+        checked && search->havoc.counts.unkept == 0 ? "those" : "some of those",
+        fk_count_label(search->havoc.counts.checked).text);
   }
-  if (search->havoc.unkept > 0) {
+  if (search->havoc.counts.unkept > 0) {
     fk_note_limit(target, "%s new inputs could not be written to %s",
-                  fk_count_label(search->havoc.unkept).text, fk_shown_path(target->cache));
+                  fk_count_label(search->havoc.counts.unkept).text, fk_shown_path(target->cache));
   }
-  if (search->havoc.dropped > 0) {
+  if (search->havoc.counts.dropped > 0) {
     fk_note_limit(target,
                   "havoc had no room to keep mutating %s inputs; it has a sixteenth of "
                   "RSS_LIMIT_MB for them, "
                   "and at most 64 MB",
-                  fk_count_label(search->havoc.dropped).text);
+                  fk_count_label(search->havoc.counts.dropped).text);
   }
-  if (search->havoc.cut > search->havoc.finished) {
+  if (search->havoc.counts.cut > search->havoc.counts.finished) {
     fk_note_limit(target,
                   "%s inputs were cut short for the time or memory that they took; %s of them were "
                   "not tried again",
-                  fk_count_label(search->havoc.cut).text,
-                  fk_count_label(search->havoc.cut - search->havoc.finished).text);
+                  fk_count_label(search->havoc.counts.cut).text,
+                  fk_count_label(search->havoc.counts.cut - search->havoc.counts.finished).text);
   }
 }
 

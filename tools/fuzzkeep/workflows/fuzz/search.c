@@ -145,14 +145,14 @@ static void add_up(fk_search *search, const fk_worker *worker) {
   const fk_worker_page *page = worker->runner.page;
   fk_havoc_account *havoc = &search->havoc;
   havoc->fast_executions += worker->turn.engine == FK_FAST_HAVOC ? page->executions : 0;
-  havoc->checked += page->checked;
-  havoc->cut += page->cut;
-  havoc->finished += page->finished;
-  havoc->unkept += page->unkept;
-  havoc->dropped += page->dropped;
+  havoc->counts.checked += page->counts.checked;
+  havoc->counts.cut += page->counts.cut;
+  havoc->counts.finished += page->counts.finished;
+  havoc->counts.unkept += page->counts.unkept;
+  havoc->counts.dropped += page->counts.dropped;
   search->longest = FK_MAX(search->longest, page->longest);
-  search->target->result->known_hits += page->known_hits;
-  search->target->result->known_ms += page->known_ns / 1000000;
+  search->target->result->known_hits += page->counts.known_hits;
+  search->target->result->known_ms += page->counts.known_ns / 1000000;
   if (search->budget.unit == FK_BUDGET_EXECUTIONS) {
     search->unassigned += worker->executions - FK_MIN(page->executions, worker->executions);
   }

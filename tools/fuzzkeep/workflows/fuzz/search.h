@@ -20,11 +20,7 @@ typedef struct fk_havoc_account {
   size_t memory_count;
   uint64_t put_off_ms; /* that turns have spent on inputs which were cut short */
   uint64_t fast_executions;
-  uint64_t checked; /* the rest are sums of those in fk_worker_page */
-  uint64_t cut;
-  uint64_t finished;
-  uint64_t unkept;
-  uint64_t dropped;
+  fk_havoc_counts counts; /* summed, but for the known failures */
 } fk_havoc_account;
 
 /* The turns that start from the inputs of the target's fk_focus. */

@@ -119,8 +119,8 @@ bool fk_slot_is_due(const fk_slot *busy, uint64_t loading_ms) {
 
 void fk_slot_cut_slow_input(fk_slot *busy) {
   const fk_runner *runner = &busy->worker.runner;
-  runner->page->may_cut = fk_may_cut(busy->search);
-  if (runner->page->may_cut != 0 && !fk_is_havoc(busy->worker.turn.engine) &&
+  runner->page->orders.may_cut = fk_may_cut(busy->search);
+  if (runner->page->orders.may_cut != 0 && !fk_is_havoc(busy->worker.turn.engine) &&
       busy->age_ms >= busy->turn_ms && runner->page->in_input != 0 &&
       runner->meter.busy_ms >= SLOW_INPUT_MS) {
     fk_cut_short(busy->search, &busy->worker);
@@ -130,10 +130,10 @@ void fk_slot_cut_slow_input(fk_slot *busy) {
 void fk_slot_end(fk_slot *ended) {
   const fk_worker *worker = &ended->worker;
   fk_share *share = ended->search->share;
-  fk_turn_yield yield = {.ms = ended->age_ms,
-                         .known_ms = ended->known_ms + worker->runner.page->known_ns / 1000000,
-                         .found = (double)worker->log.new_edges /
-                                  (double)FK_MAX(worker->log.coverage, 1)};
+  fk_turn_yield yield = {
+      .ms = ended->age_ms,
+      .known_ms = ended->known_ms + worker->runner.page->counts.known_ns / 1000000,
+      .found = (double)worker->log.new_edges / (double)FK_MAX(worker->log.coverage, 1)};
   /* Or an engine that ends at each failure would get turn after turn. */
   yield.ms = ended->known_ms > 0 ? FK_MAX(yield.ms, ended->turn_ms) : yield.ms;
   share->engines[worker->turn.engine].workers--;

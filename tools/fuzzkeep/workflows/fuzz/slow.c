@@ -25,10 +25,10 @@ void fk_cut_short(fk_search *search, fk_worker *worker) {
   FK_BYTES(input);
   fk_worker_input(worker, &input);
   if (input.size > 0 && fk_write_file(path, &input, FK_SCRATCH, FK_IGNORED)) {
-    fk_runner_abandon(runner);
+    fk_runner_interrupt(runner);
     if (runner->outcome.cause == FK_CAUSE_INTERRUPT && !runner->outcome.reported) {
       runner->page->in_input = 0;
-      runner->page->cut++;
+      runner->page->counts.cut++;
     }
   }
 }
@@ -46,11 +46,11 @@ static size_t count_inputs(const fk_search *search, const char *name) {
 }
 
 size_t fk_unfinished_places(const fk_search *search) {
-  return search->havoc.cut > 0 ? count_inputs(search, FK_PLACES_FOLDER) : 0;
+  return search->havoc.counts.cut > 0 ? count_inputs(search, FK_PLACES_FOLDER) : 0;
 }
 
 bool fk_put_off_is_due(const fk_search *search) {
-  return search->havoc.cut > search->havoc.finished && !fk_may_cut(search) &&
+  return search->havoc.counts.cut > search->havoc.counts.finished && !fk_may_cut(search) &&
          search->havoc.put_off_ms <= search->share->used_ms / 2 &&
          !fk_has_found_a_hang(search->target) &&
          count_inputs(search, FK_SLOW_FOLDER) +

@@ -1,7 +1,7 @@
 #include "workflows/session/property.h"
 #include "core/lines.h"
-#include "property/encoding.h"
-#include "property/record.h"
+#include "draws/encoding.h"
+#include "draws/record.h"
 #include "support/read.h"
 #include "target/sequence.h"
 

@@ -1,9 +1,9 @@
 /* What the program asks of a harness that is a typed property. Values are `name = value` lines, as
- * lib/property/values.h describes them. Every function needs a target that is ready. */
+ * lib/draws/values.h describes them. Every function needs a target that is ready. */
 #ifndef FUZZKEEP_WORKFLOWS_SESSION_PROPERTY_H
 #define FUZZKEEP_WORKFLOWS_SESSION_PROPERTY_H
 
-#include "property/draw.h"
+#include "draws/draw.h"
 #include "run/memory_file.h"
 #include "store/json.h"
 #include "workflows/session/session.h"

@@ -1,6 +1,6 @@
 #include "workflows/triage/findings.h"
+#include "draws/values.h"
 #include "output/reports.h"
-#include "property/values.h"
 #include "support/text.h"
 #include "workflows/session/property.h"
 
@@ -134,7 +134,7 @@ char *fk_pending_path(fk_session_target *target) {
   return fk_format("%s/pending/%s~%09lu", target->findings, target->session->run.id, count++);
 }
 
-void fk_abandoned_inputs(const fk_session_target *target, fk_strings *paths) {
+void fk_pending_inputs(const fk_session_target *target, fk_strings *paths) {
   FK_AUTO char *folder = fk_format("%s/pending", target->findings);
   FK_STRINGS(names);
   fk_list_folder(folder, &names);

@@ -29,6 +29,6 @@ char *fk_keep_input(fk_session_target *target, const fk_failure *failure, const 
  * finds. */
 char *fk_pending_path(fk_session_target *target);
 /* Appends the inputs that runs which are no longer alive have left waiting. */
-void fk_abandoned_inputs(const fk_session_target *target, fk_strings *paths);
+void fk_pending_inputs(const fk_session_target *target, fk_strings *paths);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef FUZZKEEP_WORKFLOWS_TRIAGE_MINIMIZER_H
 #define FUZZKEEP_WORKFLOWS_TRIAGE_MINIMIZER_H
 
-#include "property/shrink.h"
+#include "shrink/draws.h"
 #include "workflows/session/property.h"
 
 /* Must not move once it is open. */

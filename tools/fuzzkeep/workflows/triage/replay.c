@@ -256,7 +256,7 @@ bool fk_check_regressions(fk_session_target *target) {
 }
 
 /* Such an input does not say which sanitizer it failed under. */
-static void take_abandoned(fk_session_target *target, const char *path, const fk_bytes *input) {
+static void take_pending(fk_session_target *target, const char *path, const fk_bytes *input) {
   fk_session_target *all[FK_SANITIZERS];
   fk_finding *finding = NULL;
   fk_input_status status = FK_INPUT_PASSED;
@@ -280,13 +280,13 @@ static void take_abandoned(fk_session_target *target, const char *path, const fk
   }
 }
 
-static bool check_abandoned(fk_session_target *target) {
+static bool check_pending(fk_session_target *target) {
   FK_STRINGS(paths);
   FK_BYTES(input);
-  fk_abandoned_inputs(target, &paths);
+  fk_pending_inputs(target, &paths);
   for (size_t i = 0; target == target->first && i < paths.count && fk_interrupts() == 0; i++) {
     if (fk_input_read(paths.items[i], &input, FK_IGNORED)) {
-      take_abandoned(target, paths.items[i], &input);
+      take_pending(target, paths.items[i], &input);
     }
   }
   return fk_may_go_on(target);
@@ -366,7 +366,7 @@ static bool check_seeds(fk_session_target *target, seed_log *log, uint64_t allow
 
 bool fk_check_inputs(fk_session_target *target, uint64_t allowance_ms) {
   seed_log log = {0};
-  bool going = fk_check_regressions(target) && check_abandoned(target) &&
+  bool going = fk_check_regressions(target) && check_pending(target) &&
                check_seeds(target, &log, allowance_ms);
   fk_weakening_options(&target->normal, &target->runner.in_source, &target->result->checks_off);
   fk_strings_free(&log.tests);

@@ -1,6 +1,6 @@
 #include "workflows/triage/save.h"
 #include "core/secrets.h"
-#include "property/values.h"
+#include "draws/values.h"
 #include "run/memory_file.h"
 #include "store/corpus.h"
 #include "target/inputs.h"

@@ -1,8 +1,8 @@
 /* Runs part of a random test where a crash or a hang cannot take the test with it. */
-#ifndef FUZZKEEP_PROPERTY_WORKER_H
-#define FUZZKEEP_PROPERTY_WORKER_H
+#ifndef FUZZKEEP_RANDOM_WORKER_H
+#define FUZZKEEP_RANDOM_WORKER_H
 
-#include "property/draw.h"
+#include "draws/draw.h"
 #include "run/failure.h"
 #include "run/protocol.h"
 

@@ -1,4 +1,4 @@
-#include "property/crash.h"
+#include "random/crash.h"
 #include "harness/harness.h"
 #include "property/test.h"
 

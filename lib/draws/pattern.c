@@ -1,4 +1,4 @@
-#include "property/pattern.h"
+#include "draws/pattern.h"
 
 #include <stdlib.h>
 #include <string.h>

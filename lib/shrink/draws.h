@@ -1,8 +1,8 @@
 /* Shrinks a property's input by its draws. */
-#ifndef FUZZKEEP_PROPERTY_SHRINK_H
-#define FUZZKEEP_PROPERTY_SHRINK_H
+#ifndef FUZZKEEP_SHRINK_DRAWS_H
+#define FUZZKEEP_SHRINK_DRAWS_H
 
-#include "property/draw.h"
+#include "draws/draw.h"
 #include "shrink/shrink.h"
 
 /* The draws of the input that ran last, whether or not it failed. Valid until the next one runs. */

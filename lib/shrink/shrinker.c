@@ -1,6 +1,6 @@
 /* Shrinks a property's input by editing its draws and encoding them again. */
-#include "property/shrinker.h"
-#include "property/encoding.h"
+#include "shrink/shrinker.h"
+#include "draws/encoding.h"
 
 #include <stdlib.h>
 #include <string.h>

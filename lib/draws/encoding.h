@@ -72,10 +72,10 @@
  *   fk_any_double(t, "v")          01 3f e0                   0.5
  *   fk_data(t, "v", 2, 5, &size)   03 78 79 7a                "xyz"
  *   a list of 1 to 3 digits        01 04 01 05 00             [4, 5] */
-#ifndef FUZZKEEP_PROPERTY_ENCODING_H
-#define FUZZKEEP_PROPERTY_ENCODING_H
+#ifndef FUZZKEEP_DRAWS_ENCODING_H
+#define FUZZKEEP_DRAWS_ENCODING_H
 
-#include "property/draw.h"
+#include "draws/draw.h"
 
 enum {
   FK_ENCODING_VERSION = 1

@@ -1,4 +1,4 @@
-#include "property/encoding.h"
+#include "draws/encoding.h"
 #include "support/text.h"
 
 #define WHOLE_LIMIT (UINT64_C(1) << 53) /* every integer below it is a double */

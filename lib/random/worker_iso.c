@@ -1,4 +1,4 @@
-#include "property/worker.h"
+#include "random/worker.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* Passes that bring numbers nearer to their simplest value. */
-#include "property/shrinker.h"
+#include "shrink/shrinker.h"
 
 enum {
   NEAR_ENOUGH = 8, /* numbers this close may have to stay so */

@@ -2,10 +2,10 @@
  * knows just enough JSON to find the keys "encoding", "values" and "results".
  *
  * A regression without a record is stale only if FK_ASSUME rejects it. */
-#ifndef FUZZKEEP_PROPERTY_RECORD_H
-#define FUZZKEEP_PROPERTY_RECORD_H
+#ifndef FUZZKEEP_DRAWS_RECORD_H
+#define FUZZKEEP_DRAWS_RECORD_H
 
-#include "property/values.h"
+#include "draws/values.h"
 
 #define FK_KEY_RESULTS "results"
 

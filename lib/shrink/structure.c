@@ -1,5 +1,5 @@
 /* Passes that remove and move draws. */
-#include "property/shrinker.h"
+#include "shrink/shrinker.h"
 
 #include <string.h>
 

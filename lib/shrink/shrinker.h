@@ -1,8 +1,8 @@
 /* Private to the shrinker: what its passes over draws share. */
-#ifndef FUZZKEEP_PROPERTY_SHRINKER_H
-#define FUZZKEEP_PROPERTY_SHRINKER_H
+#ifndef FUZZKEEP_SHRINK_SHRINKER_H
+#define FUZZKEEP_SHRINK_SHRINKER_H
 
-#include "property/shrink.h"
+#include "shrink/draws.h"
 
 typedef struct fk_draw_shrinker {
   fk_shrink_predicate predicate;

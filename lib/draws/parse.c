@@ -1,5 +1,5 @@
 /* Reads the text that values.h describes. */
-#include "property/values.h"
+#include "draws/values.h"
 
 #include <stdlib.h>
 #include <string.h>

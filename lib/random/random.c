@@ -1,12 +1,12 @@
 /* The case <name>/@random: tries generated inputs, and shrinks and reports the first that fails. */
+#include "draws/encoding.h"
+#include "draws/generate.h"
 #include "harness/framework.h"
 #include "harness/harness.h"
-#include "property/encoding.h"
-#include "property/generate.h"
 #include "property/registry.h"
 #include "property/session.h"
-#include "property/shrink.h"
-#include "property/worker.h"
+#include "random/worker.h"
+#include "shrink/draws.h"
 #include "support/budget.h"
 #include "support/text.h"
 

@@ -1,6 +1,6 @@
 /* Regular expressions, as automata that turn any bytes into a match. fuzzkeep.h has the syntax. */
-#ifndef FUZZKEEP_PROPERTY_PATTERN_H
-#define FUZZKEEP_PROPERTY_PATTERN_H
+#ifndef FUZZKEEP_DRAWS_PATTERN_H
+#define FUZZKEEP_DRAWS_PATTERN_H
 
 #include "support/bytes.h"
 

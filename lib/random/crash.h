@@ -1,7 +1,7 @@
 /* Says where a property crashed, in a build that has no sanitizer and no symbolizer. Without ELF it
  * says nothing, and crashes are told apart by their signal alone. */
-#ifndef FUZZKEEP_PROPERTY_CRASH_H
-#define FUZZKEEP_PROPERTY_CRASH_H
+#ifndef FUZZKEEP_RANDOM_CRASH_H
+#define FUZZKEEP_RANDOM_CRASH_H
 
 #include "run/outcome.h"
 #include "run/protocol.h"

@@ -1,4 +1,4 @@
-#include "property/scalar.h"
+#include "draws/scalar.h"
 #include "support/text.h"
 
 #include <errno.h>

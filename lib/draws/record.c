@@ -1,5 +1,5 @@
-#include "property/record.h"
-#include "property/encoding.h"
+#include "draws/record.h"
+#include "draws/encoding.h"
 #include "support/read.h"
 #include "target/inputs.h"
 

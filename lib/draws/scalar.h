@@ -1,8 +1,8 @@
 /* The text of a single value: 7, -0.5, true, "a\x00". Equal values have equal texts. */
-#ifndef FUZZKEEP_PROPERTY_SCALAR_H
-#define FUZZKEEP_PROPERTY_SCALAR_H
+#ifndef FUZZKEEP_DRAWS_SCALAR_H
+#define FUZZKEEP_DRAWS_SCALAR_H
 
-#include "property/draw.h"
+#include "draws/draw.h"
 
 /* Appends the value of a draw that is a number or a text. A choice is its label, quoted. */
 void fk_scalar_print(fk_bytes *out, const fk_draw *draw);

@@ -2,10 +2,10 @@
  *
  * It favours bounds, powers of two and repeated values. A text has at most `min` + 65,536 bytes,
  * and a list `min` + 256 items. */
-#ifndef FUZZKEEP_PROPERTY_GENERATE_H
-#define FUZZKEEP_PROPERTY_GENERATE_H
+#ifndef FUZZKEEP_DRAWS_GENERATE_H
+#define FUZZKEEP_DRAWS_GENERATE_H
 
-#include "property/draw.h"
+#include "draws/draw.h"
 
 enum {
   FK_REMEMBERED_NUMBERS = 8

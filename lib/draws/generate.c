@@ -1,5 +1,5 @@
 /* No expression here takes two random numbers: compilers differ in the order of evaluation. */
-#include "property/generate.h"
+#include "draws/generate.h"
 
 #include "support/text.h"
 #include <float.h>

@@ -1,4 +1,4 @@
-#include "harness/abandon.h"
+#include "harness/ignored_blocks.h"
 #include "harness/sanitizer.h"
 
 #if defined(__ELF__)
@@ -16,7 +16,7 @@ FK_SANITIZER(void, __lsan_ignore_object, (const volatile void *block));
 
 static const volatile void **blocks; /* mapped, so that the leak check does not see them */
 static size_t block_count;
-static size_t abandoned_size;
+static size_t ignored_size;
 
 static void note_block(const volatile void *block, size_t size) {
   size_t at = __atomic_fetch_add(&block_count, 1, __ATOMIC_RELAXED);
@@ -41,24 +41,24 @@ void fk_watch_blocks(void) {
   block_count = 0;
 }
 
-void fk_abandon_blocks(void) {
+void fk_ignore_blocks(void) {
   for (size_t i = 0; i < block_count && i < MOST_BLOCKS; i++) {
     if (__sanitizer_get_ownership(blocks[i]) != 0) {
-      abandoned_size += __sanitizer_get_allocated_size(blocks[i]) + BLOCK_OVERHEAD;
+      ignored_size += __sanitizer_get_allocated_size(blocks[i]) + BLOCK_OVERHEAD;
       __lsan_ignore_object(blocks[i]);
     }
   }
 }
 
-bool fk_has_abandoned_much(void) {
-  return abandoned_size > MUCH;
+bool fk_has_ignored_much(void) {
+  return ignored_size > MUCH;
 }
 #else
 void fk_watch_blocks(void) {}
 
-void fk_abandon_blocks(void) {}
+void fk_ignore_blocks(void) {}
 
-bool fk_has_abandoned_much(void) {
+bool fk_has_ignored_much(void) {
   return false;
 }
 #endif

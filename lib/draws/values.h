@@ -20,10 +20,10 @@
  *
  * A report cuts a value at 2,000 characters. @random shows the first 64 KiB each of the failing and
  * the shrunk values. */
-#ifndef FUZZKEEP_PROPERTY_VALUES_H
-#define FUZZKEEP_PROPERTY_VALUES_H
+#ifndef FUZZKEEP_DRAWS_VALUES_H
+#define FUZZKEEP_DRAWS_VALUES_H
 
-#include "property/draw.h"
+#include "draws/draw.h"
 
 enum {
   FK_FOR_RECORD = 0,         /* as a limit: nothing is cut, and every name is written */

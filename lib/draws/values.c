@@ -1,5 +1,5 @@
-#include "property/values.h"
-#include "property/scalar.h"
+#include "draws/values.h"
+#include "draws/scalar.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Reads a regular expression. What it does not know is an error, never a literal. */
-#include "property/pattern.h"
+#include "draws/pattern.h"
 #include "support/text.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "property/draw.h"
+#include "draws/draw.h"
 
 #include <stdlib.h>
 #include <string.h>

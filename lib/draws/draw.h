@@ -1,6 +1,6 @@
 /* One draw of a property, and the trace of all that one run made. */
-#ifndef FUZZKEEP_PROPERTY_DRAW_H
-#define FUZZKEEP_PROPERTY_DRAW_H
+#ifndef FUZZKEEP_DRAWS_DRAW_H
+#define FUZZKEEP_DRAWS_DRAW_H
 
 #include "support/bytes.h"
 

@@ -1,6 +1,6 @@
 #include "harness/harness.h"
-#include "property/crash.h"
-#include "property/worker.h"
+#include "random/crash.h"
+#include "random/worker.h"
 #include "run/runner.h"
 #include "run/signals.h"
 
