@@ -13,6 +13,9 @@ foreach(source IN LISTS units)
   add_test(NAME unit/${name} COMMAND ${name}_test)
   set_tests_properties(unit/${name} PROPERTIES LABELS unit)
 endforeach()
+foreach(part comparisons corpus mutate parts picker substitute)
+  target_sources(havoc_test PRIVATE "${PROJECT_SOURCE_DIR}/lib/havoc/${part}.c")
+endforeach()
 
 function(add_suite_test name suite test label)
   add_test(NAME ${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/driver.sh"
@@ -28,7 +31,7 @@ endfunction()
 set(quick_suites configuring corpus data help mutator property_program released replay)
 # These suites are about the engine, the sanitizers or what clang prints, so they also run on a newer clang.
 set(engine_suites campaigns explain fuzzing new triage verdicts wide_havoc wide_sanitizers
-                  wide_strategies)
+                  wide_search)
 # These search or wait for long, so they are wide whatever their suite is.
 set(long_tests
     a_failure_that_needs_earlier_inputs_becomes_one_regression

@@ -53,6 +53,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 EOF
 }
 
+# Code for a harness: `in_engine` is true in a worker, and false where an input is only replayed.
+# shellcheck disable=SC2034 # the suites use it
+IN_ENGINE='static int in_engine;
+  __attribute__((constructor)) static void look_at_flags(int argc, char **argv) {
+    for (int i = 0; i < argc; i++) in_engine |= !strcmp(argv[i], "--fuzzkeep-fuzz");
+  }'
+
 # single <body> [keywords] [code before]: configures and builds a project with one target, `t`.
 single() {
   project <<<"add_fuzz_target(t SOURCES t.c ${2:-})"

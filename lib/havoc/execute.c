@@ -152,7 +152,7 @@ static execution execute(fk_havoc *havoc, const uint8_t *data, size_t size, bool
     check_for_leaks(havoc);
   }
   free(copy);
-  turn->fingerprint = 0;
+  turn->hint = turn->fingerprint = 0;
   execution done = charge(havoc, spent_ns, known);
   done.rejected = page->rejected != rejected && havoc->state->entry_count > 0;
   return done;

@@ -126,6 +126,7 @@ static void recover(fk_havoc *havoc, int status) {
   } else {
     page->counts.known_hits++;
     fk_set_add(&havoc->state->failures, turn->stack);
+    havoc->state->has_blamed |= turn->hint != 0 && fk_set_add(&havoc->state->blamed, turn->hint);
     fk_host_print("\n" FK_MARK_KNOWN "\n");
   }
   if (turn->phase == FK_SEARCHING) {
@@ -135,7 +136,7 @@ static void recover(fk_havoc *havoc, int status) {
     fk_set_add(&havoc->state->files, turn->file);
   }
   turn->lost = turn->running != FK_CUT_SHORT;
-  turn->running = turn->fingerprint = turn->stack = turn->place = 0;
+  turn->running = turn->hint = turn->fingerprint = turn->stack = turn->place = 0;
   turn->reported = turn->took_new_edge = false;
   page->in_input = page->stopped = page->wrapped_at = 0;
   page->earlier = page->executions;

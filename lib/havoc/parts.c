@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-const char *const fk_part_names[FK_PARTS] = {"depth",   "cheaper", "rare",  "words",  "cross",
-                                             "compare", "solve",   "climb", "stretch"};
+const char *const fk_part_names[FK_PARTS] = {"depth", "cheaper", "rare",  "blame", "words",
+                                             "cross", "compare", "solve", "climb", "stretch"};
 
 static unsigned parts_off;
 static unsigned parts_used;

@@ -61,6 +61,7 @@ typedef struct fk_havoc_state {
   uint32_t feature_count;
   uint32_t edge_count;
   uint32_t word_count;
+  bool has_blamed;
   uint64_t put_off_bytes;
   fk_part_count parts[FK_PARTS];
   uint8_t climbs[1 << 16];      /* of each comparison */
@@ -69,6 +70,7 @@ typedef struct fk_havoc_state {
   fk_set known_words;
   fk_set files;
   fk_set failures;
+  fk_set blamed; /* as in turn->hint */
   uint8_t edge_sets[1 << (FK_EDGE_SET_BITS - 3)];
   uint32_t reached[FK_FEATURES]; /* the first `feature_count` */
   fk_feature features[FK_FEATURES];
@@ -98,6 +100,7 @@ typedef struct fk_havoc_turn {
   uint64_t
       file; /* the hash of the path that was read last, which is met once it has run or failed */
   uint32_t entry; /* that is being mutated */
+  uint64_t hint;  /* a hash of that and of the last word or comparison put into its mutant, or 0 */
   /* The number of the execution that may be cut short, or 0. Whoever cuts it sets FK_CUT_SHORT. */
   _Atomic uint64_t running;
   uint64_t began_ns;    /* of that input */

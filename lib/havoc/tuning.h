@@ -24,6 +24,7 @@ enum {
   FK_CLIMBING_UNITS = 8,  /* without getting closer */
   FK_CLIMBING_SHARE = 24, /* each of these two stages gets at most this part of all work */
   FK_STRETCHING_SHARE = 32,
+  FK_BLAMED_ODDS = 64,   /* that a hint is used which has led this entry to a known failure */
   FK_CROSS_OVER_ODDS = 8 /* for LLVMFuzzerCustomCrossOver */
 };
 

@@ -6,11 +6,12 @@ test_three_planted_bugs_give_exactly_three_regressions() {
     if (STARTS("over")) sink = data[size];
     if (size >= 4 && data[0] == 71 && data[1] == 111 && data[2] == 33 && data[3] == 63) deep();' '' \
     'static void deep(void) { abort(); }'
-  FUZZ_KEEP_GOING=1 fuzz --time 1500000x --jobs 1 --seed 1
+  FUZZ_KEEP_GOING=1 fuzz --time 100000x --jobs 1 --seed 1
   expect_verdict FAIL
   expect_regressions 3
   expect_output 'known failures .* of the budget'
-  expect_json '.targets[0] | .executions == 1500000 and .avoided > 0 and ([.findings[].hits] | add < 100)'
+  expect_json '.targets[0] | .executions == 100000 and .known_ms > 0'
+  expect test "$(sed -n 's/.*known failures came up \([0-9,]*\) .*/\1/p' "$OUT" | tr -d ,)" -lt 500
 
   # They are known now, and stop a run that does not keep going.
   fuzz --keep-going --time 20000x
@@ -108,7 +109,7 @@ EOF
     int LLVMFuzzerInitialize(int *argc, char ***argv) { fuzzing = *argc > 5; return 0; }'
   harness choosy.c 'if (size < 3) return -1; if (data[0] == 7) sink = 1;'
   harness refusing.c 'if (size > 0) return -1;'
-  configure
+  configure -DFUZZKEEP_ENGINE=libfuzzer
   export CACHED=$PWD/build/_fuzzkeep/cache/vanishing/only
   put "$CACHED" abc
   fuzz vanishing choosy --time 20000x --jobs 1

@@ -42,7 +42,7 @@ EOF
   fuzz unlinked
   expect_json '.reason | test("instrumentation: [^ ]*ld: ")'
   fuzz driven
-  expect_json '.reason | contains("FuzzKeep supplies main()")'
+  expect_json '.reason | contains("a main() of its own")'
   fuzz generated
   expect_json '.reason | test("generate.c:.* runtime error: signed .*FUZZKEEP_INSTRUMENT OFF")'
   configure -DPICKY=ON

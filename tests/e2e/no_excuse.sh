@@ -238,7 +238,7 @@ test_initializing_may_close_every_descriptor_and_add_flags() {
   refute_output 'failing input'
   fuzz adding --jobs 1 --time 2s
   expect_verdict PASS
-  expect grep -q 'strategy "havoc"' "$(jq -r '.targets[0].log' report.json)"
+  expect grep -q 'engine "havoc"' "$(jq -r '.targets[0].log' report.json)"
 }
 
 test_a_regression_stays_red_under_a_larger_stack_and_with_other_content() {

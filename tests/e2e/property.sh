@@ -303,7 +303,7 @@ EOF
   expect_output "stale: 'x' was 42 .* under sanitizers"
 }
 
-test_cxx_properties_under_sanitizers_and_libfuzzer() {
+test_cxx_properties_under_sanitizers_and_fuzzing() {
   LANGUAGE=CXX properties p.cc unwinds overread leaks magic <<'EOF'
 #include <vector>
 static void odd(fk_test *t, void *, void *) {
@@ -345,9 +345,9 @@ EOF
   expect_shrunk overread 'data = ""'
   expect_output 'heap-buffer-overflow .* in overread_property'
   expect_shrunk leaks 'n = 4'
-  run build/magic_fuzz_harness -seed=1 -runs=60000000 -exact_artifact_path=found
-  expect_output 'ERROR: assertion: y != -123456789'
-  run build/magic_fuzz_harness --fuzzkeep-replay found
+  fuzz magic --time 1000000x --jobs 1 --seed 1
+  expect_verdict FAIL
+  run build/magic_fuzz_harness "$(regressions magic)"
   expect_output 'x = 1592594996 word = "open sesame" y = -123456789'
 }
 

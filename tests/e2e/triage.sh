@@ -161,12 +161,9 @@ test_when_nothing_can_be_written_the_report_holds_the_input() {
 
 test_a_failure_that_a_killed_run_found_is_saved_by_the_next() {
   single 'if (STARTS("!!")) {
-      if (getenv("STUCK") && !getenv("IN_ENGINE")) { fclose(fopen("../confirming", "w")); pause(); }
+      if (getenv("STUCK") && !in_engine) { fclose(fopen("../confirming", "w")); pause(); }
       abort();
-    }' 'TIME 5m' 'int LLVMFuzzerInitialize(int *argc, char ***argv) {
-      for (int i = 0; i < *argc; i++) if (!strncmp((*argv)[i], "-seed", 5)) setenv("IN_ENGINE", "", 1);
-      return 0;
-    }'
+    }' 'TIME 5m' "$IN_ENGINE"
   STUCK=1 start build/bin/fuzzkeep run --jobs 2
   eventually test -e confirming
   send KILL

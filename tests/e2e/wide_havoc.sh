@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The set-ups beside libFuzzer. Most harnesses do nothing under it, so each finding is another's.
+# Havoc beside the other engines. Most harnesses do nothing under libFuzzer, so each finding is another's.
 
 # havoc_harness <file> <body> [code]
 havoc_harness() {
@@ -26,8 +26,8 @@ havoc_single() {
   configure
 }
 
-strategies() {
-  grep -oh 'strategy "[^"]*"' "$(jq -r '.targets[0].log' report.json)"* | sort -u | cut -d'"' -f2
+engines_in_the_log() {
+  grep -oh 'engine "[^"]*"' "$(jq -r '.targets[0].log' report.json)"* | sort -u | cut -d'"' -f2
 }
 
 # Two can meet by chance, where the log leaves out the middle of a worker's output.
@@ -36,7 +36,7 @@ known_ten_times_in_a_row() {
 }
 
 has_had_turns() {
-  (($(cat build/_fuzzkeep/runs/*/t/engine.log* | grep -ac ', strategy "') >= $1))
+  (($(cat build/_fuzzkeep/runs/*/t/engine.log* | grep -ac ', engine "') >= $1))
 }
 
 # Only the fast build calls the library. The sanitized one has no branch and no comparison to go by.
@@ -87,7 +87,7 @@ test_a_known_failure_hides_no_second_bug_behind_the_same_bytes() {
   send INT
   finish
   expect_regressions 2
-  expect_json '.targets[0] | .avoided == 0 and .known_ms > 0'
+  expect_json '.targets[0] | .known_ms > 0'
   expect no_own_processes
 }
 
@@ -135,27 +135,85 @@ test_a_failure_in_the_fast_build_is_a_fail() {
   expect_verdict PASS
 }
 
-test_a_short_run_builds_no_more_and_what_the_user_sets_wins() {
+# expect_engines <name>...: the report has these, and they account for its executions.
+expect_engines() {
+  expect_verdict PASS
+  expect_equal "$(jq -r '.targets[0].engines | map(.name) | sort | join(" ")' report.json)" "$*"
+  expect_json '.targets[0] | (.engines | map(.executions) | add) == .executions'
+}
+
+test_engines_share_a_timed_run_unless_the_user_chooses_one() {
   project <<'END'
 add_fuzz_target(t SOURCES t.c)
 add_fuzz_target(flags SOURCES t.c ENGINE_ARGS -only_ascii=1)
-add_fuzz_target(own SOURCES t.c DEFINITIONS OWN)
 END
-  harness t.c 'sink = size > 3;' '#ifdef OWN
-    size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed) { return size; }
-    #endif'
+  harness t.c 'sink = size > 3;'
   configure
-  fuzz t --time 3s
-  expect_verdict PASS
-  expect grep -qx havoc <<<"$(strategies)"
+  fuzz t --time 3s --jobs 2
+  expect_engines havoc libFuzzer
+  expect_json '.targets[0].engines | map(.new_edges) | add > 0'
   refute test -e build/_fuzzkeep/fast
-  local arguments
-  for arguments in 'flags --time 2s' 'own --time 2s' 't --time 400000x'; do
-    # shellcheck disable=SC2086
-    fuzz $arguments
-    expect_verdict PASS
-    refute grep -q havoc <<<"$(strategies)"
-  done
+  fuzz t --time 10000x
+  expect_engines havoc
+  fuzz flags --time 1s
+  expect_engines libFuzzer
+  configure -DFUZZKEEP_ENGINE=havoc
+  fuzz flags --time 2s --jobs 2
+  expect_engines havoc
+  expect_output 'havoc ignores ENGINE_ARGS -only_ascii=1'
+  configure -DFUZZKEEP_ENGINE=libfuzzer
+  fuzz t --time 2s --jobs 2
+  expect_engines libFuzzer
+}
+
+test_a_record_names_the_engine_that_found_it() {
+  project <<<'add_fuzz_target(t SOURCES t.c TIME 3m)'
+  harness t.c 'if (STARTS("a") && !(in_engine && libfuzzer != !!getenv("LIBFUZZER"))) abort();' "$IN_ENGINE"'
+    static int libfuzzer;
+    int LLVMFuzzerInitialize(int *argc, char ***argv) {
+      for (int i = 0; i < *argc; i++) libfuzzer |= !strncmp((*argv)[i], "-seed=", 6);
+      return 0;
+    }'
+  configure
+  fuzz
+  expect_json '.engine == "havoc"' corpus/t/.fuzzkeep/crash-*.json
+  rm -r corpus build/_fuzzkeep/cache
+  LIBFUZZER=1 fuzz
+  expect_json '.engine == "libFuzzer"' corpus/t/.fuzzkeep/crash-*.json
+}
+
+# Confirming the failure waits until the other target's workers have gone on.
+test_other_workers_go_on_while_a_failure_is_confirmed() {
+  project <<'END'
+add_fuzz_target(failing SOURCES failing.c TIME 5m TIMEOUT 5m)
+add_fuzz_target(other SOURCES other.c TIME 5m)
+END
+  harness failing.c 'if (STARTS("a") && !in_engine) {
+      fclose(fopen(getenv("CONFIRMING"), "a"));
+      while (access(getenv("GO_ON"), F_OK) != 0) usleep(10000);
+    }
+    if (STARTS("a")) abort();' "$IN_ENGINE"
+  harness other.c 'static int seen;
+    if (in_engine && access(getenv("CONFIRMING"), F_OK) == 0 && access(getenv("GO_ON"), F_OK) != 0 && ++seen == 1000)
+      fclose(fopen(getenv("GO_ON"), "a"));' "$IN_ENGINE"
+  configure
+  CONFIRMING=$PWD/confirming GO_ON=$PWD/go-on start build/bin/fuzzkeep run --jobs 2
+  eventually grep -rqs abort corpus/failing
+  send INT
+  finish
+  expect_regressions 1 failing
+}
+
+test_a_full_memory_evicts_and_is_named_as_a_limit() {
+  single "if (size < 500000) return 0;
+    volatile int way = data[0] % 64;
+    $(seq 64 | sed 's/.*/if (way == &) sink = &;/')
+    if (way == 63 && data[1] == 77) abort();" 'RSS_LIMIT_MB 256'
+  mkdir -p corpus/t
+  head -c 1000000 /dev/zero >corpus/t/seed
+  fuzz --keep-going --time 10000x --jobs 1 --seed 1 --minimize-time 0
+  expect_regressions 1
+  expect_json '.targets[0].limits | any(test("no room to keep mutating"))'
 }
 
 # Only AFL++'s build has a comparison to go by.
@@ -173,7 +231,7 @@ test_afl_takes_turns_when_it_is_installed_and_a_run_can_do_without_it() {
   expect_verdict FAIL
   expect_equal "$(od -An -tx1 "$(regressions)")" ' ee ff c0 51'
   expect_json '.targets[0].warnings == []'
-  expect grep -qx 'AFL++' <<<"$(strategies)"
+  expect grep -qx 'AFL++' <<<"$(engines_in_the_log)"
 
   rm -r corpus build/_fuzzkeep/cache
   put broken/afl-fuzz '#!/bin/sh\nexit 1\n'
@@ -187,7 +245,7 @@ test_afl_takes_turns_when_it_is_installed_and_a_run_can_do_without_it() {
 }
 
 # The first worker reaches many edges, and then stays in one input.
-test_a_slow_input_does_not_keep_the_other_setups_from_their_turn() {
+test_a_slow_input_does_not_keep_the_other_engines_from_their_turn() {
   project <<<'add_fuzz_target(t SOURCES t.c TIMEOUT 10m)'
   harness t.c "static int seen[64], count;
     if (size == 0) return 0;
@@ -197,7 +255,7 @@ test_a_slow_input_does_not_keep_the_other_setups_from_their_turn() {
     if (count == 50 && access(\"$PWD/once\", F_OK) != 0 && fopen(\"$PWD/once\", \"a\")) for (;;) sink = 0;"
   configure
   start build/bin/fuzzkeep run --jobs 1 --time forever
-  eventually grep -rqs 'strategy "havoc"' build/_fuzzkeep/runs
+  eventually grep -rqs 'engine "havoc"' build/_fuzzkeep/runs
   expect test -e once
   send INT
   finish
@@ -294,7 +352,7 @@ test_the_fast_build_keeps_the_heap_and_the_last_loader_error_intact() {
     #include <strings.h>'
   mkdir build/_fuzzkeep/fast
   start build/bin/fuzzkeep run --jobs 1 --time forever --json report.json
-  eventually grep -rqs 'strategy "fast havoc"' build/_fuzzkeep/runs
+  eventually grep -rqs 'engine "fast havoc"' build/_fuzzkeep/runs
   eventually has_had_turns 8
   send INT
   finish

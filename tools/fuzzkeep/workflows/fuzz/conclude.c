@@ -79,7 +79,7 @@ static bool check_leftovers(fk_search *search) {
 
 static void note_scope(const fk_search *search, bool checked) {
   fk_session_target *target = search->target;
-  if (fk_target_max_len(&target->normal) == 0 && search->longest > 0 && target == target->first) {
+  if (fk_target_max_len(&target->normal) == 0 && search->mutated && target == target->first) {
     fk_note_limit(target, "generated inputs had at most %s bytes; MAX_LEN sets that",
                   fk_count_label(search->longest).text);
   }

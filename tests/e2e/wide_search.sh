@@ -1,45 +1,66 @@
 # shellcheck shell=bash
-# What FuzzKeep adds to the engine's search, and that it fails no healthy harness.
+# What the search finds, for each kind of target, and that it fails no healthy harness.
 
-test_strategies_find_what_the_engines_defaults_miss_and_yield_to_the_user() {
-  local subjects=$FK_ROOT/bench/subjects
-  project <<EOF
-add_fuzz_target(long SOURCES "$subjects/long_input.c")
-add_fuzz_target(length_first SOURCES "$subjects/length_first.c")
-add_fuzz_target(hashed SOURCES "$subjects/hashed_keywords.c")
-add_fuzz_target(masked SOURCES "$subjects/transformed_comparison.c")
-add_fuzz_target(short SOURCES "$subjects/long_input.c" MAX_LEN 100)
-add_fuzz_target(unguided SOURCES "$subjects/transformed_comparison.c" ENGINE_ARGS -use_value_profile=0)
-EOF
+test_the_search_finds_each_planted_bug_and_keeps_to_max_len() {
+  local subject
+  for subject in "$FK_ROOT"/bench/subjects/*.c; do
+    echo "add_fuzz_target($(basename "$subject" .c) SOURCES \"$subject\")"
+  done | project
+  echo "add_fuzz_target(short SOURCES \"$FK_ROOT/bench/subjects/long_input.c\" MAX_LEN 100)" >>CMakeLists.txt
   configure
-  local name
-  for name in long length_first hashed masked; do
-    fuzz "$name" --time 9000000x --jobs 1 --seed 1 --minimize-time 0
-    expect_verdict FAIL
-  done
-  refute grep -q 'strategy "value profile"' "$(jq -r .targets[0].log report.json)"
-  fuzz short unguided --time 800000x --jobs 1 --seed 1
-  expect_verdict PASS
-  refute grep -q 'strategy "value profile"' "$(jq -r '.targets[] | select(.name == "unguided").log' report.json)"
+  fuzz --time 3000000x --jobs 1 --seed 1 --minimize-time 0
+  expect_json '(.targets | length) == 12 and all(.targets[]; .verdict == if .name == "short" then "PASS" else "FAIL" end)'
 }
 
-test_compared_values_are_put_into_the_input_unless_the_user_says_no() {
+test_havoc_solves_comparisons_for_every_kind_of_target() {
   project <<'EOF'
-add_fuzz_target(t SOURCES t.c)
-add_fuzz_target(off SOURCES t.c ENGINE_ARGS -use_cmp=0)
+add_fuzz_target(plain SOURCES t.c)
+add_fuzz_target(mutator SOURCES t.c "${ROOT}/bench/real/mutator.c")
+add_fuzz_target(threads SOURCES t.c thread.c LIBRARIES pthread)
+add_fuzz_target(memory SOURCES t.c SANITIZERS memory)
+add_fuzz_target(thread SOURCES t.c SANITIZERS thread)
+add_fuzz_target(property SOURCES t.c "${ROOT}/bench/real/property.c" PROPERTY takes_any_bytes)
+set_source_files_properties(t.c PROPERTIES COMPILE_DEFINITIONS
+  $<$<STREQUAL:$<TARGET_PROPERTY:NAME>,property_fuzz_harness>:LLVMFuzzerTestOneInput=library_input>)
 EOF
   harness t.c 'if (size < 12) return 0;
     NEED(data[0], 0x91) NEED(data[1], 0x13) NEED(data[2], 0xa7) NEED(data[3], 0x5c)
     NEED(data[4], 0xe2) NEED(data[5], 0x38) NEED(data[6], 0x7b) NEED(data[7], 0xc4)
     NEED(data[8] << 8 | data[9], 0x2df1) NEED(data[10] | data[11] << 8, 0x8e66)
     abort();' '#define NEED(a, b) if ((a) != (b)) return 0; sink++;'
-  put corpus/t/seed abcdefghijkl
-  put corpus/off/seed abcdefghijkl
+  put thread.c '#include <pthread.h>\n#include <unistd.h>
+    static void *idle(void *unused) { for (;;) pause(); }
+    __attribute__((constructor)) static void begin(void) { pthread_t id; pthread_create(&id, 0, idle, 0); }'
+  configure "-DROOT=$FK_ROOT"
+  fuzz --time 600000x --jobs 1 --seed 1 --minimize-time 0
+  expect_json '(.targets | length) == 6 and all(.targets[]; .verdict == "FAIL" and (.engines | map(.name)) == ["havoc"])'
+}
+
+test_extra_counters_and_the_depth_of_the_stack_guide_the_search() {
+  project <<'EOF'
+add_fuzz_target(counted SOURCES counted.c MAX_LEN 16)
+add_fuzz_target(deep SOURCES deep.c MAX_LEN 16)
+EOF
+  local score='__attribute__((no_sanitize("coverage"), noinline)) static int score(const uint8_t *data, size_t size) {
+      int same = 0;
+      while (same < size && same < 5 && data[same] == 37 * same + 11) same++;
+      if (same == 5) abort();
+      return same;
+    }'
+  harness counted.c 'counters[score(data, size)] = 1;' "$score"'
+    __attribute__((used, section("__libfuzzer_extra_counters"))) static uint8_t counters[8];'
+  harness deep.c 'descend(10000 << score(data, size));' "$score"'
+    __attribute__((noinline)) static void bottom(void) { descended(); }
+    __attribute__((no_sanitize("coverage", "address"))) static void descend(int bytes) {
+      kept = __builtin_alloca(bytes);
+      bottom();
+    }'
+  sed -i 's/^static volatile int sink;/&\nstatic void nothing(void) {}\nstatic void (*volatile descended)(void) = nothing;/' deep.c
   configure
-  fuzz t --time 50000x --jobs 1 --seed 1 --minimize-time 0
-  expect_verdict FAIL
-  fuzz off --time 50000x --jobs 1 --seed 1
+  FUZZKEEP_HAVOC_WITHOUT=depth fuzz deep --time 300000x --jobs 1 --seed 1
   expect_verdict PASS
+  fuzz --time 600000x --jobs 1 --seed 1 --minimize-time 0
+  expect_json '.targets | map(.verdict) == ["FAIL", "FAIL"]'
 }
 
 test_a_harness_keeps_its_own_cross_over_and_extra_counters() {
@@ -97,7 +118,7 @@ test_long_inputs_that_exceed_a_limit_fail_unless_the_user_keeps_inputs_short() {
   project <<'EOF'
 add_fuzz_target(slow SOURCES slow.c TIMEOUT 1s)
 add_fuzz_target(grows SOURCES grows.c RSS_LIMIT_MB 1000)
-add_fuzz_target(held SOURCES slow.c TIMEOUT 1s ENGINE_ARGS -len_control=1000000)
+add_fuzz_target(held SOURCES slow.c TIMEOUT 1s MAX_LEN 4096)
 EOF
   harness slow.c 'if (size > 4096) usleep(size * 130);'
   harness grows.c 'if (size > 4096) free(kept = malloc(size * size * 8));'
@@ -106,7 +127,7 @@ EOF
   expect_json '.targets[0].findings | map([.kind, .state]) == [["timeout", "saved"]]'
   fuzz grows --time 430000x --jobs 1 --seed 1 --minimize-time 0
   expect_json '.targets[0].findings | map([.kind, .state]) == [["oom", "saved"]]'
-  fuzz held --time 430000x --jobs 1
+  fuzz held --time 100000x --jobs 1
   expect_verdict PASS
 }
 

@@ -1,0 +1,166 @@
+#include "havoc/corpus.h"
+#include "havoc/mutant.h"
+#include "havoc/picker.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+enum {
+  ROOM = 4000
+};
+
+static fk_havoc havoc;
+static fk_observed seen;
+static fk_comparison_log comparisons;
+
+/* In place of harness/modules.c. */
+uint64_t fk_code_offset(const void *address);
+void fk_allow_races(const volatile void *memory, size_t size);
+
+uint64_t fk_code_offset(const void *address) {
+  return (uintptr_t)address;
+}
+
+void fk_allow_races(const volatile void *memory, size_t size) {
+  (void)memory;
+  (void)size;
+}
+
+static int set_up(void **unused) {
+  (void)unused;
+  free(havoc.state);
+  free(havoc.turn);
+  free(havoc.page);
+  havoc = (fk_havoc){.state = calloc(1, sizeof *havoc.state),
+                     .turn = calloc(1, sizeof *havoc.turn),
+                     .page = calloc(1, sizeof *havoc.page),
+                     .usual_size = ROOM,
+                     .max_size = ROOM};
+  havoc.page->orders.room = ROOM;
+  comparisons.count = 0;
+  return 0;
+}
+
+/* Each byte of the input is the number of its one feature. */
+static fk_news offer(uint8_t feature, uint8_t times, size_t size) {
+  uint8_t data[ROOM];
+  memset(data, feature, size);
+  seen.count = 1;
+  seen.items[0] = (uint32_t)feature << 8 | times;
+  return fk_corpus_offer(&havoc, &seen, data, size, 1000);
+}
+
+static const fk_entry *entry_of(uint8_t feature) {
+  return &havoc.state->entries[havoc.state->features[feature].entry];
+}
+
+static void the_corpus_keeps_what_is_new_or_clearly_cheaper(void **unused) {
+  (void)unused;
+  assert_true(offer(1, 1, 100).edge);
+  assert_false(offer(1, 1, 99).feature);
+  assert_int_equal(havoc.state->entry_count, 1);
+  fk_news more_often = offer(1, 9, 100);
+  assert_true(more_often.feature && !more_often.edge);
+  assert_false(offer(1, 1, 10).feature);
+  assert_int_equal(havoc.state->entry_count, 3);
+  assert_int_equal(entry_of(1)->size, 10);
+}
+
+static void a_full_corpus_first_evicts_what_no_feature_needs(void **unused) {
+  (void)unused;
+  for (uint8_t feature = 1; feature <= 30; feature++) {
+    offer(feature, 1, 500);
+    offer(feature, 1, 20);
+  }
+  assert_int_equal(havoc.page->counts.dropped, 0);
+  for (uint8_t feature = 1; feature <= 30; feature++) {
+    assert_int_equal(entry_of(feature)->size, 20);
+    assert_int_equal(havoc.state->arena[entry_of(feature)->start + 19], feature);
+  }
+}
+
+static void a_corpus_that_is_too_small_counts_what_it_drops(void **unused) {
+  (void)unused;
+  offer(1, 1, 5);
+  for (uint8_t feature = 2; feature <= 30; feature++) {
+    offer(feature, 1, 500);
+    assert_int_equal(havoc.state->arena[entry_of(feature)->start], feature);
+    assert_in_range(havoc.state->arena_used, 0, ROOM);
+  }
+  assert_int_equal(havoc.page->counts.dropped + havoc.state->entry_count, 30);
+  assert_true(offer(31, 1, ROOM).edge);
+  assert_int_equal(havoc.page->counts.dropped + havoc.state->entry_count, 31);
+  assert_int_equal(entry_of(1)->size, 5);
+}
+
+static void the_picker_gives_entries_equal_work(void **unused) {
+  (void)unused;
+  offer(1, 1, 5);
+  offer(2, 1, 5);
+  fk_entry *entries = havoc.state->entries;
+  for (int i = 0; i < 1100; i++) {
+    uint32_t picked = fk_pick(&havoc);
+    entries[picked].picks++;
+    entries[picked].spent_ns += picked == 0 ? 1000000 : 10000000;
+  }
+  assert_in_range(entries[1].picks, 90, 110);
+}
+
+/* Counts the mutants of "say ping" that have "pong". */
+static int count_answers(int mutants) {
+  uint8_t *data = malloc(16);
+  int answers = 0;
+  for (int i = 0; i < mutants; i++) {
+    fk_mutant mutant = {.havoc = &havoc, .log = &comparisons, .data = data, .size = 8, .room = 16};
+    memcpy(data, "say ping", sizeof "say ping");
+    fk_mutate(&mutant);
+    assert_in_range(mutant.size, 1, 16);
+    answers += memmem(data, mutant.size, "pong", 4) != NULL;
+  }
+  free(data);
+  return answers;
+}
+
+static void mutants_use_a_comparison_until_it_is_blamed(void **unused) {
+  (void)unused;
+  offer(1, 1, 5);
+  assert_in_range(count_answers(10000), 0, 20);
+  comparisons.count = 1;
+  comparisons.items[0] = (fk_comparison){.site = 7, .sizes = {4, 4}, .texts = {"ping", "pong"}};
+  assert_in_range(count_answers(10000), 1000, 10000);
+  havoc.state->has_blamed = fk_set_add(&havoc.state->blamed, havoc.turn->hint);
+  assert_in_range(count_answers(10000), 1, 100);
+}
+
+static void a_number_is_substituted_in_the_form_that_it_has(void **unused) {
+  static const char *const forms[][2] = {
+      {"<\x12\x34>", "<\x56\x78>"}, {"<\x34\x12>", "<\x78\x56>"}, {"<4660>", "<22136>"}};
+  fk_comparison compared = {.numbers = {0x5678, 0x1234}, .width = 4, .constant = true};
+  (void)unused;
+  for (size_t i = 0; i < FK_COUNT(forms); i++) {
+    bool solved = false;
+    for (int tries = 0; tries < 20 && !solved; tries++) {
+      uint8_t data[16];
+      fk_mutant mutant = {.havoc = &havoc, .data = data, .size = strlen(forms[i][0]), .room = 16};
+      memcpy(data, forms[i][0], mutant.size);
+      solved = fk_substitute(&mutant, &compared) && mutant.size == strlen(forms[i][1]) &&
+               memcmp(data, forms[i][1], mutant.size) == 0;
+    }
+    assert_true(solved);
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test_setup(the_corpus_keeps_what_is_new_or_clearly_cheaper, set_up),
+      cmocka_unit_test_setup(a_full_corpus_first_evicts_what_no_feature_needs, set_up),
+      cmocka_unit_test_setup(a_corpus_that_is_too_small_counts_what_it_drops, set_up),
+      cmocka_unit_test_setup(the_picker_gives_entries_equal_work, set_up),
+      cmocka_unit_test_setup(mutants_use_a_comparison_until_it_is_blamed, set_up),
+      cmocka_unit_test_setup(a_number_is_substituted_in_the_form_that_it_has, set_up)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
