@@ -85,7 +85,8 @@ bool fk_recall_numbers(uint64_t *random, uint64_t *seen, uint64_t *wanted) {
   if (logged.count == 0) {
     return false;
   }
-  size_t reach = FK_MIN((size_t)1 << fk_random(random) % 12, logged.count);
+  size_t reach = (size_t)1 << fk_random(random) % 12;
+  reach = FK_MIN(reach, logged.count);
   const fk_comparison *picked = &logged.items[logged.count - 1 - fk_random(random) % reach];
   size_t side = picked->constant ? 1 : fk_random(random) % 2;
   *seen = picked->numbers[side];

@@ -15,7 +15,8 @@ enum {
 /* Headers and trailers decide the most, and in a long input other mutations rarely hit them. */
 static void change_an_end(fk_mutant *mutant) {
   const fk_havoc *havoc = mutant->havoc;
-  size_t offset = fk_below(havoc, FK_MIN((size_t)1 << fk_below(havoc, END_BITS), mutant->size));
+  size_t reach = (size_t)1 << fk_below(havoc, END_BITS);
+  size_t offset = fk_below(havoc, FK_MIN(reach, mutant->size));
   mutant->data[fk_below(havoc, 4) != 0 ? offset : mutant->size - 1 - offset] =
       (uint8_t)fk_below(havoc, 256);
 }

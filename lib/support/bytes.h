@@ -12,6 +12,7 @@
 #define FK_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 /* The arguments for "%zu thing%s". */
 #define FK_PLURAL(count) (size_t)(count), (count) == 1 ? "" : "s"
+/* These two evaluate an argument twice. */
 #define FK_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define FK_MAX(a, b) ((a) > (b) ? (a) : (b))
 

@@ -35,8 +35,12 @@ known_ten_times_in_a_row() {
   cat build/_fuzzkeep/runs/*/t/engine.log* | grep -av '^$' | uniq -c | grep -aE '^ *[0-9]{2,} fuzzkeep: that failure is known'
 }
 
+turns() {
+  cat build/_fuzzkeep/runs/*/t/engine.log* | grep -ac ', engine "'
+}
+
 has_had_turns() {
-  (($(cat build/_fuzzkeep/runs/*/t/engine.log* | grep -ac ', engine "') >= $1))
+  (($(turns) >= $1))
 }
 
 # Only the fast build calls the library. The sanitized one has no branch and no comparison to go by.
@@ -147,7 +151,7 @@ test_engines_share_a_timed_run_unless_the_user_chooses_one() {
 add_fuzz_target(t SOURCES t.c)
 add_fuzz_target(flags SOURCES t.c ENGINE_ARGS -only_ascii=1)
 END
-  harness t.c 'sink = size > 3;'
+  harness t.c 'if (STARTS("word")) sink++;'
   configure
   fuzz t --time 3s --jobs 2
   expect_engines havoc libFuzzer
@@ -255,8 +259,8 @@ test_a_slow_input_does_not_keep_the_other_engines_from_their_turn() {
     if (count == 50 && access(\"$PWD/once\", F_OK) != 0 && fopen(\"$PWD/once\", \"a\")) for (;;) sink = 0;"
   configure
   start build/bin/fuzzkeep run --jobs 1 --time forever
-  eventually grep -rqs 'engine "havoc"' build/_fuzzkeep/runs
-  expect test -e once
+  eventually test -e once
+  eventually has_had_turns $(($(turns) + 2))
   send INT
   finish
   expect_verdict PASS

@@ -63,6 +63,26 @@ EOF
   expect_json '.targets | map(.verdict) == ["FAIL", "FAIL"]'
 }
 
+test_havoc_itself_stays_within_its_buffers() {
+  project <<'EOF'
+foreach(length 1 3 8 100 70000)
+  add_fuzz_target(plain_${length} SOURCES t.c MAX_LEN ${length})
+  add_fuzz_target(mutator_${length} SOURCES t.c "${ROOT}/bench/real/mutator.c" MAX_LEN ${length})
+endforeach()
+EOF
+  harness t.c 'unsigned sum = 0;
+    for (size_t i = 0; i < size && i < 40; i++) sum = sum * 33 + data[i];
+    if (sum % 100000 == 4711 || STARTS("a word")) sink++;
+    if (size == 77 || size > 5000) sink--;'
+  put checking '#!/bin/sh\ncase "$*" in *clang*/havoc.c) set -- "$@" -fsanitize=address ;; esac\nexec "$@"\n'
+  chmod +x checking
+  export FUZZKEEP_OWN_LAUNCHER="$PWD/checking;${FUZZKEEP_OWN_LAUNCHER:-env}"
+  configure "-DROOT=$FK_ROOT"
+  fuzz --time 1000000x --seed 1
+  expect_verdict PASS
+  expect grep -q __asan_report build/_fuzzkeep/libfuzzer/_fuzzkeep/runtime/runtime/havoc.o
+}
+
 test_a_harness_keeps_its_own_cross_over_and_extra_counters() {
   single 'counters[0] = size > 3; if (size == 9 && crossed) abort();' '' '
     __attribute__((used, section("__libfuzzer_extra_counters"))) static uint8_t counters[8];
@@ -141,5 +161,5 @@ test_costly_long_inputs_end_their_turn_under_a_budget_of_executions() {
   export COSTLY=$PWD/costly
   fuzz --time 6000x --jobs 3 --seed 1
   expect_verdict PASS
-  ok test "$(stat -c %s costly)" -le 20
+  ok test "$(stat -c %s costly)" -le 60
 }

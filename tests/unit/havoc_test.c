@@ -1,3 +1,4 @@
+#include "harness/modules.h"
 #include "havoc/corpus.h"
 #include "havoc/mutant.h"
 #include "havoc/picker.h"
@@ -18,15 +19,12 @@ static fk_observed seen;
 static fk_comparison_log comparisons;
 
 /* In place of harness/modules.c. */
-uint64_t fk_code_offset(const void *address);
-void fk_allow_races(const volatile void *memory, size_t size);
-
 uint64_t fk_code_offset(const void *address) {
   return (uintptr_t)address;
 }
 
-void fk_allow_races(const volatile void *memory, size_t size) {
-  (void)memory;
+void fk_allow_races(const void *start, size_t size) {
+  (void)start;
   (void)size;
 }
 
