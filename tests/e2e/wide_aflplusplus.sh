@@ -63,7 +63,7 @@ test_a_custom_mutator_that_is_not_called_gets_a_warning() {
   fuzz --time 6000x --jobs 1
   expect_verdict PASS
   expect_output 'with: warning: AFL\+\+ does not call LLVMFuzzerCustomMutator'
-  refute_output 'without: warning|CrossOver'
+  refute_output 'without: warning'
 }
 
 # The System V segments that the given processes made.
@@ -100,7 +100,7 @@ test_an_unknown_engine_is_refused_and_one_without_its_runtime_blocks() {
   harness t.c ''
   try_configure -DFUZZKEEP_ENGINE=afl
   expect_failure
-  expect_output 'write libfuzzer or aflplusplus'
+  expect_output 'write auto, havoc, libfuzzer or aflplusplus'
   configure -DFUZZKEEP_ENGINE=aflplusplus
   mkdir bin && cp "$(command -v afl-fuzz)" bin
   PATH=$PWD/bin:$PATH fuzz

@@ -161,6 +161,7 @@ END
   expect_engines havoc
   fuzz flags --time 1s
   expect_engines libFuzzer
+  expect_output 'only libFuzzer searched, because of -only_ascii=1'
   configure -DFUZZKEEP_ENGINE=havoc
   fuzz flags --time 2s --jobs 2
   expect_engines havoc
@@ -168,6 +169,16 @@ END
   configure -DFUZZKEEP_ENGINE=libfuzzer
   fuzz t --time 2s --jobs 2
   expect_engines libFuzzer
+}
+
+test_havoc_takes_the_dictionary_of_a_flag() {
+  put build/words '"\\x01\\xfe\\x02\\xfd\\x03"\n'
+  single 'if (size >= 5) check(data);' 'ENGINE_ARGS -dict=words' '
+    __attribute__((no_sanitize("coverage"), noinline)) static void check(const uint8_t *data) {
+      assert(data[0] != 1 || data[1] != 0xfe || data[2] != 2 || data[3] != 0xfd || data[4] != 3);
+    }'
+  fuzz --time 200000x --jobs 1 --seed 1
+  expect_json '.verdict == "FAIL" and (.targets[0].engines | map(.name)) == ["havoc"]'
 }
 
 test_a_record_names_the_engine_that_found_it() {

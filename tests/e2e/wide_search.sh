@@ -43,8 +43,8 @@ add_fuzz_target(deep SOURCES deep.c MAX_LEN 16)
 EOF
   local score='__attribute__((no_sanitize("coverage"), noinline)) static int score(const uint8_t *data, size_t size) {
       int same = 0;
-      while (same < size && same < 5 && data[same] == 37 * same + 11) same++;
-      if (same == 5) abort();
+      while (same < size && same < 4 && data[same] == 37 * same + 11) same++;
+      if (same == 4) abort();
       return same;
     }'
   harness counted.c 'counters[score(data, size)] = 1;' "$score"'

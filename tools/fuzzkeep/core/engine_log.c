@@ -30,17 +30,16 @@ static void read_statistics(fk_engine_log *log, const char *line, const char *co
 
 static void read_libfuzzer_line(fk_engine_log *log, const char *line) {
   const char *coverage = strstr(line, " cov: ");
-  if (coverage != NULL) {
+  if (strstr(line, "\tINITED cov: 0 corp: 1") != NULL ||
+      (!log->loaded && strstr(line, ": no interesting inputs were found") != NULL)) {
+    snprintf(log->complaint, sizeof log->complaint,
+             "no input reached any instrumented code; is FUZZKEEP_INSTRUMENT off for the harness?");
+  } else if (coverage != NULL) {
     read_statistics(log, line, coverage);
-  } else if (log->loaded) {
-    return;
-  } else if (fk_starts_with(line, "WARNING: unrecognized flag '")) {
+  } else if (!log->loaded && fk_starts_with(line, "WARNING: unrecognized flag '")) {
     const char *flag = strchr(line, '\'');
     snprintf(log->complaint, sizeof log->complaint, "libFuzzer does not know the flag %.*s",
              (int)FK_MIN(strcspn(flag, ";"), 100), flag);
-  } else if (strstr(line, ": no interesting inputs were found") != NULL) {
-    snprintf(log->complaint, sizeof log->complaint,
-             "no input reached any instrumented code; is FUZZKEEP_INSTRUMENT off for the harness?");
   }
 }
 

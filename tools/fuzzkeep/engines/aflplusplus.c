@@ -36,7 +36,6 @@ static void command(const fk_plan *plan, fk_strings *arguments) {
   add_option(arguments, "-c", plan->target->executable);
   add_option(arguments, "-l", "2");
   add_option(arguments, "-x", plan->dictionary != NULL ? "/dev/stdin" : NULL);
-  add_option(arguments, "-x", fk_strings_value(&plan->target->engine_args, "-dict="));
   fk_strings_add(arguments, "--");
   fk_harness_command(plan->target, FK_FLAG_FUZZ, arguments);
   fk_strings_add(arguments, FK_FLAG_CHANNEL);
@@ -117,15 +116,10 @@ static void list_new_inputs(const char *scratch, fk_strings *paths) {
   fk_glob_folder(queue, "*,src:*", paths); /* those that it was given have "orig:" there */
 }
 
-static bool ignores(const char *argument) {
-  return fk_havoc_engine.ignores(argument) && !fk_starts_with(argument, "-dict=");
-}
-
 const fk_engine fk_aflplusplus = {.name = "AFL++",
                                   .flavor = "aflplusplus",
                                   .command = command,
                                   .read_log = fk_engine_log_read_aflplusplus,
                                   .dictionary_on_input = true, /* it cuts a path at an '@' */
                                   .prepare = prepare,
-                                  .list_new_inputs = list_new_inputs,
-                                  .ignores = ignores};
+                                  .list_new_inputs = list_new_inputs};

@@ -19,3 +19,8 @@ size_t fk_usual_length(const fk_plan *plan) {
 size_t fk_stretched_length(const fk_plan *plan) {
   return FK_MAX(fk_usual_length(plan), plan->max_len != 0 ? 0 : (size_t)PAST_16_BITS);
 }
+
+bool fk_is_only_for_libfuzzer(const char *argument) {
+  return !fk_starts_with(argument, "--") && !fk_starts_with(argument, "-max_len=") &&
+         !fk_starts_with(argument, "-dict=") && !fk_starts_with(argument, "-detect_leaks=");
+}

@@ -55,6 +55,9 @@ typedef struct fk_plan {
 size_t fk_usual_length(const fk_plan *plan);
 size_t fk_stretched_length(const fk_plan *plan);
 
+/* Whether one of ENGINE_ARGS means nothing to the other engines. */
+bool fk_is_only_for_libfuzzer(const char *argument);
+
 typedef struct fk_engine {
   const char *name;
   const char *flavor; /* of a tree of its own; NULL if it runs in the instrumented build */
@@ -64,11 +67,9 @@ typedef struct fk_engine {
 
   /* Writes the files that the command needs, and adapts the harness's environment. */
   bool (*prepare)(const fk_plan *plan, fk_strings *environment, fk_error *error);
-  /* Each of the rest may be NULL. */
-  /* Appends the new inputs that a worker which has ended has left outside the cache. */
+  /* Appends the new inputs that a worker which has ended has left outside the cache. May be NULL.
+   */
   void (*list_new_inputs)(const char *scratch, fk_strings *paths);
-  /* Whether one of ENGINE_ARGS means nothing to it. */
-  bool (*ignores)(const char *argument);
 } fk_engine;
 
 extern const fk_engine fk_havoc_engine; /* FuzzKeep's own, in lib/havoc */

@@ -23,20 +23,13 @@ static bool prepare(const fk_plan *plan, fk_strings *environment, fk_error *erro
          fk_make_folder(rejected, error);
 }
 
-static bool ignores(const char *argument) {
-  return !fk_starts_with(argument, "--") && !fk_starts_with(argument, "-max_len=") &&
-         !fk_starts_with(argument, "-detect_leaks=");
-}
-
 const fk_engine fk_havoc_engine = {.name = "havoc",
                                    .command = command,
                                    .read_log = fk_engine_log_read_libfuzzer,
-                                   .prepare = prepare,
-                                   .ignores = ignores};
+                                   .prepare = prepare};
 
 const fk_engine fk_fast_havoc_engine = {.name = "havoc",
                                         .flavor = "fast",
                                         .command = command,
                                         .read_log = fk_engine_log_read_libfuzzer,
-                                        .prepare = prepare,
-                                        .ignores = ignores};
+                                        .prepare = prepare};

@@ -5,6 +5,7 @@
 #include "run/signals.h"
 #include "target/inputs.h"
 #include "workflows/session/build.h"
+#include "workflows/session/dictionary.h"
 #include "workflows/session/property.h"
 
 #include "store/corpus.h"
@@ -158,11 +159,7 @@ static bool write_seeds(fk_session_target *target, const char *stem, fk_error *e
 }
 
 static bool write_dictionary(const fk_target *target, const char *stem, fk_error *error) {
-  const char *flag = fk_strings_value(&target->engine_args, "-dict=");
-  const char *declared = flag != NULL ? flag : target->dictionary;
-  FK_AUTO char *source = flag != NULL && flag[0] != '/'
-                             ? fk_format("%s/%s", target->directory, flag)
-                             : fk_copy(declared);
+  FK_AUTO char *source = fk_declared_dictionary(target);
   FK_AUTO char *path = fk_format("%s.dict", stem);
   FK_BYTES(file);
   fk_dictionary dictionary = {0};

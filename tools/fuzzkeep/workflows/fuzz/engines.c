@@ -16,12 +16,14 @@ typedef struct price {
 static const price prices[] = {{FK_FAST_HAVOC, 3000, 10000, 2, 2000},
                                {FK_AFLPLUSPLUS, 15000, 40000, 4, 10000}};
 
-static bool has_flag_for_libfuzzer(const fk_target *target) {
-  bool has = false;
+/* Returns NULL if there is none. */
+static const char *flag_for_libfuzzer(const fk_target *target) {
   for (size_t i = 0; i < target->engine_args.count; i++) {
-    has = has || fk_havoc_engine.ignores(target->engine_args.items[i]);
+    if (fk_is_only_for_libfuzzer(target->engine_args.items[i])) {
+      return target->engine_args.items[i];
+    }
   }
-  return has;
+  return NULL;
 }
 
 /* AFL++ has only a build with ASan. */
@@ -31,7 +33,7 @@ static fk_engine_id first_engine(const fk_session_target *target) {
     return FK_AFLPLUSPLUS;
   }
   return fk_equal(wanted, "libfuzzer") ||
-                 (!fk_equal(wanted, "havoc") && has_flag_for_libfuzzer(&target->normal))
+                 (!fk_equal(wanted, "havoc") && flag_for_libfuzzer(&target->normal) != NULL)
              ? FK_LIBFUZZER
              : FK_HAVOC;
 }
@@ -52,9 +54,9 @@ static bool needs_its_mutator(const fk_session_target *target) {
 static void warn_about_ignored(const fk_search *search) {
   fk_session_target *target = search->target;
   const fk_engine *engine = fk_engines[search->first_engine];
-  for (size_t i = 0; engine->ignores != NULL && i < target->normal.engine_args.count; i++) {
+  for (size_t i = 0; engine != &fk_libfuzzer && i < target->normal.engine_args.count; i++) {
     const char *argument = target->normal.engine_args.items[i];
-    if (engine->ignores(argument)) {
+    if (fk_is_only_for_libfuzzer(argument)) {
       fk_warn(target, "%s ignores ENGINE_ARGS %s", engine->name, argument);
     }
   }
@@ -73,6 +75,11 @@ bool fk_open_engines(fk_search *search) {
   }
   fk_share_add_engine(search->share, search->first_engine);
   warn_about_ignored(search);
+  if (search->first_engine == FK_LIBFUZZER && search->target == search->target->first) {
+    const char *flag = flag_for_libfuzzer(&search->target->normal);
+    fk_note_limit(search->target, "only libFuzzer searched, because of %s",
+                  flag != NULL ? flag : "FUZZKEEP_ENGINE=libfuzzer; the default is auto");
+  }
   if (may_join(search, FK_LIBFUZZER)) {
     fk_add_engine(search, FK_LIBFUZZER);
   }

@@ -69,16 +69,6 @@ static fk_referee *new_referee(const fk_search *search) {
              : NULL;
 }
 
-/* They count as ENGINE_ARGS. Leaks are for ctest to check too, which cannot hear of that flag. */
-static void adopt_added_flags(fk_session_target *target) {
-  const fk_strings *flags = &target->runner.added_flags;
-  for (size_t i = 0; i < flags->count; i++) {
-    if (!fk_starts_with(flags->items[i], "-detect_leaks=")) {
-      fk_strings_add(&target->normal.engine_args, flags->items[i]);
-    }
-  }
-}
-
 bool fk_search_open(fk_search *search, fk_session_target *target, fk_budget budget,
                     fk_share *share) {
   bool timed = budget.unit == FK_BUDGET_MILLISECONDS;
@@ -86,7 +76,6 @@ bool fk_search_open(fk_search *search, fk_session_target *target, fk_budget budg
   bool open = make_folders(target) &&
               fk_check_inputs(target, timed ? FK_MAX(budget.amount, (uint64_t)SHORTEST_CHECK_MS)
                                             : UINT64_MAX);
-  adopt_added_flags(target);
   *search = (fk_search){.target = target,
                         .budget = budget,
                         .share = share,

@@ -19,9 +19,15 @@ char *fk_dictionary_path(const fk_session_target *target) {
   return fk_exists(path) ? fk_copy(path) : NULL;
 }
 
+char *fk_declared_dictionary(const fk_target *target) {
+  const char *flag = fk_strings_value(&target->engine_args, "-dict=");
+  return flag != NULL && flag[0] != '/' && flag[0] != '\0'
+             ? fk_format("%s/%s", target->directory, flag)
+             : fk_copy(flag != NULL ? flag : target->dictionary);
+}
+
 static bool read_declared(fk_session_target *target, fk_dictionary *dictionary, fk_error *error) {
-  const char *flag = fk_strings_value(&target->normal.engine_args, "-dict=");
-  const char *path = flag == NULL ? target->normal.dictionary : "";
+  FK_AUTO char *path = fk_declared_dictionary(&target->normal);
   FK_BYTES(file);
   if (path[0] == '\0') {
     return true;

@@ -346,11 +346,25 @@ static bool take_failing_exit(fk_session_target *target, fk_runner *runner, cons
   return going && fk_may_go_on(target);
 }
 
+/* They count as ENGINE_ARGS. Leaks are for ctest to check too, which cannot hear of that flag. */
+static void adopt_added_flags(fk_session_target *target) {
+  const fk_strings *flags = &target->runner.added_flags;
+  for (size_t i = 0; i < flags->count; i++) {
+    if (!fk_starts_with(flags->items[i], "-detect_leaks=")) {
+      fk_strings_add(&target->normal.engine_args, flags->items[i]);
+    }
+  }
+}
+
 static bool check_seeds(fk_session_target *target, seed_log *log, uint64_t allowance_ms) {
   FK_AUTO char *empty_test = fk_format("%s/@empty", target->name);
   known_input empty = {empty_test, NULL, {0}};
   if (!check_seed(target, &empty, NULL) || !check_code_seeds(target) ||
-      !check_cases(target, log, allowance_ms) || !fk_write_dictionary(target)) {
+      !check_cases(target, log, allowance_ms)) {
+    return false;
+  }
+  adopt_added_flags(target);
+  if (!fk_write_dictionary(target)) {
     return false;
   }
   fk_runner *runners[] = {&target->runner, &target->normal_runner};
