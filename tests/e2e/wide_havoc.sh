@@ -173,10 +173,12 @@ END
 
 test_havoc_takes_the_dictionary_of_a_flag() {
   put build/words '"\\x01\\xfe\\x02\\xfd\\x03"\n'
-  single 'if (size >= 5) check(data);' 'ENGINE_ARGS -dict=words' '
+  project <<<'add_fuzz_target(t SOURCES t.c ENGINE_ARGS -dict=words)'
+  harness t.c 'if (size >= 5) check(data);' '
     __attribute__((no_sanitize("coverage"), noinline)) static void check(const uint8_t *data) {
       assert(data[0] != 1 || data[1] != 0xfe || data[2] != 2 || data[3] != 0xfd || data[4] != 3);
     }'
+  configure
   fuzz --time 200000x --jobs 1 --seed 1
   expect_json '.verdict == "FAIL" and (.targets[0].engines | map(.name)) == ["havoc"]'
 }
