@@ -196,7 +196,7 @@ bool fk_target_load_instrumented(const fk_target *target, const fk_instrumented 
   replace_text(&instrumented->suppressions, fk_copy(tree->suppressions));
   replace_text(&instrumented->archer, fk_copy(tree->archer));
   if (tree->sanitizer[0] != '\0') {
-    instrumented->timeout_ms *= tree->valgrind[0] != '\0' ? VALGRIND_SLOWDOWN : SANITIZER_SLOWDOWN;
+    instrumented->timeout_ms *= fk_is_set(tree->valgrind) ? VALGRIND_SLOWDOWN : SANITIZER_SLOWDOWN;
     instrumented->rss_limit_mb += instrumented->rss_limit_mb != 0
                                       ? SHADOW_FACTOR * instrumented->rss_limit_mb + SHADOW_MB
                                       : 0;

@@ -1,5 +1,6 @@
 #include "core/remedy.h"
 #include "core/words.h"
+#include "target/inputs.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -12,8 +13,7 @@
 #define RESOURCE_WORDS "*alloc *allocate strndup strdup new create mmap fopen grow"
 
 enum {
-  GUARD_LINES = 2, /* that refuse a null pointer */
-  LONGEST_INPUT = 64 * 1024 * 1024
+  GUARD_LINES = 2 /* that refuse a null pointer */
 };
 
 const char *fk_remedy_word(fk_remedy remedy) {
@@ -202,7 +202,7 @@ fk_remedy fk_find_remedy(const fk_branch_text *branch, char **advice) {
                       "FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION");
     return FK_REMEDY_CHECKSUM;
   }
-  if (orders && number >= branch->max_len && number < LONGEST_INPUT &&
+  if (orders && number >= branch->max_len && number < FK_MAX_INPUT_SIZE &&
       fk_has_word(condition, "*len *length *size sz n remaining left avail* bytes end")) {
     *advice =
         fk_format("generated inputs have at most %" PRIu64 " bytes; set MAX_LEN above %" PRIu64,

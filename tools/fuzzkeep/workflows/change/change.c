@@ -12,6 +12,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Whose changed lines are looked for in the coverage. */
 #define MEASURED_FILES "*.[cChH] *.cc *.cpp *.cxx *.c++ *.hh *.hpp *.hxx *.inl *.inc *.[it]pp"
@@ -53,15 +54,16 @@ static bool find_base(change *self, const char *revision) {
   if (commit == NULL) {
     return fk_session_misused(session, error.text);
   }
-  if (!fk_git(self->top, &answer, FK_IGNORED, "merge-base", commit, "HEAD", NULL)) {
+  bool related = fk_git(self->top, &answer, FK_IGNORED, "merge-base", commit, "HEAD", NULL);
+  if (!related) {
     fk_say("%s so every difference from %s counts as a change.",
            shallow ? "This shallow clone does not show where HEAD branched off,"
                    : "HEAD has no commit in common with it,",
            revision);
   }
-  session->result.base = fk_git_base(self->top, commit, &error);
-  return session->result.base != NULL ||
-         fk_conclude_obstacle(&session->result.conclusion, error.text);
+  session->result.base =
+      related ? fk_copy_n(answer.data, strcspn(answer.data, "\n")) : fk_copy(commit);
+  return true;
 }
 
 static bool read_change(change *self) {

@@ -1,6 +1,8 @@
 #include "workflows/coverage/calls.h"
 #include "core/words.h"
 #include "os/command.h"
+#include "os/files.h"
+#include "output/console.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -119,6 +121,18 @@ bool fk_calls_add(json_t *graph, const char *objdump, const char *object, fk_cal
   reader self = {graph, object, keys, NULL, 0};
   return read_dump(&self, objdump, "-t", read_table_line, error) &&
          (detail == FK_WITHOUT_LINES || read_dump(&self, objdump, "-dl", read_code_line, error));
+}
+
+bool fk_calls_add_new(json_t *graph, json_t *read, const char *objdump, const fk_strings *objects,
+                      fk_call_detail detail, fk_error *error) {
+  for (size_t i = 0; i < objects->count; i++) {
+    fk_show_progress("reading object %zu of %zu", i + 1, objects->count);
+    if (fk_exists(objects->items[i]) && fk_set_add(read, objects->items[i]) &&
+        !fk_calls_add(graph, objdump, objects->items[i], detail, error)) {
+      return false;
+    }
+  }
+  return true;
 }
 
 void fk_calls_reach(const json_t *graph, const char *key, json_t *reached) {

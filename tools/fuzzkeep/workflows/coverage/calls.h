@@ -28,6 +28,10 @@ typedef enum fk_call_detail {
 bool fk_calls_add(json_t *graph, const char *objdump, const char *object, fk_call_detail detail,
                   fk_error *error);
 
+/* The same for each of `objects` that exists and is not in the set `read`, which it joins. */
+bool fk_calls_add_new(json_t *graph, json_t *read, const char *objdump, const fk_strings *objects,
+                      fk_call_detail detail, fk_error *error);
+
 /* Adds `key`, and each key that it leads to, to the set `reached`. It does not go through a key
  * that is in that set already. */
 void fk_calls_reach(const json_t *graph, const char *key, json_t *reached);

@@ -78,19 +78,17 @@ static fk_corpus_reach read_reach(const json_t *data) {
                            read_fraction(data, "branches")};
 }
 
-static bool find_blockers(survey *self, const fk_coverage_runner *coverage, fk_error *error) {
+/* Adds it to that of all targets, and finds this target's blockers in it. */
+static bool take_profile(survey *self, const fk_coverage_runner *coverage, fk_error *error) {
   FK_AUTO char *objdump = fk_clang_tool(coverage->tree.clang, "llvm-objdump");
-  const fk_strings *objects = &coverage->harness.objects;
   FK_PROFILE(own, .session = self->session, .exclude = self->request->exclude);
-  for (size_t i = 0; i < objects->count; i++) {
-    fk_show_progress("%s: reading object %zu of %zu", coverage->target->name, i + 1,
-                     objects->count);
-    if (fk_exists(objects->items[i]) && fk_set_add(self->read, objects->items[i]) &&
-        !fk_calls_add(self->graph, objdump, objects->items[i], FK_WITH_LINES, error)) {
-      return false;
-    }
+  if (!fk_profile_add(&own, coverage, error) ||
+      !fk_calls_add_new(self->graph, self->read, objdump, &coverage->harness.objects, FK_WITH_LINES,
+                        error)) {
+    return false;
   }
-  json_auto_t *data = fk_profile_add(&own, coverage, error) ? fk_profile_export(&own, error) : NULL;
+  fk_profile_join(&self->profile, &own);
+  json_auto_t *data = fk_profile_export(&own, error);
   uint64_t max_len = fk_target_max_len(&coverage->target->normal);
   fk_map map = fk_map_new(data, self->graph);
   fk_find_blockers(&map, max_len != 0 ? max_len : FK_USUAL_LENGTH, coverage->target->result);
@@ -103,8 +101,7 @@ static void measure(survey *self, fk_session_target *target) {
   fk_coverage_runner coverage;
   fk_error error;
   if (fk_coverage_open(&coverage, target, FK_MEASURE_PROFILE) && run_inputs(self, &coverage) &&
-      !(fk_profile_add(&self->profile, &coverage, &error) &&
-        find_blockers(self, &coverage, &error))) {
+      !take_profile(self, &coverage, &error)) {
     fk_conclude_obstacle(&target->result->conclusion, error.text);
   }
   fk_coverage_close(&coverage);

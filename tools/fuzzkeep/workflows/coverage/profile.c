@@ -51,6 +51,15 @@ bool fk_profile_add(fk_profile *profile, const fk_coverage_runner *coverage, fk_
   return true;
 }
 
+void fk_profile_join(fk_profile *profile, const fk_profile *other) {
+  fk_string_free(&profile->clang);
+  profile->clang = fk_copy(other->clang);
+  for (size_t i = 0; i < other->objects.count; i++) {
+    fk_strings_add_once(&profile->objects, other->objects.items[i]);
+  }
+  fk_strings_add_all(&profile->parts, &other->parts);
+}
+
 bool fk_profile_report(const fk_profile *profile, const char *verb, const char *format,
                        fk_command *cov, fk_error *error) {
   FK_AUTO char *merged = fk_format("%s/all.profdata", profile->session->run.folder);

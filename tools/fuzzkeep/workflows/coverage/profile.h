@@ -15,6 +15,8 @@ typedef struct fk_profile {
 
 /* Adds what has run so far. */
 bool fk_profile_add(fk_profile *profile, const fk_coverage_runner *coverage, fk_error *error);
+/* Adds all that another has. */
+void fk_profile_join(fk_profile *profile, const fk_profile *other);
 
 /* Runs llvm-cov. `cov` has the arguments that follow its verb and format. */
 bool fk_profile_report(const fk_profile *profile, const char *verb, const char *format,

@@ -127,7 +127,7 @@ static void add_function(fk_api *api, const json_t *node, const json_t *owner, c
                                                                       : FK_CALL_PLAIN,
       .result = result_of(api, node, scope)};
   if (owner != NULL) {
-    function.owner = (fk_type){.base = FK_BASE_RECORD,
+    function.owner = (fk_type){.base = FK_TYPE_RECORD,
                                .name = fk_json_get_text(owner, "qualified"),
                                .declaration = (json_t *)owner};
   }

@@ -5,23 +5,23 @@
 #include "store/json.h"
 
 typedef enum fk_base {
-  FK_BASE_UNKNOWN,
-  FK_BASE_VOID,
-  FK_BASE_CHAR,
-  FK_BASE_BYTE, /* any other type of that size */
-  FK_BASE_BOOL,
-  FK_BASE_INTEGER,
-  FK_BASE_FLOAT,
-  FK_BASE_ENUM,
-  FK_BASE_RECORD,
-  FK_BASE_FILE,
-  FK_BASE_PATH,
-  FK_BASE_STRING,
-  FK_BASE_VIEW, /* std::string_view */
-  FK_BASE_SPAN,
-  FK_BASE_VECTOR,
-  FK_BASE_ISTREAM,
-  FK_BASE_OSTREAM
+  FK_TYPE_UNKNOWN,
+  FK_TYPE_VOID,
+  FK_TYPE_CHAR,
+  FK_TYPE_BYTE, /* any other type of that size */
+  FK_TYPE_BOOL,
+  FK_TYPE_INTEGER,
+  FK_TYPE_FLOAT,
+  FK_TYPE_ENUM,
+  FK_TYPE_RECORD,
+  FK_TYPE_FILE,
+  FK_TYPE_PATH,
+  FK_TYPE_STRING,
+  FK_TYPE_VIEW, /* std::string_view */
+  FK_TYPE_SPAN,
+  FK_TYPE_VECTOR,
+  FK_TYPE_ISTREAM,
+  FK_TYPE_OSTREAM
 } fk_base;
 
 /* A type without its typedefs. The strings belong to the API. */
@@ -62,7 +62,7 @@ typedef struct fk_function {
   const char *header;
   const char *comment;
   fk_calling calling;
-  fk_type owner; /* the class of a method, or FK_BASE_UNKNOWN */
+  fk_type owner; /* the class of a method, or FK_TYPE_UNKNOWN */
   fk_type result;
   fk_parameter parameters[FK_MOST_PARAMETERS];
   size_t parameter_count;

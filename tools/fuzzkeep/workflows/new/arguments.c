@@ -49,9 +49,9 @@ static char *draw_enum(fk_draft *draft, const fk_parameter *parameter) {
 /* A size or a place has limits that only the library's manual tells. */
 static char *draw_number(fk_draft *draft, const fk_parameter *parameter) {
   const fk_type *type = &parameter->type;
-  bool flag = type->base == FK_BASE_BOOL || fk_has_word(type->written, "*bool boolean") ||
+  bool flag = type->base == FK_TYPE_BOOL || fk_has_word(type->written, "*bool boolean") ||
               fk_has_word(parameter->name, "is has final");
-  bool bits = !flag && type->base == FK_BASE_INTEGER && fk_has_word(parameter->name, FLAG_WORDS);
+  bool bits = !flag && type->base == FK_TYPE_INTEGER && fk_has_word(parameter->name, FLAG_WORDS);
   if (!flag && !bits &&
       (parameter->has_default || parameter->name[0] == '\0' || is_measure(parameter->name) ||
        (fk_is_one_of(type->name, "*size_t") &&
@@ -96,9 +96,9 @@ static void free_with(fk_draft *draft, const fk_function *destructor, const char
 void fk_draft_free_result(fk_draft *draft, const fk_parameter *parameter, const char *name,
                           bool has_context) {
   const fk_type *type = parameter != NULL ? &parameter->type : &draft->function->result;
-  bool record = type->base == FK_BASE_RECORD;
+  bool record = type->base == FK_TYPE_RECORD;
   const fk_function *destructor =
-      fk_find_free(draft->api, record ? type : &(fk_type){.base = FK_BASE_VOID, .name = "void"});
+      fk_find_free(draft->api, record ? type : &(fk_type){.base = FK_TYPE_VOID, .name = "void"});
   fk_owner owner = fk_owner_of(draft->function, parameter, destructor);
   if (owner == FK_OWNER_UNKNOWN && !type->constant && destructor != NULL && !has_context) {
     owner = FK_OWNER_CALLER;
@@ -126,7 +126,7 @@ static char *call_helper(fk_draft *draft, const fk_function *helper, const char 
   for (size_t i = first != NULL; i < helper->parameter_count; i++) {
     const fk_parameter *parameter = &helper->parameters[i];
     fk_draft trial = {.api = draft->api, .function = helper};
-    bool simple = parameter->type.pointers == 0 ? parameter->type.base != FK_BASE_RECORD
+    bool simple = parameter->type.pointers == 0 ? parameter->type.base != FK_TYPE_RECORD
                                                 : fk_may_be_null(helper, parameter);
     FK_AUTO char *argument = simple ? fk_draft_argument(&trial, helper, i) : NULL;
     fk_draft_free(&trial);
@@ -154,14 +154,14 @@ static bool set_up(fk_draft *draft, fk_duty duty, const fk_type *type, const cha
     for (const fk_function *each = draft->api->functions;
          each < draft->api->functions + draft->api->count; each++) {
       bool returns =
-          duty == FK_DUTY_MAKE && each->result.pointers == 1 && each->result.base == FK_BASE_RECORD;
+          duty == FK_DUTY_MAKE && each->result.pointers == 1 && each->result.base == FK_TYPE_RECORD;
       size_t drawn = draft->drawn;
       FK_AUTO char *call =
           each->parameter_count == count && each != draft->function && fk_has_duty(each, duty, type)
               ? call_helper(draft, each, returns ? NULL : address)
               : NULL;
       if (call != NULL && duty == FK_DUTY_INITIALIZE && draft->drawn > drawn &&
-          each->result.base != FK_BASE_VOID) {
+          each->result.base != FK_TYPE_VOID) {
         fk_strings_printf(&draft->open,
                           "give %s() values that it accepts, and skip the call if it fails",
                           each->qualified);
@@ -187,7 +187,7 @@ static bool any_has_duty(const fk_api *api, fk_duty duty, const fk_type *type) {
 static char *make_context(fk_draft *draft, const fk_parameter *parameter,
                           const fk_function *destructor) {
   const fk_type *type =
-      &(fk_type){FK_BASE_RECORD, parameter->type.name, .written = parameter->type.written};
+      &(fk_type){FK_TYPE_RECORD, parameter->type.name, .written = parameter->type.written};
   const char *wish = parameter->name;
   bool as_written =
       !draft->api->cxx && !parameter->type.constant && !fk_has_word(type->written, "const");
@@ -256,25 +256,25 @@ static char *pass_record(fk_draft *draft, const fk_parameter *parameter) {
 static char *pass_variable(fk_draft *draft, const fk_parameter *parameter) {
   fk_type type = parameter->type;
   unsigned pointers = type.pointers - !type.reference;
-  bool number = type.base >= FK_BASE_BOOL && type.base <= FK_BASE_ENUM;
+  bool number = type.base >= FK_TYPE_BOOL && type.base <= FK_TYPE_ENUM;
   bool object =
-      type.base == FK_BASE_STRING || type.base == FK_BASE_VECTOR || type.base == FK_BASE_OSTREAM;
+      type.base == FK_TYPE_STRING || type.base == FK_TYPE_VECTOR || type.base == FK_TYPE_OSTREAM;
   bool many =
       parameter->is_array || is_plural(parameter->name) ||
-      (type.base == FK_BASE_FLOAT && fk_has_word(parameter->name, "colo* coord* point xy* out*"));
-  if (pointers > 1 || type.base == FK_BASE_UNKNOWN ||
+      (type.base == FK_TYPE_FLOAT && fk_has_word(parameter->name, "colo* coord* point xy* out*"));
+  if (pointers > 1 || type.base == FK_TYPE_UNKNOWN ||
       (pointers == 0 && (type.constant || !(object || (number && !many)))) ||
       (pointers == 1 &&
        (parameter->is_array || fk_has_word(parameter->name, "argv in input src")))) {
     return NULL;
   }
   FK_AUTO char *vector = fk_format("std::vector<%s>", type.name);
-  const char *written = type.base == FK_BASE_VECTOR    ? vector
-                        : type.base == FK_BASE_OSTREAM ? "std::ostringstream"
-                        : type.base == FK_BASE_STRING  ? "std::string"
+  const char *written = type.base == FK_TYPE_VECTOR    ? vector
+                        : type.base == FK_TYPE_OSTREAM ? "std::ostringstream"
+                        : type.base == FK_TYPE_STRING  ? "std::string"
                                                        : fk_draft_type(draft, &type, pointers);
   FK_AUTO char *zero =
-      type.base == FK_BASE_ENUM ? fk_draft_cast(draft, "static", type.name, "0") : fk_copy("0");
+      type.base == FK_TYPE_ENUM ? fk_draft_cast(draft, "static", type.name, "0") : fk_copy("0");
   const char *name = fk_draft_variable(draft, written, parameter->name,
                                        pointers == 1 ? fk_draft_null(draft)
                                        : object      ? NULL
@@ -310,10 +310,10 @@ char *fk_draft_argument(fk_draft *draft, const fk_function *function, size_t ind
   const fk_parameter *parameter = &function->parameters[index];
   const fk_type *type = &parameter->type;
   bool value = type->pointers == 0 && (!type->reference || type->constant);
-  if (value && type->base == FK_BASE_ENUM) {
+  if (value && type->base == FK_TYPE_ENUM) {
     return draw_enum(draft, parameter);
   }
-  if (value && type->base >= FK_BASE_CHAR && type->base <= FK_BASE_FLOAT) {
+  if (value && type->base >= FK_TYPE_CHAR && type->base <= FK_TYPE_FLOAT) {
     return draw_number(draft, parameter);
   }
   if (parameter->has_default) {
@@ -327,16 +327,16 @@ char *fk_draft_argument(fk_draft *draft, const fk_function *function, size_t ind
       strpbrk(type->name + strlen("void (*)("), "(<.") == NULL) {
     return pass_callback(draft, parameter);
   }
-  if (type->base == FK_BASE_VOID && type->pointers == 1 && draft->functions.count > 0 &&
+  if (type->base == FK_TYPE_VOID && type->pointers == 1 && draft->functions.count > 0 &&
       fk_has_word(parameter->name, "user* opaque cookie arg ctx context closure priv*")) {
     return fk_copy(fk_draft_null(draft));
   }
-  if (type->base == FK_BASE_RECORD && type->pointers + type->reference <= 1 &&
+  if (type->base == FK_TYPE_RECORD && type->pointers + type->reference <= 1 &&
       !parameter->is_array) {
     return pass_record(draft, parameter);
   }
-  bool text = (value && (type->base == FK_BASE_STRING || type->base == FK_BASE_VIEW)) ||
-              (type->base == FK_BASE_CHAR && type->pointers == 1 && type->constant &&
+  bool text = (value && (type->base == FK_TYPE_STRING || type->base == FK_TYPE_VIEW)) ||
+              (type->base == FK_TYPE_CHAR && type->pointers == 1 && type->constant &&
                !type->reference && !parameter->is_array);
   if (text &&
       fk_has_word(parameter->name, "name filename source url key prefix label description")) {
@@ -350,7 +350,7 @@ char *fk_draft_argument(fk_draft *draft, const fk_function *function, size_t ind
   }
   if (text && value) {
     fk_strings_printf(&draft->notes, "%s is always empty", fk_draft_label(draft, function, index));
-    return fk_format("std::%s()", type->base == FK_BASE_VIEW ? "string_view" : "string");
+    return fk_format("std::%s()", type->base == FK_TYPE_VIEW ? "string_view" : "string");
   }
   return value ? NULL : pass_variable(draft, parameter);
 }

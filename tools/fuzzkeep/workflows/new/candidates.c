@@ -34,14 +34,8 @@ void fk_print_harness(const fk_candidate *candidate, const char *entry, fk_bytes
 }
 
 static bool read_objects(finder *self, const fk_strings *objects) {
-  for (size_t i = 0; i < objects->count; i++) {
-    if (fk_exists(objects->items[i]) && fk_set_add(self->read, objects->items[i]) &&
-        !fk_calls_add(self->graph, self->objdump, objects->items[i], FK_WITHOUT_LINES,
-                      &self->error)) {
-      return false;
-    }
-  }
-  return true;
+  return fk_calls_add_new(self->graph, self->read, self->objdump, objects, FK_WITHOUT_LINES,
+                          &self->error);
 }
 
 static bool read_harness(finder *self, const char *name) {

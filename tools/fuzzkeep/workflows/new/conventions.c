@@ -76,7 +76,7 @@ const fk_function *fk_find_free(const fk_api *api, const fk_type *type) {
     /* What is counted must not be freed directly, and to clear an object does not free it. */
     bool clears = fk_has_word(each->name, "clear");
     if (fk_has_duty(each, FK_DUTY_FREE, type) &&
-        !(clears && (type->base == FK_BASE_VOID || fk_is_given_out(api, type))) &&
+        !(clears && (type->base == FK_TYPE_VOID || fk_is_given_out(api, type))) &&
         (best == NULL || fk_has_word(best->name, "clear") ||
          fk_has_word(each->name, "decref unref put release"))) {
       best = each;
@@ -88,7 +88,7 @@ const fk_function *fk_find_free(const fk_api *api, const fk_type *type) {
 const fk_function *fk_find_library_init(const fk_api *api) {
   for (const fk_function *each = api->functions; each < api->functions + api->count; each++) {
     if (each->parameter_count == 0 && each->result.pointers == 0 &&
-        each->result.base != FK_BASE_RECORD && each->owner.name == NULL && !each->deprecated &&
+        each->result.base != FK_TYPE_RECORD && each->owner.name == NULL && !each->deprecated &&
         is_named_for(each, FK_DUTY_INITIALIZE, &(fk_type){.name = "global library"},
                      &(fk_type){.written = "lib"})) {
       return each;
@@ -98,10 +98,10 @@ const fk_function *fk_find_library_init(const fk_api *api) {
 }
 
 const char *fk_test_of_success(const fk_function *function) {
-  if (function->result.base == FK_BASE_BOOL && function->result.pointers == 0) {
+  if (function->result.base == FK_TYPE_BOOL && function->result.pointers == 0) {
     return "";
   }
-  return function->result.base == FK_BASE_INTEGER && function->result.pointers == 0 &&
+  return function->result.base == FK_TYPE_INTEGER && function->result.pointers == 0 &&
                  fk_is_one_of(function->comment, "*[!0-9]0?on?success* *?zero?on?success* "
                                                  "*[!0-9]0?if?success* *on?success,?0*") &&
                  !fk_has_word(function->comment, "non nonzero")
@@ -188,7 +188,7 @@ static fk_owner owner_in(const char *clause, const fk_function *destructor) {
     return fk_contains(clause, "free()") ? FK_OWNER_CALLER : FK_OWNER_UNKNOWN;
   }
   bool names_a_way = fk_is_one_of(clause, "*?with?* *?using?* *?by?calling?* *delete*");
-  bool plain = destructor == NULL || destructor->parameters[0].type.base == FK_BASE_VOID;
+  bool plain = destructor == NULL || destructor->parameters[0].type.base == FK_TYPE_VOID;
   bool names_ours =
       (destructor != NULL && mentions(clause, destructor->name)) ||
       (plain && fk_is_one_of(clause, "*[!_a-z]free(* *with?free* *using?free* *`free`*"));

@@ -20,7 +20,7 @@ static bool has_context(const fk_function *function) {
   bool found = function->calling == FK_CALL_METHOD;
   for (size_t i = 0; i < function->parameter_count; i++) {
     const fk_parameter *parameter = &function->parameters[i];
-    found = found || (parameter->type.base == FK_BASE_RECORD && !parameter->type.constant &&
+    found = found || (parameter->type.base == FK_TYPE_RECORD && !parameter->type.constant &&
                       !fk_has_word(parameter->name, "err* result status opt* config* settings") &&
                       !fk_has_word(parameter->type.name, "err* result"));
   }
@@ -51,7 +51,7 @@ static void add_call(fk_draft *draft, const char *call) {
                       lines);
     return;
   }
-  if (type->base == FK_BASE_RECORD && !type->reference && !draft->api->cxx &&
+  if (type->base == FK_TYPE_RECORD && !type->reference && !draft->api->cxx &&
       fk_draft_allocates(draft) && !fk_is_plain(draft->api, type)) {
     const fk_function *destructor = fk_find_free(draft->api, type);
     if (destructor != NULL && destructor->parameters[0].type.pointers == 1 &&
@@ -65,14 +65,14 @@ static void add_call(fk_draft *draft, const char *call) {
     fk_strings_add(&draft->open, "free what the result holds, if that belongs to the caller");
   }
   if (function->has_body &&
-      (type->base != FK_BASE_VOID || function->calling == FK_CALL_CONSTRUCTOR)) {
+      (type->base != FK_TYPE_VOID || function->calling == FK_CALL_CONSTRUCTOR)) {
     const char *name =
         draft->api->cxx ? "returned" : fk_draft_variable(draft, type->name, "result", NULL);
     fk_strings_printf(&draft->call, "%s%s = %s;\n(void)%s;", draft->api->cxx ? "auto &&" : "", name,
                       call, name);
     return;
   }
-  bool number = type->base > FK_BASE_VOID && type->base < FK_BASE_ENUM;
+  bool number = type->base > FK_TYPE_VOID && type->base < FK_TYPE_ENUM;
   fk_strings_printf(&draft->call, "%s%s;",
                     function->needs_use && number                                     ? "(void)!"
                     : function->needs_use || function->calling == FK_CALL_CONSTRUCTOR ? "(void)"
@@ -142,7 +142,7 @@ static void note_readers(fk_draft *draft) {
        each < draft->api->functions + draft->api->count; each++) {
     bool follows = constructs ? each->calling == FK_CALL_METHOD &&
                                     each->owner.declaration == function->owner.declaration
-                              : context->base == FK_BASE_RECORD &&
+                              : context->base == FK_TYPE_RECORD &&
                                     each->parameters[0].type.declaration == context->declaration;
     if (follows && (fk_is_parser(each) || fk_has_word(each->name, "next advance")) &&
         !fk_set_has(draft->reached, each->symbol) && readers.count < NAMED_READERS) {

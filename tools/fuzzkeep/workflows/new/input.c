@@ -29,7 +29,7 @@ typedef struct pairing {
 static bool is_buffer(const fk_parameter *parameter) {
   const fk_type *type = &parameter->type;
   return type->pointers == 1 && !type->reference &&
-         (type->base == FK_BASE_CHAR || type->base == FK_BASE_BYTE || type->base == FK_BASE_VOID);
+         (type->base == FK_TYPE_CHAR || type->base == FK_TYPE_BYTE || type->base == FK_TYPE_VOID);
 }
 
 /* After a string, `tab_size` is no length. */
@@ -53,8 +53,8 @@ static bool can_be_length(const pairing *self, size_t index, size_t buffer) {
   }
   const fk_parameter *length = &self->at[index];
   const fk_type *type = &length->type;
-  bool of_text = self->at[buffer].type.base == FK_BASE_CHAR;
-  if ((type->base != FK_BASE_INTEGER && (type->base != FK_BASE_BYTE || type->pointers > 0)) ||
+  bool of_text = self->at[buffer].type.base == FK_TYPE_CHAR;
+  if ((type->base != FK_TYPE_INTEGER && (type->base != FK_TYPE_BYTE || type->pointers > 0)) ||
       type->pointers > 1) {
     return false;
   }
@@ -128,7 +128,7 @@ static bool is_read(const pairing *self, size_t index) {
   }
   /* Without a length, a buffer that is only written would be too small. */
   return fk_is_parser(function) ||
-         (self->at[index].type.base != FK_BASE_VOID && !fk_is_no_parser(function) &&
+         (self->at[index].type.base != FK_TYPE_VOID && !fk_is_no_parser(function) &&
           !fk_has_word(function->name, "fill format to random* generate copy name recv") &&
           (length != NOWHERE ||
            (self->count == 1 && fk_has_word(name, "text s str string input line"))));
@@ -144,35 +144,35 @@ static fk_intake intake_of(const pairing *self, size_t index) {
                 (fk_has_word(function->name, "write* print* dump* save emit* log* serial* export "
                                              "store create to set add remove delete") ||
                  fk_has_word(parameter->name, OUTPUT_WORDS));
-  bool text = type->base == FK_BASE_STRING || type->base == FK_BASE_VIEW;
+  bool text = type->base == FK_TYPE_STRING || type->base == FK_TYPE_VIEW;
   if (self->is_length[index]) {
     return FK_INTAKE_NONE;
   }
   if (is_buffer(parameter) && self->length_of[index] != NOWHERE) {
     return reads ? FK_INTAKE_BYTES : FK_INTAKE_NONE;
   }
-  if (type->base == FK_BASE_PATH && value) {
+  if (type->base == FK_TYPE_PATH && value) {
     return writer ? FK_INTAKE_NONE : FK_INTAKE_PATH;
   }
   if ((text && value) ||
-      (is_buffer(parameter) && type->base == FK_BASE_CHAR && reads && !parameter->is_array)) {
+      (is_buffer(parameter) && type->base == FK_TYPE_CHAR && reads && !parameter->is_array)) {
     return !is_path(self, parameter) ? (text ? FK_INTAKE_BYTES : FK_INTAKE_TEXT)
            : writer                  ? FK_INTAKE_NONE
                                      : FK_INTAKE_PATH;
   }
-  if ((type->base == FK_BASE_VECTOR && value) ||
-      (type->base == FK_BASE_SPAN && value && type->constant)) {
+  if ((type->base == FK_TYPE_VECTOR && value) ||
+      (type->base == FK_TYPE_SPAN && value && type->constant)) {
     return FK_INTAKE_BYTES;
   }
-  return type->base == FK_BASE_ISTREAM && type->reference               ? FK_INTAKE_STREAM
-         : type->base == FK_BASE_FILE && type->pointers == 1 && !writer ? FK_INTAKE_FILE
+  return type->base == FK_TYPE_ISTREAM && type->reference               ? FK_INTAKE_STREAM
+         : type->base == FK_TYPE_FILE && type->pointers == 1 && !writer ? FK_INTAKE_FILE
                                                                         : FK_INTAKE_NONE;
 }
 
 /* The input, or the harness's copy of it, as a pointer to `type`. */
 static char *as_pointer(const fk_draft *draft, const fk_type *type) {
   const char *value = draft->copies ? "copy" : "data";
-  return type->base == FK_BASE_VOID || fk_equal(type->name, "uint8_t") ||
+  return type->base == FK_TYPE_VOID || fk_equal(type->name, "uint8_t") ||
                  fk_equal(type->name, "unsigned char")
              ? fk_copy(value)
              : fk_draft_cast(draft, "reinterpret", fk_draft_type(draft, type, 1), value);
@@ -182,14 +182,14 @@ static void pass_length(pairing *self, size_t buffer, const char *size) {
   size_t index = self->length_of[buffer];
   fk_type type = self->at[index].type;
   if (is_buffer(&self->at[index])) {
-    self->arguments[index] = type.base == FK_BASE_VOID
+    self->arguments[index] = type.base == FK_TYPE_VOID
                                  ? fk_format("%s + %s", self->draft->copies ? "copy" : "data", size)
                                  : fk_format("%s + %s", self->arguments[buffer], size);
     return;
   }
   type.constant = false;
-  if (type.base == FK_BASE_BYTE || fk_is_one_of(type.name, "*short *16_t")) {
-    const char *most = type.base == FK_BASE_BYTE ? "127" : "32767";
+  if (type.base == FK_TYPE_BYTE || fk_is_one_of(type.name, "*short *16_t")) {
+    const char *most = type.base == FK_TYPE_BYTE ? "127" : "32767";
     if (fk_equal(size, "size")) {
       fk_strings_printf(&self->draft->conditions, "size <= %s", most);
     } else {
@@ -211,7 +211,7 @@ static void pass_length(pairing *self, size_t buffer, const char *size) {
 static void pass_output(pairing *self, size_t index) {
   fk_draft *draft = self->draft;
   fk_type type = self->at[index].type;
-  type.name = type.base == FK_BASE_VOID ? "char" : type.name;
+  type.name = type.base == FK_TYPE_VOID ? "char" : type.name;
   const char *pointer = fk_draft_type(draft, &type, 1);
   FK_AUTO char *block = fk_draft_cast(draft, "static", pointer, "malloc(" OUTPUT_SIZE ")");
   const char *name = fk_draft_variable(draft, pointer, self->at[index].name, block);
@@ -237,25 +237,25 @@ static char *pass_file(fk_draft *draft, const fk_type *type) {
   fk_strings_add(&draft->cleanup,
                  draft->intake == FK_INTAKE_PATH ? "remove(path);" : "fclose(file);");
   return fk_copy(draft->intake == FK_INTAKE_FILE ? "file"
-                 : type->base == FK_BASE_PATH    ? "std::filesystem::path(path)"
-                 : type->base == FK_BASE_STRING  ? "std::string(path)"
+                 : type->base == FK_TYPE_PATH    ? "std::filesystem::path(path)"
+                 : type->base == FK_TYPE_STRING  ? "std::string(path)"
                                                  : "path");
 }
 
 static char *pass_object(fk_draft *draft, const fk_type *type) {
-  fk_type element = {.base = FK_BASE_CHAR, .name = "char", .constant = true};
-  element.name = type->base == FK_BASE_SPAN || type->base == FK_BASE_VECTOR ? type->name : "char";
+  fk_type element = {.base = FK_TYPE_CHAR, .name = "char", .constant = true};
+  element.name = type->base == FK_TYPE_SPAN || type->base == FK_TYPE_VECTOR ? type->name : "char";
   FK_AUTO char *bytes = as_pointer(draft, &element);
   switch (type->base) {
-  case FK_BASE_SPAN:
+  case FK_TYPE_SPAN:
     return fk_format("std::span<const %s>(%s, size)", element.name, bytes);
-  case FK_BASE_VECTOR:
+  case FK_TYPE_VECTOR:
     return fk_format("std::vector<%s>(%s, %s + size)", element.name, bytes, bytes);
-  case FK_BASE_ISTREAM:
+  case FK_TYPE_ISTREAM:
     fk_strings_printf(&draft->setup, "std::istringstream stream(std::string(%s, size));", bytes);
     return fk_copy("stream");
   default:
-    return fk_format("std::%s(%s, size)", type->base == FK_BASE_VIEW ? "string_view" : "string",
+    return fk_format("std::%s(%s, size)", type->base == FK_TYPE_VIEW ? "string_view" : "string",
                      bytes);
   }
 }
@@ -265,7 +265,7 @@ static void pass_input(pairing *self, size_t index) {
   const fk_type *type = &self->at[index].type;
   bool may_be_either =
       draft->intake == FK_INTAKE_PATH ||
-      ((draft->intake == FK_INTAKE_TEXT || type->base == FK_BASE_STRING) && fk_draft_opens(draft));
+      ((draft->intake == FK_INTAKE_TEXT || type->base == FK_TYPE_STRING) && fk_draft_opens(draft));
   if (may_be_either && !fk_has_word(self->at[index].name, PATH_NAMES " *path *file " TEXT_NAMES)) {
     fk_strings_printf(&draft->notes, "the function can open files; check that %s is %s",
                       fk_draft_label(draft, draft->function, index),
@@ -278,7 +278,7 @@ static void pass_input(pairing *self, size_t index) {
   } else {
     const fk_parameter *end =
         self->length_of[index] != NOWHERE ? &self->at[self->length_of[index]] : NULL;
-    bool unsure = type->base == FK_BASE_CHAR && end != NULL && !is_buffer(end) &&
+    bool unsure = type->base == FK_TYPE_CHAR && end != NULL && !is_buffer(end) &&
                   !names_only(end->name, &self->at[index]);
     draft->terminates =
         draft->intake == FK_INTAKE_TEXT || unsure || fk_needs_terminator(draft->function);
@@ -291,7 +291,7 @@ static void pass_input(pairing *self, size_t index) {
   if (self->length_of[index] != NOWHERE) {
     const char *length = self->at[self->length_of[index]].name;
     pass_length(self, index, "size");
-    if (type->base == FK_BASE_VOID && !is_buffer(&self->at[self->length_of[index]]) &&
+    if (type->base == FK_TYPE_VOID && !is_buffer(&self->at[self->length_of[index]]) &&
         fk_has_word(length, "count cnt num") && !fk_has_word(length, "byte*")) {
       fk_strings_printf(&draft->open, "if %s counts larger units than bytes, divide the size",
                         length);

@@ -53,24 +53,24 @@ static fk_base standard_base(const char *name) {
   static const struct {
     fk_base base;
     const char *globs;
-  } table[] = {{FK_BASE_VOID, "void"},
-               {FK_BASE_CHAR, "char"},
-               {FK_BASE_BYTE, "unsigned?char signed?char uint8_t int8_t u_char"},
-               {FK_BASE_BOOL, "bool _Bool"},
-               {FK_BASE_INTEGER,
+  } table[] = {{FK_TYPE_VOID, "void"},
+               {FK_TYPE_CHAR, "char"},
+               {FK_TYPE_BYTE, "unsigned?char signed?char uint8_t int8_t u_char"},
+               {FK_TYPE_BOOL, "bool _Bool"},
+               {FK_TYPE_INTEGER,
                 "int short long long?long unsigned unsigned?int unsigned?short unsigned?long "
                 "unsigned?long?long size_t ssize_t ptrdiff_t int[136][624]_t uint[136][624]_t"},
-               {FK_BASE_FLOAT, "float double"},
-               {FK_BASE_FILE, "FILE struct?_IO_FILE _IO_FILE"},
-               {FK_BASE_PATH, "filesystem::path filesystem::__cxx11::path"},
-               {FK_BASE_STRING, "string basic_string<char> __cxx11::basic_string<char>"},
-               {FK_BASE_VIEW, "string_view basic_string_view<char>"},
-               {FK_BASE_SPAN, "span<*>"},
-               {FK_BASE_VECTOR, "vector<*>"},
-               {FK_BASE_ISTREAM, "istream basic_istream<char>"},
-               {FK_BASE_OSTREAM, "ostream basic_ostream<char>"}};
+               {FK_TYPE_FLOAT, "float double"},
+               {FK_TYPE_FILE, "FILE struct?_IO_FILE _IO_FILE"},
+               {FK_TYPE_PATH, "filesystem::path filesystem::__cxx11::path"},
+               {FK_TYPE_STRING, "string basic_string<char> __cxx11::basic_string<char>"},
+               {FK_TYPE_VIEW, "string_view basic_string_view<char>"},
+               {FK_TYPE_SPAN, "span<*>"},
+               {FK_TYPE_VECTOR, "vector<*>"},
+               {FK_TYPE_ISTREAM, "istream basic_istream<char>"},
+               {FK_TYPE_OSTREAM, "ostream basic_ostream<char>"}};
   if (fk_equal(name, "std::byte")) {
-    return FK_BASE_BYTE;
+    return FK_TYPE_BYTE;
   }
   name += fk_starts_with(name, "std::") ? strlen("std::") : 0;
   for (size_t i = 0; i < FK_COUNT(table); i++) {
@@ -78,7 +78,7 @@ static fk_base standard_base(const char *name) {
       return table[i].base;
     }
   }
-  return FK_BASE_UNKNOWN;
+  return FK_TYPE_UNKNOWN;
 }
 
 static json_t *look_up(const fk_api *api, char *name, const char *scope) {
@@ -105,9 +105,9 @@ static void resolve_element(fk_api *api, fk_type *type, const char *scope, int d
   fk_type element =
       resolve(api, fk_api_keep(api, fk_copy_n(start, strlen(start) - 1)), scope, depth + 1);
   bool bytes =
-      (element.base == FK_BASE_CHAR || element.base == FK_BASE_BYTE) && element.pointers == 0;
-  type->constant = type->base == FK_BASE_SPAN ? element.constant : type->constant;
-  type->base = bytes ? type->base : FK_BASE_UNKNOWN;
+      (element.base == FK_TYPE_CHAR || element.base == FK_TYPE_BYTE) && element.pointers == 0;
+  type->constant = type->base == FK_TYPE_SPAN ? element.constant : type->constant;
+  type->base = bytes ? type->base : FK_TYPE_UNKNOWN;
   type->name = element.name;
 }
 
@@ -124,7 +124,7 @@ static fk_type resolve(fk_api *api, const char *written, const char *scope, int 
       break;
     }
     if (!fk_is_kind(found, "TypedefDecl") && !fk_is_kind(found, "TypeAliasDecl")) {
-      type.base = fk_is_kind(found, "EnumDecl") ? FK_BASE_ENUM : FK_BASE_RECORD;
+      type.base = fk_is_kind(found, "EnumDecl") ? FK_TYPE_ENUM : FK_TYPE_RECORD;
       type.name = fk_json_get_text(found, "qualified");
       type.declaration = found;
       break;
@@ -132,7 +132,7 @@ static fk_type resolve(fk_api *api, const char *written, const char *scope, int 
     text = fk_json_get_text(json_object_get(found, "type"), "qualType");
     scope = fk_json_get_text(found, "scope");
   }
-  if (type.base == FK_BASE_SPAN || type.base == FK_BASE_VECTOR) {
+  if (type.base == FK_TYPE_SPAN || type.base == FK_TYPE_VECTOR) {
     resolve_element(api, &type, scope, depth);
   }
   return type;
@@ -142,7 +142,7 @@ fk_type fk_resolve_type(fk_api *api, const json_t *type, const char *scope) {
   const char *written = fk_api_keep(api, fk_copy(fk_json_get_text(type, "qualType")));
   const char *plain = fk_json_get_text(type, "desugaredQualType");
   fk_type resolved = resolve(api, written, scope, 0);
-  if (resolved.base == FK_BASE_UNKNOWN && plain[0] != '\0') {
+  if (resolved.base == FK_TYPE_UNKNOWN && plain[0] != '\0') {
     resolved = resolve(api, plain, scope, 0);
     resolved.written = written;
   }
@@ -204,9 +204,9 @@ bool fk_is_plain(fk_api *api, const fk_type *type) {
       fk_type field = resolve(api, fk_api_keep(api, fk_copy_n(written, strcspn(written, "["))),
                               fk_json_get_text(type->declaration, "scope"), 0);
       plain = field.pointers > 0
-                  ? field.constant && field.pointers == 1 && field.base != FK_BASE_RECORD
-                  : field.base != FK_BASE_UNKNOWN &&
-                        (field.base != FK_BASE_RECORD || fk_is_plain(api, &field));
+                  ? field.constant && field.pointers == 1 && field.base != FK_TYPE_RECORD
+                  : field.base != FK_TYPE_UNKNOWN &&
+                        (field.base != FK_TYPE_RECORD || fk_is_plain(api, &field));
     }
   }
   return plain;
