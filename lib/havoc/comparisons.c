@@ -3,6 +3,7 @@
 #include "support/bytes.h"
 
 enum {
+  MANY = 1 << 20,
   TABLE_BITS = 13,
   NUMBERS_OF_A_SITE = 16, /* after so many, a loop gets only a sample */
   TEXTS_OF_A_SITE = 256   /* a table of keywords */
@@ -16,6 +17,7 @@ enum {
 
 uint64_t fk_comparisons_made;
 
+static void (*tell_many)(void);
 static unsigned watching;
 static uint64_t aimed_site;
 static fk_aim aim;
@@ -51,8 +53,9 @@ bool fk_has_same_operands(const fk_comparison *a, const fk_comparison *b) {
          !differ(a->texts[1], b->texts[1], FK_LOGGED_TEXT);
 }
 
-void fk_comparisons_prepare(bool counts) {
-  watching = counts ? COUNTS : 0;
+void fk_comparisons_prepare(void (*on_many)(void)) {
+  tell_many = on_many;
+  watching = on_many != NULL ? COUNTS : 0;
   fk_allow_races(&logged, sizeof logged);
   fk_allow_races(&aim, sizeof aim);
 }
@@ -170,7 +173,13 @@ static void watch_texts(const void *caller, const void *a, const void *b, size_t
 
 /* Whether more than counting is wanted. */
 __attribute__((always_inline)) static inline bool count_comparison(void) {
-  return __builtin_expect(watching != 0, false) && (fk_comparisons_made++, watching > COUNTS);
+  if (__builtin_expect(watching == 0, true)) {
+    return false;
+  }
+  if (++fk_comparisons_made % MANY == 0 && tell_many != NULL) {
+    tell_many();
+  }
+  return watching > COUNTS;
 }
 
 void fk_compared_bytes(const void *caller, const void *a, const void *b, size_t size) {

@@ -42,8 +42,9 @@ static inline void fk_spell(uint64_t value, size_t width, bool big_endian, uint8
 bool fk_is_equal(const fk_comparison *comparison);
 bool fk_has_same_operands(const fk_comparison *a, const fk_comparison *b);
 
-/* With `counts`, each comparison from now on adds one to fk_comparisons_made. */
-void fk_comparisons_prepare(bool counts);
+/* Unless `on_many` is NULL, each comparison from now on adds one to fk_comparisons_made, and it is
+ * called at each million or so. */
+void fk_comparisons_prepare(void (*on_many)(void));
 extern uint64_t fk_comparisons_made;
 
 /* Call these around an execution, to get a sample of all its comparisons, or all about one site. */

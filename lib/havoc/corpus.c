@@ -92,6 +92,7 @@ static void keep(fk_havoc *havoc, const fk_observed *seen, const uint8_t *data, 
     }
     if (feature->counts == 0) {
       state->reached[state->feature_count++] = number;
+      state->grew_at = number < FK_DEPTH_FEATURES ? state->executions : state->grew_at;
       state->edge_count += number < FK_EXTRA_FEATURES;
     }
     feature->counts |= range_of((uint8_t)seen->items[i]);

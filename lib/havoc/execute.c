@@ -43,6 +43,31 @@ static void cut_short(int number) {
   }
 }
 
+static void cut_own_input(void) {
+  uint64_t running = current->turn->running;
+  if (running != 0 && running != FK_CUT_SHORT && !fk_host_is_fork() &&
+      atomic_compare_exchange_strong(&current->turn->running, &running, FK_CUT_SHORT)) {
+    cut_short(0);
+  }
+}
+
+bool fk_is_slow(const fk_havoc *havoc, uint64_t cost_ns) {
+  uint64_t least_ns = havoc->turn->known ? FK_SLOW_CHECK_NS : FK_SLOW_NS;
+  return cost_ns >
+         FK_MAX(least_ns, FK_SLOW_FACTOR * havoc->state->seed_ns) + havoc->turn->initializing_ns;
+}
+
+static uint64_t counted_ns(void) {
+  return FK_EXECUTION_NS + allocating_ns + fk_comparisons_made * FK_COMPARISON_NS;
+}
+
+/* Where work is counted, this does what the parent otherwise does by the clock. */
+static void cut_if_slow(void) {
+  if (fk_is_slow(current, counted_ns()) && current->state->credit_ns < (int64_t)counted_ns()) {
+    cut_own_input();
+  }
+}
+
 void fk_havoc_allocating(size_t size) {
   blocks++;
   allocating_ns += FK_BLOCK_NS + size / FK_ALLOCATED_BYTES_PER_NS;
@@ -51,13 +76,11 @@ void fk_havoc_allocating(size_t size) {
     return;
   }
   fk_havoc_turn *turn = current->turn;
-  uint64_t running = turn->running;
   turn->allocation = size > 2 * current->state->seed_allocation ? FK_MAX(turn->allocation, size)
                                                                 : turn->allocation;
-  if (turn->allocation != 0 && running != 0 && !turn->known && current->state->credit_ns < 0 &&
-      turn->initializing_ns < FK_QUICK_START_NS &&
-      atomic_compare_exchange_strong(&turn->running, &running, FK_CUT_SHORT)) {
-    cut_short(0);
+  if (turn->allocation != 0 && !turn->known && current->state->credit_ns < 0 &&
+      turn->initializing_ns < FK_QUICK_START_NS) {
+    cut_own_input();
   }
 }
 
@@ -76,7 +99,7 @@ void fk_execute_prepare(fk_havoc *havoc) {
   if (!havoc->fast) {
     __sanitizer_install_malloc_and_free_hooks(note_malloc, note_free);
   }
-  fk_comparisons_prepare(havoc->page->orders.counts_work != 0);
+  fk_comparisons_prepare(havoc->page->orders.counts_work != 0 ? cut_if_slow : NULL);
   fk_observe();
 }
 
@@ -115,10 +138,22 @@ static execution charge(fk_havoc *havoc, uint64_t spent_ns, bool known) {
   state->searched_ns += cost_ns;
   state->usual_ns = state->usual_ns - state->usual_ns / 256 +
                     FK_MIN(cost_ns, 4 * state->usual_ns + 4096) / 256 + 1;
-  if (havoc->turn->allocation != 0 && cost_ns > FK_FREE_COST_NS && !known) {
+  bool counted = havoc->page->orders.counts_work != 0;
+  state->credit_ns += counted ? (int64_t)(cost_ns / FK_COSTLY_SHARE) : 0;
+  if ((havoc->turn->allocation != 0 && cost_ns > FK_FREE_COST_NS && !known) ||
+      (counted && fk_is_slow(havoc, cost_ns))) {
     state->credit_ns -= (int64_t)cost_ns;
   }
   return (execution){cost_ns, spent_ns, false};
+}
+
+static bool may_cut(const fk_havoc *havoc) {
+  const fk_havoc_state *state = havoc->state;
+  const fk_havoc_orders *orders = &havoc->page->orders;
+  bool growing = state->executions - state->grew_at <
+                 FK_MAX(state->executions / FK_LULL_SHARE, (uint64_t)FK_SHORTEST_LULL);
+  return orders->may_cut != 0 && (growing || orders->counts_work == 0) &&
+         havoc->turn->phase != FK_LOADING_SEEDS && havoc->turn->phase != FK_FINISHING_SLOW;
 }
 
 static execution execute(fk_havoc *havoc, const uint8_t *data, size_t size, bool known) {
@@ -126,25 +161,23 @@ static execution execute(fk_havoc *havoc, const uint8_t *data, size_t size, bool
   fk_havoc_turn *turn = havoc->turn;
   fk_worker_page *page = havoc->page;
   uint64_t rejected = page->rejected;
-  bool may_cut = page->orders.may_cut != 0 && turn->phase != FK_LOADING_SEEDS &&
-                 turn->phase != FK_FINISHING_SLOW;
   fk_worker_stop_at_limit();
+  havoc->state->executions++;
   copy = memcpy(fk_resize(NULL, size, 1), data, size);
   blocks = 0;
   allocating_ns = fk_comparisons_made = turn->allocation = 0;
   turn->known = known && !havoc->fast;
   turn->began_ns = fk_now_ns();
-  atomic_store_explicit(&turn->running, may_cut ? page->executions + 1 : 0, memory_order_release);
+  atomic_store_explicit(&turn->running, may_cut(havoc) ? page->executions + 1 : 0,
+                        memory_order_release);
   fk_observers_begin();
   fk_worker_execute(copy, size);
   while (atomic_exchange(&turn->running, 0) == FK_CUT_SHORT) {
     turn->running = FK_CUT_SHORT;
     pause();
   }
-  uint64_t spent_ns = page->orders.counts_work == 0
-                          ? fk_now_ns() - turn->began_ns + 1
-                          : FK_EXECUTION_NS + size * FK_BYTE_NS + allocating_ns +
-                                fk_comparisons_made * FK_COMPARISON_NS;
+  uint64_t spent_ns = page->orders.counts_work == 0 ? fk_now_ns() - turn->began_ns + 1
+                                                    : counted_ns() + size * FK_BYTE_NS;
   if (turn->reported) { /* by a child of the harness */
     _exit(EXIT_FAILURE);
   }

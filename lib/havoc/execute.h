@@ -17,6 +17,9 @@ void fk_run_only(fk_havoc *havoc, const uint8_t *data, size_t size);
 /* Prints a line as libFuzzer would, for the program to read. */
 void fk_tell(const fk_havoc *havoc, const char *event);
 
+/* Whether the running input is slow, if it has cost so much. */
+bool fk_is_slow(const fk_havoc *havoc, uint64_t cost_ns);
+
 /* Call for each block that is allocated. It may cut the input short. */
 void fk_havoc_allocating(size_t size);
 

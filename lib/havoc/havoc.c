@@ -1,6 +1,7 @@
 #include "havoc/havoc.h"
 #include "harness/harness.h"
 #include "harness/worker.h"
+#include "havoc/execute.h"
 #include "havoc/files.h"
 #include "havoc/fingerprint.h"
 #include "havoc/loop.h"
@@ -74,13 +75,16 @@ static int watch(fk_havoc *havoc, pid_t child, const sigset_t *ending) {
   int64_t before_ns = 0;
   int64_t input_ns = 0;
   int status = SIGKILL;
+  int patience = 100; /* in ticks, for a child that is to end its input */
   while (waitpid(child, &status, WNOHANG) == 0) {
     if (sigtimedwait(ending, NULL, &(struct timespec){0, TICK_NS}) > 0) {
       continue;
     }
     uint64_t running = havoc->turn->running;
-    if (running == FK_CUT_SHORT) { /* it has not answered the signal */
+    if (running == FK_CUT_SHORT && --patience < 0) {
       kill(child, SIGKILL);
+    }
+    if (running == FK_CUT_SHORT || havoc->page->orders.counts_work != 0) {
       continue;
     }
     int64_t used_ns = FK_MAX(processor_ns(child) - before_ns, 0);
@@ -88,14 +92,12 @@ static int watch(fk_havoc *havoc, pid_t child, const sigset_t *ending) {
     before = running;
     before_ns += used_ns;
     input_ns = same ? input_ns + used_ns : 0;
-    bool slow =
-        input_ns > (int64_t)FK_MAX(havoc->turn->known ? (uint64_t)FK_SLOW_CHECK_NS : TICK_NS / 2,
-                                   FK_SLOW_FACTOR * state->seed_ns) +
-                       (int64_t)havoc->turn->initializing_ns;
+    bool slow = fk_is_slow(havoc, (uint64_t)input_ns);
     state->credit_ns += used_ns / FK_COSTLY_SHARE - (slow ? used_ns : 0);
     if (slow && state->credit_ns < 0 &&
         atomic_compare_exchange_strong(&havoc->turn->running, &running, FK_CUT_SHORT)) {
       kill(child, SIGURG);
+      patience = 0; /* it may have blocked the signal */
     }
   }
   return status;
@@ -165,7 +167,7 @@ static void run_inputs(int argc, char **argv) {
   worker.page->process = getpid();
   atexit(end_turn);
   fk_harness_initialize(&argc, &argv);
-  worker.turn->initializing_ns = fk_now_ns() - began_ns;
+  worker.turn->initializing_ns = worker.page->orders.counts_work != 0 ? 0 : fk_now_ns() - began_ns;
   fk_havoc_loop(&worker);
 }
 

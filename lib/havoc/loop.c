@@ -87,6 +87,9 @@ void fk_havoc_loop(fk_havoc *havoc) {
       fk_tell(havoc, "INITED");
     }
   }
+  if (havoc->page->orders.only_checks != 0) {
+    havoc->page->limit = 0;
+  }
   while (havoc->state->entry_count == 0) { /* all that it was given fails */
     mutant.data[0] = (uint8_t)fk_below(havoc, 256);
     fk_run_new(havoc, mutant.data, 1);

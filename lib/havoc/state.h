@@ -52,6 +52,8 @@ typedef struct fk_havoc_state {
   uint64_t usual_ns; /* what an input costs, as a moving average */
   uint64_t searched_ns;
   uint64_t leak_check_ns;
+  uint64_t executions;
+  uint64_t grew_at;           /* how many of those it had at the last new edge */
   volatile int64_t credit_ns; /* time that costly inputs may still take */
   uint64_t seed_ns;           /* what the costliest seed took, */
   uint64_t seed_allocation;   /* and the largest block that a seed allocated */

@@ -45,8 +45,10 @@ enum {
   FK_FREE_COST_NS = 300000,     /* a large block that is hardly touched costs no credit */
   FK_QUICK_START_NS = 10000000, /* a slower start costs more than a large block does */
   FK_COSTLY_SHARE = 12,         /* such inputs get this part of the time */
+  FK_SLOW_NS = 5000000,
   FK_SLOW_FACTOR = 10,          /* an input is slow only if it takes so many times a seed's time */
   FK_SLOW_CHECK_NS = 300000000, /* and one from the cache only after this long */
+  FK_SHORTEST_LULL = 10000,     /* executions; see FK_LULL_SHARE */
   FK_LONGEST_COST_NS = 30000000 /* the clock also runs while a busy machine does other things */
 };
 

@@ -107,6 +107,7 @@ typedef struct fk_request {
 } fk_request;
 
 enum {
+  FK_LULL_SHARE = 4, /* coverage has stopped once it has not grown for this part of the search */
   FK_HISTORY_SIZE = 4 * 1024 * 1024,
   FK_HAVOC_ROOM = 64 * 1024 * 1024
 };
@@ -126,6 +127,7 @@ typedef struct fk_havoc_orders {
   volatile uint32_t may_cut; /* an input that takes much time or memory may be cut short */
   uint32_t room;             /* for the inputs that it keeps in memory; at most FK_HAVOC_ROOM */
   uint32_t rss_limit_mb;
+  uint32_t only_checks;     /* it stops before its first mutation */
   uint32_t finishes_places; /* all of FK_PLACES_FOLDER runs, whatever slow_ms says */
   FK_SHARED_COUNT check_ms; /* for running what the fast build has left unchecked, */
   FK_SHARED_COUNT slow_ms;  /* and for beginning inputs that were cut short */

@@ -151,6 +151,24 @@ EOF
   expect_verdict PASS
 }
 
+test_a_budget_of_executions_cuts_slow_inputs_short_and_still_repeats() {
+  single 'if (size < 2 || data[0] % 4 != 1) return 0;
+    if (data[1] % 2) free(memset(kept = malloc(50 << 20), 1, 50 << 20));
+    else for (size_t i = 0; i < 30000000 || getenv("HANG"); i++) if (data[i % 2] == (uint8_t)i) sink++;' 'TIMEOUT 5s'
+  local run
+  for run in first second; do
+    fuzz --time 3000x --jobs 1 --seed 1
+    expect_verdict PASS
+    expect_json '.targets[0] | .executions == 3000 and (.limits | any(test("were cut short")))'
+    jq .targets[0].limits report.json >build/_fuzzkeep/cache/limits
+    mv build/_fuzzkeep/cache "$run"
+  done
+  expect diff -r first/t second/t
+  expect diff first/limits second/limits
+  HANG=1 fuzz --time 3000x --jobs 1 --seed 1 --minimize-time 0
+  expect_json '.targets[0].findings | map([.kind, .state]) == [["timeout", "saved"]]'
+}
+
 test_costly_long_inputs_end_their_turn_under_a_budget_of_executions() {
   single 'if (size > 8000) {
       for (size_t i = 0; i < 20000000; i++) sink = data[i % 8000] == data[0];

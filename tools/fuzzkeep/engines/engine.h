@@ -16,9 +16,10 @@ enum {
 typedef struct fk_turn {
   fk_engine_id engine;
   bool focused; /* it starts from only the inputs that deserve more time */
-  /* For havoc; see fk_worker_page. */
+  /* For havoc; see fk_havoc_orders. */
   uint64_t check_ms;
   uint64_t slow_ms;
+  bool only_checks;
   bool finishes_places;
 } fk_turn;
 
@@ -43,6 +44,7 @@ typedef struct fk_plan {
   uint64_t executions; /* UINT64_MAX under a time budget */
   bool property;       /* the harness is an FK_PROPERTY */
   bool alone;          /* no other worker adds to the cache, so the run can be repeatable */
+  bool may_cut;        /* at first, as in fk_havoc_orders */
   bool fake_stack;     /* as in fk_runner */
   fk_referee *referee; /* or NULL; the worker takes it over */
 

@@ -50,6 +50,8 @@ static void fill_page(fk_worker_page *page, const fk_plan *plan) {
   page->limit = plan->executions;
   page->orders.seed = plan->seed;
   page->orders.rss_limit_mb = (uint32_t)plan->target->rss_limit_mb;
+  page->orders.may_cut = plan->may_cut;
+  page->orders.only_checks = plan->turn.only_checks;
   page->orders.finishes_places = plan->turn.finishes_places;
   page->orders.usual_size = (uint32_t)fk_usual_length(plan);
   page->orders.max_size = (uint32_t)fk_stretched_length(plan);

@@ -27,6 +27,7 @@ static bool run_last_worker(fk_search *search, uint64_t slow_ms, int interrupts)
   fk_turn turn = {.engine = FK_HAVOC,
                   .check_ms = LAST_CHECK_MS,
                   .slow_ms = slow_ms,
+                  .only_checks = true,
                   .finishes_places = search->target->result->finding_count == 0};
   fk_worker worker = {0};
   bool loaded = false;
@@ -46,8 +47,6 @@ static bool run_last_worker(fk_search *search, uint64_t slow_ms, int interrupts)
     }
     if (ended && worker.runner.process.id == 0) {
       fk_search_free_worker(search, &worker);
-    } else if (loaded) {
-      fk_worker_request_stop(&worker);
     }
   }
   return loaded;
@@ -60,10 +59,11 @@ static bool check_leftovers(fk_search *search) {
   bool checked = search->havoc.fast_executions == 0 && search->havoc.counts.cut == 0;
   for (int i = 0;
        !checked && !search->closed && i < MOST_LAST_WORKERS && fk_interrupts() == interrupts; i++) {
-    uint64_t slow_ms = i == 0 && !fk_has_found_a_hang(target)
-                           ? FK_MAX(search->share->used_ms / 10 / target->session->settings.jobs,
-                                    (uint64_t)SHORTEST_SLOW_MS)
-                           : 0;
+    uint64_t slow_ms =
+        i == 0 && search->budget.unit != FK_BUDGET_EXECUTIONS && !fk_has_found_a_hang(target)
+            ? FK_MAX(search->share->used_ms / 10 / target->session->settings.jobs,
+                     (uint64_t)SHORTEST_SLOW_MS)
+            : 0;
     checked = run_last_worker(search, slow_ms, interrupts) &&
               (target->result->finding_count > 0 || fk_unfinished_places(search) == 0);
   }

@@ -11,6 +11,7 @@
 
 enum {
   SHORTEST_CHECK_MS = 10000,
+  SHORTEST_LULL_MS = 3000,
   LEAST_MUTATIONS = 1000,
   TURNS_WITH_FOCUS = 4 /* at least, so that some can be focused */
 };
@@ -34,9 +35,19 @@ bool fk_search_is_solo(const fk_search *search) {
   return search->habit >= FK_SHARES_A_FILE;
 }
 
-bool fk_may_ever_cut(const fk_search *search) {
-  return search->first_engine == FK_HAVOC && search->budget.unit != FK_BUDGET_EXECUTIONS &&
-         search->habit == FK_CHANGES_NO_FILE && fk_may_fork(&search->target->runner);
+static bool may_ever_cut(const fk_search *search) {
+  return search->first_engine == FK_HAVOC && search->habit == FK_CHANGES_NO_FILE &&
+         fk_may_fork(&search->target->runner);
+}
+
+/* Once a hang is a finding, waiting for it again would take the rest of the budget. Under a budget
+ * of executions, havoc itself tells whether coverage grows. */
+bool fk_may_cut(const fk_search *search) {
+  const fk_share *share = search->share;
+  bool growing = share->used_ms - share->gained_at_ms <
+                 FK_MAX(share->used_ms / FK_LULL_SHARE, (uint64_t)SHORTEST_LULL_MS);
+  return may_ever_cut(search) && (growing || search->budget.unit == FK_BUDGET_EXECUTIONS ||
+                                  fk_has_found_a_hang(search->target));
 }
 
 void fk_search_note_habit(fk_search *search, const fk_worker *worker) {
@@ -64,7 +75,7 @@ static fk_referee *new_referee(const fk_search *search) {
   FK_STRINGS(own);
   fk_strings_add_many(&own, target->cache, target->findings, target->work, NULL);
   return (target->session->settings.jobs > 1 && search->habit != FK_CANNOT_BE_WATCHED) ||
-                 (fk_may_ever_cut(search))
+                 may_ever_cut(search)
              ? fk_referee_new(search->habit, &own)
              : NULL;
 }
@@ -142,7 +153,7 @@ static void add_up(fk_search *search, const fk_worker *worker) {
   search->longest = FK_MAX(search->longest, page->longest);
   search->target->result->known_hits += page->counts.known_hits;
   search->target->result->known_ms += page->counts.known_ns / 1000000;
-  if (search->budget.unit == FK_BUDGET_EXECUTIONS) {
+  if (worker->executions != UINT64_MAX) {
     search->unassigned += worker->executions - FK_MIN(page->executions, worker->executions);
   }
 }
@@ -198,7 +209,8 @@ bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_turn turn) 
                   .turn = turn,
                   .longest_seed = target->longest_seed,
                   .seed = worker_seed(search),
-                  .executions = assign_executions(search),
+                  .executions = turn.only_checks ? UINT64_MAX : assign_executions(search),
+                  .may_cut = fk_may_cut(search),
                   .property = (target->runner.traits & FK_TRAIT_PROPERTY) != 0,
                   .alone = target->session->settings.jobs == 1 || fk_search_is_solo(search),
                   .fake_stack = !fk_is_havoc(turn.engine) && search->starts % 2 == 1,

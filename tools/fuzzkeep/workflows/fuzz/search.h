@@ -68,8 +68,8 @@ bool fk_has_stopped(const fk_session_target *target);
 /* Whether one worker runs at a time. */
 bool fk_search_is_solo(const fk_search *search);
 
-/* Whether slow inputs can be cut short without harm; see slow.h. */
-bool fk_may_ever_cut(const fk_search *search);
+/* Whether slow inputs may now be cut short; see slow.h. */
+bool fk_may_cut(const fk_search *search);
 
 /* Learns the habit that a worker's referee has seen. */
 void fk_search_note_habit(fk_search *search, const fk_worker *worker);

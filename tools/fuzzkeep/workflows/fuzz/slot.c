@@ -41,7 +41,6 @@ bool fk_slot_start(fk_slot *slot, fk_search *search, fk_engine_id engine) {
   }
   slot->search = search;
   search->share->engines[turn.engine].workers++;
-  fk_slot_cut_slow_input(slot);
   return true;
 }
 

@@ -4,19 +4,6 @@
 
 #include <sys/stat.h>
 
-enum {
-  SHORTEST_LULL_MS = 3000,
-  LULL_SHARE = 4 /* coverage has stopped once it has not grown for this part of the search */
-};
-
-/* Once a hang is a finding, waiting for it again would take the rest of the budget. */
-bool fk_may_cut(const fk_search *search) {
-  const fk_share *share = search->share;
-  bool growing = share->used_ms - share->gained_at_ms <
-                 FK_MAX(share->used_ms / LULL_SHARE, (uint64_t)SHORTEST_LULL_MS);
-  return fk_may_ever_cut(search) && (growing || fk_has_found_a_hang(search->target));
-}
-
 /* Where such an input is cannot be told, so each is a place of its own. */
 void fk_cut_short(fk_search *search, fk_worker *worker) {
   fk_runner *runner = &worker->runner;
@@ -50,7 +37,8 @@ size_t fk_unfinished_places(const fk_search *search) {
 }
 
 bool fk_put_off_is_due(const fk_search *search) {
-  return search->havoc.counts.cut > search->havoc.counts.finished && !fk_may_cut(search) &&
+  return search->budget.unit != FK_BUDGET_EXECUTIONS &&
+         search->havoc.counts.cut > search->havoc.counts.finished && !fk_may_cut(search) &&
          search->havoc.put_off_ms <= search->share->used_ms / 2 &&
          !fk_has_found_a_hang(search->target) &&
          count_inputs(search, FK_SLOW_FOLDER) +

@@ -5,8 +5,6 @@
 
 #include "workflows/fuzz/search.h"
 
-bool fk_may_cut(const fk_search *search);
-
 /* Cuts the input of libFuzzer or AFL++ short, by ending the worker. */
 void fk_cut_short(fk_search *search, fk_worker *worker);
 
