@@ -60,7 +60,7 @@ def kinds_of_target(lab: Lab) -> None:
                   trials(lab, library, core, budget=f"{plain.executions}x")]
         return [other.edges / plain.edges for other in others]
 
-    rows = {library.name: row for library, row in on_each_library(lab, ratios).items()}
+    rows = {library.name: row for library, row in on_each_library(lab, ratios, sanitized=True).items()}
     rows["Geometric mean"] = [statistics.geometric_mean(column) for column in zip(*rows.values())]
     print("\n| Library | Property | Custom mutator | Budget of executions |\n|---|--:|--:|--:|")
     for name, row in rows.items():
@@ -79,11 +79,11 @@ def planted_bugs(lab: Lab, project: Project, without: str) -> str:
 def without_each_part(lab: Lab) -> None:
     names = re.findall(r"FK_PART_(\w+),", (ROOT / "lib" / "havoc" / "parts.h").read_text())
     project = subjects_project(lab)
-    whole = on_each_library(lab, partial(trials, lab))
+    whole = on_each_library(lab, partial(trials, lab), sanitized=True)
     print("\n| Without | Edges | On the worst library | Bugs | Executions to a planted bug | Planted bugs missed |\n"
           "|---|--:|---|--:|--:|---|")
     for part in ["", *map(str.lower, names)]:
-        results = on_each_library(lab, partial(trials, lab, without=part))
+        results = on_each_library(lab, partial(trials, lab, without=part), sanitized=True)
         ratios = {library.name: result.edges / whole[library].edges for library, result in results.items()}
         worst = min(ratios, key=ratios.__getitem__)
         print(f"| {part or 'nothing'} | {statistics.geometric_mean(ratios.values()):.2f} | {worst}: {ratios[worst]:.2f} | "

@@ -25,6 +25,7 @@ class Library:
     sources: tuple[str, ...] = ()  # absolute, or from the folder of the benchmark
     flags: tuple[str, ...] = ()
     aside: bool = False  # nothing was tuned on it
+    always_fails: bool = False  # under sanitizers, so a report counts no edges
 
     @property
     def harness(self) -> Path:
@@ -63,7 +64,8 @@ def toml() -> bytes:
 LIBRARIES = (
     Library("stb_image", png),
     Library("stb_vorbis", Path("/usr/share/sounds/freedesktop/stereo/audio-volume-change.oga").read_bytes),
-    Library("duktape", lambda: b"var a = [1, 'b']; a.length + 2;", ("/usr/share/duktape/duktape.c",)),
+    Library("duktape", lambda: b"var a = [1, 'b']; a.length + 2;", ("/usr/share/duktape/duktape.c",),
+            always_fails=True),
     Library("demangler", lambda: b"_ZN3foo3barEi", ("libiberty/cp-demangle.c",),
             ("-Iinclude", "-DHAVE_STDLIB_H", "-DHAVE_STRING_H", "-DHAVE_LIMITS_H")),
     Library("tinyobj", lambda: b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"),
@@ -81,8 +83,9 @@ def unpack_sources(folder: Path) -> None:
          "--wildcards", "--no-wildcards-match-slash", "*/libiberty/cp-demangle.[ch]", "*/include/*.h"], cwd=folder)
 
 
-def on_each_library(lab: Lab, measure: Callable[[Library, int], Figure]) -> dict[Library, Figure]:
-    """Gives each call a core of its own."""
+def on_each_library(lab: Lab, measure: Callable[[Library, int], Figure],
+                    sanitized: bool = False) -> dict[Library, Figure]:
+    """Gives each call a core of its own. `sanitized` leaves out those that always fail."""
     cores: "Queue[int]" = Queue()
     for core in os.sched_getaffinity(0):
         cores.put(core)
@@ -95,6 +98,7 @@ def on_each_library(lab: Lab, measure: Callable[[Library, int], Figure]) -> dict
             cores.put(core)
 
     unpack_sources(lab.folder)
-    chosen = [library for library in LIBRARIES if not lab.libraries or library.name in lab.libraries]
+    chosen = [library for library in LIBRARIES if (not lab.libraries or library.name in lab.libraries)
+              and not (sanitized and library.always_fails)]
     with ThreadPoolExecutor(cores.qsize()) as pool:
         return dict(zip(chosen, pool.map(on_a_core, chosen)))
