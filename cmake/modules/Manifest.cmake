@@ -78,6 +78,7 @@ time ${arg_TIME}\ntimeout_ms ${timeout}\nmax_len ${arg_MAX_LEN}\nrss_limit_mb ${
 sanitized_replay ${mode}\nbatch ${arg_BATCH}\nproperty ${arg_PROPERTY}\nmax_count ${arg_MAX_COUNT}
 ${seeds}${data}$<GENEX_EVAL:$<TARGET_PROPERTY:${harness},_FUZZKEEP_LIBRARY_LINES>>\
 source ${CMAKE_CURRENT_SOURCE_DIR}\nlabel $<JOIN:$<1:${arg_LABELS}>,\nlabel >
+harness_file $<JOIN:$<TARGET_PROPERTY:${harness},_FUZZKEEP_HARNESS_FILES>,\nharness_file >
 emulator $<JOIN:$<TARGET_PROPERTY:${harness},CROSSCOMPILING_EMULATOR>,\nemulator >\n")
   _fuzzkeep_sanitizers(sanitizers)
   foreach(sanitizer IN LISTS sanitizers)

@@ -158,12 +158,20 @@ function(_fuzzkeep_add_cases)
   endif()
   _fuzzkeep_list_property_cases(property_cases)
   list(PREPEND seeds @empty ${property_cases})
-  string(REGEX REPLACE "([^;]+);?" "add_test(\"${name}/\\1\" ${launch} \"${name}/\\1\")\n" tests
-                       "${seeds}")
-  string(APPEND code "${tests}")
+  set(before "${code}")
+  set(code "")
+  set(seed_options "")
   string(REGEX REPLACE "([^;]+);?" "\n\\1" regressions "${regressions}")
   _fuzzkeep_add_regressions("${regressions}")
-  set(code "${code}" PARENT_SCOPE)
+  string(REGEX
+         REPLACE "([^;]+);?" "add_test(\"${name}/\\1\" ${launch} \"${name}/\\1\"${seed_options})\n"
+                 tests "${seeds}")
+  if(seed_options)
+    string(REGEX REPLACE "([^;]+);?" " \"${name}/\\1\"" names "${seeds}")
+    string(APPEND tests "set_tests_properties(${names} PROPERTIES "
+           "FIXTURES_REQUIRED ${seed_fixture} ${skip_property})\n")
+  endif()
+  set(code "${before}${tests}${code}" PARENT_SCOPE)
 endfunction()
 
 # Sets `config` to the configuration that is under test, and `problem` if that is unclear.

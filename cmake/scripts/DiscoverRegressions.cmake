@@ -1,10 +1,40 @@
 # The part of discovery that adds the cases which need sanitizers, and their fixtures.
 
+# Writes down the member "accepted" of a record for lib/case/accepted.c. Sets `out` to the arguments
+# that name that file, or to "" if the member is damaged.
+function(_fuzzkeep_write_acceptance out input accepted)
+  set(lines "format 1\ninput ${input}\n")
+  foreach(member reason kind functions quote)
+    string(JSON value ERROR_VARIABLE absent GET "${accepted}" ${member})
+    string(JSON type ERROR_VARIABLE absent TYPE "${accepted}" ${member})
+    if(type STREQUAL "ARRAY" AND member MATCHES "functions|quote")
+      string(JSON count LENGTH "${value}")
+      foreach(index RANGE ${count})
+        string(JSON item ERROR_VARIABLE past_the_end GET "${value}" ${index})
+        if(NOT past_the_end)
+          string(APPEND lines "${member} ${item}\n")
+        endif()
+      endforeach()
+    elseif(type STREQUAL "STRING" AND member MATCHES "reason|kind" AND NOT "${value}" STREQUAL "")
+      string(REGEX REPLACE "[\r\n]" " " value "${value}")
+      string(APPEND lines "${member} ${value}\n")
+    else()
+      set(${out} "" PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  string(MD5 key "${lines}")
+  _fuzzkeep_write("${fuzzkeep_build}/_fuzzkeep/ready/${key}.accepted" "${lines}")
+  set(${out} " --accepted \"\${fuzzkeep_build}/_fuzzkeep/ready/${key}.accepted\"" PARENT_SCOPE)
+endfunction()
+
 # Sets `unusable` to the regressions whose record is damaged. With the MD5 of a regression's name as
 # <key>, sets `options_<key>` to more arguments for its case, and `sanitizer_<key>` unless that is
-# `address`. Appends a failing case for each record whose input is gone.
+# `address`. Sets `acceptances` to the arguments that name all accepted failures. Appends a failing
+# case for each record whose input is gone.
 function(_fuzzkeep_read_records regressions)
   set(unusable "")
+  set(acceptances "")
   _fuzzkeep_glob_literal(literal "${target_corpus}")
   file(GLOB records RELATIVE "${target_corpus}/.fuzzkeep" "${literal}/.fuzzkeep/*-*.json")
   list(FILTER records INCLUDE REGEX "^(crash|leak|timeout|oom)-[0-9A-Za-z_.-]*$")
@@ -36,6 +66,15 @@ function(_fuzzkeep_read_records regressions)
     if(NOT absent OR kind STREQUAL "stack-overflow")
       set(options " --stack-kb ${stack}")
     endif()
+    string(JSON accepted ERROR_VARIABLE absent GET "${text}" accepted)
+    if(NOT absent)
+      _fuzzkeep_write_acceptance(acceptance "${input}" "${accepted}")
+      string(APPEND options "${acceptance}")
+      string(APPEND acceptances "${acceptance}")
+      if(acceptance STREQUAL "")
+        set(problem TRUE)
+      endif()
+    endif()
     if(at EQUAL -1)
       set(advice "Restore it from version control, or remove it with: fuzzkeep retire")
       _fuzzkeep_add_failing_case(
@@ -58,6 +97,7 @@ function(_fuzzkeep_read_records regressions)
   endforeach()
   set(code "${code}" PARENT_SCOPE)
   set(unusable "${unusable}" PARENT_SCOPE)
+  set(acceptances "${acceptances}" PARENT_SCOPE)
 endfunction()
 
 # Sets `out` to whether the name of the regression `case` has a SHA-1, and its content has another.
@@ -120,7 +160,7 @@ endfunction()
 macro(_fuzzkeep_add_sanitized_case)
   set(options "")
   set(required "")
-  if(NOT (in_place AND target_sanitizer STREQUAL "address"))
+  if(acceptances OR NOT (in_place AND target_sanitizer STREQUAL "address"))
     foreach(sanitizer IN LISTS target_sanitizer)
       _fuzzkeep_use_fixture(${sanitizer})
     endforeach()
@@ -130,12 +170,13 @@ macro(_fuzzkeep_add_sanitized_case)
   string(
     APPEND
     code
-    "add_test(${name}/@sanitized ${launch} ${name}/@sanitized${options}${labels})
+    "add_test(${name}/@sanitized ${launch} ${name}/@sanitized${options}${labels}${acceptances})
 set_tests_properties(${name}/@sanitized PROPERTIES FIXTURES_REQUIRED \"${required}\" ${skip_property})\n"
   )
 endmacro()
 
-# Appends to `code` the cases that need sanitizers: the regressions, and @sanitized.
+# Appends to `code` the cases that need sanitizers: the regressions, and @sanitized. If a seed may have
+# an accepted failure, sets `seed_options` and `seed_fixture` to what its case needs to find out.
 function(_fuzzkeep_add_regressions regressions)
   _fuzzkeep_read_records("${regressions}")
   set(fixtures "")
@@ -151,11 +192,17 @@ function(_fuzzkeep_add_regressions regressions)
     string(MD5 key "${input}")
     set(options "")
     set(required "")
-    if(DEFINED sanitizer_${key} AND plain_only) # plain replay cannot show such a failure
+    set(label fuzz-regression)
+    set(accepted FALSE)
+    if(options_${key} MATCHES " --accepted ")
+      set(label "fuzz-regression;fuzz-accepted")
+      set(accepted TRUE)
+    endif()
+    if((DEFINED sanitizer_${key} OR accepted) AND plain_only) # plain replay cannot tell
       set(options " --ready \"\${ready}-off\"")
     elseif(DEFINED sanitizer_${key})
       _fuzzkeep_use_fixture(${sanitizer_${key}})
-    elseif(NOT plain_only AND NOT in_place)
+    elseif(NOT plain_only AND (accepted OR NOT in_place))
       _fuzzkeep_use_fixture(address)
     endif()
     _fuzzkeep_is_damaged(damaged "${case}")
@@ -170,15 +217,24 @@ hash in its name. Restore it from version control; if it is in Git LFS, run: git
         APPEND code
         "add_test(\"${name}/${case}\" ${launch} \"${name}/${case}\"${options}${options_${key}})\n")
     endif()
-    string(MD5 group "${required}")
+    string(MD5 group "${required}${label}")
     list(APPEND groups ${group})
     set(required_${group} "${required}")
+    set(label_${group} "${label}")
     string(APPEND tests_${group} " \"${name}/${case}\"")
   endforeach()
   list(REMOVE_DUPLICATES groups)
   foreach(group IN LISTS groups)
-    string(APPEND code "set_tests_properties(${tests_${group}} PROPERTIES LABELS fuzz-regression "
-           "FIXTURES_REQUIRED \"${required_${group}}\" ${skip_property})\n")
+    string(
+      APPEND code "set_tests_properties(${tests_${group}} PROPERTIES "
+      "LABELS \"${label_${group}}\" FIXTURES_REQUIRED \"${required_${group}}\" ${skip_property})\n")
   endforeach()
+  if(acceptances AND NOT plain_only AND skip_property MATCHES RETURN_CODE)
+    set(options "${acceptances}")
+    set(required "")
+    _fuzzkeep_use_fixture(address)
+    set(seed_options "${options}" PARENT_SCOPE)
+    set(seed_fixture "${required}" PARENT_SCOPE)
+  endif()
   set(code "${code}" PARENT_SCOPE)
 endfunction()

@@ -1,4 +1,4 @@
-# cmake -P PortableCase.cmake -- <manifest> <test> [--ready <file>]
+# cmake -P PortableCase.cmake -- <manifest> <test> [--ready <file>] [--accepted <file>]
 #
 # Runs a case where the launcher in lib/case cannot: in a cross build, without POSIX, or because
 # nothing is built yet. It enforces TIMEOUT and that the harness returned.
@@ -55,14 +55,23 @@ execute_process(
   WORKING_DIRECTORY "${target_directory}" TIMEOUT ${seconds} RESULT_VARIABLE result
   OUTPUT_VARIABLE output ERROR_VARIABLE output)
 
-if(NOT result STREQUAL "0" OR NOT output MATCHES "\nfuzzkeep: the harness returned\r?\n")
+set(accepted FALSE)
+foreach(index RANGE 6 ${CMAKE_ARGC})
+  if("${CMAKE_ARGV${index}}" STREQUAL "--accepted" AND DEFINED input)
+    set(accepted TRUE)
+  endif()
+endforeach()
+if(NOT accepted AND (NOT result STREQUAL "0" OR NOT output MATCHES
+                                                "\nfuzzkeep: the harness returned\r?\n"))
   show_output("${output}")
   string(JOIN " " command ${target_emulator} "\"${target_executable}\"")
   fail("the harness did not return and exit cleanly (${result})\n  file:  ${input}
   rerun: ${command} \"${last}\"")
 elseif(CMAKE_ARGV6 STREQUAL "--ready")
   set(text "it passes in the normal build, but there is no instrumented build for this platform")
-  if(NOT DEFINED input)
+  if(accepted)
+    set(text "its failure is accepted, and no instrumented build for this platform can check that")
+  elseif(NOT DEFINED input)
     set(text
         "the seeds cannot run under sanitizers: there is no instrumented build for this platform")
   endif()

@@ -9,6 +9,7 @@ enum {
 
 typedef struct batch {
   fk_case *owner;
+  const fk_instrumented *tree;
   fk_runner runner;
   fk_strings seeds; /* paths; "" once it has failed */
   fk_strings failures;
@@ -44,6 +45,10 @@ static bool run_seed(batch *self, char *path, fk_mode mode) {
   }
   if (fk_run_input(&self->runner, &seed->input, mode) == FK_INPUT_PASSED ||
       examine_alone(self, path, mode)) {
+    return true;
+  }
+  if (outcome->phase != FK_PHASE_START && fk_case_excuse(seed, outcome, self->tree)) {
+    path[0] = '\0';
     return true;
   }
   if (self->failures.count < EXPLAINED_FAILURES) {
@@ -90,12 +95,10 @@ static bool run_on_fake_stack(batch *self) {
   return (self->runner.traits & FK_TRAIT_ASAN) == 0 || run_seeds(self, FK_SHARED);
 }
 
-fk_case_result fk_case_batch(fk_case *self, const fk_target *harness, const char *symbolizer) {
-  batch run = {.owner = self};
+fk_case_result fk_case_batch(fk_case *self, const fk_target *harness, const fk_instrumented *tree) {
+  batch run = {.owner = self, .tree = tree};
   FK_STRINGS(tests);
-  fk_runner_init(&run.runner, harness);
-  run.runner.stacks.symbolizer = symbolizer;
-  run.runner.stacks.symbolize = !self->quiet;
+  fk_case_init_runner(self, &run.runner, harness, tree);
   fk_input_tests(&self->target, &tests);
   for (size_t i = 0; i < tests.count; i++) {
     FK_AUTO char *path = fk_target_input_path(&self->target, tests.items[i]);

@@ -14,25 +14,36 @@ typedef enum fk_case_result {
 typedef struct fk_case {
   fk_target target;
   const char *test;
-  const char *path;  /* NULL for the empty input */
-  fk_strings ready;  /* the fk_instrumented manifests that its fixtures write */
-  unsigned repeats;  /* as in fk_runner, under sanitizers */
-  uint64_t stack_kb; /* as in fk_runner */
-  bool needs_msan;   /* it is an uninitialized read that Valgrind may not see */
-  bool needs_clang;  /* it is undefined behaviour that gcc's sanitizer may not see */
-  bool quiet;        /* nobody reads the report, so stacks are not symbolized */
-  fk_strings labels; /* of the seeds in code, for @sanitized */
+  const char *path;    /* NULL for the empty input */
+  fk_strings ready;    /* the fk_instrumented manifests that its fixtures write */
+  unsigned repeats;    /* as in fk_runner, under sanitizers */
+  uint64_t stack_kb;   /* as in fk_runner */
+  bool needs_msan;     /* it is an uninitialized read that Valgrind may not see */
+  bool needs_clang;    /* it is undefined behaviour that gcc's sanitizer may not see */
+  bool quiet;          /* nobody reads the report, so stacks are not symbolized */
+  fk_strings labels;   /* of the seeds in code, for @sanitized */
+  fk_strings accepted; /* a manifest for each accepted failure that may excuse it */
+  fk_strings excuses;  /* a line for each of those that has */
   fk_bytes input;
-
 } fk_case;
 
 /* replay.c: reads the input and replays it, plainly and then instrumented. */
 fk_case_result fk_case_replay(fk_case *self);
 
-/* The same file: runs all seeds in the instrumented build. */
+/* The same file: sets up a runner of the case. `tree` is that of `harness`, or NULL for the normal
+ * build. */
+void fk_case_init_runner(const fk_case *self, fk_runner *runner, const fk_target *harness,
+                         const fk_instrumented *tree);
+/* The same file: whether `self->path`, which has just failed in `tree`, has an accepted failure.
+ * The normal build shows no stack, so it is tried under sanitizers. */
+bool fk_case_excuse(fk_case *self, const fk_outcome *outcome, const fk_instrumented *tree);
+/* accepted.c: whether the outcome itself is one. Then the case will be skipped. */
+bool fk_case_is_accepted(fk_case *self, const fk_outcome *outcome, const fk_instrumented *tree);
+
+/* replay.c: runs all seeds in the instrumented build. */
 fk_case_result fk_case_sanitized(fk_case *self);
 /* batch.c: runs all seeds in `harness`, each as the first input of a fork and all in one. */
-fk_case_result fk_case_batch(fk_case *self, const fk_target *harness, const char *symbolizer);
+fk_case_result fk_case_batch(fk_case *self, const fk_target *harness, const fk_instrumented *tree);
 /* random.c: runs a property on generated inputs. */
 fk_case_result fk_case_random(fk_case *self);
 

@@ -122,6 +122,14 @@ fk_case_result fk_case_random(fk_case *self) {
   fk_strings_printf(&runner.flags, FK_FLAG_RSS_LIMIT_MB "%lu", (unsigned long)target->rss_limit_mb);
   fk_strings_printf(&runner.flags, FK_FLAG_SAVE "%s", saved);
   bool passed = fk_run_file(&runner, NULL) == FK_INPUT_PASSED;
+  if (!passed && access(saved, F_OK) == 0) {
+    self->path = saved;
+    bool excused = fk_case_excuse(self, &(fk_outcome){0}, NULL);
+    self->path = NULL;
+    if (excused) {
+      return FK_CASE_PASSED;
+    }
+  }
   show_report(self, &runner.outcome, seed, saved);
   if (!passed) {
     say_commit(target);

@@ -113,6 +113,12 @@ static void hold(fk_havoc *havoc, int status) {
   havoc->turn->began_ns = fk_now_ns();
 }
 
+static uint8_t *finding_of(fk_havoc_state *state, uint64_t fingerprint) {
+  static uint8_t none;
+  const uint64_t *item = fk_set_place(&state->failures, fingerprint);
+  return item != NULL ? &state->findings[item - state->failures.items] : &none;
+}
+
 static void recover(fk_havoc *havoc, int status) {
   fk_havoc_turn *turn = havoc->turn;
   fk_worker_page *page = havoc->page;
@@ -125,9 +131,12 @@ static void recover(fk_havoc *havoc, int status) {
   } else if (turn->fingerprint == 0 || page->executions == page->earlier ||
              fk_set_add(&havoc->state->failures, turn->fingerprint) || turn->took_new_edge) {
     hold(havoc, status);
+    *finding_of(havoc->state, turn->fingerprint) = (uint8_t)page->finding;
   } else {
-    page->counts.known_hits++;
+    uint8_t finding = *finding_of(havoc->state, turn->fingerprint);
+    page->counts.known_hits[finding]++;
     fk_set_add(&havoc->state->failures, turn->stack);
+    *finding_of(havoc->state, turn->stack) = finding;
     havoc->state->has_blamed |= turn->hint != 0 && fk_set_add(&havoc->state->blamed, turn->hint);
     fk_host_print("\n" FK_MARK_KNOWN "\n");
   }

@@ -72,7 +72,8 @@ typedef struct fk_havoc_state {
   fk_set known_words;
   fk_set files;
   fk_set failures;
-  fk_set blamed; /* as in turn->hint */
+  uint8_t findings[FK_SET_SIZE]; /* for each of those, as in fk_worker_page */
+  fk_set blamed;                 /* as in turn->hint */
   uint8_t edge_sets[1 << (FK_EDGE_SET_BITS - 3)];
   uint32_t reached[FK_FEATURES]; /* the first `feature_count` */
   fk_feature features[FK_FEATURES];

@@ -44,6 +44,7 @@ static const char *const harmful_to_driver[] = {"-s",
                                                 "-fsanitize-minimal-runtime",
                                                 "-shared-lib?san",
                                                 "-gsplit-dwarf*",
+                                                "-fdebug-prefix-map=*",
                                                 NULL};
 static const char *const harmful_to_linker[] = {
     "-[sSx]", "--strip-*", "--discard-all", "--no-undefined", "--fatal-warnings", "--icf=*", NULL};
@@ -81,6 +82,8 @@ static size_t add_flag(command *self, char **words) {
   }
   if (fk_starts_with(flag, "-Wl,")) {
     add_linker_words(self, flag + strlen("-Wl,"));
+  } else if (fk_starts_with(flag, "-ffile-prefix-map=")) { /* a stack must lead to its source */
+    fk_strings_printf(&self->project, "-fmacro-prefix-map%s", strchr(flag, '='));
   } else if ((!self->choose_checks && strstr(flag, "sanitize") != NULL) ||
              (!fk_sort_checks(flag, &self->checks, NULL) &&
               !fk_matches_any(flag, harmful_to_driver))) {

@@ -40,18 +40,23 @@ static handler next_handler;
 
 static void print_frames(const throw_place *place) {
   static char module[4096];
-  static char name[1024];
-  static char line[sizeof module + sizeof name + 100];
+  static char names[8192];
+  static char line[sizeof module + sizeof names + 100];
   fk_host_print("\n" FK_MARK_THROWN "\n");
   for (size_t i = 1; i < place->count; i++) {
     void *address = (void *)place->frames[i]; // NOLINT(performance-no-int-to-ptr)
     void *offset = NULL;
     if (__sanitizer_get_module_and_offset_for_pc((char *)address - 1, module, sizeof module,
                                                  &offset)) {
-      __sanitizer_symbolize_pc(address, "%F %S", name, sizeof name);
-      snprintf(line, sizeof line, "    #%zu %p (%s+0x%zx) %s\n", i - 1, address, module,
-               (size_t)offset, name[0] == 'i' ? name : "");
-      fk_host_print(line);
+      memset(names, 0, sizeof names);
+      __sanitizer_symbolize_pc(address, "%F %s:%l", names, sizeof names - 2);
+      const char *name =
+          names[0] == 'i' ? names : ""; /* and one for each function it is inlined in */
+      do {
+        snprintf(line, sizeof line, "    #%zu %p (%s+0x%zx) %s\n", i - 1, address, module,
+                 (size_t)offset, name);
+        fk_host_print(line);
+      } while (*name != '\0' && *(name += strlen(name) + 1) != '\0');
     }
   }
   fk_host_print("\n");

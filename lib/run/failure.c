@@ -3,10 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-  SIGNATURE_FUNCTIONS = 3
-};
-
 void fk_stack_add(fk_stack *stack, const char *function, const char *place) {
   static const char *const foreign_functions[] = {"??",          "__asan",  "__interceptor",
                                                   "__lsan",      "__msan",  "__tsan",
@@ -93,35 +89,72 @@ static void top_functions(const fk_stack *stack, bool overflow, fk_strings *top)
   fk_strings_sort(top);
   bool has_cycle = top->count > 0;
   for (size_t i = 0, counted = 0;
-       !has_cycle && i < functions->count && counted < SIGNATURE_FUNCTIONS; i++) {
+       !has_cycle && i < functions->count && counted < FK_SIGNATURE_FUNCTIONS; i++) {
     counted += fk_strings_add_once(top, functions->items[i]) && !is_helper(stack, i);
   }
+}
+
+static size_t first_that_is_no_helper(const fk_stack *stack) {
+  size_t frame = 0;
+  while (frame + 1 < stack->functions.count && is_helper(stack, frame)) {
+    frame++;
+  }
+  return frame;
+}
+
+static char *site_of(const fk_stack *stack) {
+  fk_strings counted = {0};
+  fk_bytes site = {0};
+  size_t faulty = first_that_is_no_helper(stack);
+  size_t callers = 0;
+  for (size_t i = 0;
+       i < stack->functions.count && (callers == 0 || counted.count < stack->deciding); i++) {
+    if (fk_strings_add_once(&counted, stack->functions.items[i])) { /* recursion counts once */
+      fk_bytes_printf(&site, "%s\n", stack->places.items[i]);
+      callers += i > faulty;
+    }
+  }
+  fk_strings_free(&counted);
+  return fk_bytes_take(&site);
 }
 
 void fk_failure_set(fk_failure *failure, const char *kind, const char *text, const char *message,
                     fk_stack *stack) {
   fk_strings top = {0};
-  fk_strings deciding = {0};
-  fk_bytes signature = {0};
-  fk_bytes site = {0};
+  fk_bytes outline = {0};
   bool overflow = fk_equal(kind, FK_KIND_STACK_OVERFLOW);
   top_functions(stack, overflow, &top);
-  for (size_t i = 0; i < stack->functions.count && deciding.count < stack->deciding; i++) {
-    if (fk_strings_add_once(&deciding, stack->functions.items[i])) { /* recursion counts once */
-      fk_bytes_printf(&site, "%s\n", stack->places.items[i]);
-    }
+  fk_bytes_printf(&outline, text[0] != '\0' ? "%s (%s)" : "%s%s", kind, text);
+  for (size_t i = 0; i < top.count && (!overflow || i < FK_SIGNATURE_FUNCTIONS); i++) {
+    fk_bytes_printf(&outline, " %s %s", i == 0 ? "in" : "<", top.items[i]);
   }
-  fk_bytes_printf(&signature, text[0] != '\0' ? "%s (%s)" : "%s%s", kind, text);
-  for (size_t i = 0; i < top.count && (!overflow || i < SIGNATURE_FUNCTIONS); i++) {
-    fk_bytes_printf(&signature, " %s %s", i == 0 ? "in" : "<", top.items[i]);
-  }
-  fk_failure next = {fk_copy(kind),        fk_copy(message), fk_bytes_take(&signature),
-                     fk_bytes_take(&site), *stack,           {.cut = false}};
+  fk_failure next = {.kind = fk_copy(kind),
+                     .message = fk_copy(message),
+                     .outline = fk_copy(outline.data),
+                     .signature = outline.data,
+                     .site = overflow || stack->sampled ? fk_copy("") : site_of(stack),
+                     .stack = *stack};
   *stack = (fk_stack){0};
   fk_strings_free(&top);
-  fk_strings_free(&deciding);
   fk_failure_free(failure);
   *failure = next;
+}
+
+void fk_signature_functions(const fk_failure *failure, fk_strings *functions) {
+  top_functions(&failure->stack, fk_failure_is(failure, FK_KIND_STACK_OVERFLOW), functions);
+}
+
+size_t fk_faulty_frame(const fk_failure *failure) {
+  return first_that_is_no_helper(&failure->stack);
+}
+
+const char *fk_faulty_place(const fk_failure *failure) {
+  return fk_is_set(failure->site) ? failure->stack.places.items[fk_faulty_frame(failure)] : NULL;
+}
+
+bool fk_kind_is_stop(const char *kind) {
+  static const char *const stops[] = {"abort", "trap", "exit", FK_KIND_EXCEPTION};
+  return FK_ANY(fk_equal, kind, stops);
 }
 
 static const char *top_function(const fk_stack *stack) {
@@ -132,15 +165,18 @@ void fk_failure_relate(fk_failure *failure, const char *title, const fk_stack *s
   if (fk_failure_is(failure, FK_KIND_RACE) && fk_starts_with(title, "previous ")) {
     const char *tops[] = {top_function(&failure->stack), top_function(stack)};
     int order = strcmp(tops[0], tops[1]);
+    free(failure->outline);
     free(failure->signature);
-    failure->signature =
+    failure->outline =
         order == 0 ? fk_format(FK_KIND_RACE " in %s", tops[0])
                    : fk_format(FK_KIND_RACE " between %s and %s", tops[order > 0], tops[order < 0]);
+    failure->signature = fk_copy(failure->outline);
+    failure->site[0] = '\0';
     failure->stack.cut = false;
   }
   fk_strings_add(&failure->related.functions, title);
   fk_strings_add(&failure->related.places, "");
-  for (size_t i = 0; i < FK_MIN(stack->functions.count, (size_t)SIGNATURE_FUNCTIONS); i++) {
+  for (size_t i = 0; i < FK_MIN(stack->functions.count, FK_SIGNATURE_FUNCTIONS); i++) {
     fk_strings_add(&failure->related.functions, stack->functions.items[i]);
     fk_strings_add(&failure->related.places, stack->places.items[i]);
   }
@@ -151,11 +187,13 @@ void fk_failure_copy(fk_failure *copy, const fk_failure *failure) {
   if (failure->kind != NULL) {
     copy->kind = fk_copy(failure->kind);
     copy->message = fk_copy(failure->message);
+    copy->outline = fk_copy(failure->outline);
     copy->signature = fk_copy(failure->signature);
     copy->site = fk_copy(failure->site);
     add_frames(&copy->stack, &failure->stack, 0);
     add_frames(&copy->related, &failure->related, 0);
     copy->stack.calls_out = failure->stack.calls_out;
+    copy->stack.helpers = failure->stack.helpers;
     copy->stack.cut = failure->stack.cut;
   }
 }
@@ -163,6 +201,7 @@ void fk_failure_copy(fk_failure *copy, const fk_failure *failure) {
 void fk_failure_free(fk_failure *failure) {
   free(failure->kind);
   free(failure->message);
+  free(failure->outline);
   free(failure->signature);
   free(failure->site);
   fk_stack_free(&failure->stack);
@@ -185,16 +224,17 @@ static bool runs_inside(const fk_failure *inner, const fk_failure *outer) {
 }
 
 static bool continues(const fk_failure *whole, const fk_failure *part) {
-  return part->stack.cut && fk_starts_with(whole->signature, part->signature) &&
-         fk_starts_with(whole->signature + strlen(part->signature), " < ");
+  return part->stack.cut && fk_starts_with(whole->outline, part->outline) &&
+         fk_starts_with(whole->outline + strlen(part->outline), " < ") &&
+         fk_starts_with(whole->site, part->site);
 }
 
 bool fk_failure_same(const fk_failure *a, const fk_failure *b) {
   if (a->kind == NULL || !fk_failure_is(b, a->kind)) {
     return false;
   }
-  bool alike = fk_equal(a->signature, b->signature) || continues(a, b) || continues(b, a);
-  return (alike && fk_equal(a->site, b->site)) ||
+  return (fk_equal(a->outline, b->outline) && fk_equal(a->site, b->site)) || continues(a, b) ||
+         continues(b, a) ||
          (fk_failure_is(a, FK_KIND_TIMEOUT) && (runs_inside(a, b) || runs_inside(b, a)));
 }
 

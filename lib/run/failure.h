@@ -1,11 +1,13 @@
 /* A failure of the code under test, and when two of them are the same bug. ISO C.
  *
- * Line numbers, addresses and the functions of runtimes are no part of a signature. A repeated
+ * Line numbers, addresses and the functions of runtimes are no part of a signature; it quotes the
+ * faulty line. Within one build, the place of that line counts, and so does the place of the call
+ * that led there: a function may fail through the fault of each of its callers. A repeated
  * function counts once, a stack overflow goes by the functions of its cycle, and a timeout by the
  * part of the stack that stays the same.
  *
- * Where the code stops itself, helpers such as die() are not among the three functions. The line
- * that decided to stop counts, and so does the line that called its function. An uncaught exception
+ * Where the code stops itself, helpers such as die() are not among the three functions, and the
+ * faulty line is the one that decided to stop. An uncaught exception
  * has the stack of its throw, also if it was thrown again or ended in a noexcept function. Its
  * lines count in the same way, and its message does not. */
 #ifndef FUZZKEEP_RUN_FAILURE_H
@@ -13,11 +15,15 @@
 
 #include "run/report.h"
 
+#define FK_SIGNATURE_FUNCTIONS ((size_t)3)
+#define FK_QUOTE_START " at `" /* in a signature */
+
 /* The frames of the user's code, innermost first. Both lists have an item for each frame. */
 typedef struct fk_stack {
   fk_strings functions;
   fk_strings places; /* "<file>:<line>" */
   bool calls_out;    /* it is what samples had in common, and some were deeper */
+  bool sampled;      /* it was taken while the code ran on, so its lines are chance */
   bool cut;          /* its outer frames are missing */
   /* Where the code stopped itself, as by abort(): */
   uint64_t helpers; /* a bit for each frame that only passes a call on, as a function die() does */
@@ -36,8 +42,9 @@ void fk_stack_free(fk_stack *stack);
 typedef struct fk_failure {
   char *kind;
   char *message;
-  char *signature; /* the kind, the report's text, the helpers, and three more functions */
-  char *site;      /* the places of the deciding frames, which no record keeps; or "" */
+  char *outline;   /* the kind, the report's text, the helpers, and three more functions */
+  char *signature; /* the same; fk_failure_quote() adds the faulty line */
+  char *site;      /* the places that count, which no record keeps; "" if no line is at fault */
   fk_stack stack;
   fk_stack related; /* more frames for people; one without a place is the title of those after it */
 } fk_failure;
@@ -52,9 +59,17 @@ void fk_failure_copy(fk_failure *copy, const fk_failure *failure);
 void fk_failure_free(fk_failure *failure);
 
 bool fk_failure_is(const fk_failure *failure, const char *kind);
+/* Whether the code chose to end in this way, perhaps in a helper. */
+bool fk_kind_is_stop(const char *kind);
+/* The index of the faulty line's frame, or of the first if no line is at fault. */
+size_t fk_faulty_frame(const fk_failure *failure);
+/* Its place, or NULL if no line is at fault. */
+const char *fk_faulty_place(const fk_failure *failure);
+/* Appends the functions that the signature is made of. */
+void fk_signature_functions(const fk_failure *failure, fk_strings *functions);
 /* Whether it is a timeout or a lack of memory. */
 bool fk_failure_is_over_limit(const fk_failure *failure);
-/* Every shrinker asks this of each candidate. True for equal sites and signatures, as far as both
+/* Every shrinker asks this of each candidate. True for equal sites and outlines, as far as both
  * go; or two timeouts in one loop, of which one was seen in a function that the loop calls. False
  * if either is no failure. */
 bool fk_failure_same(const fk_failure *a, const fk_failure *b);

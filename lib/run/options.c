@@ -157,6 +157,9 @@ static void add_stack_options(fk_bytes *options, const fk_stacks *stacks, bool s
     fk_bytes_printf(options, ":symbolize_inline_frames=%d", suppresses);
     fk_bytes_printf(options, ":stack_trace_format='    #%%n %%p (%%m+%%o)%s'",
                     suppresses ? " %f" : "");
+  } else if (stacks->named) {
+    add_options(options, "symbolize_inline_frames=1:allow_addr2line=1:"
+                         "stack_trace_format='    #%n %p (%m+%o) in %f %s:%l'");
   }
   if (stacks->symbolizer[0] != '\0') {
     fk_bytes_printf(options, ":external_symbolizer_path=\"%s\"", stacks->symbolizer);

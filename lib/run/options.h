@@ -10,6 +10,7 @@
 
 typedef struct fk_stacks {
   bool raw;               /* frames as "(module+offset)", for the program to symbolize */
+  bool named;             /* the same, and then "in <function> <file>:<line>" */
   bool symbolize;         /* let the runtime symbolize, which costs a fifth of a second */
   const char *symbolizer; /* "" leaves the search to the runtime */
 } fk_stacks;

@@ -5,13 +5,6 @@
 #include <string.h>
 #include <sys/wait.h>
 
-static bool is_runtime_library(const char *frame) {
-  static const char *const prefixes[] = {"libc.so", "libc-",     "libm.so",    "libpthread",
-                                         "ld-",     "libstdc++", "libc++",     "libgcc_s",
-                                         "libasan", "libubsan",  "libclang_rt"};
-  return FK_ANY(fk_starts_with, fk_base_name(frame), prefixes) || frame[0] != '/';
-}
-
 static void name_frames(const fk_frame_namer *namer, const fk_strings *raw, fk_stack_end end,
                         fk_stack *stack) {
   FK_STRINGS(own);
@@ -20,7 +13,7 @@ static void name_frames(const fk_frame_namer *namer, const fk_strings *raw, fk_s
     if (function != NULL) {
       FK_AUTO char *place = fk_copy_n(raw->items[i], (size_t)(function - raw->items[i]));
       fk_stack_add(stack, function + 1, place);
-    } else if (!is_runtime_library(raw->items[i])) {
+    } else if (!fk_is_runtime_frame(raw->items[i])) {
       fk_strings_add(&own, raw->items[i]);
     }
   }
@@ -42,6 +35,7 @@ static void find_loop(const fk_frame_namer *namer, const fk_report *report, fk_s
     }
     fk_stack_free(&sample);
   }
+  stack->sampled = true;
 }
 
 static const char *kind_of_ending(const fk_outcome *outcome) {
@@ -59,11 +53,10 @@ static const char *kind_of_ending(const fk_outcome *outcome) {
 }
 
 static fk_stack_end end_of(const char *kind) {
-  static const char *const stops[] = {"abort", "trap", "exit", FK_KIND_EXCEPTION};
   return fk_equal(kind, FK_KIND_STACK_OVERFLOW) ? FK_END_OVERFLOW
          : fk_equal(kind, "segv")               ? FK_END_FAULT
          : fk_equal(kind, FK_KIND_ASSERTION)    ? FK_END_ASSERTION
-         : FK_ANY(fk_equal, kind, stops)        ? FK_END_STOP
+         : fk_kind_is_stop(kind)                ? FK_END_STOP
                                                 : FK_END_PLACE;
 }
 
@@ -76,7 +69,7 @@ static void read_failure(fk_outcome *outcome, const fk_frame_namer *namer) {
        (mark = memmem(text, (size_t)(end - text), FK_MARK_KNOWN, strlen(FK_MARK_KNOWN))) != NULL;) {
     text = mark + 1;
   }
-  fk_report_parse(&report, text, (size_t)(end - text));
+  (namer->printed ? fk_report_parse_named : fk_report_parse)(&report, text, (size_t)(end - text));
   outcome->reported = report.kind[0] != '\0';
   const char *kind = outcome->reported ? report.kind : kind_of_ending(outcome);
   bool explained =
@@ -93,8 +86,9 @@ static void read_failure(fk_outcome *outcome, const fk_frame_namer *namer) {
   }
   if (explained) {
     fk_stack_start_in(&stack, report.abort_file);
-    fk_failure_set(&outcome->failure, report.abort_kind, report.abort_text, report.abort_message,
-                   &stack);
+    bool only_a_place = report.abort_file[0] != '\0' && stack.places.count > 0;
+    fk_failure_set(&outcome->failure, report.abort_kind, only_a_place ? "" : report.abort_text,
+                   report.abort_message, &stack);
   } else {
     fk_failure_set(&outcome->failure, kind, report.text,
                    outcome->reported ? report.message : outcome->description.text, &stack);

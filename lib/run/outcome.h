@@ -58,6 +58,7 @@ typedef enum fk_stack_end {
 typedef struct fk_frame_namer {
   void (*name)(void *context, const fk_strings *raw, fk_stack_end end, fk_stack *stack);
   void *context;
+  bool printed; /* in place of those two: the runtime prints the names; see fk_stacks */
 } fk_frame_namer;
 
 /* Sets `status`, `failure` and `reported` from the other members. If `namer` is all zero, the

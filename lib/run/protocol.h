@@ -109,7 +109,8 @@ typedef struct fk_request {
 enum {
   FK_LULL_SHARE = 4, /* coverage has stopped once it has not grown for this part of the search */
   FK_HISTORY_SIZE = 4 * 1024 * 1024,
-  FK_HAVOC_ROOM = 64 * 1024 * 1024
+  FK_HAVOC_ROOM = 64 * 1024 * 1024,
+  FK_COUNTED_FINDINGS = 256
 };
 #define FK_WORKER_ROOM (FK_HISTORY_SIZE + FK_MAX_INPUT_SIZE + sizeof(uint32_t))
 
@@ -140,7 +141,7 @@ typedef struct fk_havoc_counts {
   volatile FK_SHARED_COUNT finished; /* such inputs, which it ran to their end after all */
   volatile FK_SHARED_COUNT unkept;   /* new inputs that could not be written to the cache */
   volatile FK_SHARED_COUNT dropped;  /* entries that its memory had no room for */
-  volatile FK_SHARED_COUNT known_hits;
+  volatile FK_SHARED_COUNT known_hits[FK_COUNTED_FINDINGS]; /* by the page's `finding` */
   volatile FK_SHARED_COUNT known_ns;
 } fk_havoc_counts;
 
@@ -151,6 +152,7 @@ typedef struct fk_worker_page {
   /* Written by the program. */
   volatile FK_SHARED_COUNT limit; /* stop before execution number limit + 1; 0 stops at once */
   fk_havoc_orders orders;
+  volatile uint32_t finding; /* the number of the one that it was held for, from 1; or 0 */
 
   /* Written by the worker. */
   volatile FK_SHARED_COUNT executions; /* begun */

@@ -15,6 +15,7 @@ typedef struct parser {
   fk_strings *collecting;  /* the stack that the next frames belong to, or NULL */
   char *undefined_message; /* programs print "runtime error:" too, so this waits for its summary */
   fk_strings undefined_stack;
+  bool named;
   bool wants_summary;
   bool of_checker;     /* the report is one of checkers.c */
   char *innermost;     /* the last frame that was taken, from its module on */
@@ -63,6 +64,24 @@ static void begin_report(parser *p, const char *kind, const char *message) {
   free_related(p->report);
 }
 
+bool fk_is_runtime_frame(const char *frame) {
+  static const char *const prefixes[] = {"libc.so", "libc-",     "libm.so",    "libpthread",
+                                         "ld-",     "libstdc++", "libc++",     "libgcc_s",
+                                         "libasan", "libubsan",  "libclang_rt"};
+  return FK_ANY(fk_starts_with, fk_base_name(frame), prefixes) || frame[0] != '/';
+}
+
+/* ") in <function> <file>:<line>" follows the frame. Both may have blanks. */
+static void add_named_frame(parser *p, const char *module, const char *end) {
+  FK_AUTO char *frame = fk_copy_n(module + 1, (size_t)(end - module) - 1);
+  const char *function = after(end, ") in ");
+  const char *place = function != NULL ? strstr(function, " /") : NULL;
+  place = place != NULL || function == NULL ? place : strrchr(function, ' ');
+  if (place != NULL && !fk_is_runtime_frame(frame)) {
+    fk_strings_printf(p->collecting, "%s\n%.*s", place + 1, (int)(place - function), function);
+  }
+}
+
 /* "    #3 0x55d0 (/path/to/module+0x1a2b)" */
 static bool read_frame(parser *p, const char *line) {
   line += strspn(line, " ");
@@ -78,8 +97,10 @@ static bool read_frame(parser *p, const char *line) {
     const char *end = offset + strspn(offset, "0123456789abcdef");
     /* A runtime that symbolizes repeats an address for each function that is inlined there. */
     size_t size = (size_t)(end - module);
-    if (p->collecting->count == 0 || strncmp(p->innermost, module, size + 1) != 0 ||
-        fk_equal(p->innermost, module)) {
+    if (p->named) {
+      add_named_frame(p, module, end);
+    } else if (p->collecting->count == 0 || strncmp(p->innermost, module, size + 1) != 0 ||
+               fk_equal(p->innermost, module)) {
       fk_strings_adopt(p->collecting, fk_copy_n(module + 1, size - 1));
       free(p->innermost);
       p->innermost = fk_copy(module);
@@ -287,8 +308,8 @@ static void name_kind(fk_report *report) {
   }
 }
 
-void fk_report_parse(fk_report *report, const char *output, size_t size) {
-  parser p = {.report = report};
+static void parse_report(fk_report *report, const char *output, size_t size, bool named) {
+  parser p = {.report = report, .named = named};
   *report = (fk_report){.kind = fk_copy(""),
                         .text = fk_copy(""),
                         .message = fk_copy(""),
@@ -324,6 +345,14 @@ void fk_report_parse(fk_report *report, const char *output, size_t size) {
   free(p.innermost);
   free(p.previous);
   fk_strings_free(&p.undefined_stack);
+}
+
+void fk_report_parse(fk_report *report, const char *output, size_t size) {
+  parse_report(report, output, size, false);
+}
+
+void fk_report_parse_named(fk_report *report, const char *output, size_t size) {
+  parse_report(report, output, size, true);
 }
 
 void fk_report_free(fk_report *report) {

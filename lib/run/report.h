@@ -43,6 +43,10 @@ typedef struct fk_report {
 
 /* Takes the last report in `output`, since a harness may print anything before it. */
 void fk_report_parse(fk_report *report, const char *output, size_t size);
+/* The same, but frames are as Valgrind's, by the names that the runtime has printed. */
+void fk_report_parse_named(fk_report *report, const char *output, size_t size);
+/* Whether a frame is in the C or C++ library, or in a sanitizer's. */
+bool fk_is_runtime_frame(const char *frame);
 void fk_report_free(fk_report *report);
 
 /* checkers.c: reads a line of MSan, TSan or Valgrind. */

@@ -56,6 +56,7 @@ const fk_field fk_target_fields[] = {
     {"engine_arg", FK_FIELD_LIST, offsetof(fk_target, engine_args)},
     {"data_name", FK_FIELD_LIST, offsetof(fk_target, data_names)},
     {"data_path", FK_FIELD_LIST, offsetof(fk_target, data_paths)},
+    {"harness_file", FK_FIELD_LIST, offsetof(fk_target, harness_files)},
     {"needed_target", FK_FIELD_LIST, offsetof(fk_target, needed_targets)},
     {"linked_target", FK_FIELD_LIST, offsetof(fk_target, linked_targets)},
     {"object", FK_FIELD_LIST, offsetof(fk_target, objects)},

@@ -66,9 +66,10 @@ typedef struct fk_target {
   fk_strings seed_labels; /* for each seed path, its name below "@seeds/" */
   fk_strings environment;
   fk_strings engine_args;
-  fk_strings data_names; /* the relative paths by which it opens its DATA */
-  fk_strings data_paths; /* and where each is */
-  char *source;          /* the folder that declares it */
+  fk_strings data_names;    /* the relative paths by which it opens its DATA */
+  fk_strings data_paths;    /* and where each is */
+  char *source;             /* the folder that declares it */
+  fk_strings harness_files; /* those of its sources that have an entry point or a property */
 
   /* Only in an instrumented tree. fk_target_load_instrumented() sets the first four. */
   char *sanitizer;              /* of this tree; "" for address */

@@ -10,6 +10,7 @@ enum {
 const char *fk_finding_state_word(fk_finding_state state) {
   static const char *const words[] = {[FK_FINDING_SAVED] = "saved",
                                       [FK_FINDING_KNOWN] = "known",
+                                      [FK_FINDING_ACCEPTED] = "accepted",
                                       [FK_FINDING_SEED] = "seed",
                                       [FK_FINDING_UNSAVED] = "unsaved",
                                       [FK_FINDING_UNCONFIRMED] = "unconfirmed",
@@ -19,6 +20,14 @@ const char *fk_finding_state_word(fk_finding_state state) {
 
 bool fk_finding_reproducible(const fk_finding *finding) {
   return finding->state != FK_FINDING_UNCONFIRMED && finding->state != FK_FINDING_NOT_REPRODUCIBLE;
+}
+
+size_t fk_count_findings(const fk_target_result *target, fk_finding_state state) {
+  size_t count = 0;
+  for (size_t i = 0; i < target->finding_count; i++) {
+    count += target->findings[i].state == state;
+  }
+  return count;
 }
 
 bool fk_was_growing(const fk_target_result *target) {
@@ -92,6 +101,8 @@ static void free_finding(fk_finding *finding) {
   fk_bytes_free(&finding->input);
   fk_strings_free(&finding->values);
   free(finding->file);
+  free(finding->test);
+  free(finding->reason);
   free(finding->record);
   free(finding->log);
   free(finding->rerun);
@@ -110,6 +121,9 @@ void fk_result_drop_targets(fk_result *result) {
     for (size_t j = 0; j < target->finding_count; j++) {
       free_finding(&target->findings[j]);
     }
+    for (size_t j = 0; j < target->other_count; j++) {
+      free_finding(&target->others[j]);
+    }
     for (size_t j = 0; j < target->blocker_count; j++) {
       free_place(&target->blockers[j].place);
       free(target->blockers[j].source);
@@ -117,6 +131,7 @@ void fk_result_drop_targets(fk_result *result) {
     }
     free(target->blockers);
     free(target->findings);
+    free(target->others);
     free(target->engines);
     free(target->name);
     free(target->log);
@@ -147,6 +162,8 @@ void fk_result_free(fk_result *result) {
   free(result->unreached);
   free(result->base);
   free(result->changed);
+  free(result->commit);
+  fk_strings_free(&result->candidates);
   fk_strings_free(&result->unaffected);
   *result = (fk_result){0};
 }

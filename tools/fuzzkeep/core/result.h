@@ -9,19 +9,23 @@
 #include <string.h>
 
 typedef enum fk_finding_state {
-  FK_FINDING_SAVED,           /* a new regression */
-  FK_FINDING_KNOWN,           /* a regression that still fails */
-  FK_FINDING_SEED,            /* a seed that fails in the normal build too */
-  FK_FINDING_UNSAVED,         /* confirmed, but the corpus could not be written */
-  FK_FINDING_UNCONFIRMED,     /* interrupted before it could be confirmed */
-  FK_FINDING_NOT_REPRODUCIBLE /* it does not fail alone, or not every time */
+  FK_FINDING_SAVED,            /* a new regression */
+  FK_FINDING_KNOWN,            /* a regression that still fails */
+  FK_FINDING_ACCEPTED,         /* one that fails in the way that its record accepts */
+  FK_FINDING_SEED,             /* a seed that fails in the normal build too */
+  FK_FINDING_UNSAVED,          /* confirmed, but the corpus could not be written */
+  FK_FINDING_UNCONFIRMED,      /* interrupted before it could be confirmed */
+  FK_FINDING_NOT_REPRODUCIBLE, /* it does not fail alone, or not every time */
+  /* Of a target's `others`: */
+  FK_FINDING_FIXED,
+  FK_FINDING_UNREPLAYED
 } fk_finding_state;
 
 /* What the input of a finding does in the revision that --base names. */
 typedef enum fk_on_base {
   FK_BASE_NOT_ASKED,
   FK_BASE_CANNOT_TELL,
-  FK_BASE_PASSES,
+  FK_BASE_PASSES, /* or has another bug there, which the change has not removed */
   FK_BASE_FAILS
 } fk_on_base;
 
@@ -34,6 +38,8 @@ typedef struct fk_finding {
   unsigned repeats;      /* how often a regression must run, since it fails only sometimes */
   size_t original_size;
   char *file;   /* where the input is kept; NULL if it could be written nowhere */
+  char *test;   /* its CTest case, or NULL */
+  char *reason; /* for which it is accepted, or NULL */
   char *record; /* the record that goes with a regression */
   char *log;    /* the harness's output */
   char *rerun;  /* a command that repeats it */
@@ -103,10 +109,11 @@ typedef struct fk_target_result {
   fk_conclusion conclusion;
   uint32_t seed;
   uint64_t checked;          /* seeds and regressions that were replayed first */
+  uint64_t excused;          /* those of them with an accepted failure */
   uint64_t executions;       /* by the engine */
   uint64_t worker_ms;        /* summed over workers */
   uint64_t known_ms;         /* the part of worker_ms that known failures cost */
-  uint64_t known_hits;       /* that workers recognized by themselves */
+  uint64_t known_hits;       /* of failures that are not counted in a finding */
   uint64_t coverage;         /* edges */
   uint64_t grew_at;          /* the executions when that last grew */
   fk_engine_result *engines; /* that have run */
@@ -122,6 +129,8 @@ typedef struct fk_target_result {
   fk_strings checks_off; /* by the user or the project */
   fk_finding *findings;
   size_t finding_count;
+  fk_finding *others; /* the regressions that did not fail, as their records have them */
+  size_t other_count;
   fk_blocker *blockers; /* worst first */
   size_t blocker_count;
 } fk_target_result;
@@ -151,6 +160,9 @@ typedef struct fk_result {
   fk_strings unaffected; /* targets */
   fk_changed_line *changed;
   size_t changed_count;
+
+  fk_strings candidates; /* the commits that bisect is left with, newest first */
+  char *commit;          /* the one that brought the bug, or NULL */
 } fk_result;
 
 /* Adds a zeroed item to one of the arrays above, and gives its address. */
@@ -160,6 +172,8 @@ typedef struct fk_result {
 
 const char *fk_finding_state_word(fk_finding_state state);
 bool fk_finding_reproducible(const fk_finding *finding);
+
+size_t fk_count_findings(const fk_target_result *target, fk_finding_state state);
 
 /* Whether new edges came in the last quarter of the executions. */
 bool fk_was_growing(const fk_target_result *target);

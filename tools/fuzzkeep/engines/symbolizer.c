@@ -199,7 +199,7 @@ void fk_runner_init_symbolized(fk_runner *runner, const fk_target *target,
                                fk_symbolizer *symbolizer) {
   fk_runner_init(runner, target);
   runner->stacks = (fk_stacks){.raw = true, .symbolizer = symbolizer->path};
-  runner->namer = (fk_frame_namer){symbolize, symbolizer};
+  runner->namer = (fk_frame_namer){.name = symbolize, .context = symbolizer};
   runner->samples = TIMEOUT_SAMPLES;
 }
 

@@ -16,6 +16,7 @@ enum {
 
 static bool live_line_shown;
 static bool whole_paths;
+static bool is_muted;
 static fk_strings relocations; /* each folder, and then the one that stands for it */
 
 void fk_relocate_folder(const char *from, const char *to) {
@@ -69,7 +70,14 @@ static void clear_live_line(void) {
   fk_text_line(&safe, raw.data, raw.size);                                                         \
   const char *line = fk_bytes_text(&safe)
 
+void fk_mute(bool muted) {
+  is_muted = muted;
+}
+
 void fk_say(const char *format, ...) {
+  if (is_muted) {
+    return;
+  }
   FORMAT_LINE(format);
   clear_live_line();
   puts(line);
@@ -77,6 +85,9 @@ void fk_say(const char *format, ...) {
 }
 
 void fk_say_verdict(fk_verdict verdict, const char *format, ...) {
+  if (is_muted) {
+    return;
+  }
   FORMAT_LINE(format);
   const char *no_color = getenv("NO_COLOR");
   bool colored = is_terminal() && (no_color == NULL || no_color[0] == '\0');
@@ -90,6 +101,9 @@ void fk_say_verdict(fk_verdict verdict, const char *format, ...) {
 }
 
 void fk_say_quoted(const fk_bytes *output, size_t limit) {
+  if (is_muted) {
+    return;
+  }
   FK_BYTES(safe);
   size_t size = FK_MIN(output->size, limit);
   FK_BYTES(raw);

@@ -13,6 +13,9 @@ void fk_say_quoted(const fk_bytes *output, size_t limit);
 /* Prints "fuzzkeep: " and the line on standard error. */
 void fk_complain(const char *format, ...) FK_PRINTF(1, 2);
 
+/* While muted, the first three print nothing. */
+void fk_mute(bool muted);
+
 /* Shows progress: in place on a terminal, and elsewhere as a line every few seconds. Cheap enough
  * to call at every step. */
 void fk_show_progress(const char *format, ...) FK_PRINTF(1, 2);

@@ -28,6 +28,9 @@ static json_t *finding_json(const fk_finding *finding) {
   json_object_set_new(json, "file", fk_json_text(finding->file));
   json_object_set_new(json, "reproducible", json_boolean(fk_finding_reproducible(finding)));
   json_object_set_new(json, "state", json_string(fk_finding_state_word(finding->state)));
+  json_object_set_new(json, "test", fk_json_text(finding->test));
+  json_object_set_new(json, "reason", fk_json_text(finding->reason));
+  json_object_set_new(json, "faulty_line", fk_json_text(fk_faulty_place(failure)));
   json_object_set_new(json, "message", fk_json_text(failure->message));
   json_object_set_new(json, "frames", frames);
   json_object_set_new(json, "size", fk_json_count(finding->input.size));
@@ -196,6 +199,10 @@ void fk_render_json(fk_bytes *out, const fk_result *result) {
   }
   if (result->base != NULL) {
     add_change(json, result);
+  }
+  if (result->verb != NULL && fk_equal(result->verb, "bisect")) {
+    json_object_set_new(json, "commit", fk_json_text(result->commit));
+    json_object_set_new(json, "candidates", fk_json_texts(&result->candidates));
   }
   fk_json_print(out, json);
 }

@@ -40,7 +40,9 @@ static void add_lines(fk_bytes *out, const char *special, const fk_strings *line
 
 static void describe_target(const fk_target_result *target, fk_strings *lines) {
   for (size_t i = 0; i < target->finding_count; i++) {
-    fk_describe_finding(&target->findings[i], lines);
+    if (target->findings[i].state != FK_FINDING_ACCEPTED) {
+      fk_describe_finding(&target->findings[i], lines);
+    }
   }
   fk_describe_scope(target, lines);
   fk_describe_blockers(target, lines);
@@ -54,6 +56,7 @@ typedef struct junit {
   size_t tests;
   size_t failures;
   size_t errors;
+  size_t skipped;
   fk_verdict worst;
 } junit;
 
@@ -79,12 +82,33 @@ static void add_case(junit *suite, const char *name, const fk_conclusion *conclu
   suite->worst = FK_MAX(suite->worst, conclusion->verdict);
 }
 
+/* A finding that does not fail its target must not look like a pass. */
+static void add_excused_cases(junit *suite, const fk_target_result *target) {
+  for (size_t i = 0; i < target->finding_count; i++) {
+    const fk_finding *finding = &target->findings[i];
+    if (finding->state == FK_FINDING_ACCEPTED || target->conclusion.verdict != FK_FAIL) {
+      FK_AUTO char *text =
+          fk_format("%s: %s; %s hits; %s", finding->reason != NULL ? "accepted" : "old",
+                    finding->reason != NULL ? finding->reason : "the base has it too",
+                    fk_count_label(finding->hits).text, finding->failure.signature);
+      fk_bytes_add_text(&suite->cases, "  <testcase classname=\"fuzzkeep\" name=\"");
+      add_escaped(&suite->cases, xml_special, finding->test != NULL ? finding->test : target->name);
+      fk_bytes_add_text(&suite->cases, "\"><skipped message=\"");
+      add_escaped(&suite->cases, xml_special, text);
+      fk_bytes_add_text(&suite->cases, "\"/></testcase>\n");
+      suite->tests++;
+      suite->skipped++;
+    }
+  }
+}
+
 void fk_render_junit(fk_bytes *out, const fk_result *result) {
   junit suite = {0};
   FK_STRINGS(lines);
   for (size_t i = 0; i < result->target_count; i++) {
     describe_target(&result->targets[i], &lines);
     add_case(&suite, result->targets[i].name, &result->targets[i].conclusion, &lines);
+    add_excused_cases(&suite, &result->targets[i]);
     fk_strings_free(&lines);
   }
   for (size_t i = 0; i < result->step_count; i++) {
@@ -94,11 +118,12 @@ void fk_render_junit(fk_bytes *out, const fk_result *result) {
   if (result->conclusion.verdict > suite.worst) {
     add_case(&suite, result->verb, &result->conclusion, &lines);
   }
-  fk_bytes_printf(out,
-                  "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite name=\"fuzzkeep %s\" "
-                  "tests=\"%zu\" failures=\"%zu\" errors=\"%zu\">\n%s</testsuite>\n",
-                  result->verb, suite.tests, suite.failures, suite.errors,
-                  fk_bytes_text(&suite.cases));
+  fk_bytes_printf(
+      out,
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite name=\"fuzzkeep %s\" "
+      "tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n%s</testsuite>\n",
+      result->verb, suite.tests, suite.failures, suite.errors, suite.skipped,
+      fk_bytes_text(&suite.cases));
   fk_bytes_free(&suite.cases);
 }
 

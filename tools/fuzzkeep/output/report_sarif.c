@@ -1,4 +1,5 @@
 /* A result as SARIF 2.1.0, which code hosts show on the lines of a pull request. */
+#include "core/budget.h"
 #include "output/reports.h"
 #include "store/json.h"
 #include "version.h"
@@ -55,17 +56,23 @@ static json_t *frames_of(const fk_result *result, const fk_finding *finding) {
   return frames;
 }
 
+static const char *level_of(const fk_target_result *target, const fk_finding *finding) {
+  return finding->state == FK_FINDING_ACCEPTED && finding->on_base != FK_BASE_PASSES ? "note"
+         : target->conclusion.verdict != FK_FAIL                                     ? "warning"
+                                                                                     : "error";
+}
+
 static json_t *result_of(const fk_result *result, const fk_target_result *target,
                          const fk_finding *finding) {
   static const char *const ages[] = {[FK_BASE_NOT_ASKED] = "",
                                      [FK_BASE_CANNOT_TELL] = "",
-                                     [FK_BASE_PASSES] =
-                                         "\nIt is new: the input passes on the base.",
+                                     [FK_BASE_PASSES] = "\nIt is new: the base does not have it.",
                                      [FK_BASE_FAILS] = "\nThe input fails on the base too."};
   FK_STRINGS(lines);
   fk_describe_finding(finding, &lines);
   FK_AUTO char *description = fk_strings_join(&lines, "\n");
-  FK_AUTO char *text = fk_format("%s: %s%s", target->name, description, ages[finding->on_base]);
+  FK_AUTO char *text = fk_format("%s: %s\n  hits:   %s%s", target->name, description,
+                                 fk_count_label(finding->hits).text, ages[finding->on_base]);
   FK_AUTO char *fingerprint = fk_format("%s: %s", target->name, finding->failure.signature);
   FK_AUTO char *lists = fk_format("%s/CMakeLists.txt", result->root);
   json_auto_t *frames = frames_of(result, finding);
@@ -74,10 +81,19 @@ static json_t *result_of(const fk_result *result, const fk_target_result *target
   place = place != NULL ? place : location(result->root, lists, 1);
   json_t *json =
       json_pack("{s:o, s:s, s:o, s:[o*], s:{s:o}}", "ruleId", fk_json_text(finding->failure.kind),
-                "level", "error", "message", message(text), "locations", place,
+                "level", level_of(target, finding), "message", message(text), "locations", place,
                 "partialFingerprints", "signature/v1", fk_json_text(fingerprint));
   if (json_array_size(frames) > 0) {
     json_object_set_new(json, "stacks", json_pack("[{s:O}]", "frames", frames));
+  }
+  if (finding->state == FK_FINDING_ACCEPTED) {
+    json_object_set_new(json, "suppressions",
+                        json_pack("[{s:s, s:s, s:o}]", "kind", "external", "status", "accepted",
+                                  "justification", fk_json_text(finding->reason)));
+  }
+  if (result->base != NULL) {
+    json_object_set_new(json, "baselineState",
+                        json_string(finding->on_base == FK_BASE_FAILS ? "unchanged" : "new"));
   }
   return json;
 }
@@ -100,7 +116,8 @@ void fk_render_sarif(fk_bytes *out, const fk_result *result) {
   json_auto_t *kinds = json_object();
   for (const fk_target_result *target = result->targets;
        target < result->targets + result->target_count; target++) {
-    add_trouble(notifications, target->name, &target->conclusion, target->finding_count);
+    add_trouble(notifications, target->name, &target->conclusion,
+                target->finding_count - fk_count_findings(target, FK_FINDING_ACCEPTED));
     for (size_t i = 0; i < target->finding_count; i++) {
       const char *kind = target->findings[i].failure.kind;
       json_array_append_new(results, result_of(result, target, &target->findings[i]));

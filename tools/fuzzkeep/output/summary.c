@@ -30,6 +30,7 @@ static void describe_input(const fk_finding *finding, fk_strings *lines) {
 void fk_describe_finding(const fk_finding *finding, fk_strings *lines) {
   static const char *const notes[] = {[FK_FINDING_SAVED] = "",
                                       [FK_FINDING_KNOWN] = " (a regression that still fails)",
+                                      [FK_FINDING_ACCEPTED] = " (accepted)",
                                       [FK_FINDING_SEED] = " (a seed that fails in ctest too)",
                                       [FK_FINDING_UNSAVED] = " (not saved in the corpus)",
                                       [FK_FINDING_UNCONFIRMED] = " (not confirmed yet)",
@@ -71,15 +72,22 @@ void fk_describe_finding(const fk_finding *finding, fk_strings *lines) {
   if (finding->debug != NULL) {
     fk_strings_printf(lines, "  debug:  %s", finding->debug);
   }
+  if (finding->reason != NULL) {
+    fk_strings_printf(lines, "  reason: %s", finding->reason);
+  }
   if (finding->advice != NULL) {
     fk_strings_printf(lines, "  %s", finding->advice);
   }
 }
 
-void fk_print_finding(const char *target, const fk_finding *finding) {
+void fk_print_finding(const char *target, const fk_finding *finding, bool fails) {
   FK_STRINGS(lines);
   fk_describe_finding(finding, &lines);
-  fk_say_verdict(FK_FAIL, "%s: %s", target, lines.items[0]);
+  if (fails) {
+    fk_say_verdict(FK_FAIL, "%s: %s", target, lines.items[0]);
+  } else {
+    fk_say("%s: found %s", target, lines.items[0]);
+  }
   for (size_t i = 1; i < lines.count; i++) {
     fk_say("%s", lines.items[i]);
   }
@@ -108,6 +116,11 @@ void fk_describe_scope(const fk_target_result *target, fk_strings *lines) {
   for (size_t i = 0; i < target->limits.count; i++) {
     fk_strings_printf(lines, "limit: %s", target->limits.items[i]);
   }
+  if (target->finding_count > 1 ||
+      (target->finding_count == 1 && target->conclusion.verdict != FK_FAIL) ||
+      fk_count_findings(target, FK_FINDING_ACCEPTED) > 0) {
+    fk_describe_groups(target, false, lines);
+  }
 }
 
 static void print_target(const fk_target_result *target) {
@@ -128,7 +141,8 @@ static void print_target(const fk_target_result *target) {
   }
   fk_describe_scope(target, &scope);
   for (size_t i = 0; i < scope.count; i++) {
-    fk_say("%s: %s", target->name, scope.items[i]);
+    bool continues = scope.items[i][0] == ' ';
+    fk_say("%s%s%s", continues ? "" : target->name, continues ? "" : ": ", scope.items[i]);
   }
   fk_say_verdict(target->conclusion.verdict, "%s: %s", target->name,
                  target->conclusion.reason.text);

@@ -2,81 +2,24 @@
 #include "os/command.h"
 #include "target/inputs.h"
 
-#include "core/commands.h"
 #include <string.h>
 
-enum {
-  RECORDED_FRAMES = 8,
-  USUAL_STACK_KB = 8192
-};
-
-char *fk_record_path_in(const char *corpus, const char *input) {
-  return fk_format("%s/.fuzzkeep/%s.json", corpus, fk_base_name(input));
-}
-
-char *fk_retired_path(const char *corpus, const char *input) {
-  return fk_format("%s/.fuzzkeep/retired/%s.json", corpus, fk_base_name(input));
-}
-
-char *fk_record_path(const fk_target *target, const char *input) {
-  return fk_record_path_in(target->corpus, input);
-}
-
-json_t *fk_record_load(const char *corpus, const char *input, fk_error *error) {
-  FK_AUTO char *path = fk_record_path_in(corpus, input);
-  error->text[0] = '\0';
-  return fk_exists(path) ? fk_json_load(path, error) : NULL;
-}
-
-/* Text of the user's, without the folders of this machine. */
-static json_t *portable_text(const fk_project *project, const char *text) {
-  FK_AUTO char *build = fk_format("%s/", project->build);
-  FK_AUTO char *source = fk_format("%s/", project->source);
-  FK_AUTO char *partly = fk_replace_all(text, build, "");
-  FK_AUTO char *portable = fk_replace_all(partly, source, "");
-  return fk_json_text(portable);
-}
-
-json_t *fk_record_new(const fk_project *project, const fk_failure *failure) {
-  json_t *record = json_pack("{s:i, s:o}", "format", 1, "kind",
-                             fk_json_text(failure != NULL ? failure->kind : "unknown"));
-  if (failure == NULL) {
-    return record;
-  }
-  json_t *frames = json_array();
-  for (size_t i = 0; i < FK_MIN(failure->stack.functions.count, (size_t)RECORDED_FRAMES); i++) {
-    const char *place = failure->stack.places.items[i];
-    bool generated = fk_path_below(project->build, place) != place;
-    place = generated ? fk_base_name(place) : fk_path_below(project->source, place);
-    json_array_append_new(
-        frames, json_pack("{s:o, s:o}", "function",
-                          portable_text(project, failure->stack.functions.items[i]), "place",
-                          fk_json_text(place[0] == '/' ? fk_base_name(place) : place)));
-  }
-  json_object_set_new(record, "signature", portable_text(project, failure->signature));
-  json_object_set_new(record, "frames", frames);
-  return record;
-}
-
-uint64_t fk_recorded_stack_kb(const json_t *record) {
-  uint64_t recorded = fk_json_get_count(record, "stack_limit_kb");
-  bool overflow = fk_equal(fk_json_get_text(record, "kind"), FK_KIND_STACK_OVERFLOW);
-  return recorded == 0 && overflow ? USUAL_STACK_KB : recorded;
-}
-
 bool fk_corpus_prepare(const fk_target *target, fk_error *error) {
-  static const char rule[] = "* -text -ident -working-tree-encoding";
   FK_AUTO char *path = fk_format("%s/.gitattributes", target->corpus);
   FK_BYTES(text);
   if (fk_exists(path) && !fk_input_read(path, &text, error)) {
     return false;
   }
-  if (strstr(fk_bytes_text(&text), "* -text") != NULL) {
-    return true;
+  size_t size = text.size;
+  if (!fk_contains(fk_bytes_text(&text), "* -text")) {
+    fk_bytes_printf(&text, "%s# Inputs are bytes: git must not convert them.\n%s\n",
+                    text.size > 0 ? "\n" : "", "* -text -ident -working-tree-encoding");
   }
-  fk_bytes_printf(&text, "%s# Inputs are bytes: git must not convert them.\n%s\n",
-                  text.size > 0 ? "\n" : "", rule);
-  return fk_write_file(path, &text, FK_DURABLE, error);
+  if (!fk_contains(text.data, ".json merge=")) {
+    fk_bytes_add_text(&text,
+                      "\n# Two machines may save one input.\n.fuzzkeep/**/*.json merge=union\n");
+  }
+  return text.size == size || fk_write_file(path, &text, FK_DURABLE, error);
 }
 
 /* A regression is replayed under one sanitizer. So the same bytes can be there once for each. */
@@ -114,8 +57,7 @@ bool fk_corpus_save_regression(const fk_project *project, const fk_target *targe
       fk_json_get_count(record, "repeats") > fk_json_get_count(older, "repeats") ||
       fk_recorded_stack_kb(record) - 1 < fk_recorded_stack_kb(older) - 1 || /* 0 is the largest */
       (fk_json_get_flag(record, "needs_msan") && !fk_json_get_flag(older, "needs_msan"));
-  return ((fk_exists(record_file) && !asks_more) ||
-          fk_json_save(record_file, record, FK_DURABLE, error)) &&
+  return ((fk_exists(record_file) && !asks_more) || fk_record_save(record_file, record, error)) &&
          fk_remove_file(retired, error);
 }
 

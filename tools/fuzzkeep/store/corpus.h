@@ -2,9 +2,7 @@
 #ifndef FUZZKEEP_STORE_CORPUS_H
 #define FUZZKEEP_STORE_CORPUS_H
 
-#include "run/failure.h"
-#include "store/json.h"
-#include "store/project.h"
+#include "store/record.h"
 
 /* A seed that `promote` added is named this, and then the SHA-1 of its content. */
 #define FK_PROMOTED_PREFIX "promoted-"
@@ -17,22 +15,8 @@ enum {
  * may follow it. */
 const char *fk_named_hash(const char *path);
 
-/* Where the record of the regression at `input` is. The caller frees it. */
-char *fk_record_path(const fk_target *target, const char *input);
-char *fk_record_path_in(const char *corpus, const char *input);
-char *fk_retired_path(const char *corpus, const char *input); /* once it is retired */
-/* Returns NULL if there is no record that can be read. `error` is "" if there is none at all. */
-json_t *fk_record_load(const char *corpus, const char *input, fk_error *error);
-
-/* A new record of `failure`, or of a failure fixed earlier if that is NULL. It holds no absolute
- * path. */
-json_t *fk_record_new(const fk_project *project, const fk_failure *failure);
-
-/* The limit on the stack that a regression is replayed under, or 0 for any. `record` may be NULL.
- */
-uint64_t fk_recorded_stack_kb(const json_t *record);
-
-/* Makes the folder, with a .gitattributes that keeps git from converting any input. */
+/* Makes the folder, with a .gitattributes that keeps git from converting any input, and
+ * lets it merge records. */
 bool fk_corpus_prepare(const fk_target *target, fk_error *error);
 
 /* Saves an input as <prefix><SHA-1>, and then its record unless it has one. Sets `path`, which the

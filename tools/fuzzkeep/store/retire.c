@@ -35,6 +35,6 @@ bool fk_retire(const char *corpus, const char *input, const fk_retirement *retir
                     json_object_get(json_object_get(record, "retired"), "input_hex"));
   }
   json_object_set(record, "retired", why);
-  return fk_json_save(retired, record, FK_DURABLE, error) && fk_remove_file(live, error) &&
+  return fk_record_save(retired, record, error) && fk_remove_file(live, error) &&
          fk_remove_file(input, error);
 }

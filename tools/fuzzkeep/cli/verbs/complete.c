@@ -73,7 +73,7 @@ static void add_operands(const typed *self, const char *last, fk_strings *choice
   FK_STRINGS(names);
   fk_project project;
   if (fk_project_load(&project, self->build, self->config, FK_IGNORED) &&
-      (fk_starts_with(operands, "[name") ||
+      (fk_starts_with(operands, "[name") || fk_equal(operands, "<test>...") ||
        (self->operands == 0 && (tests || fk_starts_with(operands, "<name>"))))) {
     fk_project_select(&project, &(fk_strings){0}, &names, FK_IGNORED);
   }

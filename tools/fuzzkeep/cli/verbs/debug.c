@@ -2,25 +2,24 @@
 #include "cli/cli.h"
 #include "os/reaper.h"
 #include "output/console.h"
-#include "workflows/session/select.h"
+#include "workflows/session/cases.h"
 
 static const fk_option options[] = {{"debugger", "PROGRAM", "FUZZ_DEBUGGER",
                                      "a gdb or an lldb; default: the first of these that runs"},
                                     {0}};
 
 static int run(const fk_invocation *invocation) {
-  const char *test = invocation->operands.items[0];
   const char *debugger = fk_option_value(invocation, "debugger");
   FK_AUTO char *whole =
       debugger != NULL && strchr(debugger, '/') != NULL ? fk_absolute_path(debugger) : NULL;
-  FK_STRINGS(name);
   fk_session session;
   fk_debugging plan = {0};
   fk_error error;
-  fk_strings_adopt(&name, fk_copy_n(test, strcspn(test, "/")));
-  bool planned = fk_session_begin(&session, NULL, &invocation->settings) &&
-                 fk_session_select(&session, &name) &&
-                 fk_plan_debugging(&session, test, whole != NULL ? whole : debugger, &plan);
+  FK_AUTO char *test = fk_session_begin(&session, NULL, &invocation->settings)
+                           ? fk_select_case(&session, invocation->operands.items[0])
+                           : NULL;
+  bool planned =
+      test != NULL && fk_plan_debugging(&session, test, whole != NULL ? whole : debugger, &plan);
   int exit_code = fk_session_close(&session, planned);
   if (planned) {
     fk_reaper_stop();

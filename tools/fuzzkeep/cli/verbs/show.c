@@ -2,13 +2,11 @@
 #include "draws/record.h"
 #include "output/console.h"
 #include "store/corpus.h"
-#include "target/inputs.h"
 #include "target/sequence.h"
+#include "workflows/session/cases.h"
 #include "workflows/session/property.h"
 #include "workflows/session/sanitizers.h"
 #include "workflows/session/select.h"
-
-#include <string.h>
 
 enum {
   SHOWN_BYTES = 1024
@@ -31,12 +29,15 @@ static void show_record(const fk_target *target, const char *path) {
   }
   for (size_t i = 0; i < FK_COUNT(keys); i++) {
     const json_t *value = json_object_get(record, keys[i]);
-    FK_AUTO char *label = fk_format("%s:", keys[i]);
+    FK_AUTO char *label = fk_format("%s:", fk_equal(keys[i], "commit") ? "revision" : keys[i]);
     if (json_is_string(value)) {
       fk_say("%-12s%s", label, json_string_value(value));
     } else if (json_is_integer(value)) {
       fk_say("%-12s%" JSON_INTEGER_FORMAT, label, json_integer_value(value));
     }
+  }
+  if (fk_accepted_reason(record) != NULL) {
+    fk_say("accepted:   %s", fk_accepted_reason(record));
   }
   show_lines("recorded:", json_object_get(record, "values"));
   if (!json_equal(json_object_get(record, "values"), json_object_get(record, FK_KEY_RESULTS))) {
@@ -59,7 +60,7 @@ static void show_outcome(fk_session_target *target, const char *path, const fk_b
   }
   fk_runner_serve(&target->runner);
   fk_input_status status = fk_run_saved(target, path, input);
-  const fk_runner *runner = target->last;
+  fk_runner *runner = target->last;
   fk_input_values(target, input, &runner->outcome.failure, FK_SHOWN_VALUE_SIZE, &values);
   for (size_t i = 0; i < values.count; i++) {
     fk_say("%-12s%s", i == 0 ? "values:" : "", values.items[i]);
@@ -74,6 +75,7 @@ static void show_outcome(fk_session_target *target, const char *path, const fk_b
            fk_is_property(target) ? "migrate" : "retire");
     return;
   } else {
+    fk_failure_quote(&runner->outcome.failure);
     fk_say("now:        still fails: %s", runner->outcome.failure.signature);
   }
   for (size_t i = 0; status == FK_INPUT_FAILED && i < FK_MIN(stack->functions.count, 16); i++) {
@@ -84,17 +86,11 @@ static void show_outcome(fk_session_target *target, const char *path, const fk_b
 
 static bool show(fk_session *session, const char *test) {
   fk_session_target *target = session->targets;
-  FK_AUTO char *path = fk_target_input_path(&target->normal, test);
+  FK_AUTO char *path = NULL;
   FK_BYTES(input);
   FK_BYTES(literal);
-  fk_error error;
-  if (path == NULL ? !fk_ends_with(test, "/@empty") : !fk_exists(path)) {
-    fk_fail(&error, "%s is no case with an input; to see the regressions, run: fuzzkeep list",
-            test);
-    return fk_session_misused(session, error.text);
-  }
-  if (path != NULL && !fk_input_read(path, &input, &error)) {
-    return fk_session_misused(session, error.text);
+  if (!fk_read_case(session, test, &path, &input)) {
+    return false;
   }
   fk_session_build(session);
   fk_describe_input(&literal, &input, SHOWN_BYTES);
@@ -109,12 +105,11 @@ static bool show(fk_session *session, const char *test) {
 }
 
 static int run(const fk_invocation *invocation) {
-  const char *test = invocation->operands.items[0];
-  FK_STRINGS(name);
   fk_session session;
-  fk_strings_adopt(&name, fk_copy_n(test, strcspn(test, "/")));
-  bool shown = fk_session_begin(&session, NULL, &invocation->settings) &&
-               fk_session_select(&session, &name) && show(&session, test);
+  FK_AUTO char *test = fk_session_begin(&session, NULL, &invocation->settings)
+                           ? fk_select_case(&session, invocation->operands.items[0])
+                           : NULL;
+  bool shown = test != NULL && show(&session, test);
   return fk_session_close(&session, shown);
 }
 

@@ -9,6 +9,7 @@
 #include "workflows/fuzz/campaign.h"
 #include "workflows/gate/base.h"
 #include "workflows/session/select.h"
+#include "workflows/triage/findings.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -186,27 +187,33 @@ static void report_lines(const change *self, fk_change_reach *reaches, size_t co
   }
 }
 
-static void date_finding(const change *self, fk_base_build *base, const char *name,
+static void date_finding(const change *self, fk_base_build *base, fk_target_result *target,
                          fk_finding *finding) {
-  json_auto_t *record =
-      json_pack("{s:s, s:i}", "sanitizer", finding->sanitizer, "repeats", (int)finding->repeats);
   fk_error what;
-  fk_fail(&what, "it does not fail alone here either");
-  fk_input_status status = fk_finding_reproducible(finding)
-                               ? fk_run_on_base(base, name, record, &finding->input, &what)
-                               : FK_INPUT_NOT_RUN;
-  finding->on_base = status == FK_INPUT_PASSED   ? FK_BASE_PASSES
-                     : status == FK_INPUT_FAILED ? FK_BASE_FAILS
-                                                 : FK_BASE_CANNOT_TELL;
-  fk_strings_printf(&self->step->evidence, "%s: %s: %s: %s%s",
-                    status == FK_INPUT_PASSED   ? "new"
-                    : status == FK_INPUT_FAILED ? "old"
-                                                : "unknown",
-                    name, finding->failure.signature,
-                    status == FK_INPUT_PASSED   ? "it passes on the base"
-                    : status == FK_INPUT_FAILED ? "it fails on the base too, with "
-                                                : "",
-                    what.text);
+  if (!base->tried) {
+    fk_say("Building %.12s, to see whether the findings are new.", self->session->result.base);
+  }
+  fk_date_finding(base, self->top, target, finding, &what);
+  if (finding->state != FK_FINDING_ACCEPTED || finding->on_base != FK_BASE_FAILS) {
+    fk_strings_printf(&self->step->evidence, "%s: %s: %s: %s",
+                      finding->on_base == FK_BASE_PASSES  ? "new"
+                      : finding->on_base == FK_BASE_FAILS ? "old"
+                                                          : "unknown",
+                      target->name, finding->failure.signature, what.text);
+  }
+}
+
+/* What is known to be new is the better headline. A change cannot accept its own bug. */
+static void fail_on_new(fk_target_result *target) {
+  for (int certain = 1; certain >= 0; certain--) {
+    for (size_t i = 0; i < target->finding_count; i++) {
+      const fk_finding *finding = &target->findings[i];
+      if (certain ? finding->on_base == FK_BASE_PASSES
+                  : finding->on_base != FK_BASE_FAILS && finding->state != FK_FINDING_ACCEPTED) {
+        fk_fail_for_finding(target, finding, certain ? "new: " : "taken as new: ");
+      }
+    }
+  }
 }
 
 static void date_findings(const change *self) {
@@ -217,13 +224,13 @@ static void date_findings(const change *self) {
   for (size_t i = 0; i < session->result.target_count; i++) {
     fk_target_result *target = &session->result.targets[i];
     for (size_t k = 0; k < target->finding_count && fk_interrupts() == 0; k++) {
-      if (!base.tried) {
-        fk_say("Building %.12s, to see whether the findings are new.", session->result.base);
-      }
-      date_finding(self, &base, target->name, &target->findings[k]);
+      date_finding(self, &base, target, &target->findings[k]);
+    }
+    if (session->settings.only_new_fails) {
+      fail_on_new(target);
     }
   }
-  fk_copy_leave(&base.session, NULL);
+  fk_base_leave(&base);
   fk_remove(copy.folder);
   fk_copy_free(&copy);
 }

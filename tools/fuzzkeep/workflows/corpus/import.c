@@ -259,7 +259,8 @@ static void import_all(importer *self) {
     if (conclusion->verdict == FK_FAIL) {
       fk_say("%s: of the inputs that pass, %s", target->name, counts);
     }
-    fk_conclude(conclusion, FK_PASS, "all inputs pass: %s", counts);
+    fk_conclude(conclusion, FK_PASS, "%s: %s",
+                target->result->finding_count > 0 ? "no new failure" : "all inputs pass", counts);
   }
 }
 

@@ -124,9 +124,11 @@ static bool carry_over(regression *self) {
   if (status == FK_INPUT_NOT_RUN) {
     return fk_fail(&self->error, "%s", target->last->outcome.description.text);
   }
-  bool fails_alike =
-      status == FK_INPUT_FAILED && fk_equal(target->last->outcome.failure.signature,
-                                            fk_json_get_text(self->record, "signature"));
+  fk_failure recorded = {0};
+  fk_recorded_failure(self->record, &recorded);
+  bool fails_alike = status == FK_INPUT_FAILED &&
+                     fk_equal(target->last->outcome.failure.outline, recorded.outline);
+  fk_failure_free(&recorded);
   if (redrawn == FK_REDRAWN_UNLIKE && !fails_alike) {
     return fk_fail(&self->error,
                    "%s, and no draws were found that give the old value. Give it in an FK_SEED, "
@@ -177,8 +179,7 @@ static bool add_results(regression *self, const char *record_path) {
   }
   fk_say("%s: the record of %s %s its C++ values", target->name, fk_shown_path(self->path),
          self->migration->dry_run ? "would get" : "now has");
-  return self->migration->dry_run ||
-         fk_json_save(record_path, self->record, FK_DURABLE, &self->error);
+  return self->migration->dry_run || fk_record_save(record_path, self->record, &self->error);
 }
 
 static bool migrate_one(regression *self) {

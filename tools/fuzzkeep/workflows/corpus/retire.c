@@ -6,6 +6,7 @@
 #include "store/retire.h"
 #include "target/inputs.h"
 #include "target/sequence.h"
+#include "workflows/session/cases.h"
 #include "workflows/session/property.h"
 #include "workflows/session/sanitizers.h"
 #include "workflows/session/select.h"
@@ -77,8 +78,16 @@ static bool is_below(const char *folder, const char *path) {
 }
 
 static bool locate(retirement *self) {
-  const char *test = self->request->test;
+  const char *word = self->request->test;
+  FK_STRINGS(matches); /* there is none if its file or its target is gone */
   fk_error error;
+  if (!fk_exists(word)) {
+    fk_match_cases(&self->session, word, &matches);
+  }
+  FK_AUTO char *test = matches.count > 0 ? fk_find_case(&self->session, word) : fk_copy(word);
+  if (test == NULL) {
+    return false;
+  }
   self->path = named_path(&self->session, test);
   if (fk_regression_prefix(self->path) == NULL) {
     fk_fail(&error, "%s is no regression; a seed can just be deleted. See: fuzzkeep list", test);
@@ -216,7 +225,7 @@ static bool examine(retirement *self) {
   if (status == FK_INPUT_FAILED && !self->may_fail && !is_ruled_out(self)) {
     fk_complain("%s still fails: %s", self->request->test, self->failure.signature);
     fk_complain("fix the code or the assertion first; only a sensitive or nondeterministic case "
-                "can be retired while it fails");
+                "can be retired while it fails. To live with it, run: fuzzkeep accept");
     self->refused = true;
   }
   return status != FK_INPUT_NOT_RUN && !self->refused;

@@ -198,13 +198,10 @@ bool fk_plan_debugging(fk_session *session, const char *test, const char *debugg
                        fk_debugging *plan) {
   fk_session_target *target = session->targets;
   const char *name = test + strcspn(test, "/");
-  FK_AUTO char *path = name[0] != '\0' && session->target_count == 1
-                           ? fk_target_input_path(&target->normal, test)
-                           : NULL;
+  FK_AUTO char *path = fk_target_input_path(&target->normal, test);
   FK_BYTES(input);
   fk_error error;
-  if (session->target_count != 1 ||
-      (path != NULL ? !fk_exists(path) : !fk_is_one_of(name, "/@empty /@code/?*"))) {
+  if (path != NULL ? !fk_exists(path) : !fk_is_one_of(name, "/@empty /@code/?*")) {
     fk_fail(&error,
             "%s is no case with one input; use the name that follows FAIL in its output, or see: "
             "fuzzkeep list",

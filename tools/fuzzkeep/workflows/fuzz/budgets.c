@@ -2,6 +2,7 @@
 #include "run/signals.h"
 #include "workflows/fuzz/engines.h"
 #include "workflows/session/sanitizers.h"
+#include "workflows/triage/findings.h"
 
 enum {
   DEFAULT_WEIGHT_MS = 30000 /* of a target whose TIME is no time */
@@ -70,7 +71,7 @@ size_t fk_open_searches(fk_session_target *target, fk_search *searches, fk_share
     double part = weight_of(all[i], left) / weights;
     fk_budget budget = {left.unit, i + 1 < count ? (uint64_t)(amount * part) : left.amount};
     left.amount -= budget.amount;
-    if (i > 0 && fk_has_stopped(target)) {
+    if (i > 0 && !fk_may_go_on(target)) {
       break;
     }
     searches[i].closed =

@@ -5,6 +5,7 @@
 #include "workflows/fuzz/engines.h"
 #include "workflows/fuzz/growth.h"
 #include "workflows/fuzz/slot.h"
+#include "workflows/triage/findings.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -83,7 +84,7 @@ static void update_shares(campaign *self) {
   for (size_t i = 0; i < self->search_count; i++) {
     fk_search *search = self->searches[i];
     size_t workers = fk_share_workers(search->share);
-    search->closed = search->closed || fk_has_stopped(search->target);
+    search->closed = search->closed || !fk_may_go_on(search->target);
     bool funded = search->budget.unit == FK_BUDGET_EXECUTIONS
                       ? search->unassigned > 0
                       : remaining_ms(self) > 0 || (is_owed_a_turn(search) && workers == 0);
@@ -346,7 +347,7 @@ static void gather(campaign *self, bool counted) {
   double weights = 0;
   self->budget = (fk_budget){counted ? FK_BUDGET_EXECUTIONS : FK_BUDGET_MILLISECONDS, 0};
   for (fk_search *search = self->all; search < self->all + self->all_count; search++) {
-    if (search->target != NULL && !search->closed && !fk_has_stopped(search->target) &&
+    if (search->target != NULL && !search->closed && fk_may_go_on(search->target) &&
         (search->budget.unit == FK_BUDGET_EXECUTIONS) == counted) {
       self->target_count +=
           self->search_count == 0 ||

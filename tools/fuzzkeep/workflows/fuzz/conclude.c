@@ -28,7 +28,7 @@ static bool run_last_worker(fk_search *search, uint64_t slow_ms, int interrupts)
                   .check_ms = LAST_CHECK_MS,
                   .slow_ms = slow_ms,
                   .only_checks = true,
-                  .finishes_places = search->target->result->finding_count == 0};
+                  .finishes_places = !fk_has_failed(search->target)};
   fk_worker worker = {0};
   bool loaded = false;
   for (fk_search_start_worker(search, &worker, turn); worker.engine != NULL;) {
@@ -64,8 +64,9 @@ static bool check_leftovers(fk_search *search) {
             ? FK_MAX(search->share->used_ms / 10 / target->session->settings.jobs,
                      (uint64_t)SHORTEST_SLOW_MS)
             : 0;
+    fk_drop_known_places(search, i > 0);
     checked = run_last_worker(search, slow_ms, interrupts) &&
-              (target->result->finding_count > 0 || fk_unfinished_places(search) == 0);
+              (fk_has_failed(target) || fk_unfinished_places(search) == 0);
   }
   checked = checked && (search->havoc.counts.cut == 0 ||
                         search->havoc.counts.unkept == 0); /* or a place may be missing */
@@ -189,7 +190,7 @@ void fk_search_conclude(fk_search *search, bool spent) {
         conclusion, FK_INCONCLUSIVE,
         "the harness rejected every input, by -1, a skip or FK_ASSUME; add a seed that it accepts");
   }
-  fk_conclude(conclusion, FK_PASS, "nothing failed in %s executions, until %s",
-              fk_count_label(result->executions).text,
+  fk_conclude(conclusion, FK_PASS, "nothing %sfailed in %s executions, until %s",
+              result->finding_count > 0 ? "new " : "", fk_count_label(result->executions).text,
               fk_interrupts() > 0 ? "the user ended the run" : "the budget was spent");
 }

@@ -27,10 +27,6 @@ static bool make_folders(const fk_session_target *target) {
          fk_conclude_obstacle(&target->result->conclusion, error.text);
 }
 
-bool fk_has_stopped(const fk_session_target *target) {
-  return target->result->conclusion.verdict == FK_FAIL && !target->session->settings.keep_going;
-}
-
 bool fk_search_is_solo(const fk_search *search) {
   return search->habit >= FK_SHARES_A_FILE;
 }
@@ -151,7 +147,11 @@ static void add_up(fk_search *search, const fk_worker *worker) {
   havoc->counts.unkept += page->counts.unkept;
   havoc->counts.dropped += page->counts.dropped;
   search->longest = FK_MAX(search->longest, page->longest);
-  search->target->result->known_hits += page->counts.known_hits;
+  for (size_t i = 0; i < FK_COUNTED_FINDINGS; i++) {
+    fk_target_result *result = search->target->result;
+    *(i > 0 && i <= result->finding_count ? &result->findings[i - 1].hits : &result->known_hits) +=
+        page->counts.known_hits[i];
+  }
   search->target->result->known_ms += page->counts.known_ns / 1000000;
   if (worker->executions != UINT64_MAX) {
     search->unassigned += worker->executions - FK_MIN(page->executions, worker->executions);

@@ -62,9 +62,6 @@ typedef struct fk_search {
 bool fk_search_open(fk_search *search, fk_session_target *target, fk_budget budget,
                     fk_share *share);
 
-/* Whether the target has failed, under any sanitizer, and is not to keep going. */
-bool fk_has_stopped(const fk_session_target *target);
-
 /* Whether one worker runs at a time. */
 bool fk_search_is_solo(const fk_search *search);
 

@@ -14,5 +14,8 @@ size_t fk_unfinished_places(const fk_search *search);
 /* Whether the next turn belongs to the inputs that were put off. They get up to half of the time.
  */
 bool fk_put_off_is_due(const fk_search *search);
+/* An input that ends in a known failure will never run to its end. Unless `patiently`, this only
+ * looks for hangs, and does not wait for their timeouts. */
+void fk_drop_known_places(fk_search *search, bool patiently);
 
 #endif

@@ -141,13 +141,17 @@ static fk_ending handle_failure(fk_search *search, const fk_worker *worker) {
   bool unexplained = worker->turn.engine == FK_FAST_HAVOC && !doubtful && !timed_out(outcome);
   const char *outer_finder = target->result->finder;
   target->result->finder = worker->engine->name;
-  search->closed = search->closed || !target->session->settings.keep_going;
+  bool must_be_new = target->result->finding_count == 0;
+  search->closed = search->closed || (must_be_new && !target->session->settings.keep_going);
   fk_triage_result result = (unexplained ? fk_triage_fast : fk_triage)(target, &failing, &finding);
   target->result->finder = outer_finder;
   if (result == FK_TRIAGE_VANISHED) {
     blame_outside(search, outcome);
     return FK_ENDING_ORDINARY;
   }
+  search->closed = search->closed || !fk_may_go_on(target);
+  size_t number = (size_t)(finding - target->result->findings) + 1;
+  worker->runner.page->finding = number < FK_COUNTED_FINDINGS ? (uint32_t)number : 0;
   bool single = fk_finding_reproducible(finding) && !fk_is_sequence(&finding->input);
   if (single && !worker->log.loaded && worker->runner.page->held == 0) {
     evict(target, &input);

@@ -226,7 +226,7 @@ static void replay(gate *self, fk_step *step) {
     if (passed) {
       fk_conclude(&target->result->conclusion, FK_PASS,
                   "%" PRIu64 " inputs pass in the normal build and under the sanitizers of %s",
-                  target->result->checked, target->tree.compiler);
+                  target->result->checked - target->result->excused, target->tree.compiler);
     }
   }
   sum_up(self, &inner, step, true);

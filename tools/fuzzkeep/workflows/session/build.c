@@ -259,3 +259,13 @@ void fk_session_build(fk_session *session) {
 void fk_build_target(fk_session_target *target) {
   build_targets(target->session, target, 1);
 }
+
+bool fk_prepare_target(fk_session_target *target, fk_error *why) {
+  if (!target->ready && target->result->conclusion.verdict == FK_UNDECIDED) {
+    fk_build_target(target);
+    if (target->ready) {
+      fk_runner_serve(&target->runner);
+    }
+  }
+  return target->ready || fk_fail(why, "%s", target->result->conclusion.reason.text);
+}

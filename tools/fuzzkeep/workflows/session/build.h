@@ -25,6 +25,8 @@ bool fk_was_built(const fk_instrumented *tree, bool show, fk_error *error);
  * built is BLOCKED and not `ready`. */
 void fk_session_build(fk_session *session);
 void fk_build_target(fk_session_target *target);
+/* The same unless that has been tried. Returns whether it is ready. */
+bool fk_prepare_target(fk_session_target *target, fk_error *why);
 
 /* A build during the run replaces the harness, so this sets its `image` to a link that stays. */
 void fk_pin_harness(const fk_session *session, fk_target *built);

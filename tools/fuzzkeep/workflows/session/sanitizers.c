@@ -52,10 +52,13 @@ fk_input_status fk_run_as_recorded(fk_session_target *target, const json_t *reco
   return status;
 }
 
-fk_input_status fk_run_saved(fk_session_target *target, const char *path, const fk_bytes *input) {
+json_t *fk_replay_record(const fk_session_target *target, const char *path) {
   bool regression = path != NULL && fk_regression_prefix(path) != NULL;
-  json_auto_t *record =
-      regression ? fk_record_load(target->normal.corpus, path, FK_IGNORED)
-                 : json_pack("{s:s}", "sanitizer", fk_sanitizer_names[target->sanitizer]);
+  return regression ? fk_record_load(target->normal.corpus, path, FK_IGNORED)
+                    : json_pack("{s:s}", "sanitizer", fk_sanitizer_names[target->sanitizer]);
+}
+
+fk_input_status fk_run_saved(fk_session_target *target, const char *path, const fk_bytes *input) {
+  json_auto_t *record = fk_replay_record(target, path);
   return fk_run_as_recorded(target, record, path, input);
 }

@@ -18,7 +18,10 @@ size_t fk_under_each(fk_session_target *target, fk_session_target *all[FK_SANITI
  * `target->last`. */
 fk_input_status fk_run_as_recorded(fk_session_target *target, const json_t *record,
                                    const char *path, const fk_bytes *input);
-/* The same for the record of the file `path`, so that a property compares its draws with that. */
+/* The record by which the file at `path` is replayed, even if it is a seed. `path` may be NULL. */
+json_t *fk_replay_record(const fk_session_target *target, const char *path);
+/* As fk_run_as_recorded() for the record of the file `path`, so that a property compares its draws
+ * with that. */
 fk_input_status fk_run_saved(fk_session_target *target, const char *path, const fk_bytes *input);
 
 #endif

@@ -24,6 +24,8 @@ typedef struct fk_settings {
   size_t jobs;
   uint32_t seed;
   bool keep_going;
+  bool only_new_fails; /* whether a finding fails the run waits until it has been tried on the base
+                        */
   unsigned sanitizers; /* a bit for each fk_sanitizer; 0 for the targets' own */
 } fk_settings;
 

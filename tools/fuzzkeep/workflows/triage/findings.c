@@ -1,6 +1,7 @@
 #include "workflows/triage/findings.h"
 #include "draws/values.h"
 #include "output/reports.h"
+#include "store/record.h"
 #include "support/text.h"
 #include "workflows/session/property.h"
 
@@ -32,8 +33,12 @@ bool fk_was_not_reproducible(const fk_session_target *target, const fk_failure *
   return found;
 }
 
+bool fk_has_failed(const fk_session_target *target) {
+  return target->result->conclusion.verdict == FK_FAIL;
+}
+
 bool fk_may_go_on(const fk_session_target *target) {
-  return target->result->finding_count == 0 || target->session->settings.keep_going;
+  return !fk_has_failed(target) || target->session->settings.keep_going;
 }
 
 bool fk_has_found_a_hang(const fk_session_target *target) {
@@ -83,15 +88,33 @@ fk_finding *fk_add_finding(fk_session_target *target, fk_finding_state state,
   finding->state = state;
   finding->sanitizer = fk_sanitizer_names[target->sanitizer];
   finding->original_size = input->size;
-  finding->log = write_log(target, failure, output);
   fk_failure_copy(&finding->failure, failure);
+  fk_failure_quote(&finding->failure);
+  finding->log = write_log(target, &finding->failure, output);
   fk_bytes_set(&finding->input, input->data, input->size);
   fk_input_values(target, input, failure, FK_SHOWN_VALUE_SIZE, &finding->values);
   return finding;
 }
 
+const fk_finding *fk_note_regression(fk_session_target *target, fk_finding_state state,
+                                     const char *test) {
+  fk_finding *noted = FK_APPEND(target->result->others, target->result->other_count);
+  fk_error error;
+  noted->state = state;
+  noted->test = fk_copy(test);
+  noted->file = fk_target_input_path(&target->normal, test);
+  json_auto_t *record = fk_record_load(target->normal.corpus, noted->file, &error);
+  if (error.text[0] != '\0') {
+    record = json_pack("{s:o}", "signature", fk_json_text(error.text));
+  }
+  noted->reason = fk_accepted_reason(record) != NULL ? fk_copy(fk_accepted_reason(record)) : NULL;
+  fk_recorded_failure(record, &noted->failure);
+  return noted;
+}
+
 void fk_finding_set_test(const fk_session_target *target, fk_finding *finding, const char *test) {
   FK_BYTES(command);
+  finding->test = fk_copy(test);
   fk_text_ctest_command(&command, target->normal.build, target->normal.ctest_config, test);
   finding->rerun = fk_bytes_take(&command);
   fk_text_debug_command(&command, target->normal.build, target->normal.ctest_config, test);
@@ -114,19 +137,27 @@ static const char *who_ended_it(const fk_failure *failure) {
   return watched ? "our watchdog stopped the harness" : "a sanitizer stopped the harness";
 }
 
-void fk_announce_finding(fk_session_target *target, const fk_finding *finding) {
-  bool on_file = finding->state == FK_FINDING_KNOWN || finding->state == FK_FINDING_SEED;
-  fk_conclude(&target->result->conclusion, FK_FAIL, "%s%s%s: %s%s", who_ended_it(&finding->failure),
-              on_file ? " on " : "",
+void fk_fail_for_finding(fk_target_result *target, const fk_finding *finding, const char *start) {
+  bool on_file = finding->state == FK_FINDING_KNOWN || finding->state == FK_FINDING_SEED ||
+                 finding->state == FK_FINDING_ACCEPTED;
+  fk_conclude(&target->conclusion, FK_FAIL, "%s%s%s%s: %s%s", start,
+              who_ended_it(&finding->failure), on_file ? " on " : "",
               !on_file        ? ""
               : finding->file ? fk_base_name(finding->file)
                               : "the empty input",
               finding->failure.signature,
               finding->state == FK_FINDING_NOT_REPRODUCIBLE ? " (not reproducible alone)" : "");
+}
+
+void fk_announce_finding(fk_session_target *target, const fk_finding *finding) {
+  bool fails = !target->session->settings.only_new_fails;
+  if (fails) {
+    fk_fail_for_finding(target->result, finding, "");
+  }
   if (target->session->symbolizer.broken) {
     fk_warn(target, "%s does not answer, so stacks lack frames", target->tree.symbolizer);
   }
-  fk_print_finding(target->name, finding);
+  fk_print_finding(target->name, finding, fails);
 }
 
 char *fk_pending_path(fk_session_target *target) {

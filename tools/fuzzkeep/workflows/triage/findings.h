@@ -9,7 +9,10 @@ fk_finding *fk_known_finding(fk_session_target *target, const fk_failure *failur
 
 /* Whether a finding that is not reproducible is the same bug as `failure`. */
 bool fk_was_not_reproducible(const fk_session_target *target, const fk_failure *failure);
-/* Whether nothing has failed, or the session keeps going. */
+/* Whether the verdict is FAIL already. Otherwise there may be findings, and a PASS needs all its
+ * evidence. */
+bool fk_has_failed(const fk_session_target *target);
+/* Whether it is not, or the session keeps going. */
 bool fk_may_go_on(const fk_session_target *target);
 bool fk_has_found_a_hang(const fk_session_target *target);
 
@@ -17,10 +20,16 @@ bool fk_has_found_a_hang(const fk_session_target *target);
 fk_finding *fk_add_finding(fk_session_target *target, fk_finding_state state,
                            const fk_failure *failure, const fk_bytes *input,
                            const fk_capture *output);
-/* Sets the rerun command to that of a CTest case. */
+/* Adds a regression that did not fail to the target's `others`. */
+const fk_finding *fk_note_regression(fk_session_target *target, fk_finding_state state,
+                                     const char *test);
+/* Sets its CTest case, and the commands for that. */
 void fk_finding_set_test(const fk_session_target *target, fk_finding *finding, const char *test);
-/* Makes the target FAIL because of a finding that is now complete, and prints it. */
+/* Prints a finding that is now complete, and makes the target FAIL unless that waits for the base.
+ */
 void fk_announce_finding(fk_session_target *target, const fk_finding *finding);
+/* `start` comes first in the reason. */
+void fk_fail_for_finding(fk_target_result *target, const fk_finding *finding, const char *start);
 
 /* Keeps an input in the build tree under its hash. Returns its path, or NULL on a full disk. */
 char *fk_keep_input(fk_session_target *target, const fk_failure *failure, const fk_bytes *input);

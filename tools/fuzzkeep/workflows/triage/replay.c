@@ -2,6 +2,7 @@
 #include "output/console.h"
 #include "run/signals.h"
 #include "store/corpus.h"
+#include "support/text.h"
 #include "target/inputs.h"
 #include "target/sequence.h"
 #include "workflows/session/dictionary.h"
@@ -69,14 +70,20 @@ static fk_input_status replay(fk_session_target *target, const known_input *inpu
   return status;
 }
 
-static void add_red_case(fk_session_target *target, fk_finding_state state,
-                         const known_input *input, const fk_runner *runner) {
+static fk_finding *add_case(fk_session_target *target, fk_finding_state state,
+                            const known_input *input, const fk_runner *runner) {
   fk_finding *finding = fk_add_finding(target, state, &runner->outcome.failure, &input->bytes,
                                        &runner->outcome.output);
   finding->sanitizer = fk_sanitizer_names[fk_sanitizer_named(runner->target->sanitizer)];
   finding->file = input->path != NULL ? fk_copy(input->path)
                                       : fk_keep_input(target, &finding->failure, &input->bytes);
   fk_finding_set_test(target, finding, input->test);
+  return finding;
+}
+
+static void add_red_case(fk_session_target *target, fk_finding_state state,
+                         const known_input *input, const fk_runner *runner) {
+  fk_finding *finding = add_case(target, state, input, runner);
   if (fk_failure_is(&finding->failure, FK_KIND_STALE) && !fk_is_property(target)) {
     finding->advice = fk_format("To replace it with an input for this harness, run: fuzzkeep "
                                 "retire %s --reason wrong-assertion --replace-with <file>",
@@ -117,6 +124,40 @@ static bool is_damaged(fk_session_target *target, const known_input *input) {
   return true;
 }
 
+static void take_failing_regression(fk_session_target *target, const known_input *input) {
+  json_auto_t *record = fk_record_load(target->normal.corpus, input->path, FK_IGNORED);
+  const fk_failure *failure = &target->last->outcome.failure;
+  if (fk_record_accepts(record, failure)) {
+    add_case(target, FK_FINDING_ACCEPTED, input, target->last)->reason =
+        fk_copy(fk_accepted_reason(record));
+    target->result->excused++;
+    if (failure->stack.functions.count == 0) {
+      fk_note_limit(target, "an accepted %s has no stack, so another could not be told from it",
+                    failure->kind);
+    }
+  } else {
+    add_red_case(target, FK_FINDING_KNOWN, input, target->last);
+    if (fk_accepted_reason(record) != NULL) {
+      fk_say("  It fails in another way than the one that was accepted.");
+    }
+  }
+  target->result->findings[target->result->finding_count - 1].repeats =
+      (unsigned)fk_json_get_count(record, "repeats");
+}
+
+/* An acceptance that outlives its bug would excuse the bug's return. */
+static void take_passing_regression(fk_session_target *target, const known_input *input) {
+  if (fk_note_regression(target, FK_FINDING_FIXED, input->test)->reason != NULL) {
+    FK_BYTES(word);
+    fk_text_shell_word(&word, input->test);
+    FK_AUTO char *text =
+        fk_format("%s is fixed, but still accepted; run: fuzzkeep accept %s --undo",
+                  fk_base_name(input->path), word.data);
+    fk_conclude(&target->result->conclusion, FK_FAIL, "%s", text);
+    fk_say("%s: %s", target->name, text);
+  }
+}
+
 /* It runs once, under its own sanitizer. To the others, one that passes is a seed. */
 static bool check_regression(fk_session_target *target, const known_input *input) {
   if (target != target->first) {
@@ -128,7 +169,9 @@ static bool check_regression(fk_session_target *target, const known_input *input
   }
   fk_input_status status = replay(target, input, FK_FRESH);
   if (status == FK_INPUT_FAILED) {
-    add_red_case(target, FK_FINDING_KNOWN, input, target->last);
+    take_failing_regression(target, input);
+  } else if (status == FK_INPUT_PASSED) {
+    take_passing_regression(target, input);
   }
   return status == FK_INPUT_PASSED ? stage(target, &input->bytes) : status == FK_INPUT_FAILED;
 }
@@ -157,6 +200,12 @@ static bool take_failing_seed(fk_session_target *target, const known_input *inpu
     log->shared_from = log->tests.count;
     fk_runner_stop(&target->runner);
     fk_runner_stop(&target->normal_runner);
+  }
+  finding = fk_known_finding(target, &target->last->outcome.failure);
+  if (finding != NULL && finding->state == FK_FINDING_ACCEPTED) {
+    finding->hits++;
+    target->result->excused += target == target->first;
+    return true;
   }
   if (!target->in_place && fk_run_input(&alone, &input->bytes, FK_FRESH) != FK_INPUT_PASSED &&
       fk_interrupts() == 0) {
