@@ -22,7 +22,7 @@ jobs:
       FUZZ_KEEP_GOING: ${{ github.event_name == 'schedule' }}
       # Empty means each target's own.
       FUZZ_SANITIZERS: ${{ github.event_name == 'schedule' && 'address,memory,thread' || '' }}
-      # For a pull request, only what it can affect is fuzzed. Empty means all.
+      # A pull request fuzzes only what it can affect, and fails only for its own bugs.
       FUZZ_BASE: ${{ github.event.pull_request.base.sha }}
     steps:
       - uses: actions/checkout@v7
@@ -41,12 +41,14 @@ jobs:
           key: fuzzkeep-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: fuzzkeep-
 
+      # For a pull request, the step Fuzz replays the regressions, and tells old failures from new.
       - name: Replay
         run: |
           cmake -S . -B build/fuzzkeep -DFUZZKEEP_SANITIZED_REPLAY=ON \
             "-DFUZZKEEP_CACHE_DIR=$PWD/build/fuzzkeep-cache"
           cmake --build build/fuzzkeep --parallel 4
-          ctest --test-dir build/fuzzkeep -L '^fuzz$' --no-tests=error --output-on-failure
+          ctest --test-dir build/fuzzkeep -L '^fuzz$' ${FUZZ_BASE:+-LE fuzz-regression} \
+            --no-tests=error --output-on-failure
 
       - name: Check the corpus
         if: ${{ !cancelled() }}
@@ -56,7 +58,7 @@ jobs:
       - name: Fuzz
         if: ${{ success() || (!cancelled() && github.event_name == 'schedule') }}
         run: |
-          build/fuzzkeep/bin/fuzzkeep run ${FUZZ_BASE:+--base "$FUZZ_BASE"} \
+          build/fuzzkeep/bin/fuzzkeep run ${FUZZ_BASE:+--base "$FUZZ_BASE" --fail-on new} \
             --markdown "$GITHUB_STEP_SUMMARY" --sarif build/fuzzkeep/fuzz.sarif
 
       # This needs code scanning, which a private repository may lack.
@@ -74,15 +76,16 @@ jobs:
           path: build/fuzzkeep-cache
           key: fuzzkeep-${{ github.run_id }}-${{ github.run_attempt }}
 
-      # An artifact cannot hold a name with a colon, as AFL++ gives them. Add any CORPUS folder that lies elsewhere.
+      # A green pull request may have found an old bug. An artifact cannot hold a name with a colon, as
+      # AFL++ gives them. Add any CORPUS folder that lies elsewhere.
       - name: Pack the findings
-        if: ${{ failure() || cancelled() }}
+        if: ${{ failure() || cancelled() || github.event_name == 'pull_request' }}
         run: |
           tar -czf "$RUNNER_TEMP/fuzz-findings.tar.gz" --ignore-failed-read \
             corpus build/fuzzkeep/_fuzzkeep/findings build/fuzzkeep/_fuzzkeep/last-run.json
 
       - uses: actions/upload-artifact@v7
-        if: ${{ failure() || cancelled() }}
+        if: ${{ failure() || cancelled() || github.event_name == 'pull_request' }}
         with:
           name: fuzz-findings-${{ github.run_attempt }}
           path: ${{ runner.temp }}/fuzz-findings.tar.gz

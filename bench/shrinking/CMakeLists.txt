@@ -4,7 +4,7 @@ project(shrinking_bench C)
 
 set(lib "${CMAKE_CURRENT_SOURCE_DIR}/../../lib")
 file(GLOB sources "${lib}/draws/*.c" "${lib}/shrink/*.c" "${lib}/support/*.c"
-     "${lib}/target/sequence.c")
+     "${lib}/target/sequence.c" "${lib}/target/regression.c")
 foreach(part nested simple test)
   list(APPEND sources "${lib}/property/${part}.c")
 endforeach()

@@ -22,6 +22,8 @@ FK_SANITIZER(void, __asan_handle_no_return, (void));
 FK_SANITIZER(uintptr_t, __asan_stack_malloc_0, (uintptr_t size));
 FK_SANITIZER(void, __asan_stack_free_0, (uintptr_t frame, uintptr_t size));
 FK_SANITIZER(void *, __asan_region_is_poisoned, (void *start, size_t size));
+FK_SANITIZER(void, __asan_poison_memory_region, (const volatile void *start, size_t size));
+FK_SANITIZER(void, __asan_unpoison_memory_region, (const volatile void *start, size_t size));
 FK_SANITIZER(intptr_t, __msan_test_shadow, (const volatile void *start, size_t size));
 /* The project may define these. */
 FK_SANITIZER(const char *, __asan_default_options, (void));

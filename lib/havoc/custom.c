@@ -1,8 +1,13 @@
 /* The harness's own mutator and cross-over. A property has such a mutator too. */
 #include "harness/harness.h"
+#include "harness/sanitizer.h"
 #include "havoc/mutant.h"
 
 #include <string.h>
+
+enum {
+  GUARD_SIZE = 256
+};
 
 static const fk_mutant *outer; /* while the harness's mutator runs */
 static fk_change *wanted_change;
@@ -21,9 +26,19 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size) {
   return inner.size;
 }
 
+/* The buffer is larger than the harness is told. */
+static void guard_end(const fk_mutant *mutant, bool on) {
+  if (__asan_poison_memory_region != NULL) {
+    (on ? __asan_poison_memory_region : __asan_unpoison_memory_region)(
+        mutant->data + mutant->room,
+        FK_MIN(mutant->havoc->max_size - mutant->room, (size_t)GUARD_SIZE));
+  }
+}
+
 /* What the harness's code has covered here belongs to no input. */
 static bool end_custom_call(fk_mutant *mutant, size_t size) {
   outer = NULL;
+  guard_end(mutant, false);
   fk_observe();
   mutant->size = FK_MAX(FK_MIN(size, mutant->room), 1);
   return size > 0 && !declined;
@@ -31,6 +46,7 @@ static bool end_custom_call(fk_mutant *mutant, size_t size) {
 
 static unsigned begin_custom_call(const fk_mutant *mutant, fk_change *change) {
   outer = mutant;
+  guard_end(mutant, true);
   wanted_change = change;
   declined = false;
   return (unsigned)fk_below(mutant->havoc, UINT32_MAX);

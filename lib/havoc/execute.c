@@ -64,6 +64,7 @@ static uint64_t counted_ns(void) {
 /* Where work is counted, this does what the parent otherwise does by the clock. */
 static void cut_if_slow(void) {
   if (fk_is_slow(current, counted_ns()) && current->state->credit_ns < (int64_t)counted_ns()) {
+    current->turn->cut_ns = counted_ns();
     cut_own_input();
   }
 }
@@ -218,6 +219,7 @@ void fk_run_new(fk_havoc *havoc, const uint8_t *data, size_t size) {
   const fk_observed *seen = fk_observe();
   fk_news news = done.rejected ? fk_corpus_refuse(havoc, seen)
                                : fk_corpus_offer(havoc, seen, data, size, done.cost_ns);
+  havoc->page->counts.mutants += havoc->turn->phase == FK_SEARCHING;
   fk_parts_count(havoc->state->parts, news.edge, done.spent_ns);
   if (news.feature) {
     fk_add_to_cache(havoc, data, size);

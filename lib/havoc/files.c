@@ -1,4 +1,5 @@
 #include "havoc/files.h"
+#include "havoc/tuning.h"
 #include "support/read.h"
 #include "target/inputs.h"
 
@@ -38,8 +39,14 @@ static bool is_out_of_time(const fk_havoc *havoc, uint64_t allowance_ms) {
   return fk_now_ns() - havoc->turn->phase_began_ns >= allowance_ms * 1000000;
 }
 
+static bool has_finished_enough(const fk_havoc *havoc, size_t count) {
+  const fk_havoc_orders *orders = &havoc->page->orders;
+  return orders->counts_slow != 0 ? count >= FK_COUNTED_SLOW_INPUTS
+                                  : is_out_of_time(havoc, orders->slow_ms);
+}
+
 static bool write_whole(const fk_havoc *havoc, const char *path, const uint8_t *data, size_t size) {
-  FK_AUTO char *partial = fk_format("%s/partial-%d", havoc->work, (int)getpid());
+  FK_AUTO char *partial = fk_format("%s/partial-%010d", havoc->work, (int)getpid());
   int file = open(partial, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   bool written = write(file, data, size) == (ssize_t)size;
   close(file);
@@ -71,8 +78,7 @@ static void visit_files(fk_havoc *havoc, const char *folder, folder_kind kind, f
   }
   fk_strings_sort(&paths); /* so that a run can repeat */
   bool timed = kind == SLOW || (kind == PLACES && havoc->page->orders.finishes_places == 0);
-  for (size_t i = 0;
-       i < paths.count && !(timed && is_out_of_time(havoc, havoc->page->orders.slow_ms)); i++) {
+  for (size_t i = 0; i < paths.count && !(timed && has_finished_enough(havoc, i)); i++) {
     const char *path = paths.items[i];
     uint64_t file = fk_hash(path, strlen(path));
     if ((kind == SLOW || !fk_set_has(&havoc->state->files, file)) &&

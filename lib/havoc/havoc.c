@@ -122,7 +122,8 @@ static uint8_t *finding_of(fk_havoc_state *state, uint64_t fingerprint) {
 static void recover(fk_havoc *havoc, int status) {
   fk_havoc_turn *turn = havoc->turn;
   fk_worker_page *page = havoc->page;
-  uint64_t cost_ns = page->orders.counts_work != 0 ? FK_FAILURE_NS : fk_now_ns() - turn->began_ns;
+  uint64_t cost_ns =
+      page->orders.counts_work != 0 ? FK_FAILURE_NS + turn->cut_ns : fk_now_ns() - turn->began_ns;
   if (turn->running == FK_CUT_SHORT && page->input_size > havoc->usual_size) {
     havoc->state->parts[FK_PART_STRETCH].spent_ns += cost_ns;
   }
@@ -147,7 +148,7 @@ static void recover(fk_havoc *havoc, int status) {
     fk_set_add(&havoc->state->files, turn->file);
   }
   turn->lost = turn->running != FK_CUT_SHORT;
-  turn->running = turn->hint = turn->fingerprint = turn->stack = turn->place = 0;
+  turn->running = turn->hint = turn->fingerprint = turn->stack = turn->place = turn->cut_ns = 0;
   turn->reported = turn->took_new_edge = false;
   page->in_input = page->stopped = page->wrapped_at = 0;
   page->earlier = page->executions;

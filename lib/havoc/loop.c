@@ -91,11 +91,16 @@ void fk_havoc_loop(fk_havoc *havoc) {
     havoc->page->limit = 0;
   }
   while (havoc->state->entry_count == 0) { /* all that it was given fails */
-    mutant.data[0] = (uint8_t)fk_below(havoc, 256);
-    fk_run_new(havoc, mutant.data, 1);
+    size_t longest = (size_t)1 << FK_MIN(havoc->state->executions / 4, (uint64_t)24);
+    size_t size = 1 + fk_below(havoc, FK_MIN(longest, havoc->usual_size));
+    for (size_t i = 0; i < size; i++) {
+      mutant.data[i] = (uint8_t)fk_below(havoc, 256);
+    }
+    fk_run_new(havoc, mutant.data, size);
   }
   for (;; work_on_one_entry(&mutant)) {
-    uint64_t now_ns = fk_now_ns();
+    uint64_t now_ns =
+        havoc->page->orders.counts_work != 0 ? havoc->state->searched_ns : fk_now_ns();
     if (now_ns > turn->next_sync_ns) {
       fk_visit_new_files(havoc, havoc->cache, fk_run_known);
       turn->next_sync_ns = now_ns + FK_SYNC_NS + (uint64_t)havoc->state->entry_count * 100000;

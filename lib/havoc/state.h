@@ -108,6 +108,7 @@ typedef struct fk_havoc_turn {
   _Atomic uint64_t running;
   uint64_t began_ns;    /* of that input */
   uint64_t allocation;  /* its largest */
+  uint64_t cut_ns;      /* its counted work, if it was cut short by that */
   uint64_t place;       /* a hash of where it was cut short */
   uint64_t fingerprint; /* of a sanitizer's report */
   uint64_t stack;       /* the hash of the raw addresses at a fatal signal */

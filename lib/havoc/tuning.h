@@ -48,6 +48,7 @@ enum {
   FK_SLOW_NS = 5000000,
   FK_SLOW_FACTOR = 10,          /* an input is slow only if it takes so many times a seed's time */
   FK_SLOW_CHECK_NS = 300000000, /* and one from the cache only after this long */
+  FK_COUNTED_SLOW_INPUTS = 32,  /* that are finished after a budget of executions */
   FK_SHORTEST_LULL = 10000,     /* executions; see FK_LULL_SHARE */
   FK_LONGEST_COST_NS = 30000000 /* the clock also runs while a busy machine does other things */
 };

@@ -10,7 +10,8 @@ void fk_failure_quote(fk_failure *failure) {
   if (place != NULL) {
     fk_quote_line(place, &quote);
   }
-  if (quote.count > 0) {
+  bool said = quote.count == 1 && fk_starts_with(failure->outline, FK_KIND_ASSERTION " (");
+  if (quote.count > 0 && !said) {
     FK_AUTO char *lines = fk_strings_join(&quote, "` after `");
     free(failure->signature);
     failure->signature = fk_format("%s" FK_QUOTE_START "%s`", failure->outline, lines);

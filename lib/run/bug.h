@@ -12,7 +12,8 @@ typedef struct fk_bug {
   fk_strings quote;     /* of the faulty line; empty if there is none, or it cannot be read */
 } fk_bug;
 
-/* Reads the faulty line from its file, and puts it into the signature. */
+/* Reads the faulty line from its file, and puts it into the signature, unless the text of an
+ * assertion tells it already. */
 void fk_failure_quote(fk_failure *failure);
 
 /* Fills the zeroed `bug`. The source must be as it was when the code failed. */

@@ -129,6 +129,7 @@ typedef struct fk_havoc_orders {
   uint32_t room;             /* for the inputs that it keeps in memory; at most FK_HAVOC_ROOM */
   uint32_t rss_limit_mb;
   uint32_t only_checks;     /* it stops before its first mutation */
+  uint32_t counts_slow;     /* a number of inputs takes the place of slow_ms */
   uint32_t finishes_places; /* all of FK_PLACES_FOLDER runs, whatever slow_ms says */
   FK_SHARED_COUNT check_ms; /* for running what the fast build has left unchecked, */
   FK_SHARED_COUNT slow_ms;  /* and for beginning inputs that were cut short */
@@ -136,6 +137,7 @@ typedef struct fk_havoc_orders {
 
 /* What a havoc worker tells the program. */
 typedef struct fk_havoc_counts {
+  volatile FK_SHARED_COUNT mutants;  /* that have run to their end */
   volatile FK_SHARED_COUNT checked;  /* inputs of the fast build */
   volatile FK_SHARED_COUNT cut;      /* inputs that it cut short */
   volatile FK_SHARED_COUNT finished; /* such inputs, which it ran to their end after all */

@@ -129,7 +129,7 @@ EOF
   configure
   build
   expect_magic_found
-  expect_json '.targets[0].findings[0].signature | test("std::runtime_error.* in LLVMFuzzerTestOneInput$")' \
+  expect_json '.targets[0].findings[0].signature | test("std::runtime_error.* in LLVMFuzzerTestOneInput at .*throw")' \
     build/_fuzzkeep/last-run.json
   configure -DFUZZKEEP_CLANG=/no/such/clang
   run cmake --build build

@@ -161,7 +161,7 @@ test_a_released_project_and_its_corpus_keep_their_meaning() {
   # Each regression fails as its record says, with the values that it holds.
   fuzz --time 2x
   expect_verdict FAIL
-  expect_equal "$(jq -c '[.targets[].findings[] | [.kind, .signature, .values]] | sort' report.json)" \
+  expect_equal "$(jq -c '[.targets[].findings[] | [.kind, (.signature | sub(" at `.*"; "")), .values]] | sort' report.json)" \
     "$(jq -sc 'map([.kind, .signature, .values // []]) | sort' corpus/*/.fuzzkeep/*.json |
       sed -E 's/\{digit = (.)\}/\1/g')" # a report shortens these
   expect_members . report.json format verdict reason verb targets steps

@@ -214,11 +214,22 @@ END
     if (in_engine && access(getenv("CONFIRMING"), F_OK) == 0 && access(getenv("GO_ON"), F_OK) != 0 && ++seen == 1000)
       fclose(fopen(getenv("GO_ON"), "a"));' "$IN_ENGINE"
   configure
-  CONFIRMING=$PWD/confirming GO_ON=$PWD/go-on start build/bin/fuzzkeep run --jobs 2
+  CONFIRMING=$PWD/confirming GO_ON=$PWD/go-on start build/bin/fuzzkeep run --jobs 2 --keep-going
   eventually grep -rqs abort corpus/failing
   send INT
   finish
   expect_regressions 1 failing
+}
+
+test_a_known_hang_does_not_use_the_time_of_another_target() {
+  project <<<'add_fuzz_target(a SOURCES a.c TIMEOUT 3s)
+    add_fuzz_target(b SOURCES b.c)'
+  harness a.c 'if (size > 1 && data[0] == 66) for (;;) sleep(1);'
+  harness b.c 'sink = STARTS("hello");'
+  put corpus/a/timeout-known BB
+  configure -DFUZZKEEP_ENGINE=libfuzzer
+  fuzz --time 3s --jobs 1 --keep-going --seed 1
+  expect_json '.targets[1] | .verdict == "PASS" and .worker_ms > 1000'
 }
 
 test_a_full_memory_evicts_and_is_named_as_a_limit() {

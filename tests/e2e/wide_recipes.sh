@@ -24,10 +24,14 @@ expect_job() {
   while read -r path; do
     expect test -e "$path"
   done <<<"$2"
+  git init -q . && git add CMakeLists.txt corpus lib ./*.c && git -c user.name=t -c user.email=t@example.invalid commit -qm found
+  echo '/* innocent */' >>lib/magic.c
+  FUZZ_TIME=5000x FUZZ_BASE=HEAD CI_MERGE_REQUEST_DIFF_BASE_SHA=HEAD ok bash -e -c "$1"
+  expect_output 'old: t: heap-buffer-overflow'
   cp "$FK_ROOT"/harnesses/examples/magic_fixed.c lib/magic.c
   FUZZ_TIME=5000x ok bash -e -c "$1"
   expect_output 'VERDICT: PASS'
-  git init -q . && git add CMakeLists.txt corpus lib ./*.c && git -c user.name=t -c user.email=t@example.invalid commit -qm fixed
+  git -c user.name=t -c user.email=t@example.invalid commit -qam fixed
   FUZZ_BASE=HEAD CI_MERGE_REQUEST_DIFF_BASE_SHA=HEAD ok bash -e -c "$1"
   expect_output 'affects no target'
   git rm -q corpus/t/crash-* corpus/t/.fuzzkeep/crash-*

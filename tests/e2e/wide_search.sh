@@ -167,6 +167,26 @@ test_a_budget_of_executions_cuts_slow_inputs_short_and_still_repeats() {
   expect diff first/limits second/limits
   HANG=1 fuzz --time 3000x --jobs 1 --seed 1 --minimize-time 0
   expect_json '.targets[0].findings | map([.kind, .state]) == [["timeout", "saved"]]'
+
+  # Only some of the inputs that are cut short in this loop are endless.
+  rm -r corpus build/_fuzzkeep/cache
+  single 'if (size < 2 || data[0] != 66) return 0;
+    volatile uint32_t step = data[1] % 4 != 3;
+    for (uint32_t i = 0; i < 5000000; i += step) if (data[0] == (uint8_t)i) sink++;' 'TIMEOUT 2s'
+  fuzz --time 10000x --jobs 1 --seed 2 --minimize-time 0
+  expect_verdict FAIL
+}
+
+test_a_mutator_that_makes_nothing_or_overflows_is_no_pass() {
+  single 'if (size > 1) abort();' '' '
+    size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed) {
+      if (getenv("OVERFLOW")) data[most] = 1;
+      return 0;
+    }'
+  fuzz --time 5000x --jobs 1
+  expect_verdict INCONCLUSIVE
+  OVERFLOW=1 fuzz --time 5000x --jobs 1
+  expect_verdict FAIL
 }
 
 test_costly_long_inputs_end_their_turn_under_a_budget_of_executions() {

@@ -20,6 +20,7 @@ typedef struct fk_turn {
   uint64_t check_ms;
   uint64_t slow_ms;
   bool only_checks;
+  bool counts_slow;
   bool finishes_places;
 } fk_turn;
 

@@ -62,6 +62,7 @@ static void fill_page(fk_worker_page *page, const fk_plan *plan) {
                                        (uint64_t)FK_HAVOC_ROOM);
   page->orders.check_ms = plan->turn.check_ms;
   page->orders.slow_ms = plan->turn.slow_ms;
+  page->orders.counts_slow = plan->turn.counts_slow;
 }
 
 static void read_output(void *context, const char *data, size_t size) {
@@ -194,6 +195,9 @@ void fk_worker_history(const fk_worker *worker, fk_bytes *sequence) {
 
 bool fk_worker_mutated(const fk_worker *worker) {
   const fk_worker_page *page = worker->runner.page;
+  if (fk_is_havoc(worker->turn.engine)) {
+    return page->counts.mutants > 0;
+  }
   return worker->log.loaded && page->executions > 0 &&
          page->executions - (page->in_input != 0) > worker->log.loaded_runs;
 }

@@ -79,6 +79,15 @@ static bool must_yield_to_triage(const campaign *self, const fk_search *search) 
   return triage && search->habit != FK_CHANGES_NO_FILE;
 }
 
+/* More workers would only come to wait too. */
+static bool waits_for_triage(const campaign *self, const fk_search *search) {
+  bool waits = false;
+  for (const fk_slot *each = self->slots; each < self->slots + self->slot_count; each++) {
+    waits = waits || (each->search == search && each->idle && each != self->errand_slot);
+  }
+  return waits;
+}
+
 static void update_shares(campaign *self) {
   bool solo_is_taken = a_solo_search_is_running(self);
   for (size_t i = 0; i < self->search_count; i++) {
@@ -89,7 +98,8 @@ static void update_shares(campaign *self) {
                       ? search->unassigned > 0
                       : remaining_ms(self) > 0 || (is_owed_a_turn(search) && workers == 0);
     search->draining = search->draining && workers > 0;
-    search->share->active = funded && !search->closed && !search->draining &&
+    search->share->active = funded && !search->closed && !search->draining && !search->overdrawn &&
+                            !waits_for_triage(self, search) &&
                             !(fk_search_is_solo(search) && solo_is_taken) &&
                             !must_yield_to_triage(self, search) && fk_interrupts() == 0;
   }
@@ -146,6 +156,7 @@ static void end_worker(campaign *self, fk_slot *ended) {
   fk_search *search = ended->search;
   const fk_outcome *outcome = &ended->worker.runner.outcome;
   bool hung = outcome->cause == FK_CAUSE_TIME && outcome->phase == FK_PHASE_INPUT;
+  uint64_t hung_ms = hung ? search->target->normal.timeout_ms : 0;
   bool in_errand = ended == self->errand_slot;
   uint64_t began_ms = fk_now_ms();
   fk_ending ending = fk_search_end_worker(search, &ended->worker);
@@ -153,8 +164,14 @@ static void end_worker(campaign *self, fk_slot *ended) {
   self->elapsed_ms += in_errand && ending != FK_ENDING_NEW_FAILURE ? took_ms / self->slot_count : 0;
   if (ending == FK_ENDING_KNOWN_FAILURE && !search->closed) {
     fk_slot_charge_known(ended, FK_MAX(took_ms, 1));
-    search->target->result->known_ms +=
-        FK_MAX(took_ms, 1) + (hung ? search->target->normal.timeout_ms : 0);
+    search->target->result->known_ms += FK_MAX(took_ms, 1) + hung_ms;
+    uint64_t over_ms =
+        search->share->used_ms - FK_MIN(search->share->fair_ms, search->share->used_ms);
+    uint64_t refund_ms = FK_MIN(over_ms, hung_ms) / self->slot_count;
+    if (refund_ms > 0 && self->budget.unit == FK_BUDGET_MILLISECONDS) {
+      self->elapsed_ms -= FK_MIN(refund_ms, self->elapsed_ms - 1);
+      search->overdrawn = true;
+    }
   }
   ended->idle = false;
   if (ended->worker.runner.process.id == 0) { /* or it was only held */

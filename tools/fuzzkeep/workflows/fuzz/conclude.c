@@ -27,6 +27,7 @@ static bool run_last_worker(fk_search *search, uint64_t slow_ms, int interrupts)
   fk_turn turn = {.engine = FK_HAVOC,
                   .check_ms = LAST_CHECK_MS,
                   .slow_ms = slow_ms,
+                  .counts_slow = slow_ms > 0 && search->budget.unit == FK_BUDGET_EXECUTIONS,
                   .only_checks = true,
                   .finishes_places = !fk_has_failed(search->target)};
   fk_worker worker = {0};
@@ -59,11 +60,10 @@ static bool check_leftovers(fk_search *search) {
   bool checked = search->havoc.fast_executions == 0 && search->havoc.counts.cut == 0;
   for (int i = 0;
        !checked && !search->closed && i < MOST_LAST_WORKERS && fk_interrupts() == interrupts; i++) {
-    uint64_t slow_ms =
-        i == 0 && search->budget.unit != FK_BUDGET_EXECUTIONS && !fk_has_found_a_hang(target)
-            ? FK_MAX(search->share->used_ms / 10 / target->session->settings.jobs,
-                     (uint64_t)SHORTEST_SLOW_MS)
-            : 0;
+    uint64_t slow_ms = i == 0 && !fk_has_found_a_hang(target)
+                           ? FK_MAX(search->share->used_ms / 10 / target->session->settings.jobs,
+                                    (uint64_t)SHORTEST_SLOW_MS)
+                           : 0;
     fk_drop_known_places(search, i > 0);
     checked = run_last_worker(search, slow_ms, interrupts) &&
               (fk_has_failed(target) || fk_unfinished_places(search) == 0);
@@ -184,7 +184,8 @@ void fk_search_conclude(fk_search *search, bool spent) {
     return;
   } else if (!search->mutated) {
     fk_conclude(conclusion, FK_INCONCLUSIVE,
-                "the budget ended before any mutation ran: the known inputs used it up; raise it");
+                "the budget ended before any mutation ran: the known inputs used it up, so raise "
+                "it; or a custom mutator made no input");
   } else if (!search->accepted) {
     fk_conclude(
         conclusion, FK_INCONCLUSIVE,

@@ -45,10 +45,12 @@ typedef struct fk_search {
   uint64_t executions;
   size_t longest; /* of the inputs that they ran */
   bool mutated;
-  bool accepted;    /* as in fk_worker_page */
-  bool sampled;     /* its workers are too slow to load all known inputs */
-  bool closed;      /* its verdict stands, so it takes no more workers */
-  bool all_checked; /* set by fk_search_check_leftovers() */
+  bool accepted;               /* as in fk_worker_page */
+  bool sampled;                /* its workers are too slow to load all known inputs */
+  bool closed;                 /* its verdict stands, so it takes no more workers */
+  bool overdrawn;              /* known hangs have used up its share of the time */
+  const fk_failure *in_triage; /* or NULL */
+  bool all_checked;            /* set by fk_search_check_leftovers() */
   fk_file_habit habit;
   bool draining; /* its workers began under another habit, so none starts until they have ended */
 

@@ -120,8 +120,17 @@ static uint64_t calls_of(const fk_worker *worker) {
   return worker->runner.page->executions - worker->runner.page->earlier;
 }
 
+static bool is_in_triage(const fk_search *search, const fk_failure *failure) {
+  return search->in_triage != NULL && fk_faulty_place(failure) != NULL &&
+         fk_failure_same(search->in_triage, failure);
+}
+
 static fk_ending handle_failure(fk_search *search, const fk_worker *worker) {
   const fk_outcome *outcome = &worker->runner.outcome;
+  if (is_in_triage(search, &outcome->failure)) {
+    worker->runner.page->finding = 0;
+    return FK_ENDING_KNOWN_FAILURE;
+  }
   fk_session_target *target = search->target;
   fk_finding *finding = NULL;
   FK_BYTES(input);
@@ -140,11 +149,14 @@ static fk_ending handle_failure(fk_search *search, const fk_worker *worker) {
   /* A sanitizer would only be slower to time out. */
   bool unexplained = worker->turn.engine == FK_FAST_HAVOC && !doubtful && !timed_out(outcome);
   const char *outer_finder = target->result->finder;
+  const fk_failure *outer_failure = search->in_triage;
+  search->in_triage = &outcome->failure;
   target->result->finder = worker->engine->name;
   bool must_be_new = target->result->finding_count == 0;
   search->closed = search->closed || (must_be_new && !target->session->settings.keep_going);
   fk_triage_result result = (unexplained ? fk_triage_fast : fk_triage)(target, &failing, &finding);
   target->result->finder = outer_finder;
+  search->in_triage = outer_failure;
   if (result == FK_TRIAGE_VANISHED) {
     blame_outside(search, outcome);
     return FK_ENDING_ORDINARY;
@@ -177,6 +189,7 @@ static bool was_ended_by_us(const fk_outcome *outcome) {
 bool fk_needs_triage(const fk_search *search, const fk_worker *worker) {
   const fk_outcome *outcome = &worker->runner.outcome;
   return (outcome->reported || !was_ended_by_us(outcome)) &&
+         !is_in_triage(search, &outcome->failure) &&
          (worker->turn.engine == FK_FAST_HAVOC ||
           fk_failure_is(&outcome->failure, FK_KIND_TIMEOUT) ||
           fk_known_finding(search->target, &outcome->failure) == NULL);

@@ -94,6 +94,8 @@ void fk_date_finding(fk_base_build *base, const char *top, const fk_target_resul
                                                   : FK_BASE_PASSES;
   if (status == FK_INPUT_PASSED) {
     fk_fail(what, "it passes on the base");
+  } else if (old && fk_equal(what->text, finding->failure.signature)) {
+    fk_fail(what, "it fails on the base too");
   } else if (status == FK_INPUT_FAILED) {
     fk_fail(
         what, "%s%s",
