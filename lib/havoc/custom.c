@@ -1,7 +1,7 @@
 /* The harness's own mutator and cross-over. A property has such a mutator too. */
 #include "harness/harness.h"
 #include "harness/sanitizer.h"
-#include "havoc/mutant.h"
+#include "havoc/blame.h"
 
 #include <string.h>
 
@@ -41,7 +41,7 @@ static bool end_custom_call(fk_mutant *mutant, size_t size) {
   guard_end(mutant, false);
   fk_observe();
   mutant->size = FK_MAX(FK_MIN(size, mutant->room), 1);
-  return size > 0 && !declined;
+  return size > 0 && !declined && fk_blame_admits(mutant);
 }
 
 static unsigned begin_custom_call(const fk_mutant *mutant, fk_change *change) {
@@ -56,7 +56,7 @@ bool fk_apply(fk_mutant *mutant, fk_change *change) {
   mutant->size = mutant->base_size;
   memcpy(mutant->data, mutant->base, mutant->size);
   if (LLVMFuzzerCustomMutator == NULL) {
-    return change(mutant);
+    return change(mutant) && fk_blame_admits(mutant);
   }
   unsigned seed = begin_custom_call(mutant, change);
   return end_custom_call(mutant,

@@ -3,6 +3,7 @@
 #include "harness/modules.h"
 #include "harness/sanitizer.h"
 #include "harness/worker.h"
+#include "havoc/blame.h"
 #include "havoc/comparisons.h"
 #include "havoc/corpus.h"
 #include "havoc/files.h"
@@ -186,8 +187,9 @@ static execution execute(fk_havoc *havoc, const uint8_t *data, size_t size, bool
     check_for_leaks(havoc);
   }
   free(copy);
-  turn->hint = turn->fingerprint = 0;
+  turn->fingerprint = 0;
   execution done = charge(havoc, spent_ns, known);
+  fk_blame_passed(havoc, done.cost_ns);
   done.rejected = page->rejected != rejected && havoc->state->entry_count > 0;
   return done;
 }

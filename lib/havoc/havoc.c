@@ -1,6 +1,7 @@
 #include "havoc/havoc.h"
 #include "harness/harness.h"
 #include "harness/worker.h"
+#include "havoc/blame.h"
 #include "havoc/execute.h"
 #include "havoc/files.h"
 #include "havoc/fingerprint.h"
@@ -138,7 +139,7 @@ static void recover(fk_havoc *havoc, int status) {
     page->counts.known_hits[finding]++;
     fk_set_add(&havoc->state->failures, turn->stack);
     *finding_of(havoc->state, turn->stack) = finding;
-    havoc->state->has_blamed |= turn->hint != 0 && fk_set_add(&havoc->state->blamed, turn->hint);
+    fk_blame_failed(havoc, cost_ns);
     fk_host_print("\n" FK_MARK_KNOWN "\n");
   }
   if (turn->phase == FK_SEARCHING) {
@@ -148,7 +149,8 @@ static void recover(fk_havoc *havoc, int status) {
     fk_set_add(&havoc->state->files, turn->file);
   }
   turn->lost = turn->running != FK_CUT_SHORT;
-  turn->running = turn->hint = turn->fingerprint = turn->stack = turn->place = turn->cut_ns = 0;
+  turn->running = turn->fingerprint = turn->stack = turn->place = turn->cut_ns = 0;
+  turn->trait_count = 0;
   turn->reported = turn->took_new_edge = false;
   page->in_input = page->stopped = page->wrapped_at = 0;
   page->earlier = page->executions;

@@ -5,6 +5,7 @@
  *     corpus.h     keeps the cheapest input for each feature
  *     picker.h     chooses the entry to work on
  *     stages.h     do that work, with the changes of mutant.h and the hints of comparisons.h
+ *     blame.h      keeps known failures from taking the time
  *     execute.h    runs each input
  *     files.h      shares inputs with other workers
  *

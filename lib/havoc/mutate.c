@@ -1,5 +1,4 @@
 #include "havoc/mutant.h"
-#include "havoc/tuning.h"
 #include "support/bytes.h"
 
 #include <stdio.h>
@@ -165,19 +164,6 @@ static void cross_over(fk_mutant *self) {
   }
 }
 
-/* A word or a comparison is often all that an input lacks to fail in a known way, and such a
- * failure costs as much as a thousand executions. */
-static bool take_hint(const fk_mutant *self, uint64_t hint) {
-  fk_havoc *havoc = self->havoc;
-  hint = (hint << 17 | havoc->turn->entry) << 1 | 1;
-  if (havoc->state->has_blamed && fk_set_has(&havoc->state->blamed, hint) &&
-      below(self, FK_BLAMED_ODDS) != 0 && fk_part_is_on(FK_PART_BLAME)) {
-    return false;
-  }
-  havoc->turn->hint = hint;
-  return true;
-}
-
 static void put_word(fk_mutant *self) {
   const fk_havoc *havoc = self->havoc;
   size_t learned = FK_MIN(havoc->state->word_count, (uint32_t)FK_MOST_WORDS);
@@ -185,9 +171,7 @@ static void put_word(fk_mutant *self) {
   if (declared || learned > 0) {
     const fk_word *word = declared ? &havoc->dictionary[below(self, havoc->dictionary_size)]
                                    : &havoc->state->words[below(self, learned)];
-    if (take_hint(self, fk_hash(word->bytes, word->size))) {
-      put(self, word->bytes, word->size);
-    }
+    put(self, word->bytes, word->size);
   }
 }
 
@@ -195,9 +179,6 @@ static void use_comparison(fk_mutant *self) {
   for (int i = 0; i < 4 && self->log->count > 0; i++) {
     const fk_comparison *comparison = &self->log->items[below(self, self->log->count)];
     uint8_t byte = (uint8_t)comparison->numbers[0];
-    if (!take_hint(self, comparison->site)) {
-      break;
-    }
     if (comparison->constant && byte == comparison->numbers[0] && byte >= '\t' &&
         below(self, 2) == 0) {
       put(self, &byte, 1);

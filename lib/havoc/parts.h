@@ -12,7 +12,7 @@ typedef enum fk_part {
   FK_PART_DEPTH,   /* observes the depth of the stack */
   FK_PART_CHEAPER, /* keeps an input that only takes an edge more cheaply */
   FK_PART_RARE,    /* picks inputs by their rare edges */
-  FK_PART_BLAME,   /* seldom repeats a word or comparison that led an input to a known failure */
+  FK_PART_BLAME,   /* leaves out most mutants that resemble known failures */
   FK_PART_WORDS,   /* the next three are mutators */
   FK_PART_CROSS,
   FK_PART_COMPARE,

@@ -16,7 +16,8 @@ enum {
   FK_UNCHECKED_BATCH = 1 << 16,
   FK_MOST_WORDS = 1024,
   FK_SET_SIZE = 1 << 18,
-  FK_EDGE_SET_BITS = 24
+  FK_EDGE_SET_BITS = 24,
+  FK_PAIRS = 1 << 16
 };
 
 /* An input that is worth mutating. */
@@ -63,7 +64,7 @@ typedef struct fk_havoc_state {
   uint32_t feature_count;
   uint32_t edge_count;
   uint32_t word_count;
-  bool has_blamed;
+  uint64_t known_debt_ns; /* what known failures have taken beyond their share */
   uint64_t put_off_bytes;
   fk_part_count parts[FK_PARTS];
   uint8_t climbs[1 << 16];      /* of each comparison */
@@ -73,7 +74,7 @@ typedef struct fk_havoc_state {
   fk_set files;
   fk_set failures;
   uint8_t findings[FK_SET_SIZE]; /* for each of those, as in fk_worker_page */
-  fk_set blamed;                 /* as in turn->hint */
+  uint8_t blame[2 * FK_PAIRS];   /* of each trait; see blame.h */
   uint8_t edge_sets[1 << (FK_EDGE_SET_BITS - 3)];
   uint32_t reached[FK_FEATURES]; /* the first `feature_count` */
   fk_feature features[FK_FEATURES];
@@ -102,8 +103,9 @@ typedef struct fk_havoc_turn {
   uint64_t checked_bytes;
   uint64_t
       file; /* the hash of the path that was read last, which is met once it has run or failed */
-  uint32_t entry; /* that is being mutated */
-  uint64_t hint;  /* a hash of that and of the last word or comparison put into its mutant, or 0 */
+  uint32_t entry;      /* that is being mutated */
+  uint32_t traits[33]; /* of its mutant */
+  size_t trait_count;
   /* The number of the execution that may be cut short, or 0. Whoever cuts it sets FK_CUT_SHORT. */
   _Atomic uint64_t running;
   uint64_t began_ns;    /* of that input */

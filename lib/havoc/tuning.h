@@ -24,8 +24,16 @@ enum {
   FK_CLIMBING_UNITS = 8,  /* without getting closer */
   FK_CLIMBING_SHARE = 24, /* each of these two stages gets at most this part of all work */
   FK_STRETCHING_SHARE = 32,
-  FK_BLAMED_ODDS = 64,   /* that a hint is used which has led this entry to a known failure */
   FK_CROSS_OVER_ODDS = 8 /* for LLVMFuzzerCustomCrossOver */
+};
+
+/* Known failures; see blame.h. */
+enum {
+  FK_KNOWN_SHARE = 32, /* they get this part of the time */
+  FK_LARGEST_DEBT_NS = 100000000,
+  FK_BLAME_OF_A_FAILURE = 24,
+  FK_TOLERATED_BLAME = 12,
+  FK_BLAMED_ODDS = 32 /* that a blamed mutant runs */
 };
 
 /* What work is taken to cost, in nanoseconds, where no result may depend on the clock. */

@@ -178,17 +178,17 @@ END
 test_the_records_of_two_machines_merge() {
   scanner 'if (n > 0 && d[0] == 0x61) seen = d[n];'
   scanner_project
-  commit
+  commit change
   configure
   local engine
   for engine in havoc libfuzzer; do
     git checkout -qb "$engine" main
-    [[ $engine == havoc ]] || { sed -i '1i /* lines move */' scan.c && commit; }
+    [[ $engine == havoc ]] || { sed -i '1i /* lines move */' scan.c && commit change; }
     configure "-DFUZZKEEP_ENGINE=$engine"
     fuzz --time 1m
     expect_verdict FAIL
     [[ $engine == libfuzzer ]] || ok "$BUILD/bin/fuzzkeep" accept "$(regressions)" --reason later
-    commit
+    commit change
   done
   ok git -c user.name=t -c user.email=t@example.invalid merge --no-edit havoc
   expect_json '.accepted.reason == "later" and .engine != null' corpus/t/.fuzzkeep/*.json

@@ -11,7 +11,7 @@ test_a_change_fails_only_for_its_own_bugs() {
   scanner_project
   configure
   found old
-  commit
+  commit change
   fuzz --fail-on new
   expect_status 2
   scanner 'seen = 0;' "$FOUND" "${SHORT/1;/1 + 0;}"
@@ -36,11 +36,11 @@ test_the_gate_refuses_an_accepted_new_bug_and_a_disarmed_regression() {
   scanner "$FOUND"
   scanner_project
   configure
-  commit
+  commit change
   found old
   local old=$test
   ok "$BUILD/bin/fuzzkeep" accept "$old" --reason later
-  commit
+  commit change
   fuzzkeep gate --base HEAD~1 --time 2000x --require-proof
   expect_verdict PASS
   expect_output "accepts: $old: .* it fails on the base too.* The reason: later"
@@ -51,7 +51,7 @@ test_the_gate_refuses_an_accepted_new_bug_and_a_disarmed_regression() {
   ok "$BUILD/bin/fuzzkeep" accept "$old" --undo
   harness t.c 'if (size == 4) scan((const char *)data, size); else if (size > 0) scan((const char *)data + 1, size - 1);' \
     'void scan(const char *, size_t);'
-  commit
+  commit change
   fuzzkeep gate --base HEAD~1 --time 1x
   expect_verdict FAIL
   expect_output "FAIL proof: the change accepts a failure that the base does not have: $test"

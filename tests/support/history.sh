@@ -1,10 +1,10 @@
 # shellcheck shell=bash
 # A small library in a git repository, for suites about unfixed bugs.
 
-# commit [message]
+# commit <message>
 commit() {
   [[ -d .git ]] || { git init -q -b main . && printf 'build\nreport.*\n' >.git/info/exclude; }
-  git add -A && git -c user.name=t -c user.email=t@example.invalid commit -q --allow-empty -m "${1:-change}"
+  git add -A && git -c user.name=t -c user.email=t@example.invalid commit -q --allow-empty -m "$1"
 }
 
 # scanner <statement...>: scan.c, whose function scan() has these lines.
@@ -17,11 +17,11 @@ scanner() {
   } >scan.c
 }
 
-# scanner_project [keywords]: the target t, which passes its input to that function.
+# scanner_project: the target t, which passes its input to that function.
 scanner_project() {
   harness t.c 'scan((const char *)data, size);' 'void scan(const char *, size_t);'
   project <<<"add_library(scan scan.c)
-add_fuzz_target(t SOURCES t.c LIBRARIES scan ${1:-})"
+add_fuzz_target(t SOURCES t.c LIBRARIES scan)"
 }
 
 # found <input>: saves it as a regression, and sets $test to its case.

@@ -1,4 +1,5 @@
 #include "harness/modules.h"
+#include "havoc/blame.h"
 #include "havoc/corpus.h"
 #include "havoc/mutant.h"
 #include "havoc/picker.h"
@@ -123,15 +124,38 @@ static int count_answers(int mutants) {
   return answers;
 }
 
-static void mutants_use_a_comparison_until_it_is_blamed(void **unused) {
+static void mutants_use_a_comparison(void **unused) {
   (void)unused;
   offer(1, 1, 5);
   assert_in_range(count_answers(10000), 0, 20);
   comparisons.count = 1;
   comparisons.items[0] = (fk_comparison){.site = 7, .sizes = {4, 4}, .texts = {"ping", "pong"}};
   assert_in_range(count_answers(10000), 1000, 10000);
-  havoc.state->has_blamed = fk_set_add(&havoc.state->blamed, havoc.turn->hint);
-  assert_in_range(count_answers(10000), 1, 100);
+}
+
+/* Of 1,000 times, how often this mutant of "a[b]" is admitted. */
+static int admissions(const char *text) {
+  fk_mutant mutant = {.havoc = &havoc,
+                      .base = (uint8_t *)"a[b]",
+                      .base_size = 4,
+                      .data = (uint8_t *)text,
+                      .size = strlen(text)};
+  int admitted = 0;
+  for (int i = 0; i < 1000; i++) {
+    admitted += fk_blame_admits(&mutant);
+  }
+  return admitted;
+}
+
+static void mutants_like_a_known_failure_are_rare_until_its_time_is_earned(void **unused) {
+  (void)unused;
+  fk_blame_failed(&havoc, 1000000);
+  assert_int_equal(admissions("a[!b]"), 1000);
+  fk_blame_failed(&havoc, 1000000);
+  assert_in_range(admissions("[![b]"), 1, 100);
+  assert_int_equal(admissions("!a[b]"), 1000);
+  fk_blame_passed(&havoc, 1000000000);
+  assert_int_equal(admissions("a[!b]"), 1000);
 }
 
 static void a_number_is_substituted_in_the_form_that_it_has(void **unused) {
@@ -158,7 +182,9 @@ int main(void) {
       cmocka_unit_test_setup(a_full_corpus_first_evicts_what_no_feature_needs, set_up),
       cmocka_unit_test_setup(a_corpus_that_is_too_small_counts_what_it_drops, set_up),
       cmocka_unit_test_setup(the_picker_gives_entries_equal_work, set_up),
-      cmocka_unit_test_setup(mutants_use_a_comparison_until_it_is_blamed, set_up),
+      cmocka_unit_test_setup(mutants_use_a_comparison, set_up),
+      cmocka_unit_test_setup(mutants_like_a_known_failure_are_rare_until_its_time_is_earned,
+                             set_up),
       cmocka_unit_test_setup(a_number_is_substituted_in_the_form_that_it_has, set_up)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
