@@ -77,7 +77,7 @@ static bool shares_a_function(const fk_bug *bug, const fk_failure *failure) {
          (failure->stack.calls_out && fk_strings_has(&bug->functions, names.items[0]));
 }
 
-bool fk_bug_is_at_fault(const fk_bug *bug, const fk_failure *failure) {
+static bool has_line(const fk_bug *bug, const fk_failure *failure, bool only) {
   const fk_strings *places = &failure->stack.places;
   bool found = bug->quote.count == 0 && shares_a_function(bug, failure);
   /* Only the program knows which frames are helpers, and the bug has a function for each. */
@@ -86,9 +86,13 @@ bool fk_bug_is_at_fault(const fk_bug *bug, const fk_failure *failure) {
                ? frames + FK_SIGNATURE_FUNCTIONS
                : 1;
   for (size_t i = 0; !found && i < FK_MIN(frames, places->count); i++) {
-    found = fk_is_quoted_at(&bug->quote, places->items[i]);
+    found = fk_is_quoted_at(&bug->quote, places->items[i], only);
   }
   return found && fk_failure_is(failure, bug->kind);
+}
+
+bool fk_bug_is_at_fault(const fk_bug *bug, const fk_failure *failure) {
+  return has_line(bug, failure, true);
 }
 
 bool fk_bug_matches(const fk_bug *bug, const fk_failure *failure) {
@@ -107,7 +111,7 @@ bool fk_same_bug(const fk_failure *a, const fk_failure *b) {
   FK_BUG(second);
   fk_bug_of(a, &first);
   fk_bug_of(b, &second);
-  if (fk_bug_is_at_fault(&first, b)) {
+  if (has_line(&first, b, false)) {
     return true;
   }
   return fk_failure_is(a, b->kind) && fk_faulty_place(a) != NULL && fk_faulty_place(b) != NULL &&

@@ -21,7 +21,8 @@ void fk_bug_of(const fk_failure *failure, fk_bug *bug);
 void fk_bug_free(fk_bug *bug);
 #define FK_BUG(name) __attribute__((cleanup(fk_bug_free))) fk_bug name = {0}
 
-/* Whether `failure` has the bug's kind and faulty line, by whatever names and callers. */
+/* Whether `failure` has the bug's kind and faulty line, by whatever names and callers. Once
+ * that line has been copied within its function, it is not known which of the two is meant. */
 bool fk_bug_is_at_fault(const fk_bug *bug, const fk_failure *failure);
 /* Whether it also has its functions. */
 bool fk_bug_matches(const fk_bug *bug, const fk_failure *failure);

@@ -114,9 +114,10 @@ void fk_quote_line(const char *place, fk_strings *quote) {
   fk_strings_free(&source.code);
 }
 
-bool fk_is_quoted_at(const fk_strings *quote, const char *place) {
+bool fk_is_quoted_at(const fk_strings *quote, const char *place, bool only) {
   source_file source = read_source(place);
-  bool found = is_at(quote, &source.code, source.at);
+  bool found = is_at(quote, &source.code, source.at) &&
+               (!only || quote->count == LONGEST_QUOTE || !has_twin(quote, &source));
   fk_strings_free(&source.code);
   return found;
 }

@@ -11,7 +11,8 @@
 
 /* Appends nothing if the line cannot be read. */
 void fk_quote_line(const char *place, fk_strings *quote);
-bool fk_is_quoted_at(const fk_strings *quote, const char *place);
+/* With `only`, the quote must fit no other line of that function. */
+bool fk_is_quoted_at(const fk_strings *quote, const char *place, bool only);
 /* Whether the quoted line itself is anywhere in the file of `place`. */
 bool fk_is_quoted_in_file(const fk_strings *quote, const char *place);
 

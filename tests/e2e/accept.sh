@@ -93,7 +93,7 @@ END
   sed -i "s/d.0. == 'a'/'b' == d[0]/; 6s/0/d[n]/" scan.c
   build
   cases -L fuzz-accepted
-  expect_output '1 tests failed' # the input b is at the equal line above
+  expect_output '1 tests failed' # the input b is at a copy of its line
 }
 
 test_every_kind_of_failure_can_be_accepted_also_in_seeds_and_without_clang() {
