@@ -77,7 +77,7 @@ static void call_harness(void *context) {
 
 int fk_harness_call(const uint8_t *data, size_t size) {
   harness_call call = {data, size, 0};
-  fk_harness_call_end = FK_CALL_ACCEPTED;
+  fk_harness_call_end = FK_CALL_PASSED;
   in_input = 1;
   bool skipped = fk_call_skippable(call_harness, &call);
   in_input = 0;

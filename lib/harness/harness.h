@@ -55,7 +55,7 @@ void fk_harness_observe(void (*observer)(void));
 bool fk_harness_in_input(void);
 /* How the last call of the harness came to its end. */
 typedef enum fk_call_end {
-  FK_CALL_ACCEPTED,
+  FK_CALL_PASSED,
   FK_CALL_REJECTED, /* by -1 or by FK_ASSUME, after which a property sets this itself */
   FK_CALL_SKIPPED   /* through a test framework */
 } fk_call_end;

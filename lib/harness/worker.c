@@ -76,8 +76,7 @@ void fk_worker_begin(const uint8_t *data, size_t size) {
 
 void fk_worker_end(void) {
   page->in_input = 0;
-  page->accepted =
-      page->accepted | (page->input_size > 0 && fk_harness_call_end == FK_CALL_ACCEPTED);
+  page->passed = page->passed | (page->input_size > 0 && fk_harness_call_end == FK_CALL_PASSED);
 }
 
 int fk_worker_execute(const uint8_t *data, size_t size) {

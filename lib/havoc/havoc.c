@@ -143,6 +143,7 @@ static void recover(fk_havoc *havoc, int status) {
     fk_host_print("\n" FK_MARK_KNOWN "\n");
   }
   if (turn->phase == FK_SEARCHING) {
+    page->counts.mutants += turn->running != FK_CUT_SHORT;
     havoc->state->entries[turn->entry].spent_ns += FK_FAILURE_FACTOR * cost_ns;
   }
   if (page->stopped == 0) {

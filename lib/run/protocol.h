@@ -137,7 +137,7 @@ typedef struct fk_havoc_orders {
 
 /* What a havoc worker tells the program. */
 typedef struct fk_havoc_counts {
-  volatile FK_SHARED_COUNT mutants;  /* that have run to their end */
+  volatile FK_SHARED_COUNT mutants;  /* that have run to their end or failed */
   volatile FK_SHARED_COUNT checked;  /* inputs of the fast build */
   volatile FK_SHARED_COUNT cut;      /* inputs that it cut short */
   volatile FK_SHARED_COUNT finished; /* such inputs, which it ran to their end after all */
@@ -159,7 +159,8 @@ typedef struct fk_worker_page {
   /* Written by the worker. */
   volatile FK_SHARED_COUNT executions; /* begun */
   volatile FK_SHARED_COUNT rejected;   /* of those begun: by returning -1, or empty */
-  volatile uint32_t accepted; /* an input that is not empty was neither rejected nor skipped */
+  volatile uint32_t
+      passed; /* an input that is not empty has ended, and was neither rejected nor skipped */
   volatile uint32_t in_input;
   volatile uint32_t stopped;     /* it saw the limit, and is running its exit handlers */
   volatile uint32_t input_start; /* of the last input */

@@ -95,6 +95,21 @@ test_a_known_failure_hides_no_second_bug_behind_the_same_bytes() {
   expect no_own_processes
 }
 
+test_the_fast_build_searches_behind_a_failure_of_every_input_but_gives_no_pass() {
+  project <<<'add_fuzz_target(t SOURCES t.c)'
+  harness t.c 'sink = 1 << (size + 40);
+    if (STARTS("behind")) sink++;'
+  configure
+  ok build/bin/fuzzkeep accept t/@empty --reason later
+  mkdir build/_fuzzkeep/fast
+  start build/bin/fuzzkeep run --jobs 1 --time forever --json report.json
+  eventually grep -rqs '^behind' build/_fuzzkeep/cache
+  send INT
+  finish
+  expect_verdict INCONCLUSIVE
+  expect_output 'every input hit a known failure'
+}
+
 test_what_havoc_cuts_short_or_needs_earlier_inputs_for_is_found() {
   havoc_single 'static int armed;
     const char *bug = getenv("BUG");

@@ -186,7 +186,11 @@ void fk_search_conclude(fk_search *search, bool spent) {
     fk_conclude(conclusion, FK_INCONCLUSIVE,
                 "the budget ended before any mutation ran: the known inputs used it up, so raise "
                 "it; or a custom mutator made no input");
-  } else if (!search->accepted) {
+  } else if (!search->passed && result->finding_count > 0) {
+    fk_conclude(conclusion, FK_INCONCLUSIVE,
+                "every input hit a known failure or was rejected, so the sanitizers checked "
+                "nothing behind that; fix it, or switch its check off");
+  } else if (!search->passed) {
     fk_conclude(
         conclusion, FK_INCONCLUSIVE,
         "the harness rejected every input, by -1, a skip or FK_ASSUME; add a seed that it accepts");

@@ -45,7 +45,7 @@ typedef struct fk_search {
   uint64_t executions;
   size_t longest; /* of the inputs that they ran */
   bool mutated;
-  bool accepted;               /* as in fk_worker_page */
+  bool passed;                 /* as in fk_worker_page, with sanitizers */
   bool sampled;                /* its workers are too slow to load all known inputs */
   bool closed;                 /* its verdict stands, so it takes no more workers */
   bool overdrawn;              /* known hangs have used up its share of the time */

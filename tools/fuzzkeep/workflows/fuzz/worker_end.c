@@ -227,7 +227,7 @@ static fk_ending handle_end(fk_search *search, const fk_worker *worker) {
 fk_ending fk_search_end_worker(fk_search *search, fk_worker *worker) {
   fk_search_note_habit(search, worker);
   search->mutated = search->mutated || fk_worker_mutated(worker);
-  search->accepted = search->accepted || worker->runner.page->accepted != 0;
+  search->passed |= worker->runner.page->passed != 0 && worker->turn.engine != FK_FAST_HAVOC;
   fk_worker_log_end(worker);
   cache_new_inputs(search, worker);
   if (worker->log.complaint[0] != '\0') {
