@@ -1,6 +1,7 @@
 #include "case/case.h"
 #include "run/bug.h"
 #include "run/signals.h"
+#include "target/inputs.h"
 
 /* The member "accepted" of a record, as DiscoverRegressions.cmake writes it down. */
 typedef struct acceptance {
@@ -14,10 +15,32 @@ static const fk_field acceptance_fields[] = {
     {"reason", FK_FIELD_TEXT, offsetof(acceptance, reason)},
     {"kind", FK_FIELD_TEXT, offsetof(acceptance, bug.kind)},
     {"functions", FK_FIELD_LIST, offsetof(acceptance, bug.functions)},
+    {"check", FK_FIELD_TEXT, offsetof(acceptance, bug.check)},
     {"quote", FK_FIELD_LIST, offsetof(acceptance, bug.quote)},
     {NULL, FK_FIELD_TEXT, 0}};
 
-bool fk_case_is_accepted(fk_case *self, const fk_outcome *outcome, const fk_instrumented *tree) {
+/* A record does not say which calls led to the faulty line, but its input shows that. */
+static bool fails_like(const fk_case *self, const fk_runner *failed, const fk_instrumented *tree,
+                       const char *input) {
+  FK_STRINGS(paths);
+  FK_RUNNER(runner);
+  if (fk_faulty_place(&failed->outcome.failure) == NULL ||
+      (self->path != NULL && fk_equal(fk_base_name(self->path), input))) {
+    return true;
+  }
+  fk_inputs_if_any(self->target.corpus, &paths);
+  fk_case_init_runner(self, &runner, failed->target, tree);
+  for (size_t i = 0; i < paths.count; i++) {
+    if (fk_equal(fk_base_name(paths.items[i]), input)) {
+      return fk_run_file(&runner, paths.items[i]) == FK_INPUT_FAILED &&
+             fk_failure_same(&runner.outcome.failure, &failed->outcome.failure);
+    }
+  }
+  return false;
+}
+
+bool fk_case_is_accepted(fk_case *self, const fk_runner *runner, const fk_instrumented *tree) {
+  const fk_outcome *outcome = &runner->outcome;
   bool by_clang = tree == NULL || fk_starts_with(tree->compiler, "Clang");
   bool found = false;
   for (size_t i = 0; !found && outcome->status == FK_INPUT_FAILED && i < self->accepted.count;
@@ -25,7 +48,8 @@ bool fk_case_is_accepted(fk_case *self, const fk_outcome *outcome, const fk_inst
     acceptance each = {0};
     /* Another compiler has other frames. */
     found = fk_manifest_load(self->accepted.items[i], acceptance_fields, &each, FK_IGNORED) &&
-            (by_clang ? fk_bug_matches : fk_bug_is_at_fault)(&each.bug, &outcome->failure);
+            (by_clang ? fk_bug_matches : fk_bug_is_at_fault)(&each.bug, &outcome->failure) &&
+            fails_like(self, runner, tree, each.input);
     if (found) {
       FK_AUTO char *line = fk_format("SKIP %s: the %s of %s is accepted: %s", self->test,
                                      each.bug.kind, each.input, each.reason);

@@ -47,7 +47,7 @@ static bool run_seed(batch *self, char *path, fk_mode mode) {
       examine_alone(self, path, mode)) {
     return true;
   }
-  if (outcome->phase != FK_PHASE_START && fk_case_excuse(seed, outcome, self->tree)) {
+  if (outcome->phase != FK_PHASE_START && fk_case_excuse(seed, &self->runner, self->tree)) {
     path[0] = '\0';
     return true;
   }

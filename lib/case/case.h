@@ -36,9 +36,9 @@ void fk_case_init_runner(const fk_case *self, fk_runner *runner, const fk_target
                          const fk_instrumented *tree);
 /* The same file: whether `self->path`, which has just failed in `tree`, has an accepted failure.
  * The normal build shows no stack, so it is tried under sanitizers. */
-bool fk_case_excuse(fk_case *self, const fk_outcome *outcome, const fk_instrumented *tree);
-/* accepted.c: whether the outcome itself is one. Then the case will be skipped. */
-bool fk_case_is_accepted(fk_case *self, const fk_outcome *outcome, const fk_instrumented *tree);
+bool fk_case_excuse(fk_case *self, const fk_runner *runner, const fk_instrumented *tree);
+/* accepted.c: whether the runner's outcome itself is one. Then the case will be skipped. */
+bool fk_case_is_accepted(fk_case *self, const fk_runner *runner, const fk_instrumented *tree);
 
 /* replay.c: runs all seeds in the instrumented build. */
 fk_case_result fk_case_sanitized(fk_case *self);

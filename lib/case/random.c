@@ -124,7 +124,7 @@ fk_case_result fk_case_random(fk_case *self) {
   bool passed = fk_run_file(&runner, NULL) == FK_INPUT_PASSED;
   if (!passed && access(saved, F_OK) == 0) {
     self->path = saved;
-    bool excused = fk_case_excuse(self, &(fk_outcome){0}, NULL);
+    bool excused = fk_case_excuse(self, &(fk_runner){0}, NULL);
     self->path = NULL;
     if (excused) {
       return FK_CASE_PASSED;

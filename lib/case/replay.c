@@ -42,7 +42,7 @@ static fk_case_result run(fk_case *self, fk_target *harness, const fk_instrument
   fk_case_init_runner(self, &runner, harness, tree);
   if (fk_run_file(&runner, self->path) == FK_INPUT_PASSED) {
     fk_case_show_output(&runner.outcome);
-  } else if (!fk_case_excuse(self, &runner.outcome, tree)) {
+  } else if (!fk_case_excuse(self, &runner, tree)) {
     fk_case_explain(self, harness, &runner.outcome);
     if (is_accepted_regression(self) && runner.outcome.status == FK_INPUT_FAILED) {
       say_command(self,
@@ -133,12 +133,12 @@ static fk_case_result find_excuse(fk_case *self, fk_target *harness, const fk_in
   }
   fk_case_init_runner(self, &runner, harness, tree);
   fk_run_file(&runner, self->path);
-  return fk_case_is_accepted(self, &runner.outcome, tree) ? FK_CASE_PASSED : FK_CASE_FAILED;
+  return fk_case_is_accepted(self, &runner, tree) ? FK_CASE_PASSED : FK_CASE_FAILED;
 }
 
-bool fk_case_excuse(fk_case *self, const fk_outcome *outcome, const fk_instrumented *tree) {
+bool fk_case_excuse(fk_case *self, const fk_runner *runner, const fk_instrumented *tree) {
   size_t said = fk_case_output.size;
-  bool excused = fk_case_is_accepted(self, outcome, tree);
+  bool excused = fk_case_is_accepted(self, runner, tree);
   for (size_t i = 0; !excused && tree == NULL && self->accepted.count > 0 && i < self->ready.count;
        i++) {
     excused = run_in_tree(self, self->ready.items[i], find_excuse) == FK_CASE_PASSED;

@@ -49,9 +49,17 @@ static void add_bare_names(const fk_strings *functions, fk_strings *names) {
   }
 }
 
+static char *check_of(const fk_failure *failure) {
+  const char *start = "undefined-behavior (";
+  const char *name =
+      fk_starts_with(failure->outline, start) ? failure->outline + strlen(start) : "";
+  return fk_copy_n(name, strcspn(name, ")"));
+}
+
 void fk_bug_of(const fk_failure *failure, fk_bug *bug) {
   FK_STRINGS(functions);
   bug->kind = fk_copy(failure->kind);
+  bug->check = check_of(failure);
   fk_signature_functions(failure, &functions);
   add_bare_names(&functions, &bug->functions);
   if (fk_faulty_place(failure) != NULL) {
@@ -61,6 +69,7 @@ void fk_bug_of(const fk_failure *failure, fk_bug *bug) {
 
 void fk_bug_free(fk_bug *bug) {
   fk_string_free(&bug->kind);
+  fk_string_free(&bug->check);
   fk_strings_free(&bug->functions);
   fk_strings_free(&bug->quote);
 }
@@ -103,7 +112,9 @@ bool fk_bug_matches(const fk_bug *bug, const fk_failure *failure) {
       return false;
     }
   }
-  return fk_bug_is_at_fault(bug, failure);
+  FK_AUTO char *check = check_of(failure);
+  return fk_equal(check, fk_is_set(bug->check) ? bug->check : "") &&
+         fk_bug_is_at_fault(bug, failure);
 }
 
 bool fk_same_bug(const fk_failure *a, const fk_failure *b) {
@@ -111,11 +122,15 @@ bool fk_same_bug(const fk_failure *a, const fk_failure *b) {
   FK_BUG(second);
   fk_bug_of(a, &first);
   fk_bug_of(b, &second);
+  if (!fk_failure_is(a, b->kind) || !fk_equal(first.check, second.check)) {
+    return false;
+  }
   if (has_line(&first, b, false)) {
     return true;
   }
-  return fk_failure_is(a, b->kind) && fk_faulty_place(a) != NULL && fk_faulty_place(b) != NULL &&
+  return fk_faulty_place(a) != NULL && fk_faulty_place(b) != NULL &&
          fk_equal(first.functions.items[0], second.functions.items[0]) &&
-         !fk_is_quoted_in_file(&first.quote, fk_faulty_place(b)) &&
-         !fk_is_quoted_in_file(&second.quote, fk_faulty_place(a));
+         (fk_is_same_twin(fk_faulty_place(a), fk_faulty_place(b)) ||
+          (!fk_is_quoted_in_file(&first.quote, fk_faulty_place(b)) &&
+           !fk_is_quoted_in_file(&second.quote, fk_faulty_place(a))));
 }

@@ -8,6 +8,7 @@
 /* All zero is empty. */
 typedef struct fk_bug {
   char *kind;
+  char *check;          /* of UBSan, or empty */
   fk_strings functions; /* innermost first, without scopes and parameters */
   fk_strings quote;     /* of the faulty line; empty if there is none, or it cannot be read */
 } fk_bug;
@@ -24,7 +25,7 @@ void fk_bug_free(fk_bug *bug);
 /* Whether `failure` has the bug's kind and faulty line, by whatever names and callers. Once
  * that line has been copied within its function, it is not known which of the two is meant. */
 bool fk_bug_is_at_fault(const fk_bug *bug, const fk_failure *failure);
-/* Whether it also has its functions. */
+/* Whether it also has its check and its functions. */
 bool fk_bug_matches(const fk_bug *bug, const fk_failure *failure);
 /* Whether two failures, each with its own copy of the source, are one bug. The faulty line may have
  * been reworded in between. */

@@ -105,13 +105,13 @@ static size_t first_that_is_no_helper(const fk_stack *stack) {
 static char *site_of(const fk_stack *stack) {
   fk_strings counted = {0};
   fk_bytes site = {0};
-  size_t faulty = first_that_is_no_helper(stack);
-  size_t callers = 0;
-  for (size_t i = 0;
-       i < stack->functions.count && (callers == 0 || counted.count < stack->deciding); i++) {
+  size_t own = 0;
+  for (size_t i = 0; i < stack->functions.count &&
+                     (own < FK_SIGNATURE_FUNCTIONS || counted.count < stack->deciding);
+       i++) {
     if (fk_strings_add_once(&counted, stack->functions.items[i])) { /* recursion counts once */
       fk_bytes_printf(&site, "%s\n", stack->places.items[i]);
-      callers += i > faulty;
+      own += !is_helper(stack, i);
     }
   }
   fk_strings_free(&counted);

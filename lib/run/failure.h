@@ -1,8 +1,8 @@
 /* A failure of the code under test, and when two of them are the same bug. ISO C.
  *
  * Line numbers, addresses and the functions of runtimes are no part of a signature; it quotes the
- * faulty line. Within one build, the place of that line counts, and so does the place of the call
- * that led there: a function may fail through the fault of each of its callers. A repeated
+ * faulty line. Within one build, the place of that line counts, and so do the places of the two
+ * calls that led there: a function may fail through the fault of each of its callers. A repeated
  * function counts once, a stack overflow goes by the functions of its cycle, and a timeout by the
  * part of the stack that stays the same.
  *

@@ -88,19 +88,29 @@ static bool is_at(const fk_strings *quote, const fk_strings *code, size_t at) {
   return quote->count > 0;
 }
 
+typedef struct twins {
+  size_t before;
+  size_t after;
+} twins;
+
 /* A function is taken to end where a brace starts a line. */
-static bool has_twin(const fk_strings *quote, const source_file *source) {
+static twins count_twins(const fk_strings *quote, const source_file *source) {
   const fk_strings *code = &source->code;
+  twins found = {0, 0};
   size_t at = source->at;
   while (at > 0 && code->items[at - 1][0] != '}') {
     at--;
   }
   for (; at < code->count && code->items[at][0] != '}'; at++) {
-    if (at != source->at && is_at(quote, code, at)) {
-      return true;
-    }
+    found.before += at < source->at && is_at(quote, code, at);
+    found.after += at > source->at && is_at(quote, code, at);
   }
-  return false;
+  return found;
+}
+
+static bool has_twin(const fk_strings *quote, const source_file *source) {
+  twins found = count_twins(quote, source);
+  return found.before + found.after > 0;
 }
 
 void fk_quote_line(const char *place, fk_strings *quote) {
@@ -120,6 +130,24 @@ bool fk_is_quoted_at(const fk_strings *quote, const char *place, bool only) {
                (!only || quote->count == LONGEST_QUOTE || !has_twin(quote, &source));
   fk_strings_free(&source.code);
   return found;
+}
+
+bool fk_is_same_twin(const char *place, const char *other) {
+  source_file first = read_source(place);
+  source_file second = read_source(other);
+  FK_STRINGS(line);
+  if (first.at < first.code.count) {
+    fk_strings_add(&line, first.code.items[first.at]);
+  }
+  bool same = is_at(&line, &second.code, second.at);
+  if (same) {
+    twins mine = count_twins(&line, &first);
+    twins theirs = count_twins(&line, &second);
+    same = mine.before == theirs.before && mine.after == theirs.after;
+  }
+  fk_strings_free(&first.code);
+  fk_strings_free(&second.code);
+  return same;
 }
 
 bool fk_is_quoted_in_file(const fk_strings *quote, const char *place) {

@@ -13,6 +13,8 @@
 void fk_quote_line(const char *place, fk_strings *quote);
 /* With `only`, the quote must fit no other line of that function. */
 bool fk_is_quoted_at(const fk_strings *quote, const char *place, bool only);
+/* Whether two lines are equal, and each function has as many such lines before and after them. */
+bool fk_is_same_twin(const char *place, const char *other);
 /* Whether the quoted line itself is anywhere in the file of `place`. */
 bool fk_is_quoted_in_file(const fk_strings *quote, const char *place);
 

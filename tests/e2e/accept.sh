@@ -96,6 +96,45 @@ END
   expect_output '1 tests failed' # the input b is at a copy of its line
 }
 
+test_an_acceptance_covers_no_other_call_and_no_other_check() {
+  cat >scan.c <<'END'
+#include <stdlib.h>
+volatile int seen, big = 2147483647, one = 1;
+static int u8(const char *at) { return *at; }
+static int u16(const char *at) { return u8(at) + 256 * u8(at + 1); }
+void scan(const char *d, size_t n) {
+  if (n == 2 && d[0] == 'a') seen = u16(d + 1);
+  if (n == 1 && d[0] == 'b') seen = u16(d);
+  if (n == 1 && d[0] == 'c') seen = (big + 1) / one;
+  if (n == 3 && d[0] == 'd') abort();
+}
+END
+  scanner_project
+  put corpus/t/crash-a aa
+  put corpus/t/crash-c c
+  put corpus/t/crash-d ddd
+  put corpus/t/like-a ab
+  put corpus/t/like-d dee
+  configure
+  ok "$BUILD/bin/fuzzkeep" accept corpus/t/crash-? --reason later
+  cases
+  expect_status 0
+  fuzzkeep coverage --min-coverage 10
+  expect_verdict PASS
+  ok "$BUILD/bin/fuzzkeep" bundle "$SCRATCH/bundle"
+  expect_equal "$(unzip -Z1 "$SCRATCH/bundle/t_seed_corpus.zip" | wc -l)" 2
+
+  put corpus/t/other b
+  sed -i 's/big = .*/big = 0, one = 0;/' scan.c
+  build
+  cases
+  expect_case t/@sanitized Failed
+  expect_case t/crash-a Skipped
+  expect_case t/crash-c Failed
+  fuzz --time 100x --keep-going
+  expect_json '[.targets[0].findings[] | select(.state != "accepted") | .input_hex] | sort == ["62", "63"]'
+}
+
 test_every_kind_of_failure_can_be_accepted_also_in_seeds_and_without_clang() {
   cat >scan.cpp <<'END'
 #include <cassert>

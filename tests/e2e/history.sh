@@ -32,6 +32,42 @@ test_a_change_fails_only_for_its_own_bugs() {
   expect_verdict FAIL
 }
 
+# pull_request <verdict> <output>
+pull_request() {
+  fuzz --base HEAD --fail-on new --time 3000x --seed 1 --jobs 1
+  expect_verdict "$1"
+  expect_output "$2"
+}
+
+test_an_old_bug_excuses_no_new_one_on_its_inputs_or_its_line() {
+  local lines=('size_t last = n - 1;' 'if (n == 3 && !memcmp(d, "old", 3)) last = 3;' 'if (n == 25) last = 24;'
+    'if (n > 1) seen = d[last];' 'if (n > 1)' 'seen = d[1];' 'if (n == 1) seen = 1 << (n + 40);')
+  scanner "${lines[@]}"
+  commit 'no target yet'
+  scanner_project
+  put corpus/t/seed 'twenty-five bytes of text'
+  put corpus/t/crash-old old
+  put corpus/t/crash-short s
+  configure
+  ok "$BUILD/bin/fuzzkeep" accept corpus/t/crash-* --reason later
+  pull_request PASS 'accepted'
+  scanner "${lines[@]}" 'if (n == 4) abort();'
+  put corpus/t/crash-mine mine
+  ok "$BUILD/bin/fuzzkeep" accept t/crash-mine --reason mine
+  pull_request FAIL 'new: t: abort'
+  rm corpus/t/crash-mine corpus/t/.fuzzkeep/crash-mine.json
+  scanner "${lines[@]}"
+  commit adopted
+
+  scanner "${lines[@]/last = 24/last = 25}"
+  sed -i 's/seen = 1 <</seen = 2 <</' scan.c
+  pull_request FAIL 'corpus/t/seed fails in that way, and passes on the base'
+  expect_output 'its acceptance fits only the base'
+  scanner "${lines[@]}"
+  sed -i 's/if (n > 1)$/if (n > 0)/' scan.c
+  pull_request FAIL 'new: t: heap-buffer-overflow.* the base fails in another way'
+}
+
 test_the_gate_refuses_an_accepted_new_bug_and_a_disarmed_regression() {
   scanner "$FOUND"
   scanner_project
@@ -73,7 +109,9 @@ test_bisect_names_the_commit_also_before_the_project_had_cmake() {
   commit 'CMake, and other words'
   scanner "$FOUND" 'no C'
   commit broken
-  scanner 'seen = 0;' "$FOUND"
+  scanner 'seen = 0;' "$FOUND" 'if (n > 3)' "$FOUND"
+  commit 'an equal line'
+  scanner 'seen = 1;' "$FOUND" 'if (n > 3)' "$FOUND"
   scanner_project
   configure
   found old

@@ -25,7 +25,7 @@ typedef enum fk_finding_state {
 typedef enum fk_on_base {
   FK_BASE_NOT_ASKED,
   FK_BASE_CANNOT_TELL,
-  FK_BASE_PASSES, /* or has another bug there, which the change has not removed */
+  FK_BASE_PASSES, /* or has another bug there */
   FK_BASE_FAILS
 } fk_on_base;
 
@@ -46,6 +46,7 @@ typedef struct fk_finding {
   char *debug;  /* and one that opens it in a debugger */
   char *advice;
   fk_strings values; /* a property's "name = value" lines */
+  fk_strings seeds;  /* the files of those that have this failure too */
   uint64_t hits;     /* how often the same bug was met again */
 } fk_finding;
 

@@ -120,6 +120,7 @@ bool fk_record_accepts(const json_t *record, const fk_failure *failure) {
   const json_t *accepted = json_object_get(record, FK_KEY_ACCEPTED);
   FK_BUG(bug);
   bug.kind = fk_copy(fk_json_get_text(accepted, "kind"));
+  bug.check = fk_copy(fk_json_get_text(accepted, "check"));
   read_texts(json_object_get(accepted, "functions"), &bug.functions);
   read_texts(json_object_get(accepted, "quote"), &bug.quote);
   return fk_accepted_reason(record) != NULL && fk_bug_matches(&bug, failure);
@@ -129,7 +130,8 @@ void fk_record_accept(json_t *record, const fk_failure *failure, const char *rea
   FK_BUG(bug);
   fk_bug_of(failure, &bug);
   json_object_set_new(record, FK_KEY_ACCEPTED,
-                      json_pack("{s:o, s:o, s:o, s:o}", "reason", fk_json_text(reason), "kind",
-                                fk_json_text(bug.kind), "functions", fk_json_texts(&bug.functions),
-                                "quote", fk_json_texts(&bug.quote)));
+                      json_pack("{s:o, s:o, s:o, s:o, s:o}", "reason", fk_json_text(reason), "kind",
+                                fk_json_text(bug.kind), "check", fk_json_text(bug.check),
+                                "functions", fk_json_texts(&bug.functions), "quote",
+                                fk_json_texts(&bug.quote)));
 }

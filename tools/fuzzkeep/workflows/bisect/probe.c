@@ -28,7 +28,9 @@ static fk_mark try_commit(fk_probe *probe, const char *commit, fk_error *note) {
       fk_check_out_with_harness(&copy, probe->top, probe->target, note)
           ? fk_run_on_base(&build, probe->target->name, probe->record, &probe->input, note)
           : FK_INPUT_NOT_RUN;
-  bool bad = status == FK_INPUT_FAILED && fk_same_bug(&probe->failure, &build.failure);
+  /* Either may have a copy of the faulty line that the other lacks. */
+  bool bad = status == FK_INPUT_FAILED && (fk_same_bug(&probe->failure, &build.failure) ||
+                                           fk_same_bug(&build.failure, &probe->failure));
   if (status == FK_INPUT_FAILED) {
     fk_fail(note, bad ? "%.0s" : "it fails in another way, which may hide the bug: %s", note->text);
   }

@@ -85,6 +85,10 @@ static bool stage_inputs(const fk_target *target, const char *folder, fk_bytes *
   FK_BYTES(input);
   fk_corpus_inputs(target, &paths);
   for (size_t i = 0, number = 0; i < paths.count; i++) {
+    json_auto_t *record = fk_record_load(target->corpus, paths.items[i], FK_IGNORED);
+    if (fk_accepted_reason(record) != NULL) { /* it would end each run at its start */
+      continue;
+    }
     if (!fk_input_read(paths.items[i], &input, error)) {
       return false;
     }

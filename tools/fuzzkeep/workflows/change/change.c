@@ -187,7 +187,7 @@ static void report_lines(const change *self, fk_change_reach *reaches, size_t co
   }
 }
 
-static void date_finding(const change *self, fk_base_build *base, fk_target_result *target,
+static void date_finding(const change *self, fk_base_build *base, const fk_session_target *target,
                          fk_finding *finding) {
   fk_error what;
   if (!base->tried) {
@@ -208,8 +208,11 @@ static void fail_on_new(fk_target_result *target) {
   for (int certain = 1; certain >= 0; certain--) {
     for (size_t i = 0; i < target->finding_count; i++) {
       const fk_finding *finding = &target->findings[i];
-      if (certain ? finding->on_base == FK_BASE_PASSES
-                  : finding->on_base != FK_BASE_FAILS && finding->state != FK_FINDING_ACCEPTED) {
+      if (finding->on_base != FK_BASE_PASSES && finding->on_base != FK_BASE_FAILS &&
+          fk_interrupts() > 0) {
+        fk_conclude(&target->conclusion, FK_INCONCLUSIVE,
+                    "the run was interrupted before its findings had been tried on the base");
+      } else if (certain ? finding->on_base == FK_BASE_PASSES : finding->on_base != FK_BASE_FAILS) {
         fk_fail_for_finding(target, finding, certain ? "new: " : "taken as new: ");
       }
     }
@@ -221,10 +224,10 @@ static void date_findings(const change *self) {
   FK_AUTO char *folder = fk_format("%s/.base", session->run.folder);
   fk_clean_copy copy = fk_copy_in(session, self->top, session->result.base, folder);
   fk_base_build base = {.copy = &copy};
-  for (size_t i = 0; i < session->result.target_count; i++) {
-    fk_target_result *target = &session->result.targets[i];
+  for (size_t i = 0; i < session->target_count; i++) {
+    fk_target_result *target = session->targets[i].result;
     for (size_t k = 0; k < target->finding_count && fk_interrupts() == 0; k++) {
-      date_finding(self, &base, target, &target->findings[k]);
+      date_finding(self, &base, &session->targets[i], &target->findings[k]);
     }
     if (session->settings.only_new_fails) {
       fail_on_new(target);

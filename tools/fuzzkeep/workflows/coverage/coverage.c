@@ -7,6 +7,8 @@
 #include "workflows/coverage/blockers.h"
 #include "workflows/coverage/calls.h"
 #include "workflows/coverage/profile.h"
+#include "workflows/session/build.h"
+#include "workflows/session/sanitizers.h"
 
 #include <regex.h>
 #include <stdlib.h>
@@ -40,11 +42,36 @@ bool fk_coverage_request_read(fk_coverage_request *request, const char *least, c
   return true;
 }
 
+static bool has_accepted_failure(fk_session_target *target, const char *path) {
+  FK_STRINGS(paths);
+  FK_BYTES(input);
+  bool tried = false;
+  bool found = false;
+  fk_error error;
+  fk_corpus_inputs(&target->normal, &paths);
+  for (size_t i = 0; !found && i < paths.count; i++) {
+    json_auto_t *record = fk_record_load(target->normal.corpus, paths.items[i], FK_IGNORED);
+    if (fk_accepted_reason(record) == NULL) {
+      continue;
+    }
+    if (!tried &&
+        !((path[0] == '\0' || fk_input_read(path, &input, &error)) &&
+          fk_prepare_target(target, &error) &&
+          fk_run_saved(target, path[0] != '\0' ? path : NULL, &input) == FK_INPUT_FAILED)) {
+      return false;
+    }
+    tried = true;
+    found = fk_record_accepts(record, &target->last->outcome.failure);
+  }
+  return found;
+}
+
 static bool run_inputs(const survey *self, fk_coverage_runner *coverage) {
   fk_session_target *target = coverage->target;
   FK_STRINGS(paths);
   FK_SAMPLES(samples);
   size_t failed = 0;
+  bool all_accepted = true;
   fk_strings_add(&paths, "");
   fk_corpus_inputs(&target->normal, &paths);
   if (self->request->with_cache) {
@@ -57,10 +84,12 @@ static bool run_inputs(const survey *self, fk_coverage_runner *coverage) {
       fk_warn(target, "%s fails, so what it reaches is not counted",
               path[0] != '\0' ? fk_shown_path(path) : "the empty input");
       failed++;
+      all_accepted = all_accepted && has_accepted_failure(target, path);
     }
   }
   if (done) {
-    fk_conclude(&target->result->conclusion, failed > 0 ? FK_FAIL : FK_PASS,
+    fk_conclude(&target->result->conclusion,
+                all_accepted && failed < samples.count ? FK_PASS : FK_FAIL,
                 "%zu of %zu inputs, the empty one included, ran to their end",
                 samples.count - failed, samples.count);
   }

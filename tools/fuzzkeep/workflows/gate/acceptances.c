@@ -21,10 +21,11 @@ void fk_check_acceptances(fk_commits *commits, fk_session_target *target) {
   for (size_t i = 0; i < result->finding_count && fk_interrupts() == 0; i++) {
     fk_finding *finding = &result->findings[i];
     fk_error what;
-    if (finding->state != FK_FINDING_ACCEPTED || was_accepted(commits, target, finding)) {
+    if (finding->state != FK_FINDING_ACCEPTED ||
+        (finding->seeds.count == 0 && was_accepted(commits, target, finding))) {
       continue;
     }
-    fk_date_finding(&commits->base, commits->head->checkout, result, finding, &what);
+    fk_date_finding(&commits->base, commits->head->checkout, target, finding, &what);
     fk_strings_printf(&commits->step->evidence, "accepts: %s: %s; %s. The reason: %s",
                       finding->test, finding->failure.signature, what.text, finding->reason);
     if (finding->on_base != FK_BASE_FAILS && fk_interrupts() == 0) {

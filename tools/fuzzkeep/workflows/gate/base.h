@@ -10,8 +10,9 @@ typedef struct fk_base_build {
   bool checked_out; /* the caller has made the checkout, which is no longer quite the base */
   fk_session session;
   bool tried;
-  fk_session_target *target; /* that the last input ran in, */
-  fk_failure failure;        /* and how it failed, with its quote */
+  fk_session_target *target;            /* that the last input ran in, */
+  fk_failure failure;                   /* and how it failed, with its quote */
+  struct fk_transplanted *transplanted; /* the same commit with one of today's harnesses, or NULL */
 } fk_base_build;
 
 /* Runs an input as fk_run_as_recorded() does. `what` gets the signature of a failure, or why it was
@@ -22,7 +23,7 @@ void fk_base_leave(fk_base_build *base);
 
 /* Sets `on_base` of one of the target's findings, which were made in the working tree `top`. `what`
  * gets the evidence. */
-void fk_date_finding(fk_base_build *base, const char *top, const fk_target_result *target,
+void fk_date_finding(fk_base_build *base, const char *top, const fk_session_target *target,
                      fk_finding *finding, fk_error *what);
 
 #endif

@@ -202,6 +202,13 @@ static bool take_failing_seed(fk_session_target *target, const known_input *inpu
     fk_runner_stop(&target->normal_runner);
   }
   finding = fk_known_finding(target, &target->last->outcome.failure);
+  FK_AUTO char *file = finding == NULL ? NULL
+                       : input->path != NULL
+                           ? fk_copy(input->path)
+                           : fk_keep_input(target, &finding->failure, &input->bytes);
+  if (file != NULL) {
+    fk_strings_add_once(&finding->seeds, file);
+  }
   if (finding != NULL && finding->state == FK_FINDING_ACCEPTED) {
     finding->hits++;
     target->result->excused += target == target->first;
