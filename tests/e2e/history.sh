@@ -107,10 +107,10 @@ test_bisect_names_the_commit_also_before_the_project_had_cmake() {
   put CMakeLists.txt 'cmake_minimum_required(VERSION 3.10)\nproject(consumer C)\nadd_library(other_name scan.c)\n'
   scanner "$FOUND"
   commit 'CMake, and other words'
-  scanner "$FOUND" 'no C'
-  commit broken
   scanner 'seen = 0;' "$FOUND" 'if (n > 3)' "$FOUND"
   commit 'an equal line'
+  scanner "$FOUND" 'no C'
+  commit broken
   scanner 'seen = 1;' "$FOUND" 'if (n > 3)' "$FOUND"
   scanner_project
   configure
