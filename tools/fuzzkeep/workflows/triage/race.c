@@ -2,7 +2,7 @@
 #include "run/signals.h"
 
 enum {
-  ENOUGH_HITS = 12,
+  ENOUGH_HITS = 20,
   MOST_RUNS = 2000,
   LONGEST_MEASURE_MS = 20000,
   MARGIN = 4, /* for the error of the measurement, and for other machines and loads */

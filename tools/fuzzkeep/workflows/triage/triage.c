@@ -110,6 +110,7 @@ static void minimize(triage *self) {
   /* The minimizer is quicker than it is exact. A slow input must be well over the limit, or it
    * would pass on a faster machine. */
   note_progress(self);
+  runner->repeats = self->rate > 0 ? fk_repeats_at(self->rate) : runner->repeats;
   runner->timeout_ms += fk_failure_is(&self->failure, FK_KIND_TIMEOUT) ? runner->timeout_ms / 2 : 0;
   bool confirmed = fk_run_input(self->runner, &smaller, FK_FRESH) == FK_INPUT_FAILED &&
                    fk_failure_same(&self->runner->outcome.failure, &self->failure);
