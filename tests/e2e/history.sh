@@ -132,14 +132,16 @@ test_bisect_gives_a_range_or_a_bound_if_that_is_all_it_knows() {
   commit first
   scanner "$FOUND" 'no C'
   commit broken
+  scanner 'if (n == 3) abort();' "$FOUND"
+  commit hidden
   scanner "$FOUND"
   commit mended
   configure
   found old
-  fuzzkeep bisect "$test" --good HEAD~2 --json report.json
+  fuzzkeep bisect "$test" --good HEAD~3 --json report.json
   expect_verdict INCONCLUSIVE
-  expect_json ".commit == null and .candidates == $(git rev-list -2 HEAD | jq -R . | jq -s .)"
-  git rev-parse HEAD~1 >.git/shallow
+  expect_json ".commit == null and .candidates == $(git rev-list -3 HEAD | jq -R . | jq -s .)"
+  git rev-parse HEAD~2 >.git/shallow
   fuzzkeep bisect "$test"
   expect_verdict INCONCLUSIVE
   expect_output 'as old as the harness can reach: it is in [0-9a-f]+ mended'

@@ -139,7 +139,7 @@ static void conclude_with_candidates(bisection *self) {
                 "the bug came with one of %zu commits, %.12s to %.12s; %s", candidates->count,
                 candidates->items[candidates->count - 1], candidates->items[0],
                 fk_interrupts() > 0 ? "the search was interrupted"
-                                    : "all but the last cannot run the input");
+                                    : "all but the last were skipped");
     for (size_t i = 0; i < FK_MIN(candidates->count, (size_t)SHOWN_COMMITS); i++) {
       fk_strings_adopt(&self->step->evidence, fk_commit_title(&self->probe, candidates->items[i]));
     }

@@ -31,14 +31,20 @@ static fk_mark try_commit(fk_probe *probe, const char *commit, fk_error *note) {
   /* Either may have a copy of the faulty line that the other lacks. */
   bool bad = status == FK_INPUT_FAILED && (fk_same_bug(&probe->failure, &build.failure) ||
                                            fk_same_bug(&build.failure, &probe->failure));
+  bool hidden = status == FK_INPUT_FAILED && !bad &&
+                fk_base_has_faulty_line(&build, probe->top, &probe->failure);
   if (status == FK_INPUT_FAILED) {
-    fk_fail(note, bad ? "%.0s" : "it fails in another way, which may hide the bug: %s", note->text);
+    fk_fail(note,
+            bad      ? "%.0s"
+            : hidden ? "it has the faulty line, but another bug comes first: %s"
+                     : "it fails in another way: %s",
+            note->text);
   }
   fk_base_leave(&build);
   fk_mute(false);
   fk_remove(copy.folder);
   fk_copy_free(&copy);
-  return bad ? FK_BAD : status == FK_INPUT_NOT_RUN ? FK_SKIP : FK_GOOD;
+  return bad ? FK_BAD : status == FK_INPUT_NOT_RUN || hidden ? FK_SKIP : FK_GOOD;
 }
 
 fk_mark fk_probe_commit(fk_probe *probe, const char *commit) {

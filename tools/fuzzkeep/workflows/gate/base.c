@@ -104,7 +104,8 @@ static fk_base_build *with_todays_harness(fk_base_build *base, const char *top,
   return &base->transplanted->build;
 }
 
-static bool has_faulty_line(const fk_base_build *base, const char *top, const fk_failure *failure) {
+bool fk_base_has_faulty_line(const fk_base_build *base, const char *top,
+                             const fk_failure *failure) {
   const char *place = fk_faulty_place(failure);
   if (place == NULL) {
     return false;
@@ -146,9 +147,9 @@ void fk_date_finding(fk_base_build *base, const char *top, const fk_session_targ
     base = with_todays_harness(base, top, target);
     status = fk_run_on_base(base, target->name, record, &finding->input, what);
   }
-  bool old =
-      status == FK_INPUT_FAILED && (fk_same_bug(&finding->failure, &base->failure) ||
-                                    (accepted && has_faulty_line(base, top, &finding->failure)));
+  bool old = status == FK_INPUT_FAILED &&
+             (fk_same_bug(&finding->failure, &base->failure) ||
+              (accepted && fk_base_has_faulty_line(base, top, &finding->failure)));
   json_auto_t *own_record = finding->state == FK_FINDING_KNOWN
                                 ? fk_record_load(target->normal.corpus, finding->file, FK_IGNORED)
                                 : NULL;

@@ -21,6 +21,9 @@ fk_input_status fk_run_on_base(fk_base_build *base, const char *name, const json
                                const fk_bytes *input, fk_error *what);
 void fk_base_leave(fk_base_build *base);
 
+/* Whether the same file of the base has the faulty line of a failure in the working tree `top`. */
+bool fk_base_has_faulty_line(const fk_base_build *base, const char *top, const fk_failure *failure);
+
 /* Sets `on_base` of one of the target's findings, which were made in the working tree `top`. `what`
  * gets the evidence. */
 void fk_date_finding(fk_base_build *base, const char *top, const fk_session_target *target,
