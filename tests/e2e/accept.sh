@@ -101,18 +101,24 @@ test_an_acceptance_covers_no_other_call_and_no_other_check() {
 #include <stdlib.h>
 volatile int seen, big = 2147483647, one = 1;
 static int u8(const char *at) { return *at; }
+static void need(int holds) {
+  if (!holds) abort();
+}
 static int u16(const char *at) { return u8(at) + 256 * u8(at + 1); }
 void scan(const char *d, size_t n) {
   if (n == 2 && d[0] == 'a') seen = u16(d + 1);
   if (n == 1 && d[0] == 'b') seen = u16(d);
   if (n == 1 && d[0] == 'c') seen = (big + 1) / one;
   if (n == 3 && d[0] == 'd') abort();
+  if (n == 4) need(d[0] != 'e');
+  if (n == 5) need(d[0] != 'e');
 }
 END
   scanner_project
   put corpus/t/crash-a aa
   put corpus/t/crash-c c
   put corpus/t/crash-d ddd
+  put corpus/t/crash-e eeee
   put corpus/t/like-a ab
   put corpus/t/like-d dee
   configure
@@ -131,8 +137,11 @@ END
   expect_case t/@sanitized Failed
   expect_case t/crash-a Skipped
   expect_case t/crash-c Failed
-  fuzz --time 100x --keep-going
+  fuzz --time 1x --keep-going
   expect_json '[.targets[0].findings[] | select(.state != "accepted") | .input_hex] | sort == ["62", "63"]'
+  put corpus/t/other eeeee
+  fuzzkeep coverage
+  expect_verdict FAIL
 }
 
 test_every_kind_of_failure_can_be_accepted_also_in_seeds_and_without_clang() {

@@ -40,7 +40,7 @@ pull_request() {
 }
 
 test_an_old_bug_excuses_no_new_one_on_its_inputs_or_its_line() {
-  local lines=('size_t last = n - 1;' 'if (n == 3 && !memcmp(d, "old", 3)) last = 3;' 'if (n == 25) last = 24;'
+  local lines=('size_t last = n - 1;' 'if (n == 3) last = 3;' 'if (n == 25) last = 24;'
     'if (n > 1) seen = d[last];' 'if (n > 1)' 'seen = d[1];' 'if (n == 1) seen = 1 << (n + 40);')
   scanner "${lines[@]}"
   commit 'no target yet'
@@ -63,6 +63,11 @@ test_an_old_bug_excuses_no_new_one_on_its_inputs_or_its_line() {
   sed -i 's/seen = 1 <</seen = 2 <</' scan.c
   pull_request FAIL 'corpus/t/seed fails in that way, and passes on the base'
   expect_output 'its acceptance fits only the base'
+  scanner "${lines[@]/last = 24/last = 25}"
+  rm corpus/t/crash-old corpus/t/.fuzzkeep/crash-old.json
+  pull_request FAIL 'fails in that way, and passes on the base'
+  git clean -qf corpus
+  git checkout -q corpus
   scanner "${lines[@]}"
   sed -i 's/if (n > 1)$/if (n > 0)/' scan.c
   pull_request FAIL 'new: t: heap-buffer-overflow.* the base fails in another way'

@@ -100,7 +100,7 @@ static void free_finding(fk_finding *finding) {
   fk_failure_free(&finding->failure);
   fk_bytes_free(&finding->input);
   fk_strings_free(&finding->values);
-  fk_strings_free(&finding->seeds);
+  fk_strings_free(&finding->more_inputs);
   free(finding->file);
   free(finding->test);
   free(finding->reason);

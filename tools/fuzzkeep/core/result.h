@@ -46,8 +46,9 @@ typedef struct fk_finding {
   char *debug;  /* and one that opens it in a debugger */
   char *advice;
   fk_strings values; /* a property's "name = value" lines */
-  fk_strings seeds;  /* the files of those that have this failure too */
-  uint64_t hits;     /* how often the same bug was met again */
+  fk_strings
+      more_inputs; /* files that have this failure too: seeds, and the input before minimizing */
+  uint64_t hits;   /* how often the same bug was met again */
 } fk_finding;
 
 /* How much of the instrumented code that is linked into a harness its inputs have run. */

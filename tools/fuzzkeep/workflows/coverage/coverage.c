@@ -42,27 +42,30 @@ bool fk_coverage_request_read(fk_coverage_request *request, const char *least, c
   return true;
 }
 
+/* In the instrumented build. An empty `path` stands for the empty input. */
+static bool fails(fk_session_target *target, const char *path) {
+  FK_BYTES(input);
+  fk_error error;
+  return (path[0] == '\0' || fk_input_read(path, &input, &error)) &&
+         fk_prepare_target(target, &error) &&
+         fk_run_saved(target, path[0] != '\0' ? path : NULL, &input) == FK_INPUT_FAILED;
+}
+
 static bool has_accepted_failure(fk_session_target *target, const char *path) {
   FK_STRINGS(paths);
-  FK_BYTES(input);
-  bool tried = false;
+  fk_failure failure = {0};
   bool found = false;
-  fk_error error;
   fk_corpus_inputs(&target->normal, &paths);
   for (size_t i = 0; !found && i < paths.count; i++) {
     json_auto_t *record = fk_record_load(target->normal.corpus, paths.items[i], FK_IGNORED);
-    if (fk_accepted_reason(record) == NULL) {
-      continue;
+    if (fk_accepted_reason(record) != NULL && failure.kind == NULL && fails(target, path)) {
+      fk_failure_copy(&failure, &target->last->outcome.failure);
     }
-    if (!tried &&
-        !((path[0] == '\0' || fk_input_read(path, &input, &error)) &&
-          fk_prepare_target(target, &error) &&
-          fk_run_saved(target, path[0] != '\0' ? path : NULL, &input) == FK_INPUT_FAILED)) {
-      return false;
-    }
-    tried = true;
-    found = fk_record_accepts(record, &target->last->outcome.failure);
+    found = failure.kind != NULL && fk_record_accepts(record, &failure) &&
+            fails(target, paths.items[i]) &&
+            fk_failure_same(&failure, &target->last->outcome.failure);
   }
+  fk_failure_free(&failure);
   return found;
 }
 

@@ -22,7 +22,7 @@ void fk_check_acceptances(fk_commits *commits, fk_session_target *target) {
     fk_finding *finding = &result->findings[i];
     fk_error what;
     if (finding->state != FK_FINDING_ACCEPTED ||
-        (finding->seeds.count == 0 && was_accepted(commits, target, finding))) {
+        (finding->more_inputs.count == 0 && was_accepted(commits, target, finding))) {
       continue;
     }
     fk_date_finding(&commits->base, commits->head->checkout, target, finding, &what);

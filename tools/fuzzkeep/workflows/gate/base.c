@@ -118,14 +118,14 @@ bool fk_base_has_faulty_line(const fk_base_build *base, const char *top,
 }
 
 /* The change may have led more inputs to an old faulty line. */
-static const char *seed_that_passes(fk_base_build *base, const char *name, const json_t *record,
-                                    const fk_finding *finding) {
+static const char *input_that_passes(fk_base_build *base, const char *name, const json_t *record,
+                                     const fk_finding *finding) {
   FK_BYTES(input);
   fk_error what;
-  for (size_t i = 0; i < finding->seeds.count; i++) {
-    if (fk_input_read(finding->seeds.items[i], &input, &what) &&
+  for (size_t i = 0; i < finding->more_inputs.count; i++) {
+    if (fk_input_read(finding->more_inputs.items[i], &input, &what) &&
         fk_run_on_base(base, name, record, &input, &what) == FK_INPUT_PASSED) {
-      return finding->seeds.items[i];
+      return finding->more_inputs.items[i];
     }
   }
   return NULL;
@@ -154,14 +154,14 @@ void fk_date_finding(fk_base_build *base, const char *top, const fk_session_targ
                                 ? fk_record_load(target->normal.corpus, finding->file, FK_IGNORED)
                                 : NULL;
   bool outdated = old && fk_record_accepts(own_record, &base->failure);
-  const char *seed = old ? seed_that_passes(base, target->name, record, finding) : NULL;
-  finding->on_base = old && !outdated && seed == NULL ? FK_BASE_FAILS
-                     : status == FK_INPUT_NOT_RUN     ? FK_BASE_CANNOT_TELL
-                                                      : FK_BASE_PASSES;
+  const char *other = old ? input_that_passes(base, target->name, record, finding) : NULL;
+  finding->on_base = old && !outdated && other == NULL ? FK_BASE_FAILS
+                     : status == FK_INPUT_NOT_RUN      ? FK_BASE_CANNOT_TELL
+                                                       : FK_BASE_PASSES;
   if (status == FK_INPUT_PASSED) {
     fk_fail(what, "it passes on the base");
-  } else if (seed != NULL) {
-    fk_fail(what, "the seed %s fails in that way, and passes on the base", fk_shown_path(seed));
+  } else if (other != NULL) {
+    fk_fail(what, "%s fails in that way, and passes on the base", fk_shown_path(other));
   } else if (outdated) {
     fk_fail(what, "its acceptance fits only the base; accept it again");
   } else if (old && fk_equal(what->text, finding->failure.signature)) {

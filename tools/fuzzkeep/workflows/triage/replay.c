@@ -207,7 +207,7 @@ static bool take_failing_seed(fk_session_target *target, const known_input *inpu
                            ? fk_copy(input->path)
                            : fk_keep_input(target, &finding->failure, &input->bytes);
   if (file != NULL) {
-    fk_strings_add_once(&finding->seeds, file);
+    fk_strings_add_once(&finding->more_inputs, file);
   }
   if (finding != NULL && finding->state == FK_FINDING_ACCEPTED) {
     finding->hits++;

@@ -195,7 +195,10 @@ static fk_triage_result add_regression(triage *self, fk_finding **finding) {
   (*finding)->repeats = self->runner->repeats;
   fk_save_finding(self->target, failing->origin, *finding);
   if (!fk_bytes_equal(&(*finding)->input, &self->original)) {
-    free(fk_keep_input(self->target, &self->failure, &self->original));
+    FK_AUTO char *kept = fk_keep_input(self->target, &self->failure, &self->original);
+    if (kept != NULL) {
+      fk_strings_add(&(*finding)->more_inputs, kept);
+    }
   }
   const char *advice = fk_fake_stack_advice(self->runner->fake_stack, &self->failure);
   if (advice != NULL && (*finding)->advice == NULL) {
