@@ -303,7 +303,7 @@ add_fuzz_target(t SOURCES t.cpp DEFINITIONS BUGGY=1)'
   fuzzkeep import t found --json report.json
   expect_json '[.targets[0].findings[].signature] == ["data-race in bump_first()", "data-race in bump_second()"]'
   rm -r corpus
-  fuzz t --seed 1 --time 1m
+  fuzz t --seed 1 --time 1m --jobs 1 # a second worker may find the other race meanwhile
   expect_verdict FAIL
   expect_regressions 1
   if [[ -z ${FK_CLANG:-} ]]; then # Debian has one clang's OpenMP at a time
