@@ -30,7 +30,8 @@ def row(lab: Lab, library: Library, core: int) -> str:
     shutil.copytree(kept, corpus)
     subprocess.run(search, stdout=subprocess.DEVNULL, check=False)
     report = project.last_target()
-    assert report["verdict"] in ("PASS", "FAIL"), report["reason"]
+    # An accepted failure that every input has leaves nothing for the sanitizers to check.
+    assert report["verdict"] in ("INCONCLUSIVE" if library.always_fails else "PASS", "FAIL"), report["reason"]
     accepted = [finding for finding in report["findings"] if finding["state"] == "accepted"]
     return (f"{len(accepted)} | {sum(finding['hits'] for finding in accepted):,} | "
             f"{len(report['findings']) - len(accepted)} | {report['known_ms'] / report['worker_ms']:.0%}")
