@@ -157,8 +157,9 @@ static void time_moves_to_the_target_that_gains_and_none_starves(void **state) {
   assert_int_equal(shares[3].used_ms, 0);
 }
 
-/* Returns the percentage of turns that `watched` gets if only `finder` finds edges. */
-static int part_of_engine(fk_engine_id watched, fk_engine_id finder) {
+/* Returns the percentage of turns that `watched` gets if only `finder` finds edges, and known
+ * failures take `lost` percent of the watched turns. */
+static int part_when_losing(fk_engine_id watched, fk_engine_id finder, uint64_t lost) {
   fk_share share = {.active = true};
   int turns = 0;
   for (fk_engine_id engine = 0; engine < FK_ENGINES; engine++) {
@@ -167,10 +168,16 @@ static int part_of_engine(fk_engine_id watched, fk_engine_id finder) {
   for (int i = 0; i < 1000; i++) {
     fk_engine_id engine = fk_schedule_pick(&share, 1).engine;
     fk_share_end_turn(&share, engine,
-                      (fk_turn_yield){.ms = 1000, .found = engine == finder ? 0.05 : 0});
+                      (fk_turn_yield){.ms = 1000,
+                                      .known_ms = engine == watched ? 10 * lost : 0,
+                                      .found = engine == finder ? 0.05 : 0});
     turns += engine == watched;
   }
   return turns / 10;
+}
+
+static int part_of_engine(fk_engine_id watched, fk_engine_id finder) {
+  return part_when_losing(watched, finder, 0);
 }
 
 static void time_moves_to_the_engine_that_finds_edges_and_none_starves(void **state) {
@@ -181,6 +188,8 @@ static void time_moves_to_the_engine_that_finds_edges_and_none_starves(void **st
   }
   assert_in_range(part_of_engine(FK_HAVOC, FK_FAST_HAVOC), 20, 25);
   assert_in_range(part_of_engine(FK_LIBFUZZER, FK_FAST_HAVOC), 2, 5);
+  assert_in_range(part_when_losing(FK_HAVOC, FK_FAST_HAVOC, 10), 20, 25);
+  assert_in_range(part_when_losing(FK_HAVOC, FK_ENGINES, 100), 1, 5);
 }
 
 static void a_branch_gets_the_remedy_that_its_text_suggests(void **state) {
