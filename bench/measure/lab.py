@@ -54,10 +54,6 @@ class Project:
     def fuzzkeep(self, *arguments: Union[str, Path]) -> Command:
         return [self.build / "bin" / "fuzzkeep", *arguments, "--built"]
 
-    def binary(self, name: str) -> Path:
-        """The instrumented harness with libFuzzer, which a timed run has linked."""
-        return self.build / "_fuzzkeep" / "libfuzzer" / f"{name}_fuzz_harness.libfuzzer"
-
     def stock_binary(self, name: str) -> Path:
         """The same code and flags, with nothing of FuzzKeep's. Needs Lab.bundled_project()."""
         return self.source / "bundle" / name
@@ -109,10 +105,10 @@ class Lab:
         subprocess.run(project.fuzzkeep("run", "--time=1ms"), stdout=subprocess.DEVNULL, check=False)
         return project
 
-    def bundled_project(self, name: str, body: str) -> Project:
-        project = self.project(name, body)
+    def bundled_project(self, name: str, body: str, *options: str) -> Project:
+        project = self.project(name, body, *options)
         run([project.build / "bin" / "fuzzkeep", "bundle", project.source / "bundle"])
-        return self.fuzzing_project(name, body)
+        return self.fuzzing_project(name, body, *options)
 
     def zlib(self) -> Path:
         """The sources of zlib 1.2.12."""

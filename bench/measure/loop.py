@@ -66,7 +66,7 @@ def executions(lab: Lab) -> None:
 
 
 def minimizing(lab: Lab) -> None:
-    project = lab.fuzzing_project(
+    project = lab.bundled_project(
         "minimizing", f'add_fuzz_target(t SOURCES "{ROOT}/bench/loop/scattered_fuzz.c")')
     noise = random.Random(1)
     content = bytearray(noise.choice(b"abcdefghijklmnopqrstuvwxyz") for _ in range(4096))
@@ -87,7 +87,7 @@ def minimizing(lab: Lab) -> None:
         remove(folder)
         folder.mkdir()
         start = time.time()
-        run([project.binary("t"), "-minimize_crash=1", "-runs=100000", failing], cwd=folder)
+        run([project.stock_binary("t"), "-minimize_crash=1", "-runs=100000", failing], cwd=folder)
         best = min((file.stat() for file in folder.iterdir()), key=lambda s: (s.st_size, s.st_mtime))
         peer_sizes.append(best.st_size)
         return best.st_mtime - start

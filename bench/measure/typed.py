@@ -32,7 +32,7 @@ def _random_seconds(project: Project, target: str) -> float:
 
 
 def _sanitized_seconds(project: Project, target: str, data: Path) -> float:
-    return timed([project.binary(target), "-runs=200000", data])
+    return timed([project.stock_binary(target), "-runs=200000", data])
 
 
 def _compare(lab: Lab, figure: str, typed: "partial[float]", plain: "partial[float]") -> None:
@@ -44,7 +44,7 @@ def _speed(lab: Lab) -> None:
     body = "enable_language(CXX)\n" + "".join(
         f'add_fuzz_target({language}_{name} SOURCES "{SOURCES / file}" PROPERTY {name} MAX_COUNT {count})\n'
         for language, file in (("cxx", "typed.cpp"), ("c", "plain.c")) for name, count in COUNTS.items())
-    release = lab.fuzzing_project("typed", body, "-DCMAKE_BUILD_TYPE=Release")
+    release = lab.bundled_project("typed", body, "-DCMAKE_BUILD_TYPE=Release")
     unoptimized = lab.project("typed-unoptimized", body)
     items = (b"\1" + bytes(7) + b"\5\0") * 4 + b"\0"
     entries = [bytes(7) + b"\4key" + bytes([65 + number]) + items for number in range(4)]
