@@ -5,3 +5,7 @@ list(APPEND compile -fsanitize-coverage=trace-pc-guard,trace-cmp -fno-builtin-me
      -fno-builtin-bcmp -fno-builtin-strcmp -fno-builtin-strncmp ${unguided})
 list(APPEND harness_link "\"${_FUZZKEEP_AFL_RUNTIME}\"" -Wl,--wrap=waitpid)
 set(runtime entry/aflplusplus harness/worker harness/default_mutate)
+# AFL++ 4.09c and later log no comparison of one byte, so those go to the hooks for two.
+foreach(hook IN ITEMS __sanitizer_cov_trace_cmp __sanitizer_cov_trace_const_cmp)
+  list(APPEND harness_link "-Wl,--defsym=${hook}1=${hook}2")
+endforeach()

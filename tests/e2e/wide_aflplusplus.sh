@@ -130,3 +130,22 @@ END
   BUG=1 fuzz --time 5m --jobs 1 --minimize-time 0
   expect_json '.targets[0].findings[0] | .state == "saved" and .calls == 300'
 }
+
+# The runtime is changed to ignore them, as that of AFL++ 4.09c and later does.
+test_comparisons_of_one_byte_are_solved_with_each_linker() {
+  local hook=__sanitizer_cov_trace linker
+  mkdir afl
+  ok objcopy -W ${hook}_cmp1 -W ${hook}_const_cmp1 /usr/lib/afl/afl-compiler-rt.o weak.o
+  put deaf.c "void ${hook}_cmp1(void) {}\nvoid ${hook}_const_cmp1(void) {}\n"
+  ok gcc -r -nostdlib weak.o deaf.c -o afl/afl-compiler-rt.o
+  project <<<'add_fuzz_target(t SOURCES t.c)'
+  harness t.c 'const volatile uint8_t *at = data;
+    if (size > 5 && at[0] == 199 && at[1] == 141 && at[2] == 163 && at[3] == 211 && at[4] == 187) abort();'
+  for linker in bfd gold lld; do
+    rm -rf corpus "$BUILD/_fuzzkeep/cache"
+    put corpus/t/seed abcdefgh
+    configure -DFUZZKEEP_ENGINE=aflplusplus "-DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=$linker"
+    AFL_PATH=$PWD/afl fuzz --time 20000x --seed 1 --jobs 1 --minimize-time 0
+    expect_verdict FAIL
+  done
+}
