@@ -131,7 +131,7 @@ END
   expect_json '.targets[0].findings[0] | .state == "saved" and .calls == 300'
 }
 
-# The runtime is changed to ignore them, as that of AFL++ 4.09c and later does.
+# The runtime gets empty hooks for one byte, as AFL++ 4.09c and later have.
 test_comparisons_of_one_byte_are_solved_with_each_linker() {
   local hook=__sanitizer_cov_trace linker
   mkdir afl

@@ -6,7 +6,7 @@ enum {
   LONGEST_TURN_MS = 30000,
   TURNS_SO_FAR = 16,
   AFL_TURN_FACTOR = 3,      /* it forgets all but its inputs when a turn ends */
-  KNOWN_FAILURE_FACTOR = 16 /* a turn that is all lost costs its engine so many more; half, 2 */
+  KNOWN_FAILURE_FACTOR = 16 /* a turn that is all lost costs its engine so many more */
 };
 
 static const double fixed_parts[FK_ENGINES] = {0.22, 0.15, 0.03, 0.02};
@@ -93,6 +93,7 @@ void fk_share_end_turn(fk_share *share, fk_engine_id engine, fk_turn_yield yield
   }
   its->found += yield.found;
   its->spent_ms = its->spent_ms * fading + (double)yield.ms;
+  /* The charge grows with the cube of the lost part, so a small loss costs almost nothing. */
   its->served += ((double)yield.ms + KNOWN_FAILURE_FACTOR * (double)yield.known_ms * lost * lost) /
                  part_of(share, engine);
 }
