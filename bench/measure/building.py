@@ -28,7 +28,7 @@ def first_build(lab: Lab) -> None:
     def instrumented() -> float:
         remove(*(ours.build / "_fuzzkeep" / part for part in ("libfuzzer", "tools", "cache")))
         start = time.monotonic()
-        run(ours.fuzzkeep("run", "--time=1000x", "--jobs=1"))
+        run(ours.fuzzkeep("run", "--time=10x", "--jobs=1"))  # too few to find the bug in zlib
         return time.monotonic() - start
 
     def hand_made() -> float:
