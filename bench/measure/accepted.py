@@ -7,7 +7,7 @@ from functools import partial
 
 from .contenders import own_project
 from .lab import Lab
-from .libraries import Library, on_each_library
+from .libraries import Library, on_each_library, write_seeds
 
 
 def row(lab: Lab, library: Library, core: int) -> str:
@@ -19,8 +19,7 @@ def row(lab: Lab, library: Library, core: int) -> str:
     search = project.fuzzkeep("run", "t", f"--time={lab.seconds}", "--keep-going", "--minimize-time=1s")
     if not kept.exists():
         project.forget("t")
-        corpus.mkdir(parents=True)
-        (corpus / "seed").write_bytes(library.seed())
+        write_seeds(library.read_seeds(lab), corpus)
         subprocess.run(search, stdout=subprocess.DEVNULL, check=False)
         for file in sorted(corpus.glob("*-*")):  # it refuses one that fails only sometimes
             subprocess.run(project.fuzzkeep("accept", file, "--reason=benchmark"), stdout=subprocess.DEVNULL,

@@ -9,17 +9,19 @@ import subprocess
 import time
 from dataclasses import dataclass
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 from typing import Optional
 
 from .lab import ROOT, Command, Lab, Project, remove, run
-from .libraries import Library
+from .libraries import Library, write_seeds
 
-OURS = "FuzzKeep"
-SANITIZED = "libFuzzer, sanitized"
-PLAIN = "libFuzzer, no sanitizers"
-AFL = "AFL++ with CmpLog"
-CONTENDERS = (OURS, SANITIZED, PLAIN, AFL)
+OURS = "fuzzkeep"
+BASELINE = "baseline"  # an earlier FuzzKeep
+SANITIZED = "sanitized"  # libFuzzer
+PLAIN = "libfuzzer"  # without sanitizers
+AFL = "aflplusplus"  # with CmpLog
+CONTENDERS = (OURS, BASELINE, SANITIZED, PLAIN, AFL)
 
 SANITIZERS = ["-O1", "-fsanitize=fuzzer,address,undefined,float-cast-overflow",
               "-fno-sanitize=object-size,function", "-fno-sanitize-recover=all"]
@@ -37,9 +39,10 @@ def build(lab: Lab, library: Library, name: str, compiler: str, flags: list[str]
     binary = lab.folder / "binaries" / f"{library.name}-{name}"
     if not binary.exists():
         binary.parent.mkdir(exist_ok=True)
+        code = library.code(lab)
         plus = ["++", "-std=gnu++17"] if library.harness.suffix == ".cpp" else ["", "-std=gnu11"]
         run(["env", *["AFL_LLVM_CMPLOG=1"] * (name == "cmplog"), compiler + plus[0], plus[1], "-g", "-w", *flags,
-             *library.flags, library.harness, *library.sources, "-lm", "-lz", "-o", binary], cwd=lab.folder)
+             *code.flags, library.harness, *code.sources, "-lm", "-lz", "-o", binary], cwd=lab.folder)
     return binary
 
 
@@ -50,12 +53,13 @@ def counter(lab: Lab, library: Library) -> Path:
 
 
 @cache
-def own_project(lab: Lab, library: Library) -> Project:
+def own_project(lab: Lab, library: Library, contender: str = OURS) -> Project:
     """A run with an endless budget makes every instrumented build, before any clock starts."""
-    sources = " ".join(f'"{lab.folder / source}"' for source in (str(library.harness), *library.sources))
-    flags = " ".join(library.flags).replace("-I", f"-I{lab.folder}/")
+    code = library.code(lab)
+    sources = " ".join(f'"{lab.folder / source}"' for source in (str(library.harness), *code.sources))
+    flags = " ".join(f"-I{lab.folder / flag[2:]}" if flag.startswith("-I") else flag for flag in code.flags)
     real = ROOT / "bench" / "real"
-    project = lab.project(library.name, f"""enable_language(CXX)
+    project = (lab if contender == OURS else lab.at_baseline).project(library.name, f"""enable_language(CXX)
         set(CMAKE_CXX_STANDARD 17)
         add_library(code STATIC {sources})
         target_compile_options(code PRIVATE -w -DLLVMFuzzerTestOneInput=library_input {flags})
@@ -76,8 +80,8 @@ def own_project(lab: Lab, library: Library) -> Project:
 
 def command(lab: Lab, library: Library, contender: str, folder: Path) -> tuple[Command, list[Path]]:
     """Also returns the folders in which the contender keeps inputs. The last has those that fail."""
-    if contender == OURS:
-        project = own_project(lab, library)
+    if contender in (OURS, BASELINE):
+        project = own_project(lab, library, contender)
         project.forget("t")
         kept = [project.build / "_fuzzkeep" / "cache" / "t", project.source / "corpus" / "t"]
         shutil.copytree(folder / "corpus", kept[1])
@@ -128,18 +132,17 @@ def count_bugs(lab: Lab, library: Library, failures: Path) -> int:
     return len({summary(file, {}) for raw, file in examples.items() if raw is not None} - {None})
 
 
-def trial(lab: Lab, library: Library, contender: str, core: int) -> Trial:
-    folder = lab.folder / f"trial-{core}"
+def trial(lab: Lab, library: Library, contender: str, *cores: int) -> Trial:
+    folder = lab.folder / f"trial-{cores[0]}"
     remove(folder)
-    for name in ("corpus", "seen"):
-        (folder / name).mkdir(parents=True)
-    (folder / "corpus" / "seed").write_bytes(library.seed())
+    write_seeds(library.read_seeds(lab), folder / "corpus")
+    (folder / "seen").mkdir()
     words, kept = command(lab, library, contender, folder)
     seen: dict[str, int] = {}
     collect([folder / "corpus"], folder / "seen", seen, 1)
 
     def start() -> "subprocess.Popen[bytes]":
-        return subprocess.Popen(["taskset", "-c", str(core), *words], cwd=folder, stdout=log, stderr=log,
+        return subprocess.Popen(["taskset", "-c", ",".join(map(str, cores)), *words], cwd=folder, stdout=log, stderr=log,
                                 env={**os.environ, **RAW_REPORTS} if contender == SANITIZED else None)
 
     with open(folder / "log" if contender == OURS else os.devnull, "wb") as log:
@@ -154,14 +157,14 @@ def trial(lab: Lab, library: Library, contender: str, core: int) -> Trial:
         failures = folder / "failing"
         failures.mkdir()
         collect(kept[-1:], failures, {}, 0)
-        process.send_signal(signal.SIGINT if contender in (OURS, AFL) else signal.SIGKILL)
+        process.send_signal(signal.SIGINT if contender not in (SANITIZED, PLAIN) else signal.SIGKILL)
         process.wait()
 
     names = sorted(seen, key=seen.__getitem__)
     counts = subprocess.run([counter(lab, library)], input="\n".join(names) + "\n", cwd=folder / "seen", text=True,
                             stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, check=True).stdout.split()
-    edges = [max(int(count) for name, count in zip(names, counts) if seen[name] <= second)
-             for second in range(1, lab.seconds + 1)]
+    reached = {seen[name]: int(count) for name, count in zip(names, counts)}
+    edges = list(accumulate((reached.get(second, 0) for second in range(1, lab.seconds + 1)), max))
     target = json.loads((folder / "report.json").read_text())["targets"][0] if contender == OURS else {}
-    return Trial(edges, count_bugs(lab, library, failures) if contender in (OURS, SANITIZED) else 0,
+    return Trial(edges, count_bugs(lab, library, failures) if contender in (OURS, BASELINE, SANITIZED) else 0,
                  target.get("known_ms", 0) / max(target.get("worker_ms", 0), 1))

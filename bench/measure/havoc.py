@@ -7,12 +7,11 @@ import statistics
 import subprocess
 from dataclasses import dataclass
 from functools import partial
-from typing import Optional
 
 from .bugs import subjects_project
 from .contenders import own_project
 from .lab import ROOT, Lab, Project
-from .libraries import Library, on_each_library
+from .libraries import Library, on_each_library, write_seeds
 
 PLANTED_EXECUTIONS = 300_000
 
@@ -24,11 +23,9 @@ class Result:
     executions: int
 
 
-def search(project: Project, target: str, seed: Optional[bytes], words: list[str], without: str = "") -> Result:
+def search(project: Project, target: str, seeds: list[bytes], words: list[str], without: str = "") -> Result:
     project.forget(target)
-    if seed is not None:
-        (project.source / "corpus" / target).mkdir(parents=True)
-        (project.source / "corpus" / target / "seed").write_bytes(seed)
+    write_seeds(seeds, project.source / "corpus" / target)
     subprocess.run(project.fuzzkeep("run", target, "--jobs=1", "--minimize-time=0", *words),
                    env={**os.environ, "FUZZKEEP_HAVOC_WITHOUT": without}, stdout=subprocess.DEVNULL, check=False)
     report = project.last_target()
@@ -41,13 +38,12 @@ def trials(lab: Lab, library: Library, core: int, *, target: str = "t", budget: 
     """Returns the medians. A trial that the folder already has is not run again."""
     os.sched_setaffinity(0, {core})  # of this thread
     budget = budget or f"{lab.seconds}s"
-    seed = library.seed()
-    seed = len(seed).to_bytes(8, "big") + seed if target == "property" else seed
+    seeds = [len(seed).to_bytes(8, "big") * (target == "property") + seed for seed in library.read_seeds(lab)]
     results: list[list[int]] = []
     for number in range(lab.trials):
         file = lab.trial_file(f"{library.name} {target} {budget} without {without} {number}")
         if not file.exists():
-            result = search(own_project(lab, library), target, seed, [f"--time={budget}", "--keep-going"], without)
+            result = search(own_project(lab, library), target, seeds, [f"--time={budget}", "--keep-going"], without)
             file.write_text(json.dumps([result.edges, result.bugs, result.executions]))
         results.append(json.loads(file.read_text()))
     return Result(*(int(statistics.median_low(column)) for column in zip(*results)))
@@ -68,7 +64,7 @@ def kinds_of_target(lab: Lab) -> None:
 
 
 def planted_bugs(lab: Lab, project: Project, without: str) -> str:
-    results = {file.stem: [search(project, file.stem, None, [f"--time={PLANTED_EXECUTIONS}x", f"--seed={seed + 1}"],
+    results = {file.stem: [search(project, file.stem, [], [f"--time={PLANTED_EXECUTIONS}x", f"--seed={seed + 1}"],
                                   without) for seed in range(max(lab.trials, 3))]
                for file in sorted(lab.subjects.glob("*.c"))}
     mean = statistics.geometric_mean(one.executions for some in results.values() for one in some)

@@ -6,7 +6,8 @@ import shutil
 import statistics
 import subprocess
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Callable, Optional, Sequence, Union
 
@@ -70,14 +71,31 @@ class Project:
 @dataclass(frozen=True)
 class Lab:
     folder: Path
-    program: Path
     trials: int
     cap: float
     subjects: Path
     memory_seconds: int
     seconds: int
     libraries: tuple[str, ...]
-    peers: bool
+    contenders: tuple[str, ...]  # empty for the figure's usual ones
+    baseline: str  # a revision
+    root: Path = ROOT
+
+    @cached_property
+    def program(self) -> Path:
+        tree = self.folder / "program"
+        run(["cmake", "-S", self.root / "tools" / "fuzzkeep", "-B", tree, "-G", "Ninja", "-DCMAKE_C_FLAGS=-O1"])
+        run(["cmake", "--build", tree])
+        return tree / "fuzzkeep"
+
+    @cached_property
+    def at_baseline(self) -> "Lab":
+        lab = replace(self, folder=self.folder / self.baseline, root=self.folder / self.baseline / "checkout")
+        if not lab.root.exists():
+            lab.root.mkdir(parents=True)
+            run(["git", "archive", "-o", lab.folder / "checkout.tar", self.baseline], cwd=ROOT)
+            run(["tar", "-xf", lab.folder / "checkout.tar"], cwd=lab.root)
+        return lab
 
     def trial_file(self, name: str) -> Path:
         (self.folder / "trials").mkdir(exist_ok=True)
@@ -87,7 +105,7 @@ class Lab:
         source = self.folder / name
         source.mkdir(exist_ok=True)
         module = f'set(FUZZKEEP_PROGRAM "{self.program}" CACHE FILEPATH "")\n'
-        module += f'add_subdirectory("{ROOT}" fuzzkeep)\n'
+        module += f'add_subdirectory("{self.root}" fuzzkeep)\n'
         (source / "CMakeLists.txt").write_text(
             "cmake_minimum_required(VERSION 3.22)\nproject(bench C)\nenable_testing()\n"
             f"{module if fuzzkeep else ''}{body}\n")
@@ -108,7 +126,8 @@ class Lab:
     def bundled_project(self, name: str, body: str, *options: str) -> Project:
         project = self.project(name, body, *options)
         run([project.build / "bin" / "fuzzkeep", "bundle", project.source / "bundle"])
-        return self.fuzzing_project(name, body, *options)
+        subprocess.run(project.fuzzkeep("run", "--time=1ms"), stdout=subprocess.DEVNULL, check=False)
+        return project
 
     def zlib(self) -> Path:
         """The sources of zlib 1.2.12."""
