@@ -10,20 +10,21 @@ from functools import partial
 from pathlib import Path
 
 from .lab import ROOT, Lab, Project, remove, report
+from .libraries import write_seeds
 
 JOBS = min(len(os.sched_getaffinity(0)), 8)
 
 
-def seed(folder: Path, name: str) -> None:
-    folder.mkdir(parents=True)
+def seeds_of(lab: Lab, name: str) -> list[bytes]:
     if name == "zlib_1_2_12":
-        (folder / "seed").write_bytes(gzip.compress(b"An ordinary file, with nothing odd.", mtime=0))
+        return [gzip.compress(b"An ordinary file, with nothing odd.", mtime=0)]
+    return [file.read_bytes() for file in lab.subjects.glob(f"{name}.seed")]
 
 
 def ours(lab: Lab, project: Project, name: str) -> float:
     """From the command's start until the failure is confirmed and saved."""
     project.forget(name)
-    seed(project.source / "corpus" / name, name)
+    write_seeds(seeds_of(lab, name), project.source / "corpus" / name)
     start = time.monotonic()
     code = subprocess.run(project.fuzzkeep("run", name, f"--time={lab.cap}", "--minimize-time=0"),
                           stdout=subprocess.DEVNULL, check=False).returncode
@@ -35,7 +36,7 @@ def bare(lab: Lab, project: Project, name: str) -> float:
     """One process for each core on one corpus folder, until the first has reported a failure."""
     folder = project.source / "bare"
     remove(folder)
-    seed(folder / "corpus", name)
+    write_seeds(seeds_of(lab, name), folder / "corpus")
     start = time.monotonic()
     workers = [subprocess.Popen([project.stock_binary(name), "corpus"], cwd=folder,
                                 stderr=subprocess.DEVNULL) for _ in range(JOBS)]

@@ -9,7 +9,6 @@ import subprocess
 import time
 from dataclasses import dataclass
 from functools import cache
-from itertools import accumulate
 from pathlib import Path
 from typing import Optional
 
@@ -164,7 +163,7 @@ def trial(lab: Lab, library: Library, contender: str, *cores: int) -> Trial:
     counts = subprocess.run([counter(lab, library)], input="\n".join(names) + "\n", cwd=folder / "seen", text=True,
                             stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, check=True).stdout.split()
     reached = {seen[name]: int(count) for name, count in zip(names, counts)}
-    edges = list(accumulate((reached.get(second, 0) for second in range(1, lab.seconds + 1)), max))
+    edges = [max(count for at, count in reached.items() if at <= second) for second in range(1, lab.seconds + 1)]
     target = json.loads((folder / "report.json").read_text())["targets"][0] if contender == OURS else {}
     return Trial(edges, count_bugs(lab, library, failures) if contender in (OURS, BASELINE, SANITIZED) else 0,
                  target.get("known_ms", 0) / max(target.get("worker_ms", 0), 1))

@@ -8,7 +8,7 @@ import subprocess
 from dataclasses import dataclass
 from functools import partial
 
-from .bugs import subjects_project
+from .bugs import seeds_of, subjects_project
 from .contenders import own_project
 from .lab import ROOT, Lab, Project
 from .libraries import Library, on_each_library, write_seeds
@@ -64,7 +64,8 @@ def kinds_of_target(lab: Lab) -> None:
 
 
 def planted_bugs(lab: Lab, project: Project, without: str) -> str:
-    results = {file.stem: [search(project, file.stem, [], [f"--time={PLANTED_EXECUTIONS}x", f"--seed={seed + 1}"],
+    results = {file.stem: [search(project, file.stem, seeds_of(lab, file.stem),
+                                  [f"--time={PLANTED_EXECUTIONS}x", f"--seed={seed + 1}"],
                                   without) for seed in range(max(lab.trials, 3))]
                for file in sorted(lab.subjects.glob("*.c"))}
     mean = statistics.geometric_mean(one.executions for some in results.values() for one in some)

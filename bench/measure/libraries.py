@@ -122,7 +122,7 @@ LIBRARIES = (
     Library("libxml2", files("doc/examples/*.xml", "example/gjobs.xml", "python/tests/valid.xml", "doc/news.xsl"),
             Package("libxml2", "LibXml2", " ".join(f"LIBXML2_WITH_{feature}=OFF" for feature in (
                 "C14N CATALOG DEBUG DOCB FTP HTML HTTP ICONV LZMA MODULES PATTERN PROGRAMS PYTHON READER SCHEMAS "
-                "SCHEMATRON TESTS THREADS WRITER XINCLUDE XPATH XPTR ZLIB").split()))),
+                "SCHEMATRON TESTS WRITER XINCLUDE XPATH XPTR ZLIB").split()))),
     Library("libtiff", files(*(f"test/images/{name}.tif*" for name in (
         "logluv-3c-16b minisblack-2c-8b-alpha palette-1c-1b test_float64_predictor2_le_lzw test_two_ifds").split())),
             Package("tiff", "tiff", " ".join(f"{feature}=OFF" for feature in (
