@@ -52,7 +52,7 @@ function(_fuzzkeep_build_step_tool out folder compiler)
 endfunction()
 
 # Makes every later `cmake --build` of this script run as many jobs as there are workers, unless
-# CMAKE_BUILD_PARALLEL_LEVEL says otherwise. The default is that of tools/fuzzkeep/cli/settings.c.
+# CMAKE_BUILD_PARALLEL_LEVEL says otherwise. Eight are safe on any machine.
 function(_fuzzkeep_limit_build_jobs)
   if(NOT "$ENV{CMAKE_BUILD_PARALLEL_LEVEL}" STREQUAL "")
     return()

@@ -1,13 +1,12 @@
 /* The options that several verbs share, and the settings that they make. */
 #include "cli/cli.h"
+#include "os/machine.h"
 #include "run/environment.h"
 
-#include <sched.h>
 #include <string.h>
 #include <strings.h>
 
 enum {
-  MOST_DEFAULT_JOBS = 8,
   MOST_JOBS = 256,
   DEFAULT_MINIMIZE_MS = 60000,
   DEFAULT_BUILD_MS = 3600000
@@ -37,7 +36,7 @@ const fk_option fk_minimize_options[] = {
 
 const fk_option fk_fuzz_options[] = {
     {"time", "BUDGET", "FUZZ_TIME", "for all targets together: 30s, 1m30s, 10000x or forever"},
-    {"jobs", "N", "FUZZ_JOBS", "workers; default: the usable cores, at most 8"},
+    {"jobs", "N", "FUZZ_JOBS", "workers; default: one for each core and GiB of memory"},
     {"seed", "N", "FUZZ_SEED", "1 to 4294967295, or random (the default)"},
     {"keep-going", NULL, "FUZZ_KEEP_GOING", "fuzz on past failures, saving each distinct bug"},
     {0}};
@@ -79,11 +78,6 @@ static bool read_budgets(fk_invocation *invocation, fk_error *error) {
   return true;
 }
 
-static size_t usable_cores(void) {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
-}
-
 static bool read_switch(const char *text, bool *on) {
   static const char *const words[] = {"0", "1", "false", "true", "no", "yes", "off", "on"};
   for (size_t i = 0; i < FK_COUNT(words); i++) {
@@ -98,7 +92,7 @@ static bool read_switch(const char *text, bool *on) {
 static bool read_workers(fk_invocation *invocation, fk_error *error) {
   const char *jobs_text = fk_option_value(invocation, "jobs");
 
-  uint64_t jobs = FK_MIN(usable_cores(), (size_t)MOST_DEFAULT_JOBS);
+  uint64_t jobs = FK_MIN(fk_affordable_workers(), (size_t)MOST_JOBS);
 
   if (jobs_text != NULL && !fk_number_parse(jobs_text, 1, MOST_JOBS, &jobs)) {
     return refuse(invocation, &fk_fuzz_options[1], "a number from 1 to 256", error);
