@@ -13,7 +13,7 @@ foreach(source IN LISTS units)
   add_test(NAME unit/${name} COMMAND ${name}_test)
   set_tests_properties(unit/${name} PROPERTIES LABELS unit)
 endforeach()
-foreach(part blame comparisons corpus mutate parts picker substitute)
+foreach(part blame comparisons corpus fields mutant mutate parts picker pieces substitute weights)
   target_sources(havoc_test PRIVATE "${PROJECT_SOURCE_DIR}/lib/havoc/${part}.c")
 endforeach()
 

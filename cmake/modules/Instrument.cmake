@@ -8,6 +8,7 @@
 #   compile, link    options for every target
 #   harness_link     more for harnesses
 #   library_link     more for shared libraries, into which `library_source` is linked too
+#   program_source   is linked into each executable that is no harness
 #   runtime          the sources of lib, without ".c", that give a harness its main() and its hooks;
 #                    they are compiled with `runtime_options`
 #   keep_sanitizers  to leave those in the tree's flags on
@@ -85,7 +86,7 @@ function(_fuzzkeep_instrument_locked_target target launcher)
   endif()
 endfunction()
 
-# Sets `out` to the object of `library_source`, for the machine that `target` is for.
+# Sets `out` to the object of the sources that follow, for the machine that `target` is for.
 function(_fuzzkeep_library_object out target)
   get_target_property(folder ${target} SOURCE_DIR)
   get_directory_property(has_c DIRECTORY "${folder}" DEFINITION CMAKE_C_COMPILER_LOADED)
@@ -97,11 +98,12 @@ function(_fuzzkeep_library_object out target)
   _fuzzkeep_folder_flags(folder_flags ${language} "${folder}")
   _fuzzkeep_machine_flags(machine ${flags} ${folder_flags})
   _fuzzkeep_build_tool(object "${CMAKE_BINARY_DIR}/_fuzzkeep/tools" library.o
-                       "${command};${machine};-O2" ${library_source} -r -nostdlib)
+                       "${command};${machine};-O2" ${ARGN} -r -nostdlib)
   set(${out} "${object}" PARENT_SCOPE)
 endfunction()
 
-# Also reads `link`, `harness_link`, `library_link`, `library_source` and `harnesses`.
+# Also reads `link`, `harness_link`, `library_link`, `library_source`, `program_source` and
+# `harnesses`.
 function(_fuzzkeep_instrument_target target)
   get_target_property(type ${target} TYPE)
   _fuzzkeep_compile_flags(flags ${target})
@@ -115,7 +117,10 @@ function(_fuzzkeep_instrument_target target)
     list(APPEND options -Wl,-z,undefs ${library_link})
   endif()
   if(library_source AND type MATCHES "^(SHARED|MODULE)_LIBRARY$")
-    _fuzzkeep_library_object(object ${target})
+    _fuzzkeep_library_object(object ${target} ${library_source})
+    list(APPEND options "\"${object}\"")
+  elseif(program_source AND type STREQUAL "EXECUTABLE" AND NOT target IN_LIST harnesses)
+    _fuzzkeep_library_object(object ${target} ${program_source})
     list(APPEND options "\"${object}\"")
   endif()
   _fuzzkeep_marked(flags ${options})
@@ -270,6 +275,7 @@ function(_fuzzkeep_instrument_targets flavor compiler launcher tree harnesses)
   set(keep_sanitizers FALSE)
   set(library_link "")
   set(library_source "")
+  set(program_source "")
   _fuzzkeep_has_suppressions(suppresses "${tree}" "${harnesses}")
   include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../flavors/${flavor}.cmake")
   set(reset -UFUZZKEEP_CHOOSES_CHECKS -fno-sanitize=all)

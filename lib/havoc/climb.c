@@ -2,8 +2,6 @@
 #include "havoc/stages.h"
 #include "support/bytes.h"
 
-#include <string.h>
-
 enum {
   MOST_PLACES = 32,
   BLIND_STEPS = 96, /* after so many that change no operand, the input is taken to have no say */
@@ -70,7 +68,7 @@ static const fk_comparison *choose_target(const fk_mutant *mutant) {
   fk_havoc *havoc = mutant->havoc;
   for (int i = 0; i < TARGET_CANDIDATES && mutant->log->count > 0; i++) {
     const fk_comparison *each = &mutant->log->items[fk_below(havoc, mutant->log->count)];
-    uint8_t *climbs = &havoc->state->climbs[each->site * 0x9e3779b97f4a7c15U >> 48];
+    uint8_t *climbs = &havoc->corpus->climbs[each->site * 0x9e3779b97f4a7c15U >> 48];
     bool wide = each->width == 0 || (each->numbers[0] | each->numbers[1]) > UINT8_MAX;
     if (wide && !fk_is_equal(each) && fk_below(havoc, 1 + *climbs / 2U) == 0) {
       *climbs = (uint8_t)(*climbs + (*climbs < UINT8_MAX));
@@ -114,7 +112,7 @@ void fk_climb(fk_mutant *mutant) {
     if (after <= before) {
       until_ns = after < before - before / 128 ? havoc->state->searched_ns + patience_ns : until_ns;
       best = now;
-      memcpy(mutant->base, mutant->data, mutant->base_size = mutant->size);
+      fk_rebase(mutant);
     }
   }
 }

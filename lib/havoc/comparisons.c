@@ -4,6 +4,8 @@
 
 enum {
   MANY = 1 << 20,
+  PAGE = 4096,
+  TRACED_PASSES = 16, /* of one site */
   TABLE_BITS = 13,
   NUMBERS_OF_A_SITE = 16, /* after so many, a loop gets only a sample */
   TEXTS_OF_A_SITE = 256   /* a table of keywords */
@@ -12,7 +14,8 @@ enum {
 enum {
   COUNTS = 1,
   LOGS = 2,
-  AIMS = 4
+  AIMS = 4,
+  TRACES = 8
 };
 
 uint64_t fk_comparisons_made;
@@ -21,10 +24,18 @@ static void (*tell_many)(void);
 static unsigned watching;
 static uint64_t aimed_site;
 static fk_aim aim;
+static const uint64_t *watched_sites;
+static size_t watched_site_count;
+static bool watched_in_page[PAGE]; /* a site keeps its address's place in the page */
+static uint8_t passes[FK_WATCHED_SITES];
+static uint8_t trace[PAGE];
+static uint8_t expected_trace[PAGE];
+static fk_misses misses;
 static fk_comparison_log logged;
 static uint64_t offered;
 static uint64_t chance;
 static uint8_t seen_pairs[1 << (TABLE_BITS + 1)];
+static bool differed[1 << TABLE_BITS];
 static uint16_t site_counts[1 << TABLE_BITS];
 
 static size_t place_in_table(uint64_t key, int bits) {
@@ -58,6 +69,7 @@ void fk_comparisons_prepare(void (*on_many)(void)) {
   watching = on_many != NULL ? COUNTS : 0;
   fk_allow_races(&logged, sizeof logged);
   fk_allow_races(&aim, sizeof aim);
+  fk_allow_races(&misses, sizeof misses);
 }
 
 void fk_log_begin(void) {
@@ -68,8 +80,16 @@ void fk_log_begin(void) {
 }
 
 const fk_comparison_log *fk_log_end(void) {
-  watching &= COUNTS;
+  watching &= COUNTS | TRACES;
+  __builtin_memset(differed, 0, sizeof differed);
+  for (size_t i = 0; i < logged.count; i++) {
+    differed[place_in_table(logged.items[i].site, TABLE_BITS)] |= !fk_is_equal(&logged.items[i]);
+  }
   return &logged;
+}
+
+bool fk_is_always_equal(const fk_comparison *comparison) {
+  return !differed[place_in_table(comparison->site, TABLE_BITS)];
 }
 
 void fk_aim_begin(uint64_t site) {
@@ -80,8 +100,78 @@ void fk_aim_begin(uint64_t site) {
 }
 
 fk_aim fk_aim_end(void) {
-  watching &= COUNTS;
+  watching &= COUNTS | TRACES;
   return aim;
+}
+
+void fk_watch_sites(const uint64_t *sites, size_t count) {
+  __builtin_memset(watched_in_page, 0, sizeof watched_in_page);
+  watched_sites = sites;
+  watched_site_count = count;
+  for (size_t i = 0; i < count; i++) {
+    watched_in_page[sites[i] % PAGE] = true;
+  }
+}
+
+void fk_watch_begin(void) {
+  misses.count = 0;
+  __builtin_memset(passes, 0, sizeof passes);
+  if ((watching & TRACES) != 0) {
+    __builtin_memset(trace, 0, sizeof trace);
+  }
+}
+
+unsigned fk_passes(uint64_t site) {
+  for (size_t i = 0; i < watched_site_count; i++) {
+    if (watched_sites[i] == site) {
+      return passes[i];
+    }
+  }
+  return 0;
+}
+
+void fk_trace_begin(void) {
+  watching |= TRACES;
+  fk_watch_begin();
+}
+
+void fk_trace_end(void) {
+  watching &= COUNTS;
+}
+
+void fk_trace_expect(void) {
+  __builtin_memcpy(expected_trace, trace, sizeof trace);
+}
+
+uint32_t fk_trace_loss(void) {
+  uint32_t loss = 0;
+  for (size_t i = 0; i < PAGE; i++) {
+    loss += (uint8_t)(expected_trace[i] - FK_MIN(expected_trace[i], trace[i]));
+  }
+  return loss;
+}
+
+const fk_misses *fk_watch_misses(void) {
+  return &misses;
+}
+
+const fk_miss *fk_first_miss(uint64_t site) {
+  for (size_t i = 0; i < misses.count; i++) {
+    if (misses.items[i].comparison.site == site) {
+      return &misses.items[i];
+    }
+  }
+  return NULL;
+}
+
+static void note_miss(const fk_comparison *comparison) {
+  size_t count = misses.count;
+  for (size_t i = 0; i < watched_site_count && count < FK_MOST_MISSES; i++) {
+    if (watched_sites[i] == comparison->site) {
+      misses.items[count] = (fk_miss){*comparison, passes[i]++};
+      misses.count = count + !fk_is_equal(comparison);
+    }
+  }
 }
 
 bool fk_recall_numbers(uint64_t *random, uint64_t *seen, uint64_t *wanted) {
@@ -129,12 +219,14 @@ static bool are_addresses(uint64_t a, uint64_t b) {
   return b >> 32 != 0 && b >> 48 == 0 && (a == 0 || (a ^ b) >> 32 == 0);
 }
 
-__attribute__((noinline)) static void watch_numbers(const void *caller, uint64_t a, uint64_t b,
-                                                    size_t width, bool constant) {
-  /* Each case of a switch is a site. */
-  uint64_t site = fk_code_offset(caller) + (constant ? a << 20 : 0);
+static void watch_numbers(uint64_t site, uint64_t a, uint64_t b, size_t width, bool constant) {
+  site += constant ? a << 20 : 0; /* each case of a switch is a site */
   if ((watching & AIMS) != 0 && site == aimed_site) {
     note_aimed(&(fk_comparison){.numbers = {a, b}, .width = (uint8_t)width});
+  }
+  if (watched_in_page[site % PAGE]) {
+    note_miss(&(fk_comparison){
+        .site = site, .numbers = {a, b}, .width = (uint8_t)width, .constant = constant});
   }
   fk_comparison *item = (watching & LOGS) == 0 || are_addresses(a, b)
                             ? NULL
@@ -160,6 +252,7 @@ static void watch_texts(const void *caller, const void *a, const void *b, size_t
   if ((watching & AIMS) != 0 && seen.site == aimed_site) {
     note_aimed(&seen);
   }
+  note_miss(&seen);
   fk_comparison *item =
       (watching & LOGS) == 0
           ? NULL
@@ -172,25 +265,52 @@ static void watch_texts(const void *caller, const void *a, const void *b, size_t
 }
 
 /* Whether more than counting is wanted. */
-__attribute__((always_inline)) static inline bool count_comparison(void) {
+__attribute__((always_inline)) static inline bool count_comparison(const void *caller) {
   if (__builtin_expect(watching == 0, true)) {
     return false;
   }
   if (++fk_comparisons_made % MANY == 0 && tell_many != NULL) {
     tell_many();
   }
-  return watching > COUNTS;
+  if ((watching & TRACES) != 0) {
+    uint8_t *times = &trace[(uintptr_t)caller % PAGE];
+    *times = (uint8_t)(*times + (*times < TRACED_PASSES));
+  }
+  return (watching & LOGS) != 0 ||
+         ((watching & AIMS) != 0 && ((uintptr_t)caller - aimed_site) % PAGE == 0);
+}
+
+__attribute__((always_inline)) static inline bool is_watched(const void *caller) {
+  return __builtin_expect(watched_in_page[(uintptr_t)caller % PAGE], false) &&
+         misses.count < FK_MOST_MISSES;
 }
 
 void fk_compared_bytes(const void *caller, const void *a, const void *b, size_t size) {
-  if (count_comparison()) {
+  if (count_comparison(caller) || is_watched(caller)) {
     watch_texts(caller, a, b, size, false);
   }
 }
 
 void fk_compared_strings(const void *caller, const char *a, const char *b, size_t most) {
-  if (count_comparison()) {
+  if (count_comparison(caller) || is_watched(caller)) {
     watch_texts(caller, a, b, most, true);
+  }
+}
+
+__attribute__((noinline)) static void watch_switch(const void *caller, uint64_t value,
+                                                   const uint64_t *cases) {
+  bool wanted = count_comparison(caller);
+  uint64_t site = wanted ? fk_code_offset(caller) : 0;
+  for (uint64_t i = 0; wanted && i < cases[0]; i++) {
+    watch_numbers(site, cases[2 + i], value, FK_MIN((size_t)(cases[1] + 7) / 8, sizeof value),
+                  true);
+  }
+}
+
+__attribute__((noinline)) static void watch_pair(const void *caller, uint64_t a, uint64_t b,
+                                                 size_t width, bool constant) {
+  if (count_comparison(caller) || is_watched(caller)) {
+    watch_numbers(fk_code_offset(caller), a, b, width, constant);
   }
 }
 
@@ -198,8 +318,8 @@ void fk_compared_strings(const void *caller, const char *a, const char *b, size_
 
 #define HOOK(name, type, constant)                                                                 \
   void __sanitizer_cov_trace_##name(type a, type b) {                                              \
-    if (count_comparison()) {                                                                      \
-      watch_numbers(__builtin_return_address(0), a, b, sizeof(type), constant);                    \
+    if (watching != 0 || is_watched(__builtin_return_address(0))) {                                \
+      watch_pair(__builtin_return_address(0), a, b, sizeof(type), constant);                       \
     }                                                                                              \
   }
 HOOK(cmp1, uint8_t, false)
@@ -213,9 +333,8 @@ HOOK(const_cmp8, uint64_t, true)
 
 /* `cases` has their number, their width in bits, and then their values. */
 void __sanitizer_cov_trace_switch(uint64_t value, const uint64_t *cases) {
-  for (uint64_t i = 0, count = count_comparison() ? cases[0] : 0; i < count; i++) {
-    watch_numbers(__builtin_return_address(0), cases[2 + i], value, (size_t)(cases[1] + 7) / 8,
-                  true);
+  if (watching != 0) {
+    watch_switch(__builtin_return_address(0), value, cases);
   }
 }
 

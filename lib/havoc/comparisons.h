@@ -9,7 +9,10 @@
 
 enum {
   FK_LOGGED_TEXT = 32,
-  FK_LOGGED_COMPARISONS = 2048
+  FK_LOGGED_COMPARISONS = 2048,
+  FK_WATCHED_SITES = 16,
+  FK_WATCHED_COMPARISONS = 64,
+  FK_MOST_MISSES = 8
 };
 
 typedef struct fk_comparison {
@@ -50,8 +53,39 @@ extern uint64_t fk_comparisons_made;
 /* Call these around an execution, to get a sample of all its comparisons, or all about one site. */
 void fk_log_begin(void);
 const fk_comparison_log *fk_log_end(void);
+/* Whether the last log has only equal operands at the site of one of its comparisons. */
+bool fk_is_always_equal(const fk_comparison *comparison);
 void fk_aim_begin(uint64_t site);
 fk_aim fk_aim_end(void);
+
+/* The first comparisons of an execution that were unequal at the watched sites. */
+typedef struct fk_miss {
+  fk_comparison comparison;
+  uint8_t ordinal; /* how often its site had been passed before */
+} fk_miss;
+
+typedef struct fk_misses {
+  size_t count;
+  fk_miss items[FK_MOST_MISSES];
+} fk_misses;
+
+/* `sites` must last until the next call. */
+void fk_watch_sites(const uint64_t *sites, size_t count);
+void fk_watch_begin(void);
+const fk_misses *fk_watch_misses(void);
+/* At that site, or NULL. */
+const fk_miss *fk_first_miss(uint64_t site);
+
+/* How often the last execution came to a watched site. */
+unsigned fk_passes(uint64_t site);
+
+/* Between the first two, an execution leaves a trace of the comparisons that it came to. That shows
+ * how far it got better than edges do, of which the compiler counts only some. */
+void fk_trace_begin(void);
+void fk_trace_end(void);
+void fk_trace_expect(void);
+/* How much of the expected trace the last one lacks. */
+uint32_t fk_trace_loss(void);
 
 /* Picks unequal numbers from the last log, most often from its end, which turned the input away.
  * `wanted` is the constant, if there was one. Returns false if it found none. */

@@ -2,56 +2,93 @@
 #include "havoc/tuning.h"
 #include "support/bytes.h"
 
+#include <stdatomic.h>
 #include <string.h>
+#include <unistd.h>
 
 #define NO_ENTRY UINT32_MAX
 
+enum {
+  LONGEST_LOCK_NS = 1000000000
+};
+
 static uint8_t range_of(uint8_t count) {
   static const uint8_t few[] = {0, 1, 2, 4, 8, 8, 8, 8, 16, 16, 16, 16, 16, 16, 16, 16};
-  return count < 16 ? few[count] : count < 32 ? 32 : count < 128 ? 64 : 128;
+  static const uint8_t many[] = {0,   32,  64,  64,  64,  64,  64,  64,
+                                 128, 128, 128, 128, 128, 128, 128, 128};
+  return *(count < 16 ? &few[count] : &many[count / 16]);
 }
 
-static bool is_cheaper(uint32_t price, const fk_feature *feature) {
-  return price < feature->price - feature->price / 8;
+static bool is_cheaper(uint32_t price, uint32_t other) {
+  return price < other - other / 8;
+}
+
+/* A worker may be killed while it holds the lock, so after a second the next one takes it. */
+static void lock(fk_corpus *corpus) {
+  for (uint64_t held_ns = 0;
+       !atomic_compare_exchange_strong(&corpus->locked_at_ns, &held_ns, fk_now_ns());
+       held_ns = fk_now_ns() - held_ns > LONGEST_LOCK_NS ? held_ns : 0) {
+    usleep(1);
+  }
+}
+
+static void unlock(fk_corpus *corpus) {
+  corpus->locked_at_ns = 0;
+}
+
+/* Makes an entry safe to use, whatever was being written when it was read. */
+static fk_entry read_entry(const fk_havoc *havoc, size_t number) {
+  fk_entry entry = *(const volatile fk_entry *)&havoc->corpus->entries[number];
+  entry.size = (uint32_t)FK_MAX(FK_MIN(entry.size, havoc->max_size), 1);
+  entry.start = FK_MIN(entry.start, FK_HAVOC_ROOM - entry.size);
+  return entry;
+}
+
+/* Counts through all features that have been reached. */
+static fk_feature *reached_feature(fk_corpus *corpus, uint32_t i) {
+  uint32_t others = corpus->feature_count;
+  return &corpus->features[corpus->reached[i < others ? i : FK_TABLE_FEATURES + i - others]];
 }
 
 /* Keeps the present entry, and those of at most `largest` bytes that a feature needs. */
 static void evict(fk_havoc *havoc, size_t largest) {
   static uint32_t numbers[FK_MOST_ENTRIES];
-  fk_havoc_state *state = havoc->state;
+  fk_corpus *corpus = havoc->corpus;
   uint32_t count = 0;
-  memset(numbers, 0xff, state->entry_count * sizeof *numbers);
-  for (uint32_t i = 0; i < state->feature_count; i++) {
-    const fk_feature *feature = &state->features[state->reached[i]];
+  uint32_t used = 0;
+  uint32_t present = FK_MIN(havoc->turn->entry, corpus->entry_count - 1);
+  memset(numbers, 0xff, sizeof numbers);
+  for (uint32_t i = 0; i < corpus->feature_count + corpus->value_count; i++) {
+    const fk_feature *feature = reached_feature(corpus, i);
     numbers[feature->entry] = feature->price != UINT32_MAX ? 0 : numbers[feature->entry];
   }
-  state->arena_used = 0;
-  for (uint32_t i = 0; i < state->entry_count; i++) {
-    fk_entry entry = state->entries[i];
-    if (i == havoc->turn->entry || (numbers[i] != NO_ENTRY && entry.size <= largest)) {
-      memmove(state->arena + state->arena_used, state->arena + entry.start, entry.size);
-      entry.start = state->arena_used;
-      state->arena_used += entry.size;
-      state->entries[numbers[i] = count++] = entry;
+  for (uint32_t i = 0; i < corpus->entry_count; i++) {
+    fk_entry entry = read_entry(havoc, i);
+    if (i == present || (numbers[i] != NO_ENTRY && entry.size <= largest)) {
+      memmove(corpus->arena + used, corpus->arena + entry.start, entry.size);
+      entry.start = used;
+      used += entry.size;
+      corpus->entries[numbers[i] = count++] = entry;
     } else {
       havoc->page->counts.dropped += numbers[i] != NO_ENTRY;
       numbers[i] = NO_ENTRY;
     }
   }
-  for (uint32_t i = 0; i < state->feature_count; i++) {
-    fk_feature *feature = &state->features[state->reached[i]];
+  for (uint32_t i = 0; i < corpus->feature_count + corpus->value_count; i++) {
+    fk_feature *feature = reached_feature(corpus, i);
     bool lost = numbers[feature->entry] == NO_ENTRY;
     feature->entry = lost ? 0 : numbers[feature->entry];
     feature->price = lost ? UINT32_MAX : feature->price;
   }
-  havoc->turn->entry = numbers[havoc->turn->entry];
-  state->entry_count = count;
-  state->first_unpicked = 0;
+  havoc->turn->entry = numbers[present];
+  corpus->arena_used = used;
+  corpus->entry_count = count;
+  corpus->first_unpicked = 0;
 }
 
 static bool has_room(const fk_havoc *havoc, size_t entries, size_t bytes) {
-  return havoc->state->entry_count + entries <= FK_MOST_ENTRIES &&
-         havoc->state->arena_used + bytes <= havoc->page->orders.room;
+  return havoc->corpus->entry_count + entries <= FK_MOST_ENTRIES &&
+         havoc->corpus->arena_used + bytes <= havoc->page->orders.room;
 }
 
 /* A quarter is freed at once, so that this is rare. */
@@ -67,41 +104,49 @@ static bool make_room(fk_havoc *havoc, size_t size) {
 }
 
 static void keep(fk_havoc *havoc, const fk_observed *seen, const uint8_t *data, size_t size,
-                 uint32_t price, fk_news news) {
+                 uint32_t price, fk_news *news) {
   fk_havoc_state *state = havoc->state;
+  fk_corpus *corpus = havoc->corpus;
+  lock(corpus);
   bool fits = make_room(havoc, size);
   uint32_t entry = havoc->turn->entry;
   if (fits) {
-    memcpy(state->arena + state->arena_used, data, size);
-    state->entries[state->entry_count] =
-        (fk_entry){.start = state->arena_used,
+    memcpy(corpus->arena + corpus->arena_used, data, size);
+    corpus->entries[corpus->entry_count] =
+        (fk_entry){.start = corpus->arena_used,
                    .size = (uint32_t)size,
-                   .new_edge = news.edge,
-                   .new_feature = news.feature,
-                   .spent_ns = news.feature ? 0 : state->entries[entry].spent_ns / 2};
-    state->arena_used += (uint32_t)size;
-    entry = state->entry_count++;
+                   .new_edge = news->edge,
+                   .new_feature = news->feature,
+                   .spent_ns = news->feature ? 0 : corpus->entries[entry].spent_ns / 2};
+    corpus->arena_used += (uint32_t)size;
+    entry = corpus->entry_count++;
   }
-  havoc->page->counts.dropped += !fits && news.feature;
+  havoc->page->counts.dropped += !fits && news->feature;
+  news->kept = fits;
+  news->entry = entry;
   for (size_t i = 0; i < seen->count; i++) {
     uint32_t number = seen->items[i] >> 8;
-    fk_feature *feature = &state->features[number];
-    if (feature->counts == 0 || (fits && is_cheaper(price, feature))) {
+    fk_feature *feature = &corpus->features[number];
+    if (feature->counts == 0 || (fits && is_cheaper(price, feature->price))) {
       feature->entry = entry;
       feature->price = fits ? price : UINT32_MAX;
     }
     if (feature->counts == 0) {
-      state->reached[state->feature_count++] = number;
+      corpus->reached[number < FK_TABLE_FEATURES ? corpus->feature_count++
+                                                 : FK_TABLE_FEATURES + corpus->value_count++] =
+          number;
       state->grew_at = number < FK_DEPTH_FEATURES ? state->executions : state->grew_at;
-      state->edge_count += number < FK_EXTRA_FEATURES;
+      news->edges += number < FK_EXTRA_FEATURES;
     }
     feature->counts |= range_of((uint8_t)seen->items[i]);
   }
+  corpus->edge_count += news->edges;
+  unlock(corpus);
 }
 
 /* Only the fast build asks, since only its inputs have to be checked elsewhere. */
 static bool is_new_edge_set(fk_havoc *havoc, const fk_observed *seen) {
-  uint8_t *sets = havoc->state->edge_sets;
+  uint8_t *sets = havoc->corpus->edge_sets;
   uint64_t set = (uint64_t)__builtin_clzll(havoc->turn->allocation | 1 << 20);
   for (size_t i = 0; i < seen->count; i++) {
     set = set * 0x100000001b3U + (seen->items[i] >> 8);
@@ -113,9 +158,9 @@ static bool is_new_edge_set(fk_havoc *havoc, const fk_observed *seen) {
 }
 
 fk_news fk_corpus_refuse(fk_havoc *havoc, const fk_observed *seen) {
-  fk_news news = {false, false, false};
+  fk_news news = {0};
   for (size_t i = 0; i < seen->count && seen->items[i] >> 8 < FK_DEPTH_FEATURES; i++) {
-    fk_feature *feature = &havoc->state->features[seen->items[i] >> 8];
+    fk_feature *feature = &havoc->corpus->features[seen->items[i] >> 8];
     news.edge |= feature->counts == 0 && !feature->unkept;
     feature->unkept = true;
   }
@@ -123,24 +168,78 @@ fk_news fk_corpus_refuse(fk_havoc *havoc, const fk_observed *seen) {
   return news;
 }
 
+/* Workers share the counts, so only some executions write them. */
+static void count_hits(const fk_havoc *havoc, const fk_observed *seen, uint32_t step) {
+  for (size_t i = 0; i < seen->count; i++) {
+    fk_feature *feature = &havoc->corpus->features[seen->items[i] >> 8];
+    feature->hits += feature->hits <= UINT32_MAX - step ? step : 0;
+  }
+}
+
 fk_news fk_corpus_offer(fk_havoc *havoc, const fk_observed *seen, const uint8_t *data, size_t size,
                         uint64_t cost_ns) {
-  fk_havoc_state *state = havoc->state;
-  uint32_t price = (uint32_t)FK_MIN((size + FK_PRICE_OF_NOTHING) * (1 + cost_ns / FK_DOUBLING_NS),
-                                    (uint64_t)UINT32_MAX - 1);
-  fk_news news = {false, state->entry_count == 0, false};
-  bool cheaper = false;
-  for (size_t i = 0; i < seen->count; i++) {
-    fk_feature *feature = &state->features[seen->items[i] >> 8];
-    feature->hits += feature->hits != UINT32_MAX;
-    news.edge |= feature->counts == 0 && seen->items[i] >> 8 < FK_DEPTH_FEATURES;
-    news.feature |= (feature->counts & range_of((uint8_t)seen->items[i])) == 0;
-    cheaper |= is_cheaper(price, feature);
+  const fk_corpus *corpus = havoc->corpus;
+  uint32_t price =
+      (uint32_t)FK_MIN((size + FK_PRICE_OF_NOTHING) * (16 + 16 * cost_ns / FK_DOUBLING_NS),
+                       (uint64_t)UINT32_MAX - 1);
+  bool usual = size <= havoc->usual_size;
+  bool searching = havoc->turn->phase == FK_SEARCHING;
+  fk_news news = {.feature = corpus->entry_count == 0};
+  uint32_t dearest = 0;
+  bool value = false;
+  for (size_t i = 0, count = seen->count; i < count; i++) {
+    uint32_t number = seen->items[i] >> 8;
+    const fk_feature *feature = &corpus->features[number];
+    uint8_t counts = feature->counts;
+    dearest = FK_MAX(dearest, feature->price);
+    if ((range_of((uint8_t)seen->items[i]) & counts) == 0) {
+      news.edge |= counts == 0 && number < FK_DEPTH_FEATURES;
+      news.feature |= number < FK_TABLE_FEATURES &&
+                      (counts == 0 || !searching || price / FK_BLOAT_FACTOR < feature->price);
+      value |= number >= FK_TABLE_FEATURES;
+    }
   }
-  news.feature = news.feature && (news.edge || size <= havoc->usual_size);
-  if (news.feature || (cheaper && fk_part_use(FK_PART_CHEAPER))) {
-    keep(havoc, seen, data, size, price, news);
+  news.feature = news.feature && (news.edge || usual);
+  if (news.feature || havoc->state->executions % FK_HITS_STEP == 0) {
+    count_hits(havoc, seen, news.feature ? 1 : FK_HITS_STEP);
+  }
+  if (news.feature || (value && usual && fk_part_use(FK_PART_TABLES)) ||
+      (is_cheaper(price, dearest) && fk_part_use(FK_PART_CHEAPER))) {
+    keep(havoc, seen, data, size, price, &news);
   }
   news.edge_set = havoc->fast && is_new_edge_set(havoc, seen);
   return news;
+}
+
+fk_entry fk_corpus_copy(fk_havoc *havoc, uint32_t entry, uint8_t *data) {
+  lock(havoc->corpus);
+  fk_entry copied = read_entry(havoc, FK_MIN(entry, havoc->corpus->entry_count - 1));
+  memcpy(data, havoc->corpus->arena + copied.start, copied.size);
+  unlock(havoc->corpus);
+  return copied;
+}
+
+fk_entry fk_some_entry(const fk_havoc *havoc) {
+  const fk_corpus *corpus = havoc->corpus;
+  return read_entry(havoc, corpus->feature_count > 0 && fk_below(havoc, 4) != 0
+                               ? fk_some_feature(havoc)->entry
+                               : fk_below(havoc, corpus->entry_count));
+}
+
+void fk_corpus_layout(const fk_havoc *havoc, const fk_entry *entry, const uint8_t *data,
+                      fk_layout *layout) {
+  layout->count = FK_MIN(entry->field_count, (size_t)FK_MOST_FIELDS);
+  for (size_t i = 0; i < layout->count; i++) {
+    layout->fields[i] = havoc->corpus->fields[(entry->first_field + i) % FK_KEPT_FIELDS];
+  }
+  fk_layout_verify(layout, data, entry->size);
+}
+
+void fk_corpus_set_layout(fk_havoc *havoc, uint32_t entry, const fk_layout *layout) {
+  fk_corpus *corpus = havoc->corpus;
+  corpus->entries[entry].first_field = corpus->next_field;
+  corpus->entries[entry].field_count = (uint8_t)layout->count;
+  for (size_t i = 0; i < layout->count; i++) {
+    corpus->fields[corpus->next_field++ % FK_KEPT_FIELDS] = layout->fields[i];
+  }
 }

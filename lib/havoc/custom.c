@@ -2,8 +2,7 @@
 #include "harness/harness.h"
 #include "harness/sanitizer.h"
 #include "havoc/blame.h"
-
-#include <string.h>
+#include "havoc/corpus.h"
 
 enum {
   GUARD_SIZE = 256
@@ -52,10 +51,13 @@ static unsigned begin_custom_call(const fk_mutant *mutant, fk_change *change) {
   return (unsigned)fk_below(mutant->havoc, UINT32_MAX);
 }
 
+bool fk_may_edit(void) {
+  return LLVMFuzzerCustomMutator == NULL;
+}
+
 bool fk_apply(fk_mutant *mutant, fk_change *change) {
-  mutant->size = mutant->base_size;
-  memcpy(mutant->data, mutant->base, mutant->size);
-  if (LLVMFuzzerCustomMutator == NULL) {
+  fk_restore(mutant);
+  if (fk_may_edit()) {
     return change(mutant) && fk_blame_admits(mutant);
   }
   unsigned seed = begin_custom_call(mutant, change);
@@ -67,11 +69,14 @@ bool fk_apply_custom_cross_over(fk_mutant *mutant) {
   if (LLVMFuzzerCustomCrossOver == NULL) {
     return false;
   }
-  const fk_havoc_state *state = mutant->havoc->state;
-  const fk_entry *other = &state->entries[fk_below(mutant->havoc, state->entry_count)];
+  static uint8_t *other;
+  fk_havoc *havoc = mutant->havoc;
+  other = other != NULL ? other : fk_alloc(havoc->max_size);
+  size_t size =
+      fk_corpus_copy(havoc, (uint32_t)fk_below(havoc, havoc->corpus->entry_count), other).size;
+  mutant->layout.count = 0;
   unsigned seed = begin_custom_call(mutant, fk_mutate);
-  return end_custom_call(mutant, LLVMFuzzerCustomCrossOver(mutant->base, mutant->base_size,
-                                                           state->arena + other->start,
-                                                           FK_MIN(other->size, mutant->room),
-                                                           mutant->data, mutant->room, seed));
+  return end_custom_call(mutant, LLVMFuzzerCustomCrossOver(mutant->base, mutant->base_size, other,
+                                                           FK_MIN(size, mutant->room), mutant->data,
+                                                           mutant->room, seed));
 }

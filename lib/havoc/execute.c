@@ -18,6 +18,7 @@
 #include <unwind.h>
 
 static fk_havoc *current;
+static uint32_t told_edges;
 /* Threads may spoil these. A worker ends with a leak check in any case. */
 static long blocks; /* allocated and not freed */
 static uint64_t allocating_ns;
@@ -55,7 +56,7 @@ static void cut_own_input(void) {
 bool fk_is_slow(const fk_havoc *havoc, uint64_t cost_ns) {
   uint64_t least_ns = havoc->turn->known ? FK_SLOW_CHECK_NS : FK_SLOW_NS;
   return cost_ns >
-         FK_MAX(least_ns, FK_SLOW_FACTOR * havoc->state->seed_ns) + havoc->turn->initializing_ns;
+         FK_MAX(least_ns, FK_SLOW_FACTOR * havoc->corpus->seed_ns) + havoc->turn->initializing_ns;
 }
 
 static uint64_t counted_ns(void) {
@@ -78,8 +79,8 @@ void fk_havoc_allocating(size_t size) {
     return;
   }
   fk_havoc_turn *turn = current->turn;
-  turn->allocation = size > 2 * current->state->seed_allocation ? FK_MAX(turn->allocation, size)
-                                                                : turn->allocation;
+  turn->allocation = size > 2 * current->corpus->seed_allocation ? FK_MAX(turn->allocation, size)
+                                                                 : turn->allocation;
   if (turn->allocation != 0 && !turn->known && current->state->credit_ns < 0 &&
       turn->initializing_ns < FK_QUICK_START_NS) {
     cut_own_input();
@@ -102,6 +103,9 @@ void fk_execute_prepare(fk_havoc *havoc) {
     __sanitizer_install_malloc_and_free_hooks(note_malloc, note_free);
   }
   fk_comparisons_prepare(havoc->page->orders.counts_work != 0 ? cut_if_slow : NULL);
+  if (fk_part_is_on(FK_PART_TABLES)) {
+    fk_tables_prepare();
+  }
   fk_observe();
 }
 
@@ -119,12 +123,26 @@ static void check_for_leaks(const fk_havoc *havoc) {
   }
 }
 
-void fk_tell(const fk_havoc *havoc, const char *event) {
+static void tell(const fk_havoc *havoc, const char *event, uint32_t edges) {
   char line[96];
+  told_edges = edges;
   snprintf(line, sizeof line, "#%llu\t%s cov: %lu corp: %lu\n",
-           (unsigned long long)havoc->page->executions, event,
-           (unsigned long)havoc->state->edge_count, (unsigned long)havoc->state->entry_count);
+           (unsigned long long)havoc->page->executions, event, (unsigned long)edges,
+           (unsigned long)havoc->corpus->entry_count);
   fk_host_print(line);
+}
+
+void fk_tell(const fk_havoc *havoc, const char *event) {
+  tell(havoc, event, havoc->corpus->edge_count);
+}
+
+/* What other workers have found meanwhile is not this one's. */
+static void tell_new(const fk_havoc *havoc, fk_news news) {
+  uint32_t edges = havoc->corpus->edge_count;
+  if (edges - news.edges != told_edges) {
+    tell(havoc, "RELOAD", edges - news.edges);
+  }
+  tell(havoc, "NEW   ", edges);
 }
 
 typedef struct execution {
@@ -135,8 +153,9 @@ typedef struct execution {
 
 static execution charge(fk_havoc *havoc, uint64_t spent_ns, bool known) {
   fk_havoc_state *state = havoc->state;
+  fk_corpus *corpus = havoc->corpus;
   bool exact = havoc->turn->phase == FK_LOADING_SEEDS || havoc->page->orders.counts_work != 0;
-  uint64_t cost_ns = exact ? spent_ns : FK_MIN(spent_ns, FK_LONGEST_COST_NS + state->seed_ns);
+  uint64_t cost_ns = exact ? spent_ns : FK_MIN(spent_ns, FK_LONGEST_COST_NS + corpus->seed_ns);
   state->searched_ns += cost_ns;
   state->usual_ns = state->usual_ns - state->usual_ns / 256 +
                     FK_MIN(cost_ns, 4 * state->usual_ns + 4096) / 256 + 1;
@@ -190,7 +209,7 @@ static execution execute(fk_havoc *havoc, const uint8_t *data, size_t size, bool
   turn->fingerprint = 0;
   execution done = charge(havoc, spent_ns, known);
   fk_blame_passed(havoc, done.cost_ns);
-  done.rejected = page->rejected != rejected && havoc->state->entry_count > 0;
+  done.rejected = page->rejected != rejected && havoc->corpus->entry_count > 0;
   return done;
 }
 
@@ -200,15 +219,15 @@ void fk_run_only(fk_havoc *havoc, const uint8_t *data, size_t size) {
 }
 
 void fk_run_known(fk_havoc *havoc, const uint8_t *data, size_t size) {
-  fk_havoc_state *state = havoc->state;
+  fk_corpus *corpus = havoc->corpus;
   size = FK_MIN(size, havoc->max_size);
   execution done = execute(havoc, data, size, true);
   const fk_observed *seen = fk_observe();
   if (havoc->turn->phase == FK_LOADING_SEEDS && !done.rejected) {
-    state->seed_ns = FK_MAX(state->seed_ns, done.cost_ns);
+    corpus->seed_ns = FK_MAX(corpus->seed_ns, done.cost_ns);
   }
   if (havoc->turn->phase == FK_LOADING_SEEDS) {
-    state->seed_allocation = FK_MAX(state->seed_allocation, havoc->turn->allocation);
+    corpus->seed_allocation = FK_MAX(corpus->seed_allocation, havoc->turn->allocation);
   }
   if (!done.rejected && fk_corpus_offer(havoc, seen, data, size, done.cost_ns).edge &&
       havoc->turn->phase == FK_SEARCHING) {
@@ -216,7 +235,7 @@ void fk_run_known(fk_havoc *havoc, const uint8_t *data, size_t size) {
   }
 }
 
-void fk_run_new(fk_havoc *havoc, const uint8_t *data, size_t size) {
+fk_news fk_run_new(fk_havoc *havoc, const uint8_t *data, size_t size) {
   execution done = execute(havoc, data, size, havoc->turn->phase == FK_FINISHING_SLOW);
   const fk_observed *seen = fk_observe();
   fk_news news = done.rejected ? fk_corpus_refuse(havoc, seen)
@@ -225,10 +244,11 @@ void fk_run_new(fk_havoc *havoc, const uint8_t *data, size_t size) {
   fk_parts_count(havoc->state->parts, news.edge, done.spent_ns);
   if (news.feature) {
     fk_add_to_cache(havoc, data, size);
-    fk_tell(havoc, "NEW   ");
+    tell_new(havoc, news);
   } else if (news.edge && havoc->fast) {
     fk_add_rejected(havoc, data, size);
   } else if (news.edge_set) {
     fk_add_unchecked(havoc, data, size);
   }
+  return news;
 }

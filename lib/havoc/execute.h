@@ -2,13 +2,13 @@
 #ifndef FUZZKEEP_HAVOC_EXECUTE_H
 #define FUZZKEEP_HAVOC_EXECUTE_H
 
-#include "havoc/state.h"
+#include "havoc/corpus.h"
 
 /* Call once in the process that runs the inputs. */
 void fk_execute_prepare(fk_havoc *havoc);
 
 /* Runs a mutant. What is new about it goes to the cache, or is left for the sanitized build. */
-void fk_run_new(fk_havoc *havoc, const uint8_t *data, size_t size);
+fk_news fk_run_new(fk_havoc *havoc, const uint8_t *data, size_t size);
 /* Runs an input that is in a folder already. */
 void fk_run_known(fk_havoc *havoc, const uint8_t *data, size_t size);
 /* Runs an input of which nothing is to be kept. */

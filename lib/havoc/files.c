@@ -81,14 +81,14 @@ static void visit_files(fk_havoc *havoc, const char *folder, folder_kind kind, f
   for (size_t i = 0; i < paths.count && !(timed && has_finished_enough(havoc, i)); i++) {
     const char *path = paths.items[i];
     uint64_t file = fk_hash(path, strlen(path));
-    if ((kind == SLOW || !fk_set_has(&havoc->state->files, file)) &&
+    if ((kind == SLOW || !fk_set_has(&havoc->corpus->files, file)) &&
         fk_read_file(path, FK_MAX_INPUT_SIZE, &input, &error) && input.size > 0 &&
         (kind != SLOW || unlink(path) == 0)) {
       havoc->turn->file = file;
       visit(havoc, (const uint8_t *)input.data, input.size);
       if (kind != SLOW &&
           (kind == KEPT || write_whole(havoc, path, (const uint8_t *)input.data, 0))) {
-        fk_set_add(&havoc->state->files, file);
+        fk_set_add(&havoc->corpus->files, file);
       }
     }
   }
@@ -102,7 +102,7 @@ void fk_visit_new_files(fk_havoc *havoc, const char *folder, fk_visitor visit) {
 void fk_add_to_cache(fk_havoc *havoc, const uint8_t *data, size_t size) {
   FK_AUTO char *path =
       fk_format("%s/%016llx", havoc->cache, (unsigned long long)fk_hash(data, size));
-  fk_set_add(&havoc->state->files, fk_hash(path, strlen(path)));
+  fk_set_add(&havoc->corpus->files, fk_hash(path, strlen(path)));
   havoc->page->counts.unkept += !write_whole(havoc, path, data, size);
 }
 

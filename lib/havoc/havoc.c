@@ -25,6 +25,18 @@ enum {
 
 static fk_havoc worker;
 
+static void *map(const char *path, size_t size) {
+  if (path == NULL) {
+    return mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  }
+  int file = open(path, O_RDWR | O_CLOEXEC);
+  void *memory = ftruncate(file, (off_t)size) != 0
+                     ? MAP_FAILED
+                     : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  close(file);
+  return memory;
+}
+
 static bool open_havoc(fk_havoc *havoc) {
   const fk_strings *flags = fk_harness_flags();
   if ((havoc->page = fk_worker_attach()) == NULL) {
@@ -35,18 +47,13 @@ static bool open_havoc(fk_havoc *havoc) {
     return false;
   }
   size_t unchecked_room = FK_UNCHECKED_BATCH + havoc->page->orders.max_size;
-  int file = open(fk_strings_value(flags, FK_FLAG_HAVOC), O_RDWR | O_CLOEXEC);
-  havoc->state =
-      ftruncate(file, sizeof *havoc->state) != 0
-          ? MAP_FAILED
-          : mmap(NULL, sizeof *havoc->state, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-  havoc->turn = mmap(NULL, sizeof *havoc->turn + unchecked_room, PROT_READ | PROT_WRITE,
-                     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (havoc->state == MAP_FAILED || havoc->turn == MAP_FAILED) {
+  havoc->corpus = map(fk_strings_value(flags, FK_FLAG_CORPUS), sizeof *havoc->corpus);
+  havoc->state = map(fk_strings_value(flags, FK_FLAG_HAVOC), sizeof *havoc->state);
+  havoc->turn = map(NULL, sizeof *havoc->turn + unchecked_room);
+  if (havoc->corpus == MAP_FAILED || havoc->state == MAP_FAILED || havoc->turn == MAP_FAILED) {
     perror("fuzzkeep: cannot map havoc's memory");
     return false;
   }
-  close(file);
   havoc->turn->unchecked_room = unchecked_room;
   havoc->turn->random = havoc->page->orders.seed;
   havoc->fast = havoc->page->orders.fast != 0;
@@ -144,10 +151,10 @@ static void recover(fk_havoc *havoc, int status) {
   }
   if (turn->phase == FK_SEARCHING) {
     page->counts.mutants += turn->running != FK_CUT_SHORT;
-    havoc->state->entries[turn->entry].spent_ns += FK_FAILURE_FACTOR * cost_ns;
+    havoc->corpus->entries[turn->entry].spent_ns += FK_FAILURE_FACTOR * cost_ns;
   }
   if (page->stopped == 0) {
-    fk_set_add(&havoc->state->files, turn->file);
+    fk_set_add(&havoc->corpus->files, turn->file);
   }
   turn->lost = turn->running != FK_CUT_SHORT;
   turn->running = turn->fingerprint = turn->stack = turn->place = turn->cut_ns = 0;

@@ -5,9 +5,11 @@
  *     corpus.h     keeps the cheapest input for each feature
  *     picker.h     chooses the entry to work on
  *     stages.h     do that work, with the changes of mutant.h and the hints of comparisons.h
+ *     fields.h     keeps lengths and offsets true through those changes
+ *     repair.h     puts checksums right after them
  *     blame.h      keeps known failures from taking the time
  *     execute.h    runs each input
- *     files.h      shares inputs with other workers
+ *     files.h      shares inputs with other engines and builds
  *
  * A worker is two processes. The child runs the inputs. The parent replaces it when an input has
  * failed in a known way or takes too long, and holds any other failure for the program. A harness
@@ -15,7 +17,7 @@
 #ifndef FUZZKEEP_HAVOC_HAVOC_H
 #define FUZZKEEP_HAVOC_HAVOC_H
 
-/* All of a worker that was started with FK_FLAG_HAVOC. Returns the exit code. */
+/* All of a worker. Returns the exit code. */
 int fk_run_havoc(int argc, char **argv);
 
 #endif

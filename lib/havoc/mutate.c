@@ -1,4 +1,6 @@
+#include "havoc/corpus.h"
 #include "havoc/mutant.h"
+#include "havoc/weights.h"
 #include "support/bytes.h"
 
 #include <stdio.h>
@@ -8,20 +10,7 @@ enum {
   LONGEST_PIECE = 1024
 };
 
-size_t fk_replace(fk_mutant *mutant, size_t at, size_t removed, const void *bytes, size_t size) {
-  size_t room = mutant->room - at;
-  removed = FK_MIN(removed, mutant->size - at);
-  size = FK_MIN(size, room);
-  size_t rest = FK_MIN(mutant->size - at - removed, room - size);
-  if (size != removed) {
-    memmove(mutant->data + at + size, mutant->data + at + removed, rest);
-  }
-  if (bytes != NULL) {
-    memcpy(mutant->data + at, bytes, size);
-  }
-  mutant->size = at + size + rest;
-  return size;
-}
+static bool on_text; /* the picked entry is one */
 
 static size_t below(const fk_mutant *self, size_t bound) {
   return fk_below(self->havoc, bound);
@@ -31,11 +20,6 @@ static size_t below(const fk_mutant *self, size_t bound) {
 static size_t some_length(const fk_mutant *self, size_t most) {
   size_t bound = (size_t)2 << below(self, below(self, 4) == 0 ? 10 : 4);
   return 1 + below(self, FK_MIN(bound, most));
-}
-
-size_t fk_some_place(const fk_mutant *mutant) {
-  size_t bound = below(mutant, 4) == 0 ? (size_t)32 << below(mutant, 4) : mutant->size;
-  return below(mutant, FK_MIN(bound, mutant->size));
 }
 
 /* Inserts, appends, overwrites, or replaces a piece of another length. */
@@ -107,7 +91,7 @@ static void change_digits(fk_mutant *self) {
 }
 
 static void erase(fk_mutant *self) {
-  size_t at = below(self, self->size);
+  size_t at = fk_some_place(self);
   size_t size = below(self, 8) == 0 ? self->size - at : some_length(self, self->size - at);
   fk_replace(self, at, size < self->size ? size : size - 1, NULL, 0);
 }
@@ -144,12 +128,9 @@ static void repeat_piece(fk_mutant *self) {
 }
 
 static void cross_over(fk_mutant *self) {
-  const fk_havoc_state *state = self->havoc->state;
-  size_t index = state->feature_count > 0 && below(self, 4) != 0
-                     ? fk_some_feature(self->havoc)->entry
-                     : below(self, state->entry_count);
-  const fk_entry *other = &state->entries[index];
-  const uint8_t *bytes = state->arena + other->start;
+  fk_entry entry = fk_some_entry(self->havoc);
+  const fk_entry *other = &entry;
+  const uint8_t *bytes = self->havoc->corpus->arena + other->start;
   size_t from = below(self, 4) == 0 ? 0 : below(self, other->size);
   size_t way = below(self, 8);
   if (way < 2) { /* its end, in place of ours or after it */
@@ -166,12 +147,25 @@ static void cross_over(fk_mutant *self) {
 
 static void put_word(fk_mutant *self) {
   const fk_havoc *havoc = self->havoc;
-  size_t learned = FK_MIN(havoc->state->word_count, (uint32_t)FK_MOST_WORDS);
+  size_t learned = FK_MIN(havoc->corpus->word_count, (uint32_t)FK_MOST_WORDS);
   bool declared = havoc->dictionary_size > 0 && (learned == 0 || below(self, 2) == 0);
   if (declared || learned > 0) {
     const fk_word *word = declared ? &havoc->dictionary[below(self, havoc->dictionary_size)]
-                                   : &havoc->state->words[below(self, learned)];
-    put(self, word->bytes, word->size);
+                                   : &havoc->corpus->words[below(self, learned)];
+    if (on_text && below(self, 2) == 0) {
+      fk_replace_token(self, word->bytes, word->size);
+    } else {
+      put(self, word->bytes, word->size);
+    }
+  }
+}
+
+static void resize_a_span(fk_mutant *self) {
+  fk_number_field field = self->layout.fields[below(self, FK_MAX(self->layout.count, 1))];
+  size_t span = field.end - field.start;
+  size_t step = 1 + below(self, (size_t)2 << below(self, 9));
+  if (self->layout.count > 0 && field.role == FK_SPAN && field.end <= self->size) {
+    fk_resize_span(self, field, below(self, 3) == 0 ? span - FK_MIN(step, span) : span + step);
   }
 }
 
@@ -184,6 +178,12 @@ static void use_comparison(fk_mutant *self) {
       put(self, &byte, 1);
       return;
     }
+    if (comparison->constant && comparison->numbers[0] > UINT8_MAX && below(self, 8) == 0) {
+      uint8_t bytes[8];
+      fk_spell(comparison->numbers[0], comparison->width, below(self, 2) == 0, bytes);
+      put(self, bytes, comparison->width);
+      return;
+    }
     if (fk_substitute(self, comparison)) {
       return;
     }
@@ -193,33 +193,50 @@ static void use_comparison(fk_mutant *self) {
 
 typedef struct mutator {
   void (*change)(fk_mutant *self);
-  size_t weight;
+  uint8_t weight;
   fk_part part; /* FK_PARTS if it cannot be switched off */
 } mutator;
 
-static const mutator mutators[] = {
-    {flip_bit, 2, FK_PARTS},      {set_byte, 2, FK_PARTS},
-    {put_character, 2, FK_PARTS}, {change_number, 3, FK_PARTS},
-    {change_digits, 1, FK_PARTS}, {erase, 3, FK_PARTS},
-    {put_filling, 1, FK_PARTS},   {copy_piece, 2, FK_PARTS},
-    {repeat_piece, 1, FK_PARTS},  {cross_over, 4, FK_PART_CROSS},
-    {put_word, 2, FK_PART_WORDS}, {use_comparison, 3, FK_PART_COMPARE}};
+static const mutator mutators[] = {{flip_bit, 2, FK_PARTS},
+                                   {set_byte, 2, FK_PARTS},
+                                   {put_character, 2, FK_PARTS},
+                                   {change_number, 3, FK_PARTS},
+                                   {change_digits, 1, FK_PARTS},
+                                   {erase, 3, FK_PARTS},
+                                   {put_filling, 1, FK_PARTS},
+                                   {copy_piece, 2, FK_PARTS},
+                                   {repeat_piece, 1, FK_PARTS},
+                                   {resize_a_span, 1, FK_PARTS},
+                                   {cross_over, 4, FK_PART_CROSS},
+                                   {put_word, 4, FK_PART_WORDS},
 
-static const mutator *some_mutator(const fk_mutant *self) {
-  static const mutator *lots[4 * FK_COUNT(mutators)];
-  static size_t count;
-  for (size_t i = count == 0 ? 0 : FK_COUNT(mutators); i < FK_COUNT(mutators); i++) {
-    for (size_t k = 0; k < mutators[i].weight && fk_part_is_on(mutators[i].part); k++) {
-      lots[count++] = &mutators[i];
-    }
+                                   {use_comparison, 3, FK_PART_COMPARE},
+                                   {fk_move_text, 8, FK_PART_TEXT}};
+
+/* How many changes a mutant gets. */
+static const uint8_t depths[] = {1, 2, 3, 4, 6, 8, 16};
+static const uint8_t depth_weights[] = {4, 4, 2, 2, 2, 1, 1};
+
+static fk_lottery mutator_lottery = {.count = FK_COUNT(mutators)};
+static fk_lottery depth_lottery = {.first = FK_COUNT(mutators), .count = sizeof depths};
+_Static_assert(FK_COUNT(mutators) + sizeof depths <= FK_MOST_CHOICES, "each needs a yield");
+
+void fk_weigh_mutators(const fk_mutant *mutant) {
+  uint8_t weights[FK_COUNT(mutators)];
+  on_text = fk_is_text(mutant->base, mutant->base_size) && fk_part_is_on(FK_PART_TEXT);
+  for (size_t i = 0; i < FK_COUNT(mutators); i++) {
+    bool fits = (mutators[i].change != fk_move_text || on_text) &&
+                (mutators[i].change != resize_a_span || mutant->base_layout.count > 0);
+    weights[i] = fits && fk_part_is_on(mutators[i].part) ? mutators[i].weight : 0;
   }
-  return lots[below(self, count)];
+  fk_weigh(mutant->havoc, &mutator_lottery, weights);
+  fk_weigh(mutant->havoc, &depth_lottery, depth_weights);
 }
 
 bool fk_mutate(fk_mutant *mutant) {
-  static const uint8_t depths[] = {1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4, 4, 5, 6, 8, 16};
-  for (size_t left = depths[below(mutant, sizeof depths)]; left > 0; left--) {
-    const mutator *chosen = some_mutator(mutant);
+  mutant->growing = below(mutant, 2) == 0 ? 0 : SIZE_MAX;
+  for (size_t left = depths[fk_draw_lot(mutant->havoc, &depth_lottery)]; left > 0; left--) {
+    const mutator *chosen = &mutators[fk_draw_lot(mutant->havoc, &mutator_lottery)];
     if (chosen->part != FK_PARTS) {
       fk_part_use(chosen->part);
     }

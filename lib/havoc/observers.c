@@ -20,27 +20,45 @@ typedef struct domain {
   uint32_t mask; /* its size is a power of two */
 } domain;
 
-static void take(uint8_t *counters, size_t from, size_t to, size_t first, domain in) {
-  for (size_t i = from; i < to && observed.count < FK_DEPTH_FEATURES; i++) {
-    observed.items[observed.count] =
-        (in.start + (uint32_t)((first + i) & in.mask)) << 8 | counters[i];
-    observed.count += counters[i] != 0;
-    counters[i] = 0;
+/* Takes the counters in `word`, of which the first is number `first`. */
+static inline uint32_t *take(uint32_t *out, uint64_t word, size_t first, domain in) {
+  while (word != 0) {
+    unsigned shift = (unsigned)__builtin_ctzll(word) & ~7U;
+    unsigned place = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? shift / 8 : 7 - shift / 8;
+    *out++ = (in.start + (uint32_t)((first + place) & in.mask)) << 8 | (uint8_t)(word >> shift);
+    word &= ~((uint64_t)UINT8_MAX << shift);
   }
+  return out;
 }
 
 static inline void read_counters(uint8_t *counters, size_t count, size_t first, domain in) {
-  uint64_t words[4];
+  uint32_t *out = observed.items + observed.count;
+  const uint32_t *full = observed.items + FK_DEPTH_FEATURES - 64;
+  uint64_t words[8];
   size_t at = 0;
   for (; at + sizeof words <= count; at += sizeof words) {
+    uint64_t any = 0;
     __builtin_memcpy(words, counters + at, sizeof words);
-    for (size_t i = 0; (words[0] | words[1] | words[2] | words[3]) != 0 && i < 4; i++) {
-      if (words[i] != 0) {
-        take(counters, at + 8 * i, at + 8 * i + 8, first, in);
+    for (size_t i = 0; i < 8; i++) {
+      any |= words[i];
+    }
+    if (any != 0) {
+      unsigned which = 0;
+      for (size_t i = 0; i < 8; i++) {
+        which |= (unsigned)(words[i] != 0) << i;
       }
+      for (; which != 0 && out < full; which &= which - 1) {
+        size_t i = (size_t)__builtin_ctz(which);
+        out = take(out, words[i], first + at + 8 * i, in);
+      }
+      __builtin_memset(counters + at, 0, sizeof words);
     }
   }
-  take(counters, at, count, first, in);
+  for (; at < count && out < full; counters[at++] = 0) {
+    *out = (in.start + (uint32_t)((first + at) & in.mask)) << 8 | counters[at];
+    out += counters[at] != 0;
+  }
+  observed.count = (size_t)(out - observed.items);
 }
 
 static void observe_edges(uint8_t *counters, size_t count, size_t first) {
@@ -65,6 +83,13 @@ static void observe_depth(void) {
   __sancov_lowest_stack = stack_top;
 }
 
+static void observe_tables(void) {
+  const uint16_t *values = NULL;
+  for (size_t i = 0, count = fk_take_table_values(&values); i < count; i++) {
+    observed.items[observed.count++] = (FK_TABLE_FEATURES + (uint32_t)values[i]) << 8 | 1;
+  }
+}
+
 void fk_observers_begin(void) {
   __sancov_lowest_stack = stack_top = (uintptr_t)__builtin_frame_address(0);
 }
@@ -74,5 +99,10 @@ const fk_observed *fk_observe(void) {
   fk_modules_visit(observe_edges);
   observe_extra_counters();
   observe_depth();
+  observe_tables();
+  return &observed;
+}
+
+const fk_observed *fk_last_observed(void) {
   return &observed;
 }

@@ -3,6 +3,7 @@
 #ifndef FUZZKEEP_HAVOC_OBSERVERS_H
 #define FUZZKEEP_HAVOC_OBSERVERS_H
 
+#include "havoc/tables.h"
 #include <stddef.h>
 #include <stdint.h>
 
@@ -11,7 +12,8 @@ enum {
   FK_EDGE_FEATURES = 0,
   FK_EXTRA_FEATURES = 1 << 20, /* the harness's __libfuzzer_extra_counters */
   FK_DEPTH_FEATURES = FK_EXTRA_FEATURES + (1 << 18),
-  FK_FEATURES = FK_DEPTH_FEATURES + 128
+  FK_TABLE_FEATURES = FK_DEPTH_FEATURES + 128,
+  FK_FEATURES = FK_TABLE_FEATURES + FK_TABLE_VALUES
 };
 
 typedef struct fk_observed {
@@ -23,5 +25,6 @@ typedef struct fk_observed {
 void fk_observers_begin(void);
 /* Takes the features since the last call. They hold until the next one. */
 const fk_observed *fk_observe(void);
+const fk_observed *fk_last_observed(void);
 
 #endif

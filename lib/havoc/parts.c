@@ -2,8 +2,9 @@
 
 #include <string.h>
 
-const char *const fk_part_names[FK_PARTS] = {"depth", "cheaper", "rare",  "blame", "words",
-                                             "cross", "compare", "solve", "climb", "stretch"};
+const char *const fk_part_names[FK_PARTS] = {
+    "depth", "tables", "cheaper", "rare",   "blame",    "repair", "weights", "near",  "words",
+    "text",  "cross",  "compare", "fields", "colorize", "solve",  "trim",    "climb", "stretch"};
 
 static unsigned parts_off;
 static unsigned parts_used;
@@ -40,8 +41,8 @@ void fk_parts_begin(fk_part stage) {
 }
 
 void fk_parts_count(fk_part_count *counts, bool found, uint64_t cost_ns) {
-  for (; parts_used != 0; parts_used &= parts_used - 1) {
-    fk_part_count *count = &counts[__builtin_ctz(parts_used)];
+  for (unsigned left = parts_used; left != 0; left &= left - 1) {
+    fk_part_count *count = &counts[__builtin_ctz(left)];
     count->executions++;
     count->finds += found;
     count->spent_ns += cost_ns;

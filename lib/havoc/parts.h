@@ -10,13 +10,21 @@
 
 typedef enum fk_part {
   FK_PART_DEPTH,   /* observes the depth of the stack */
+  FK_PART_TABLES,  /* observes what is read from tables, and sweeps the inputs that read more */
   FK_PART_CHEAPER, /* keeps an input that only takes an edge more cheaply */
   FK_PART_RARE,    /* picks inputs by their rare edges */
   FK_PART_BLAME,   /* leaves out most mutants that resemble known failures */
-  FK_PART_WORDS,   /* the next three are mutators */
+  FK_PART_REPAIR,  /* puts checksums right */
+  FK_PART_WEIGHTS, /* prefers the mutators that have lately found something */
+  FK_PART_NEAR,    /* changes an entry more often where it differs from its parent */
+  FK_PART_WORDS,   /* the next four are mutators */
+  FK_PART_TEXT,
   FK_PART_CROSS,
   FK_PART_COMPARE,
-  FK_PART_SOLVE, /* and these are stages */
+  FK_PART_FIELDS, /* and these are stages */
+  FK_PART_COLORIZE,
+  FK_PART_SOLVE,
+  FK_PART_TRIM,
   FK_PART_CLIMB,
   FK_PART_STRETCH,
   FK_PARTS
@@ -31,11 +39,11 @@ typedef struct fk_part_count {
 /* Takes the value of FK_WITHOUT_PARTS, or NULL. Returns false if it has an unknown name. */
 bool fk_parts_switch_off(const char *names);
 bool fk_part_is_on(fk_part part);
-/* The same, and notes that the part has a hand in the present execution. */
+/* The same, and notes that the part has a hand in the present mutant. */
 bool fk_part_use(fk_part part);
-/* Credits that execution to those parts. */
+/* Credits an execution of it to those parts. */
 void fk_parts_count(fk_part_count *counts, bool found, uint64_t cost_ns);
-/* Starts another execution, in which only `stage` has had a hand so far. It may be FK_PARTS. */
+/* Starts another mutant, in which only `stage` has had a hand so far. It may be FK_PARTS. */
 void fk_parts_begin(fk_part stage);
 
 extern const char *const fk_part_names[FK_PARTS];

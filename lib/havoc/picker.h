@@ -8,4 +8,7 @@
  * be one. */
 uint32_t fk_pick(fk_havoc *havoc);
 
+/* The same for an entry that has a rare value of a table, of which there must be one. */
+uint32_t fk_pick_for_a_value(fk_havoc *havoc);
+
 #endif

@@ -1,4 +1,3 @@
-#include "havoc/execute.h"
 #include "havoc/stages.h"
 #include "support/bytes.h"
 
@@ -6,6 +5,12 @@
 
 static bool substitute_target(fk_mutant *mutant) {
   return fk_substitute(mutant, mutant->target) && mutant->size > 0;
+}
+
+static uint64_t hash_of_change(const fk_mutant *mutant) {
+  size_t end = FK_MIN(mutant->spot, mutant->size);
+  size_t size = FK_MIN(end, (size_t)FK_LOGGED_TEXT);
+  return fk_hash(mutant->data + end - size, size) + end * 31 + mutant->size;
 }
 
 /* The last comparisons are those that turned the input away. */
@@ -22,9 +27,9 @@ void fk_solve(fk_mutant *mutant) {
     for (int tries = 0; worth && tries < FK_TRIES_OF_A_COMPARISON; tries++) {
       fk_parts_begin(FK_PART_SOLVE);
       worth = fk_apply(mutant, substitute_target);
-      uint64_t hash = worth ? fk_hash(mutant->data, mutant->size) : last;
+      uint64_t hash = worth ? hash_of_change(mutant) : last;
       if (hash != last) {
-        fk_run_new(havoc, mutant->data, mutant->size);
+        fk_run_mutant(mutant);
       }
       last = hash;
     }

@@ -3,6 +3,7 @@
 #ifndef FUZZKEEP_HAVOC_STATE_H
 #define FUZZKEEP_HAVOC_STATE_H
 
+#include "havoc/fields.h"
 #include "havoc/observers.h"
 #include "havoc/parts.h"
 #include "run/protocol.h"
@@ -15,6 +16,8 @@ enum {
   FK_MOST_ENTRIES = 1 << 17,
   FK_UNCHECKED_BATCH = 1 << 16,
   FK_MOST_WORDS = 1024,
+  FK_KEPT_FIELDS = 1 << 18,
+  FK_MOST_CHOICES = 32,
   FK_SET_SIZE = 1 << 18,
   FK_EDGE_SET_BITS = 24,
   FK_PAIRS = 1 << 16
@@ -25,6 +28,10 @@ typedef struct fk_entry {
   uint32_t start; /* in the arena */
   uint32_t size;
   uint32_t picks;
+  uint32_t first_field; /* in the ring of fields */
+  uint32_t spot;        /* one past the last change that made it; 0 if that is not known */
+  uint8_t field_count;
+  bool studied; /* its fields have been looked for */
   bool new_edge;
   bool new_feature; /* otherwise it is only cheaper */
   uint64_t spent_ns;
@@ -49,37 +56,59 @@ typedef struct fk_set {
   uint64_t items[FK_SET_SIZE];
 } fk_set;
 
+/* What a choice has lately cost and found. */
+typedef struct fk_yield {
+  uint32_t uses;
+  uint32_t finds;
+} fk_yield;
+
+/* What all workers on one build share. Only corpus.c takes the lock. Other writes may be lost, and
+ * a reader may meet any mix of old and new values, which spoils only a hint. */
+typedef struct fk_corpus {
+  _Atomic uint64_t locked_at_ns; /* 0 while it is free */
+  uint64_t seed_ns;              /* what the costliest seed took, */
+  uint64_t seed_allocation;      /* and the largest block that a seed allocated */
+  uint32_t entry_count;
+  uint32_t arena_used;
+  uint32_t first_unpicked;
+  uint32_t feature_count;
+  uint32_t value_count;
+  uint32_t edge_count;
+  uint32_t word_count;
+  uint32_t next_field;
+  uint8_t climbs[1 << 16];      /* of each comparison */
+  uint8_t tries[1 << 16];       /* to make a comparison equal; UINT8_MAX once it was */
+  int8_t trust[1 << 16];        /* that a comparison is a checksum's; see repair.h */
+  fk_word words[FK_MOST_WORDS]; /* that the code has compared something with */
+  fk_set known_words;
+  fk_set files;
+  uint8_t edge_sets[1 << (FK_EDGE_SET_BITS - 3)];
+  /* The features that are no values of tables, `feature_count` of them, and then from
+   * FK_TABLE_FEATURES the `value_count` that are. */
+  uint32_t reached[FK_FEATURES];
+  fk_feature features[FK_FEATURES];
+  fk_number_field fields[FK_KEPT_FIELDS]; /* the newest take the place of the oldest */
+  fk_entry entries[FK_MOST_ENTRIES];
+  uint8_t arena[FK_HAVOC_ROOM];
+} fk_corpus;
+
+/* What one worker at a time has of its own. */
 typedef struct fk_havoc_state {
   uint64_t usual_ns; /* what an input costs, as a moving average */
   uint64_t searched_ns;
   uint64_t leak_check_ns;
   uint64_t executions;
-  uint64_t grew_at;           /* how many of those it had at the last new edge */
+  uint64_t grew_at;           /* how many of those it had at the last new edge, */
+  uint32_t edges_seen;        /* which may have been another worker's */
   volatile int64_t credit_ns; /* time that costly inputs may still take */
-  uint64_t seed_ns;           /* what the costliest seed took, */
-  uint64_t seed_allocation;   /* and the largest block that a seed allocated */
-  uint32_t entry_count;
-  uint32_t arena_used;
-  uint32_t first_unpicked;
-  uint32_t feature_count;
-  uint32_t edge_count;
-  uint32_t word_count;
-  uint64_t known_debt_ns; /* what known failures have taken beyond their share */
+  uint64_t known_debt_ns;     /* what known failures have taken beyond their share */
   uint64_t put_off_bytes;
+  uint32_t finds; /* since the yields last faded */
+  fk_yield yields[FK_MOST_CHOICES];
   fk_part_count parts[FK_PARTS];
-  uint8_t climbs[1 << 16];      /* of each comparison */
-  uint8_t tries[1 << 16];       /* to make a comparison equal; UINT8_MAX once it was */
-  fk_word words[FK_MOST_WORDS]; /* that the code has compared something with */
-  fk_set known_words;
-  fk_set files;
   fk_set failures;
   uint8_t findings[FK_SET_SIZE]; /* for each of those, as in fk_worker_page */
   uint8_t blame[2 * FK_PAIRS];   /* of each trait; see blame.h */
-  uint8_t edge_sets[1 << (FK_EDGE_SET_BITS - 3)];
-  uint32_t reached[FK_FEATURES]; /* the first `feature_count` */
-  fk_feature features[FK_FEATURES];
-  fk_entry entries[FK_MOST_ENTRIES];
-  uint8_t arena[FK_HAVOC_ROOM];
 } fk_havoc_state;
 
 /* A worker goes through these in order. */
@@ -125,6 +154,7 @@ typedef struct fk_havoc_turn {
 
 /* One worker. The paths are those of FK_FLAG_HAVOC and the flags after it. */
 typedef struct fk_havoc {
+  fk_corpus *corpus;
   fk_havoc_state *state;
   fk_havoc_turn *turn;
   fk_worker_page *page;
@@ -147,8 +177,14 @@ static inline size_t fk_below(const fk_havoc *havoc, size_t bound) {
 
 /* One of those that have been reached, of which there must be one. */
 static inline const fk_feature *fk_some_feature(const fk_havoc *havoc) {
+  const fk_corpus *corpus = havoc->corpus;
+  return &corpus->features[corpus->reached[fk_below(havoc, corpus->feature_count)]];
+}
+
+/* Whether new edges have stopped coming. */
+static inline bool fk_is_stuck(const fk_havoc *havoc) {
   const fk_havoc_state *state = havoc->state;
-  return &state->features[state->reached[fk_below(havoc, state->feature_count)]];
+  return state->executions - state->grew_at > state->executions / FK_LULL_SHARE;
 }
 
 static inline uint64_t fk_now_ns(void) {

@@ -1,4 +1,3 @@
-#include "havoc/execute.h"
 #include "havoc/stages.h"
 #include "support/bytes.h"
 
@@ -52,7 +51,7 @@ void fk_stretch(fk_mutant *mutant) {
     mutant->room = far ? havoc->max_size : FK_MIN(FK_MAX(room, FIRST_LENGTH), havoc->max_size);
     fk_parts_begin(FK_PART_STRETCH);
     if (fk_apply(mutant, repeat_a_part)) {
-      fk_run_new(havoc, mutant->data, mutant->size);
+      fk_run_mutant(mutant);
     }
   }
   mutant->room = room;

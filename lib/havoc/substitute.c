@@ -1,18 +1,14 @@
 /* Solves comparisons whose operands come straight from the input. */
 #include "havoc/mutant.h"
+#include "havoc/tuning.h"
 #include "support/bytes.h"
 
 #include <stdio.h>
 #include <string.h>
 
-/* Returns one of the places of `bytes` in the mutant, or SIZE_MAX. */
-static size_t find(const fk_mutant *mutant, const void *bytes, size_t size) {
-  size_t start = fk_below(mutant->havoc, 4) == 0 ? 0 : fk_below(mutant->havoc, mutant->size);
-  const uint8_t *place = memmem(mutant->data + start, mutant->size - start, bytes, size);
-  place =
-      place != NULL ? place : memmem(mutant->data, FK_MIN(start + size, mutant->size), bytes, size);
-  return place != NULL ? (size_t)(place - mutant->data) : SIZE_MAX;
-}
+enum {
+  LONGEST_HEADER = 24
+};
 
 /* The bytes that a number of `width` needs, if it may have been widened with or without its sign.
  */
@@ -24,7 +20,7 @@ static size_t needed_width(uint64_t value, size_t width) {
 
 static bool swap(fk_mutant *mutant, const void *seen, size_t seen_size, const void *wanted,
                  size_t size) {
-  size_t at = seen_size > 0 ? find(mutant, seen, seen_size) : SIZE_MAX;
+  size_t at = seen_size > 0 ? fk_find(mutant, seen, seen_size) : SIZE_MAX;
   if (at != SIZE_MAX) {
     fk_replace(mutant, at, seen_size, wanted, size);
   }
@@ -38,6 +34,31 @@ static bool substitute_digits(fk_mutant *mutant, uint64_t seen, uint64_t wanted)
               (size_t)sprintf(to, "%llu", (unsigned long long)wanted));
 }
 
+/* The number may be the length of the input or of a span. Less often it is that give or take a
+ * header, or anything that grows with it. */
+static bool substitute_length(fk_mutant *mutant, uint64_t seen, uint64_t wanted) {
+  const fk_layout *layout = &mutant->layout;
+  size_t first = fk_below(mutant->havoc, layout->count + 1);
+  size_t way = fk_below(mutant->havoc, 16);
+  uint64_t slack = way > 2 ? 0 : way > 0 || layout->count == 0 ? LONGEST_HEADER : UINT64_MAX;
+  for (size_t i = 0; i <= layout->count; i++) {
+    size_t number = (first + i) % (layout->count + 1);
+    fk_number_field field = number < layout->count
+                                ? layout->fields[number]
+                                : (fk_number_field){.end = (uint32_t)mutant->size};
+    uint64_t span = field.end - field.start;
+    if (field.role == FK_SPAN && field.end <= mutant->size &&
+        FK_MAX(seen, span) - FK_MIN(seen, span) <= slack && span + wanted - seen <= mutant->room) {
+      bool chosen = fk_below(mutant->havoc, 2) == 0;
+      if (chosen) {
+        fk_resize_span(mutant, field, (size_t)(span + wanted - seen));
+      }
+      return chosen;
+    }
+  }
+  return false;
+}
+
 static bool substitute_number(fk_mutant *mutant, uint64_t seen, uint64_t wanted, size_t width) {
   static const int nudges[] = {0, 0, 0, 0, 0, 0, 1, -1}; /* for < and > */
   const fk_havoc *havoc = mutant->havoc;
@@ -46,10 +67,7 @@ static bool substitute_number(fk_mutant *mutant, uint64_t seen, uint64_t wanted,
   uint8_t from[8];
   uint8_t to[8];
   wanted += (uint64_t)nudges[fk_below(havoc, FK_COUNT(nudges))];
-  if (seen == mutant->size && wanted > seen && wanted <= mutant->room && fk_below(havoc, 2) == 0) {
-    for (; mutant->size < wanted; mutant->size++) {
-      mutant->data[mutant->size] = (uint8_t)fk_below(havoc, 256);
-    }
+  if (substitute_length(mutant, seen, wanted)) {
     return true;
   }
   for (size_t size = fk_below(havoc, 2) == 0 ? width : least;; size = FK_MAX(size / 2, least)) {
@@ -89,31 +107,35 @@ bool fk_substitute(fk_mutant *mutant, const fk_comparison *comparison) {
   return false;
 }
 
-static void learn_word(fk_havoc_state *state, const uint8_t *bytes, size_t size) {
-  if (size >= 2 && fk_set_add(&state->known_words, fk_hash(bytes, size))) {
-    fk_word *word = &state->words[state->word_count++ % FK_MOST_WORDS];
+static void learn_word(fk_corpus *corpus, const uint8_t *bytes, size_t size) {
+  if (size >= 2 && fk_set_add(&corpus->known_words, fk_hash(bytes, size))) {
+    fk_word *word = &corpus->words[corpus->word_count++ % FK_MOST_WORDS];
     word->size = (uint8_t)size;
     memcpy(word->bytes, bytes, size);
   }
 }
 
 bool fk_study(fk_mutant *mutant, const fk_comparison *comparison) {
-  fk_havoc_state *state = mutant->havoc->state;
+  fk_corpus *corpus = mutant->havoc->corpus;
   uint64_t key = comparison->site;
   if (comparison->width == 0) { /* each word of a table is a comparison of its own */
-    size_t side = find(mutant, comparison->texts[0], comparison->sizes[0]) == SIZE_MAX ? 0 : 1;
+    size_t side = fk_find(mutant, comparison->texts[0], comparison->sizes[0]) == SIZE_MAX ? 0 : 1;
     key += fk_hash(comparison->texts[side], comparison->sizes[side]);
     if (fk_is_equal(comparison) ||
-        (side == 1) != (find(mutant, comparison->texts[1], comparison->sizes[1]) != SIZE_MAX)) {
-      learn_word(state, comparison->texts[side], comparison->sizes[side]);
+        (side == 1) != (fk_find(mutant, comparison->texts[1], comparison->sizes[1]) != SIZE_MAX)) {
+      learn_word(corpus, comparison->texts[side], comparison->sizes[side]);
     }
   } else if (!comparison->constant && comparison->numbers[0] < 256 &&
              comparison->numbers[1] < 256) {
     key += (comparison->numbers[0] ^ comparison->numbers[1]) << 20;
   }
-  uint8_t *tries = &state->tries[key * 0x9e3779b97f4a7c15U >> 48];
+  uint8_t *tries = &corpus->tries[key * 0x9e3779b97f4a7c15U >> 48];
   *tries = fk_is_equal(comparison) ? UINT8_MAX : *tries;
-  bool worth = !fk_is_equal(comparison) && fk_below(mutant->havoc, 1 + *tries / 4U) == 0;
-  *tries = (uint8_t)(*tries + (worth && *tries < UINT8_MAX));
+  size_t odds = (size_t)*tries * *tries / 16;
+  if (*tries < UINT8_MAX && fk_is_stuck(mutant->havoc)) {
+    odds = FK_MIN(odds, mutant->log->count / FK_STUCK_COMPARISONS);
+  }
+  bool worth = !fk_is_equal(comparison) && fk_below(mutant->havoc, 1 + odds) == 0;
+  *tries = (uint8_t)(*tries + (worth && *tries < UINT8_MAX - 1));
   return worth;
 }

@@ -1,16 +1,22 @@
-/* The constants that tune havoc. docs/performance.md says how to measure a change of one. */
+/* The constants that tune havoc. docs/performance.md says how to measure a change of one.
+ * A percentage is a mean over four or five libraries after 24 to 64 s, and is uncertain by 1. */
 #ifndef FUZZKEEP_HAVOC_TUNING_H
 #define FUZZKEEP_HAVOC_TUNING_H
 
-/* The price of an input, by which the corpus keeps the cheapest for each feature. */
+/* The corpus keeps the input of the lowest price for each feature. */
 enum {
   FK_PRICE_OF_NOTHING = 8, /* in bytes */
-  FK_DOUBLING_NS = 200000  /* an input that takes so long costs as much as one of twice its size */
+  /* An input that takes so long costs as much as one of twice its size. 200,000 gave 2% fewer
+   * edges. */
+  FK_DOUBLING_NS = 32768,
+  FK_BLOAT_FACTOR = 8, /* of the price, for a new range of times; no limit gave 1% fewer edges */
+  FK_HITS_STEP = 8,    /* one in so many executions counts its features */
+  FK_GROWTH_SHARE = 8  /* an entry of unusual length may grow by this part */
 };
 
 /* The picker. */
 enum {
-  FK_CANDIDATES = 12,
+  FK_CANDIDATES = 12, /* 5 gave 1% fewer edges, and 40 gave 2% fewer */
   FK_HEAD_START_NS = 500000,
   FK_FAILURE_FACTOR = 8 /* an entry is charged so many times what its failing mutant cost */
 };
@@ -19,12 +25,34 @@ enum {
 enum {
   FK_USUAL_MUTANTS = 64,
   FK_MOST_MUTANTS = 256,
-  FK_SOLVING_UNITS = 8,
+  FK_SOLVING_UNITS = 2, /* 8 gave 2% fewer edges than 3, and 1 gave 1% more */
   FK_TRIES_OF_A_COMPARISON = 4,
   FK_CLIMBING_UNITS = 8,  /* without getting closer */
   FK_CLIMBING_SHARE = 24, /* each of these two stages gets at most this part of all work */
   FK_STRETCHING_SHARE = 32,
   FK_CROSS_OVER_ODDS = 8 /* for LLVMFuzzerCustomCrossOver */
+};
+
+/* The part of all work that a stage may have. Some get more while no new edges come. */
+enum {
+  FK_LEARNING_NS = 300000000, /* for the fields of one entry, and as a head start */
+  FK_LEARNING_SHARE = 64,     /* with 16, fields cost real libraries 1% of their edges */
+  FK_STUCK_LEARNING_SHARE = 16,
+  FK_TRIMMING_SHARE = 16, /* 6 gave 1% fewer edges */
+  FK_SWEEPING_SHARE = 32,
+  FK_STUCK_SWEEPING_SHARE = 4,
+  FK_COLORIZING_SHARE = 32, /* only then; before each solving, it cost 1% of the edges */
+  FK_STUCK_SOLVING_SHARE = 8
+};
+
+enum {
+  FK_TRIMMED_PIECES = 32,    /* the smallest piece is this part of the entry */
+  FK_STUCK_COMPARISONS = 32, /* of one entry that are tried, if they were never equal */
+  FK_REPAIR_ROUNDS = 16,     /* four nested checksums take 15 */
+  FK_TRUSTED = 24,           /* see repair.h */
+  FK_ASSUMED_FINDS = 8,      /* of each mutator, before it has been tried */
+  FK_REMEMBERED_FINDS = 512, /* after so many, all yields are halved */
+  FK_WEIGHT_RANGE = 6        /* the factor by which a weight may rise or fall */
 };
 
 /* Known failures; see blame.h. */

@@ -15,7 +15,7 @@
 #define FK_FLAG_FUZZ FK_FLAG "fuzz"     /* run the engine; the channel is an fk_worker_page */
 #define FK_FLAG_CHANNEL FK_FLAG "channel=" FK_PROTOCOL_VERSION /* FK_CHANNEL_FD is open */
 #define FK_FLAG_REACH FK_FLAG "reach=" /* a file for what the inputs reach; see modules.h */
-#define FK_PROTOCOL_VERSION "4"
+#define FK_PROTOCOL_VERSION "5"
 
 /* With this in its environment, a harness whose source sets sanitizer options only prints them. */
 #define FK_ASK_OPTIONS "FUZZKEEP_ASK_OPTIONS"
@@ -23,8 +23,10 @@
 #define FK_HAS_SUPPRESSIONS "SUPPRESSIONS="           /* the name of the function that has them */
 #define FK_LEAKS_TURNED_OFF "TURNED_OFF="             /* likewise */
 
-/* For havoc. The first names the file that holds its state, which is empty at first. */
+/* For havoc. The first two name the files of havoc/state.h, which are empty at first. Without them
+ * it starts anew, and what it learns ends with the worker. */
 #define FK_FLAG_HAVOC FK_FLAG "havoc="
+#define FK_FLAG_CORPUS FK_FLAG "corpus="
 #define FK_FLAG_SEEDS FK_FLAG "seeds="
 #define FK_FLAG_CACHE FK_FLAG "cache="
 #define FK_FLAG_DICTIONARY FK_FLAG "dictionary="

@@ -4,12 +4,40 @@
 test_the_search_finds_each_planted_bug_and_keeps_to_max_len() {
   local subject
   for subject in "$FK_ROOT"/bench/subjects/*.c; do
-    echo "add_fuzz_target($(basename "$subject" .c) SOURCES \"$subject\")"
+    echo "add_fuzz_target($(basename "$subject" .c) SOURCES \"$subject\""
+    [[ ! -f ${subject%.c}.seed ]] || echo "SEEDS \"${subject%.c}.seed\""
+    echo ")"
   done | project
   echo "add_fuzz_target(short SOURCES \"$FK_ROOT/bench/subjects/long_input.c\" MAX_LEN 100)" >>CMakeLists.txt
   configure
   fuzz --time 3000000x --jobs 1 --seed 1 --minimize-time 0
-  expect_json '(.targets | length) == 12 and all(.targets[]; .verdict == if .name == "short" then "PASS" else "FAIL" end)'
+  expect_json '(.targets | length) == 15 and all(.targets[]; .verdict == if .name == "short" then "PASS" else "FAIL" end)'
+}
+
+test_walls_of_structure_stand_without_the_parts_that_pass_them() {
+  project <<'EOF'
+set(subjects "${ROOT}/bench/subjects")
+foreach(name nested_lengths nested_checksums)
+  add_fuzz_target(${name} SOURCES "${subjects}/${name}.c" SEEDS "${subjects}/${name}.seed")
+endforeach()
+add_library(scanner SHARED "${subjects}/scanner.c")
+target_compile_definitions(scanner PRIVATE LLVMFuzzerTestOneInput=library_input)
+add_fuzz_target(scanner SOURCES "${ROOT}/bench/real/plain.c" LIBRARIES scanner)
+EOF
+  configure "-DROOT=$FK_ROOT"
+  FUZZKEEP_HAVOC_WITHOUT=fields,repair,tables fuzz --time 300000x --jobs 1 --seed 1
+  expect_verdict PASS
+  fuzz --time 900000x --jobs 1 --seed 1
+  expect_json '.targets | map(.findings | map(.state)) == [["saved"], ["saved"], ["saved"]]'
+}
+
+test_workers_that_share_a_corpus_count_each_edge_once() {
+  single 'for (size_t i = 0; i < size && i < 8; i++) switch (data[i] ^ i * 17) { CASES(0) CASES(100) CASES(200) }' '' '
+    #define CASE(n) case n: sink = n; sink++; break;
+    #define CASES(n) CASE(n) CASE(n + 3) CASE(n + 11) CASE(n + 14) CASE(n + 22) CASE(n + 31) CASE(n + 47)'
+  fuzz --time 400000x --jobs 8 --seed 1
+  expect_verdict PASS
+  expect_json '.targets[0] | .coverage > 20 and .engines[0].new_edges <= .coverage'
 }
 
 test_havoc_solves_comparisons_for_every_kind_of_target() {
@@ -170,7 +198,7 @@ test_a_budget_of_executions_cuts_slow_inputs_short_and_still_repeats() {
 
   # Only some of the inputs that are cut short in this loop are endless.
   rm -r corpus build/_fuzzkeep/cache
-  single 'if (size < 2 || data[0] != 66) return 0;
+  single 'if (size < 2 || data[0] % 8 != 2) return 0;
     volatile uint32_t step = data[1] % 4 != 3;
     for (uint32_t i = 0; i < 5000000; i += step) if (data[0] == (uint8_t)i) sink++;' 'TIMEOUT 2s'
   fuzz --time 10000x --jobs 1 --seed 2 --minimize-time 0

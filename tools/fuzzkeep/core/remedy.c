@@ -198,7 +198,7 @@ fk_remedy fk_find_remedy(const fk_branch_text *branch, char **advice) {
   }
   if (fk_has_word(text, CHECKSUM_WORDS) && !orders &&
       (equates || fk_has_word(condition, "check verify valid* ok"))) {
-    *advice = fk_copy("no mutation gets a checksum right; skip the check under #ifdef "
+    *advice = fk_copy("add a seed with a right checksum, or skip the check under #ifdef "
                       "FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION");
     return FK_REMEDY_CHECKSUM;
   }

@@ -50,7 +50,8 @@ typedef struct fk_plan {
   fk_referee *referee; /* or NULL; the worker takes it over */
 
   /* For havoc; see protocol.h. */
-  const char *state;
+  const char *state; /* or NULL, and then there is no `corpus` either */
+  const char *corpus;
   const char *work;
 } fk_plan;
 

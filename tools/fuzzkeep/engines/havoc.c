@@ -5,7 +5,10 @@
 static void command(const fk_plan *plan, fk_strings *arguments) {
   fk_harness_command(plan->target, FK_FLAG_FUZZ, arguments);
   fk_strings_add(arguments, FK_FLAG_CHANNEL);
-  fk_strings_printf(arguments, FK_FLAG_HAVOC "%s", plan->state);
+  if (plan->state != NULL) {
+    fk_strings_printf(arguments, FK_FLAG_HAVOC "%s", plan->state);
+    fk_strings_printf(arguments, FK_FLAG_CORPUS "%s", plan->corpus);
+  }
   fk_strings_printf(arguments, FK_FLAG_SEEDS "%s", plan->staged);
   fk_strings_printf(arguments, FK_FLAG_CACHE "%s", plan->cache);
   fk_strings_printf(arguments, FK_FLAG_WORK "%s", plan->work);

@@ -153,10 +153,9 @@ void fk_search_conclude(fk_search *search, bool spent) {
   fk_target_result *result = search->target->result;
   fk_conclusion *conclusion = &result->conclusion;
   bool shares = search->part < 1;
-  for (size_t i = 0; i < search->havoc.memory_count; i++) {
-    close(search->havoc.memories[i].file.fd);
+  for (int engine = 0; engine < FK_ENGINES; engine++) {
+    fk_memory_free(&search->havoc.memories[engine]);
   }
-  free(search->havoc.memories);
   if (search->focused.executions > 0) {
     fk_say("%s: %s executions started from the %zu input%s with changed lines",
            search->target->name, fk_count_label(search->focused.executions).text,

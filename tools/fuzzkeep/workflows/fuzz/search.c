@@ -7,7 +7,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
   SHORTEST_CHECK_MS = 10000,
@@ -15,9 +14,6 @@ enum {
   LEAST_MUTATIONS = 1000,
   TURNS_WITH_FOCUS = 4 /* at least, so that some can be focused */
 };
-
-/* In place of an engine: the memory of a focused turn, which lasts only for that. */
-#define FOCUSED_MEMORY FK_ENGINES
 
 static bool make_folders(const fk_session_target *target) {
   FK_AUTO char *pending = fk_format("%s/pending", target->findings);
@@ -122,21 +118,6 @@ static uint64_t assign_executions(fk_search *search) {
   return executions;
 }
 
-static const char *lend_memory(fk_search *search, const fk_worker *worker, fk_engine_id engine) {
-  fk_havoc_account *havoc = &search->havoc;
-  size_t i = 0;
-  while (i < havoc->memory_count &&
-         (havoc->memories[i].engine != engine || havoc->memories[i].user != NULL)) {
-    i++;
-  }
-  if (i == havoc->memory_count) {
-    *FK_APPEND(havoc->memories, havoc->memory_count) =
-        (fk_havoc_memory){engine, fk_memory_file_open(&(fk_bytes){0}), NULL};
-  }
-  havoc->memories[i].user = worker;
-  return havoc->memories[i].file.path;
-}
-
 static void add_up(fk_search *search, const fk_worker *worker) {
   const fk_worker_page *page = worker->runner.page;
   fk_havoc_account *havoc = &search->havoc;
@@ -159,19 +140,14 @@ static void add_up(fk_search *search, const fk_worker *worker) {
 }
 
 void fk_search_free_worker(fk_search *search, fk_worker *worker) {
-  bool keeps = worker->runner.outcome.status == FK_INPUT_PASSED && !search->sampled;
+  for (int engine = 0; engine < FK_ENGINES; engine++) {
+    fk_memory_take_back(&search->havoc.memories[engine], worker,
+                        worker->runner.outcome.status == FK_INPUT_PASSED);
+  }
   if (worker->runner.page != NULL) {
     add_up(search, worker);
   }
   fk_worker_free(worker);
-  for (size_t i = 0; i < search->havoc.memory_count; i++) {
-    fk_havoc_memory *memory = &search->havoc.memories[i];
-    if (memory->user == worker && (!keeps || memory->engine == FOCUSED_MEMORY)) {
-      close(memory->file.fd);
-      memory->file = fk_memory_file_open(&(fk_bytes){0});
-    }
-    memory->user = memory->user == worker ? NULL : memory->user;
-  }
 }
 
 bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_turn turn) {
@@ -214,11 +190,10 @@ bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_turn turn) 
                   .property = (target->runner.traits & FK_TRAIT_PROPERTY) != 0,
                   .alone = target->session->settings.jobs == 1 || fk_search_is_solo(search),
                   .fake_stack = !fk_is_havoc(turn.engine) && search->starts % 2 == 1,
-                  .state =
-                      fk_is_havoc(turn.engine)
-                          ? lend_memory(search, worker, turn.focused ? FOCUSED_MEMORY : turn.engine)
-                          : NULL,
                   .work = search->havoc.work};
+  if (fk_is_havoc(turn.engine) && start == NULL) {
+    fk_memory_lend(&search->havoc.memories[turn.engine], worker, &plan);
+  }
   search->starts++;
   bool planned = start == NULL || fk_plan_from(&plan, start, &error);
   plan.referee = planned ? new_referee(search) : NULL;

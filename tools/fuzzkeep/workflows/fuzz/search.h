@@ -3,21 +3,13 @@
 #define FUZZKEEP_WORKFLOWS_FUZZ_SEARCH_H
 
 #include "engines/worker.h"
-#include "run/memory_file.h"
+#include "workflows/fuzz/memory.h"
 #include "workflows/session/session.h"
-
-/* Havoc's memory of one build. One worker at a time uses it. */
-typedef struct fk_havoc_memory {
-  fk_engine_id engine;
-  fk_memory_file file;
-  const fk_worker *user; /* or NULL */
-} fk_havoc_memory;
 
 /* What a search's havoc workers share, and what those that have ended have done. */
 typedef struct fk_havoc_account {
   char *work; /* their folder; NULL if havoc does not run */
-  fk_havoc_memory *memories;
-  size_t memory_count;
+  fk_havoc_memory memories[FK_ENGINES];
   uint64_t put_off_ms; /* that turns have spent on inputs which were cut short */
   uint64_t fast_executions;
   fk_havoc_counts counts; /* summed, but for the known failures */

@@ -1,0 +1,177 @@
+/* A number is a length or an offset if raising it loses coverage, and putting in as many bytes
+ * where it points brings that back. FrameShift (Green, Le Goues and Brown, 2025) has the idea. */
+#include "havoc/stages.h"
+#include "support/bytes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+  MOST_GUESSES = 1024,
+  BLOCK = 16 /* bytes that are first changed together, since most do not matter */
+};
+
+typedef struct guess {
+  fk_number_field field;
+  uint32_t loss; /* from raising it alone */
+} guess;
+
+static guess guesses[MOST_GUESSES];
+static size_t guess_count;
+static uint64_t guessing_until_ns;
+
+/* Moves no byte out of line with a word, and is too much to pass for padding. */
+static uint32_t raise_of(const fk_number_field *field) {
+  return field->form == FK_DECIMAL ? 1 : 16;
+}
+
+static uint32_t run_for_loss(fk_mutant *mutant) {
+  fk_parts_begin(FK_PART_FIELDS);
+  fk_run_mutant(mutant);
+  return fk_trace_loss();
+}
+
+static bool has_time(const fk_mutant *mutant) {
+  return mutant->havoc->state->searched_ns < guessing_until_ns;
+}
+
+static void add_guess(fk_number_field field, uint64_t start, uint64_t value, size_t size,
+                      uint32_t loss) {
+  if (start + value <= size && start + value >= field.at + field.width &&
+      guess_count < MOST_GUESSES) {
+    field.start = (uint32_t)start;
+    field.end = (uint32_t)(start + value);
+    guesses[guess_count++] = (guess){field, loss};
+  }
+}
+
+/* The widest number that has its lowest byte at `at`, and is no larger than the input. */
+static size_t numbers_at(const fk_mutant *mutant, size_t at, bool text, fk_number_field found[2]) {
+  const uint8_t *data = mutant->base;
+  size_t size = mutant->base_size;
+  size_t least = fk_is_stuck(mutant->havoc) ? 0 : 1; /* zeros are too many to try sooner */
+  size_t count = 0;
+  if (text) {
+    uint8_t width = 0;
+    while (width <= at && width < 6 && (unsigned)data[at - width] - '0' < 10) {
+      width++;
+    }
+    found[0] =
+        (fk_number_field){.at = (uint32_t)(at + 1 - width), .width = width, .form = FK_DECIMAL};
+    return width > 0 && at + 1 < size && (unsigned)data[at + 1] - '0' >= 10;
+  }
+  for (uint8_t width = 4; width > 0 && count == 0; width /= 2) {
+    for (unsigned big = 0; big < (width > 1 ? 2U : 1U); big++) {
+      size_t first = big != 0 ? at + 1 - width : at;
+      found[count] = (fk_number_field){.at = (uint32_t)first, .width = width, .form = (uint8_t)big};
+      count += first < size && first + width <= size &&
+               fk_read_field(&found[count], data) - least < size;
+    }
+  }
+  return count;
+}
+
+static bool is_known(const fk_layout *layout, const fk_number_field *field) {
+  for (size_t i = 0; i < layout->count; i++) {
+    const fk_number_field *known = &layout->fields[i];
+    if (known->at < field->at + field->width && field->at < known->at + known->width) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool raise_field(fk_mutant *mutant, const fk_number_field *field) {
+  return fk_write_field(field, mutant->data, fk_read_field(field, mutant->data) + raise_of(field));
+}
+
+static void guess_at(fk_mutant *mutant, size_t at, bool text) {
+  fk_number_field found[2];
+  uint32_t loss = 0;
+  for (size_t i = 0, count = numbers_at(mutant, at, text, found); i < count; i++) {
+    uint64_t value = fk_read_field(&found[i], mutant->base);
+    fk_restore(mutant);
+    if (is_known(&mutant->base_layout, &found[i]) || !raise_field(mutant, &found[i]) ||
+        (loss = loss != 0 ? loss : run_for_loss(mutant)) == 0) {
+      continue;
+    }
+    add_guess(found[i], found[i].at + found[i].width + text, value, mutant->base_size, loss);
+    if (!text) {
+      add_guess(found[i], found[i].at, value, mutant->base_size, loss);
+    }
+    if (found[i].width == 4 && !text) { /* a type may come between */
+      add_guess(found[i], found[i].at + 8, value, mutant->base_size, loss);
+    }
+    if (!text && found[i].at > 0) {
+      add_guess(found[i], 0, value, mutant->base_size, loss);
+    }
+  }
+}
+
+static void make_guesses(fk_mutant *mutant) {
+  bool text = fk_is_text(mutant->base, mutant->base_size);
+  guess_count = 0;
+  for (size_t at = 0; at < mutant->base_size && guess_count < MOST_GUESSES && has_time(mutant);) {
+    size_t end = FK_MIN(at + BLOCK, mutant->base_size);
+    fk_restore(mutant);
+    for (size_t i = at; i < end; i++) {
+      bool changes = mutant->data[i] != 0 || fk_is_stuck(mutant->havoc);
+      mutant->data[i] = (uint8_t)(mutant->data[i] + 16 * changes);
+    }
+    for (at = text || run_for_loss(mutant) > 0 ? at : end; at < end; at++) {
+      guess_at(mutant, at, text);
+    }
+  }
+}
+
+/* A span that starts further on than its field ends is the last guess about that field. */
+static int64_t rank_of(const fk_number_field *field) {
+  bool has_gap = field->start > field->at + field->width + 1;
+  return has_gap ? (int64_t)field->end - (field->start - field->at) - 1 : field->end;
+}
+
+/* What lies further back must be known first, and so must what lies around. */
+static int by_rank(const void *a, const void *b) {
+  const fk_number_field *x = a;
+  const fk_number_field *y = b;
+  int64_t order = rank_of(x) != rank_of(y) ? rank_of(y) - rank_of(x)
+                  : x->at != y->at         ? (int64_t)x->at - y->at
+                                           : (int64_t)x->form - y->form;
+  return (order > 0) - (order < 0);
+}
+
+static bool lengthen(fk_mutant *mutant, const fk_number_field *field) {
+  size_t size = raise_of(field);
+  fk_restore(mutant);
+  if (mutant->size + size > mutant->room) {
+    return false;
+  }
+  fk_replace(mutant, field->end, 0, NULL, size);
+  memset(mutant->data + field->end, field->form == FK_DECIMAL ? mutant->base[field->end - 1] : 0,
+         size);
+  return true;
+}
+
+/* Where lengths must agree exactly, the outer one brings back only a little, but more than the
+ * bytes alone do. */
+static bool proves_true(fk_mutant *mutant, const guess *tried) {
+  if (!lengthen(mutant, &tried->field) || !raise_field(mutant, &tried->field)) {
+    return false;
+  }
+  uint32_t loss = run_for_loss(mutant);
+  return loss < tried->loss && (loss <= tried->loss / 8 ||
+                                (lengthen(mutant, &tried->field) && loss < run_for_loss(mutant)));
+}
+
+void fk_learn_lengths(fk_mutant *mutant) {
+  fk_layout *layout = &mutant->base_layout;
+  guessing_until_ns = mutant->havoc->state->searched_ns + FK_LEARNING_NS / 2;
+  make_guesses(mutant);
+  guessing_until_ns += FK_LEARNING_NS / 2;
+  qsort(guesses, guess_count, sizeof *guesses, by_rank);
+  for (size_t i = 0; i < guess_count && layout->count < FK_MOST_FIELDS && has_time(mutant); i++) {
+    if (!is_known(layout, &guesses[i].field) && proves_true(mutant, &guesses[i])) {
+      layout->fields[layout->count++] = guesses[i].field;
+    }
+  }
+}
