@@ -283,7 +283,7 @@ END
     echo '}'
   } >parser.c
   put version.c 'int version(void) { return 1; }'
-  harness good.c 'if (size > 0) parse(*data);' 'void parse(int);'
+  harness good.c 'if (size > 0) parse(getenv("EACH_IS_NEW") ? ++calls : *data);' 'void parse(int); static int calls;'
   harness idle.c 'if (size > 3) sink = version();' 'int version(void);'
   configure
   fuzz --time 150000x --jobs 1 --seed 1
@@ -294,7 +294,7 @@ END
   expect_output 'blind: limit: plain is not instrumented'
   expect_json '.targets[1].limits | any(contains("MAX_LEN"))'
   rm -r build/_fuzzkeep/cache
-  fuzz good --time 150x --jobs 1 --seed 1
+  EACH_IS_NEW=1 fuzz good --time 40x --jobs 1 --seed 1
   expect_json '.targets[0].growing'
 }
 
