@@ -36,11 +36,11 @@ bool fk_blame_admits(const fk_mutant *mutant) {
     return true;
   }
   find_traits(mutant, turn);
-  bool blamed = false;
+  uint8_t blame = 0;
   for (size_t i = 0; i < turn->trait_count; i++) {
-    blamed |= havoc->state->blame[turn->traits[i]] > FK_TOLERATED_BLAME;
+    blame = FK_MAX(blame, havoc->state->blame[turn->traits[i]]);
   }
-  if (blamed && fk_below(havoc, FK_BLAMED_ODDS) != 0) {
+  if (blame > FK_TOLERATED_BLAME && fk_below(havoc, FK_BLAMED_ODDS + blame / 2U) != 0) {
     turn->trait_count = 0;
     return false;
   }
