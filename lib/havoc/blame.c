@@ -37,10 +37,12 @@ bool fk_blame_admits(const fk_mutant *mutant) {
   }
   find_traits(mutant, turn);
   uint8_t blame = 0;
-  for (size_t i = 0; i < turn->trait_count; i++) {
+  for (size_t i = 1; i < turn->trait_count; i++) {
     blame = FK_MAX(blame, havoc->state->blame[turn->traits[i]]);
   }
-  if (blame > FK_TOLERATED_BLAME && fk_below(havoc, FK_BLAMED_ODDS + blame / 2U) != 0) {
+  /* Other bugs are likely at the same place, so only the bytes make the odds worse. */
+  bool blamed = FK_MAX(blame, havoc->state->blame[turn->traits[0]]) > FK_TOLERATED_BLAME;
+  if (blamed && fk_below(havoc, FK_BLAMED_ODDS + blame / 2U) != 0) {
     turn->trait_count = 0;
     return false;
   }

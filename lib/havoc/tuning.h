@@ -61,7 +61,7 @@ enum {
   FK_LARGEST_DEBT_NS = 100000000,
   FK_BLAME_OF_A_FAILURE = 24,
   FK_TOLERATED_BLAME = 12,
-  FK_BLAMED_ODDS = 32 /* that a blamed mutant runs; half of its blame is added */
+  FK_BLAMED_ODDS = 32 /* that a blamed mutant runs; half of its bytes' blame is added */
 };
 
 /* What work is taken to cost, in nanoseconds, where no result may depend on the clock. */
