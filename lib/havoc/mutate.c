@@ -128,20 +128,19 @@ static void repeat_piece(fk_mutant *self) {
 }
 
 static void cross_over(fk_mutant *self) {
-  fk_entry entry = fk_some_entry(self->havoc);
-  const fk_entry *other = &entry;
-  const uint8_t *bytes = self->havoc->corpus->arena + other->start;
-  size_t from = below(self, 4) == 0 ? 0 : below(self, other->size);
+  fk_entry other = fk_some_entry(self->havoc);
+  const uint8_t *bytes = self->havoc->corpus->arena + other.start;
+  size_t from = below(self, 4) == 0 ? 0 : below(self, other.size);
   size_t way = below(self, 8);
   if (way < 2) { /* its end, in place of ours or after it */
     fk_replace(self, way == 0 ? below(self, self->size + 1) : self->size, self->size, bytes + from,
-               other->size - from);
+               other.size - from);
   } else if (way == 2 && from < self->size) {
-    size_t size = some_length(self, other->size - from);
+    size_t size = some_length(self, other.size - from);
     fk_replace(self, from, size, bytes + from, size);
   } else {
     put(self, bytes + from,
-        way == 3 ? FK_MIN(other->size - from, (size_t)64) : some_length(self, other->size - from));
+        way == 3 ? FK_MIN(other.size - from, (size_t)64) : some_length(self, other.size - from));
   }
 }
 
@@ -209,7 +208,6 @@ static const mutator mutators[] = {{flip_bit, 2, FK_PARTS},
                                    {resize_a_span, 1, FK_PARTS},
                                    {cross_over, 4, FK_PART_CROSS},
                                    {put_word, 4, FK_PART_WORDS},
-
                                    {use_comparison, 3, FK_PART_COMPARE},
                                    {fk_move_text, 8, FK_PART_TEXT}};
 

@@ -140,6 +140,10 @@ static void mutants_use_a_comparison(void **unused) {
   comparisons.count = 1;
   comparisons.items[0] = (fk_comparison){.site = 7, .sizes = {4, 4}, .texts = {"ping", "pong"}};
   assert_in_range(count_answers(10000), 500, 10000);
+  fk_parts_switch_off("text"); /* which takes a share of the changes */
+  int answers = count_answers(10000);
+  fk_parts_switch_off(NULL);
+  assert_in_range(answers, 1000, 10000);
 }
 
 /* Of 1,000 times, how often this mutant of "a[b]" is admitted. */
