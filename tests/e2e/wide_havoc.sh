@@ -168,7 +168,7 @@ add_fuzz_target(flags SOURCES t.c ENGINE_ARGS -only_ascii=1)
 END
   harness t.c 'if (STARTS("word")) sink++;'
   configure
-  fuzz t --time 3s --jobs 2
+  fuzz t --time 6s --jobs 2
   expect_engines havoc libFuzzer
   expect_json '.targets[0].engines | map(.new_edges) | add > 0'
   refute test -e build/_fuzzkeep/fast

@@ -5,6 +5,7 @@ enum {
   SHORTEST_TURN_MS = 700, /* unless the whole share is less; starting a worker takes 100 ms */
   LONGEST_TURN_MS = 30000,
   TURNS_SO_FAR = 16,
+  SLOW_TURNS = 2,
   AFL_TURN_FACTOR = 3,      /* it forgets all but its inputs when a turn ends */
   KNOWN_FAILURE_FACTOR = 16 /* a turn that is all lost costs its engine so many more */
 };
@@ -79,6 +80,10 @@ fk_pick fk_schedule_pick(const fk_share *shares, size_t count) {
   return (fk_pick){best, best < count ? neediest_engine(&shares[best]) : FK_ENGINES};
 }
 
+bool fk_share_has_slowed(const fk_share *share) {
+  return share->slow_turns >= SLOW_TURNS;
+}
+
 void fk_share_add_engine(fk_share *share, fk_engine_id engine) {
   fk_engine_id neediest = neediest_engine(share);
   share->engines[engine].served = neediest != FK_ENGINES ? share->engines[neediest].served : 0;
@@ -91,6 +96,7 @@ void fk_share_end_turn(fk_share *share, fk_engine_id engine, fk_turn_yield yield
   for (int each = 0; each < FK_ENGINES; each++) { /* edges get harder to find for all */
     share->engines[each].found *= each == (int)engine ? fading : 0.9;
   }
+  share->slow_turns = yield.found < 0.01 ? share->slow_turns + 1 : 0;
   its->found += yield.found;
   its->spent_ms = its->spent_ms * fading + (double)yield.ms;
   /* The charge grows with the cube of the lost part, so a small loss costs almost nothing. */

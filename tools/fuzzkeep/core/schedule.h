@@ -30,6 +30,7 @@ typedef struct fk_share {
   uint64_t fair_ms; /* its part of all workers' time if nothing moved; this is its weight */
   uint64_t used_ms;
   uint64_t gained_at_ms; /* used_ms when its coverage last grew */
+  size_t slow_turns;     /* in a row, that added less than a hundredth to its edges */
   fk_engine_share engines[FK_ENGINES];
 } fk_share;
 
@@ -49,6 +50,9 @@ fk_pick fk_schedule_pick(const fk_share *shares, size_t count);
 /* How long a worker runs before the choice is made again. */
 uint64_t fk_share_turn_ms(const fk_share *share, fk_engine_id engine);
 size_t fk_share_workers(const fk_share *share);
+
+/* Whether the quick gains of the search are over. */
+bool fk_share_has_slowed(const fk_share *share);
 
 /* It starts even with the others. */
 void fk_share_add_engine(fk_share *share, fk_engine_id engine);

@@ -34,7 +34,7 @@ static bool run_last_worker(fk_search *search, uint64_t slow_ms, int interrupts)
   bool loaded = false;
   for (fk_search_start_worker(search, &worker, turn); worker.engine != NULL;) {
     struct pollfd fds[2] = {{worker.runner.process.output, POLLIN, 0}};
-    worker.runner.page->orders.may_cut = fk_may_cut(search);
+    worker.runner.page->orders.may_cut = fk_may_cut(search, &turn);
     fk_session_progress(search->target->session, "checking",
                         8 * fk_startup_allowance_ms(worker.runner.target));
     fk_wait(fds, 1, FK_METER_TICK_MS);

@@ -4,17 +4,16 @@
 #include "workflows/session/build.h"
 #include "workflows/session/engine_build.h"
 
-/* Of an engine that needs a tree of its own. */
+/* Of an engine that joins the search. libFuzzer needs no tree of its own. */
 typedef struct price {
-  fk_engine_id engine;
   uint64_t searched_ms; /* before its tree is made, */
   uint64_t left_ms;     /* which needs this much of the budget, */
   uint64_t builds;      /* and so many times the longest that the instrumented build has taken */
   uint64_t update_ms;   /* what must be left to use a tree that exists */
 } price;
 
-static const price prices[] = {{FK_FAST_HAVOC, 3000, 10000, 2, 2000},
-                               {FK_AFLPLUSPLUS, 15000, 40000, 4, 10000}};
+static const price prices[FK_ENGINES] = {
+    [FK_FAST_HAVOC] = {3000, 10000, 2, 2000}, [FK_AFLPLUSPLUS] = {15000, 40000, 4, 10000}};
 
 /* Returns NULL if there is none. */
 static const char *flag_for_libfuzzer(const fk_target *target) {
@@ -80,29 +79,34 @@ bool fk_open_engines(fk_search *search) {
     fk_note_limit(search->target, "only libFuzzer searched, because of %s",
                   flag != NULL ? flag : "FUZZKEEP_ENGINE=libfuzzer; the default is auto");
   }
-  if (may_join(search, FK_LIBFUZZER)) {
-    fk_add_engine(search, FK_LIBFUZZER);
-  }
   return true;
 }
 
-fk_engine_id fk_due_engine(const fk_search *search, uint64_t remaining_ms) {
+/* Other engines first load the whole cache, which would take most of a young search's time. */
+static bool is_due(const fk_search *search, fk_engine_id engine, uint64_t remaining_ms) {
   const fk_session_target *target = search->target;
-  const price *next = &prices[search->tried_engines >> FK_FAST_HAVOC & 1];
-  if ((search->tried_engines >> next->engine & 1) != 0 || !may_join(search, next->engine) ||
-      !search->mutated || (next->engine == FK_AFLPLUSPLUS && needs_its_mutator(target))) {
-    return FK_ENGINES;
+  const price *next = &prices[engine];
+  if ((search->tried_engines >> engine & 1) != 0 || !may_join(search, engine) || !search->mutated ||
+      (!fk_is_havoc(engine) && !fk_share_has_slowed(search->share)) ||
+      (engine == FK_AFLPLUSPLUS && needs_its_mutator(target))) {
+    return false;
   }
   /* Most memory errors do not stop the fast build, so it also saves what those cost. */
   bool hindered =
-      next->engine == FK_FAST_HAVOC && target->result->known_ms > target->result->worker_ms / 4;
+      engine == FK_FAST_HAVOC && target->result->known_ms > target->result->worker_ms / 4;
   uint64_t build_ms = target->tree.longest_build_s * (hindered ? 250 : 1000);
-  bool due =
-      fk_has_tree(target, next->engine)
-          ? remaining_ms >= next->update_ms
-          : target->result->worker_ms >= next->searched_ms * target->session->settings.jobs &&
-                remaining_ms >= FK_MAX(next->left_ms, next->builds * build_ms);
-  return due ? next->engine : FK_ENGINES;
+  return engine != FK_LIBFUZZER && fk_has_tree(target, engine)
+             ? remaining_ms >= next->update_ms
+             : target->result->worker_ms >= next->searched_ms * target->session->settings.jobs &&
+                   remaining_ms >= FK_MAX(next->left_ms, next->builds * build_ms);
+}
+
+fk_engine_id fk_due_engine(const fk_search *search, uint64_t remaining_ms) {
+  fk_engine_id engine = FK_FAST_HAVOC;
+  while (engine < FK_ENGINES && !is_due(search, engine, remaining_ms)) {
+    engine++;
+  }
+  return engine;
 }
 
 static bool afl_is_installed(void) {

@@ -4,10 +4,10 @@
 
 #include "workflows/fuzz/search.h"
 
-/* Adds the engines that a search starts with. On false the target has its verdict. */
+/* Adds the engine that a search starts with. On false the target has its verdict. */
 bool fk_open_engines(fk_search *search);
 
-/* An engine whose build the budget now pays for, if the search has `remaining_ms` left; or
+/* An engine that is now worth its build and its start, if the search has `remaining_ms` left; or
  * FK_ENGINES. */
 fk_engine_id fk_due_engine(const fk_search *search, uint64_t remaining_ms);
 /* Builds it, which may take minutes. It is tried only once. */

@@ -10,7 +10,6 @@
 
 enum {
   SHORTEST_CHECK_MS = 10000,
-  SHORTEST_LULL_MS = 3000,
   LEAST_MUTATIONS = 1000,
   TURNS_WITH_FOCUS = 4 /* at least, so that some can be focused */
 };
@@ -32,14 +31,8 @@ static bool may_ever_cut(const fk_search *search) {
          fk_may_fork(&search->target->runner);
 }
 
-/* Once a hang is a finding, waiting for it again would take the rest of the budget. Under a budget
- * of executions, havoc itself tells whether coverage grows. */
-bool fk_may_cut(const fk_search *search) {
-  const fk_share *share = search->share;
-  bool growing = share->used_ms - share->gained_at_ms <
-                 FK_MAX(share->used_ms / FK_LULL_SHARE, (uint64_t)SHORTEST_LULL_MS);
-  return may_ever_cut(search) && (growing || search->budget.unit == FK_BUDGET_EXECUTIONS ||
-                                  fk_has_found_a_hang(search->target));
+bool fk_may_cut(const fk_search *search, const fk_turn *turn) {
+  return may_ever_cut(search) && (turn->slow_ms == 0 || turn->only_checks);
 }
 
 void fk_search_note_habit(fk_search *search, const fk_worker *worker) {
@@ -186,7 +179,7 @@ bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_turn turn) 
                   .longest_seed = target->longest_seed,
                   .seed = worker_seed(search),
                   .executions = turn.only_checks ? UINT64_MAX : assign_executions(search),
-                  .may_cut = fk_may_cut(search),
+                  .may_cut = fk_may_cut(search, &turn),
                   .property = (target->runner.traits & FK_TRAIT_PROPERTY) != 0,
                   .alone = target->session->settings.jobs == 1 || fk_search_is_solo(search),
                   .fake_stack = !fk_is_havoc(turn.engine) && search->starts % 2 == 1,

@@ -59,8 +59,8 @@ bool fk_search_open(fk_search *search, fk_session_target *target, fk_budget budg
 /* Whether one worker runs at a time. */
 bool fk_search_is_solo(const fk_search *search);
 
-/* Whether slow inputs may now be cut short; see slow.h. */
-bool fk_may_cut(const fk_search *search);
+/* Whether slow inputs may be cut short in that turn; see slow.h. */
+bool fk_may_cut(const fk_search *search, const fk_turn *turn);
 
 /* Learns the habit that a worker's referee has seen. */
 void fk_search_note_habit(fk_search *search, const fk_worker *worker);

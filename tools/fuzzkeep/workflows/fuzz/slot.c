@@ -118,7 +118,7 @@ bool fk_slot_is_due(const fk_slot *busy, uint64_t loading_ms) {
 
 void fk_slot_cut_slow_input(fk_slot *busy) {
   const fk_runner *runner = &busy->worker.runner;
-  runner->page->orders.may_cut = fk_may_cut(busy->search);
+  runner->page->orders.may_cut = fk_may_cut(busy->search, &busy->worker.turn);
   if (runner->page->orders.may_cut != 0 && !fk_is_havoc(busy->worker.turn.engine) &&
       busy->age_ms >= busy->turn_ms && runner->page->in_input != 0 &&
       runner->meter.busy_ms >= SLOW_INPUT_MS) {

@@ -6,6 +6,11 @@
 
 #include <sys/stat.h>
 
+enum {
+  SHORTEST_LULL_MS = 3000,
+  PUT_OFF_SHARE = 3
+};
+
 /* Where such an input is cannot be told, so each is a place of its own. */
 void fk_cut_short(fk_search *search, fk_worker *worker) {
   fk_runner *runner = &worker->runner;
@@ -22,8 +27,11 @@ void fk_cut_short(fk_search *search, fk_worker *worker) {
   }
 }
 
-static size_t count_inputs(const fk_search *search, const char *name) {
-  FK_AUTO char *folder = fk_format("%s/%s", search->havoc.work, name);
+size_t fk_unfinished_places(const fk_search *search) {
+  if (search->havoc.counts.cut == 0) {
+    return 0;
+  }
+  FK_AUTO char *folder = fk_format("%s/" FK_PLACES_FOLDER, search->havoc.work);
   FK_STRINGS(paths);
   size_t count = 0;
   struct stat file;
@@ -32,10 +40,6 @@ static size_t count_inputs(const fk_search *search, const char *name) {
     count += stat(paths.items[i], &file) == 0 && file.st_size > 0;
   }
   return count;
-}
-
-size_t fk_unfinished_places(const fk_search *search) {
-  return search->havoc.counts.cut > 0 ? count_inputs(search, FK_PLACES_FOLDER) : 0;
 }
 
 void fk_drop_known_places(fk_search *search, bool patiently) {
@@ -63,12 +67,14 @@ void fk_drop_known_places(fk_search *search, bool patiently) {
   fk_runner_stop(runner);
 }
 
+/* Once a hang is a finding, waiting for it again would take the rest of the budget. Under a budget
+ * of executions, havoc itself tells whether coverage grows. */
 bool fk_put_off_is_due(const fk_search *search) {
-  return search->budget.unit != FK_BUDGET_EXECUTIONS &&
-         search->havoc.counts.cut > search->havoc.counts.finished && !fk_may_cut(search) &&
-         search->havoc.put_off_ms <= search->share->used_ms / 2 &&
-         !fk_has_found_a_hang(search->target) &&
-         count_inputs(search, FK_SLOW_FOLDER) +
-                 (!fk_has_failed(search->target) ? fk_unfinished_places(search) : 0) >
-             0;
+  const fk_share *share = search->share;
+  bool growing = share->used_ms - share->gained_at_ms <
+                 FK_MAX(share->used_ms / FK_LULL_SHARE, (uint64_t)SHORTEST_LULL_MS);
+  return search->budget.unit != FK_BUDGET_EXECUTIONS && !growing &&
+         search->havoc.counts.cut > search->havoc.counts.finished &&
+         search->havoc.put_off_ms <= share->used_ms / PUT_OFF_SHARE &&
+         !fk_has_found_a_hang(search->target);
 }
