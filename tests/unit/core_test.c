@@ -180,6 +180,20 @@ static int part_of_engine(fk_engine_id watched, fk_engine_id finder) {
   return part_when_losing(watched, finder, 0);
 }
 
+static void a_search_has_slowed_after_two_turns_in_a_row_that_add_little(void **state) {
+  static const struct {
+    double found;
+    bool slowed;
+  } turns[] = {{1, false}, {0, false}, {0.02, false}, {0.005, false}, {0, true}, {0.1, false}};
+  fk_share share = {.active = true};
+  (void)state;
+  fk_share_add_engine(&share, FK_HAVOC);
+  for (size_t i = 0; i < FK_COUNT(turns); i++) {
+    fk_share_end_turn(&share, FK_HAVOC, (fk_turn_yield){.ms = 700, .found = turns[i].found});
+    assert_int_equal(fk_share_has_slowed(&share), turns[i].slowed);
+  }
+}
+
 static void time_moves_to_the_engine_that_finds_edges_and_none_starves(void **state) {
   (void)state;
   for (fk_engine_id finder = 0; finder < FK_ENGINES; finder++) {
@@ -210,6 +224,12 @@ static void a_branch_gets_the_remedy_that_its_text_suggests(void **state) {
       {"!(flags & 0x80)", "flags = d[3];", FK_REMEDY_SEED, "seed"},
       {"flags & STRICT", "", FK_REMEDY_OPTION, "option"},
       {"size > HEADER", "", FK_REMEDY_MAX_LEN, "above 32768"},
+      {"0 == (p = (char *)CALLOC(1, 8))", "", FK_REMEDY_NONE, NULL},
+      {"case BOXED:", "switch (format) {", FK_REMEDY_OPTION, "option"},
+      {"format == BOXED", "", FK_REMEDY_OPTION, "option"},
+      {"case BOXED:", "format = d[0]; switch (format) {", FK_REMEDY_SEED, "seed"},
+      {"case BOXED:", "switch (d[0]) {", FK_REMEDY_SEED, "seed"},
+      {"size == 4", "", FK_REMEDY_SEED, "seed"},
       {"a != b", "b = adler32(d, n);", FK_REMEDY_CHECKSUM, "checksum"}};
   (void)state;
   for (size_t i = 0; i < FK_COUNT(cases); i++) {
@@ -220,7 +240,9 @@ static void a_branch_gets_the_remedy_that_its_text_suggests(void **state) {
                              "enum { HEADER = 32768, OTHER = 900000 };",
                              4096,
                              true,
-                             9};
+                             9,
+                             "void open(const char *d, size_t size, int format) ",
+                             cases[i].before};
     assert_string_equal(fk_remedy_word(fk_find_remedy(&branch, &advice)),
                         fk_remedy_word(cases[i].remedy));
     assert_true(cases[i].advice == NULL ? advice == NULL : fk_contains(advice, cases[i].advice));
@@ -233,6 +255,7 @@ int main(void) {
       cmocka_unit_test(budgets_are_read_or_refused),
       cmocka_unit_test(a_dictionary_reads_the_same_however_it_was_saved),
       cmocka_unit_test(the_last_real_report_counts),
+      cmocka_unit_test(a_search_has_slowed_after_two_turns_in_a_row_that_add_little),
       cmocka_unit_test(time_moves_to_the_engine_that_finds_edges_and_none_starves),
       cmocka_unit_test(signatures_ignore_the_runtime_and_fold_recursion),
       cmocka_unit_test(the_worst_target_decides_and_none_is_no_pass),

@@ -10,6 +10,7 @@
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 #define CHECKSUM_WORDS                                                                             \
   "*crc* *checksum* *cksum chksum csum sum adler* hash* xxh digest hmac sha fnv"
+#define LENGTH_WORDS "*len *length *size sz n remaining left avail* bytes end"
 #define RESOURCE_WORDS "*alloc *allocate strndup strdup new create mmap fopen grow"
 
 enum {
@@ -154,13 +155,29 @@ static bool is_out_of_reach(const fk_branch_text *branch, const char *text) {
   const char *condition = branch->condition;
   bool tests_null = condition[strspn(condition, NAME_CHARACTERS "!*->. ")] == '\0' ||
                     fk_has_word(condition, "null nullptr failed") ||
-                    fk_is_one_of(condition, "*[=!]=?0 *[=!]=0");
+                    fk_is_one_of(condition, "*[=!]=?0 *[=!]=0 0?[=!]=* 0[=!]=*");
   bool guards = !branch->always_true && branch->lines_behind <= GUARD_LINES &&
                 fk_is_one_of(condition, "*==*NULL* *NULL*==* *==*nullptr*");
   bool reads = strchr(condition, '[') != NULL || fk_is_one_of(condition, "[*]*[=!]=?0 *&*");
   return guards || fk_has_word(branch->line, "assert*") ||
          fk_has_word(condition, "errno enomem ferror oom") ||
          ((tests_null || strpbrk(condition, "=<>") == NULL) && !reads && acquires(text));
+}
+
+/* Whether it tests a parameter that has a value even when the input has no bytes. */
+static bool tests_fixed_argument(const fk_branch_text *branch) {
+  const char *operand = branch->condition;
+  bool is_case = fk_starts_with(operand, "case");
+  FK_STRINGS(parameters);
+  for (const char *at = is_case ? branch->body : ""; (at = strstr(at, "switch")) != NULL;) {
+    operand = at += strlen("switch") + strspn(at + strlen("switch"), " (");
+  }
+  FK_AUTO char *name = fk_copy_n(operand, strspn(operand, NAME_CHARACTERS));
+  FK_AUTO char *value = name[0] != '\0' ? value_of(name, branch->body) : fk_copy("");
+  const char *rest = operand + strlen(name) + strspn(operand + strlen(name), " ");
+  split_names(strrchr(branch->head, '(') != NULL ? strrchr(branch->head, '(') : "", &parameters);
+  return value == NULL && fk_strings_has(&parameters, name) && !fk_has_word(name, LENGTH_WORDS) &&
+         fk_is_one_of(rest, is_case ? ")*" : "[=!]=?[A-Z0-9]* [=!]=*::*");
 }
 
 static bool is_option(const fk_branch_text *branch, const char *text) {
@@ -203,7 +220,7 @@ fk_remedy fk_find_remedy(const fk_branch_text *branch, char **advice) {
     return FK_REMEDY_CHECKSUM;
   }
   if (orders && number >= branch->max_len && number < FK_MAX_INPUT_SIZE &&
-      fk_has_word(condition, "*len *length *size sz n remaining left avail* bytes end")) {
+      fk_has_word(condition, LENGTH_WORDS)) {
     *advice =
         fk_format("generated inputs have at most %" PRIu64 " bytes; set MAX_LEN above %" PRIu64,
                   branch->max_len, number);
@@ -213,7 +230,7 @@ fk_remedy fk_find_remedy(const fk_branch_text *branch, char **advice) {
     *advice = fk_format("add the line \"%s\" to the target's DICTIONARY", word);
     return FK_REMEDY_DICTIONARY;
   }
-  if (is_option(branch, text)) {
+  if (is_option(branch, text) || (branch->head != NULL && tests_fixed_argument(branch))) {
     *advice = fk_copy("it looks like an option that the harness never sets; set it there, or take "
                       "it from the input");
     return FK_REMEDY_OPTION;

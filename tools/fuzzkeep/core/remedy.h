@@ -22,6 +22,10 @@ typedef struct fk_branch_text {
   uint64_t max_len;   /* of generated inputs */
   bool always_true;
   uint64_t lines_behind;
+  /* If each input calls its function once, the empty one too: that function's head, and its body up
+   * to the branch. Otherwise NULL. */
+  const char *head;
+  const char *body;
 } fk_branch_text;
 
 /* Its name in reports; NULL for FK_REMEDY_UNKNOWN. */

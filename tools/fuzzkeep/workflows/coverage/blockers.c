@@ -25,6 +25,8 @@ typedef struct span {
 typedef struct outline {
   fk_map *map;
   const json_t *function;
+  uint64_t max_len;
+  size_t inputs;
   span *regions;
   size_t region_count;
   span *branches;
@@ -151,13 +153,18 @@ static void charge_unreached(const outline *self) {
   }
 }
 
-static void add_blocker(const outline *self, const span *branch, const char *code, uint64_t max_len,
+static void add_blocker(const outline *self, const span *branch, const char *code,
                         fk_target_result *target) {
   const char *file = fk_file_of(self->function);
   fk_position line = branch->start & ~LINE_END;
-  fk_position earlier =
-      FK_MAX(line - FK_MIN(line, (fk_position)LINES_BEFORE << 32),
-             fk_start_of(json_array_get(json_object_get(self->function, "regions"), 0)));
+  fk_position start = fk_start_of(json_array_get(json_object_get(self->function, "regions"), 0));
+  fk_position earlier = FK_MAX(line - FK_MIN(line, (fk_position)LINES_BEFORE << 32), start);
+  bool once = fk_json_get_count(self->function, "count") == self->inputs;
+  FK_AUTO char *head =
+      once ? fk_source_between(self->map, file,
+                               start - FK_MIN(start, (fk_position)LINES_BEFORE << 32), start)
+           : NULL;
+  FK_AUTO char *body = once ? fk_source_between(self->map, file, start, branch->start) : NULL;
   FK_AUTO char *source = fk_source_between(self->map, file, line, line | LINE_END);
   FK_AUTO char *before = fk_source_between(self->map, file, earlier, branch->start);
   /* The branch of a `case` spans its statements too. */
@@ -168,15 +175,13 @@ static void add_blocker(const outline *self, const span *branch, const char *cod
   *blocker = (fk_blocker){fk_place_in(self->function, line >> 32),
                           fk_format("%.*s", SHOWN_SOURCE, source + strspn(source, " \t")),
                           branch->ran, .lines_behind = branch->behind};
-  blocker->remedy = fk_find_remedy(
-      &(fk_branch_text){condition, source, before, code, max_len, branch->ran, branch->behind},
-      &blocker->advice);
+  blocker->remedy = fk_find_remedy(&(fk_branch_text){condition, source, before, code, self->max_len,
+                                                     branch->ran, branch->behind, head, body},
+                                   &blocker->advice);
 }
 
-static void find_in(fk_map *map, const json_t *function, uint64_t max_len,
-                    fk_target_result *target) {
-  outline self = {.map = map, .function = function};
-  const json_t *files = json_object_get(function, "filenames");
+static void find_in(outline self, fk_target_result *target) {
+  const json_t *files = json_object_get(self.function, "filenames");
   json_auto_t *read = json_object();
   FK_BYTES(code);
   read_outline(&self);
@@ -184,12 +189,12 @@ static void find_in(fk_map *map, const json_t *function, uint64_t max_len,
   for (size_t i = 0; self.branch_count > 0 && i < json_array_size(files); i++) {
     const char *file = json_string_value(json_array_get(files, i));
     FK_AUTO char *text =
-        fk_set_add(read, file) ? fk_source_between(map, file, 0, UINT64_MAX) : fk_copy("");
+        fk_set_add(read, file) ? fk_source_between(self.map, file, 0, UINT64_MAX) : fk_copy("");
     fk_bytes_add_text(&code, text);
   }
   for (size_t i = 0; i < self.branch_count; i++) {
     if (self.branches[i].behind > 0) {
-      add_blocker(&self, &self.branches[i], fk_bytes_text(&code), max_len, target);
+      add_blocker(&self, &self.branches[i], fk_bytes_text(&code), target);
     }
     json_decref(self.branches[i].seen);
   }
@@ -209,12 +214,12 @@ static int worst_first(const void *a, const void *b) {
                     : (one->place.line > other->place.line) - (one->place.line < other->place.line);
 }
 
-void fk_find_blockers(fk_map *map, uint64_t max_len, fk_target_result *target) {
+void fk_find_blockers(fk_map *map, uint64_t max_len, size_t inputs, fk_target_result *target) {
   const char *place = NULL;
   json_t *function = NULL;
   json_object_foreach(map->functions, place, function) {
     if (fk_json_get_count(function, "count") > 0) {
-      find_in(map, function, max_len, target);
+      find_in((outline){map, function, max_len, .inputs = inputs}, target);
     }
   }
   if (target->blocker_count > 0) {

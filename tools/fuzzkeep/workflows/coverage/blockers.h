@@ -9,7 +9,8 @@
 
 #include "workflows/coverage/map.h"
 
-/* Gives the target its blockers. `max_len` is that of generated inputs. */
-void fk_find_blockers(fk_map *map, uint64_t max_len, fk_target_result *target);
+/* Gives the target its blockers. `max_len` is that of generated inputs. `inputs` is how many ran.
+ */
+void fk_find_blockers(fk_map *map, uint64_t max_len, size_t inputs, fk_target_result *target);
 
 #endif

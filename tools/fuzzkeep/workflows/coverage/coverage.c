@@ -69,7 +69,8 @@ static bool has_accepted_failure(fk_session_target *target, const char *path) {
   return found;
 }
 
-static bool run_inputs(const survey *self, fk_coverage_runner *coverage) {
+/* Returns how many ran to their end; 0 on an error. */
+static size_t run_inputs(const survey *self, fk_coverage_runner *coverage) {
   fk_session_target *target = coverage->target;
   FK_STRINGS(paths);
   FK_SAMPLES(samples);
@@ -96,8 +97,7 @@ static bool run_inputs(const survey *self, fk_coverage_runner *coverage) {
                 "%zu of %zu inputs, the empty one included, ran to their end",
                 samples.count - failed, samples.count);
   }
-  done = done && failed < samples.count;
-  return done;
+  return done ? samples.count - failed : 0;
 }
 
 static fk_fraction read_fraction(const json_t *data, const char *name) {
@@ -111,7 +111,8 @@ static fk_corpus_reach read_reach(const json_t *data) {
 }
 
 /* Adds it to that of all targets, and finds this target's blockers in it. */
-static bool take_profile(survey *self, const fk_coverage_runner *coverage, fk_error *error) {
+static bool take_profile(survey *self, const fk_coverage_runner *coverage, size_t inputs,
+                         fk_error *error) {
   FK_AUTO char *objdump = fk_clang_tool(coverage->tree.clang, "llvm-objdump");
   FK_PROFILE(own, .session = self->session, .exclude = self->request->exclude);
   if (!fk_profile_add(&own, coverage, error) ||
@@ -123,7 +124,8 @@ static bool take_profile(survey *self, const fk_coverage_runner *coverage, fk_er
   json_auto_t *data = fk_profile_export(&own, error);
   uint64_t max_len = fk_target_max_len(&coverage->target->normal);
   fk_map map = fk_map_new(data, self->graph);
-  fk_find_blockers(&map, max_len != 0 ? max_len : FK_USUAL_LENGTH, coverage->target->result);
+  fk_find_blockers(&map, max_len != 0 ? max_len : FK_USUAL_LENGTH, inputs,
+                   coverage->target->result);
   fk_map_free(&map);
   coverage->target->result->corpus_reach = read_reach(data);
   return data != NULL;
@@ -132,8 +134,9 @@ static bool take_profile(survey *self, const fk_coverage_runner *coverage, fk_er
 static void measure(survey *self, fk_session_target *target) {
   fk_coverage_runner coverage;
   fk_error error;
-  if (fk_coverage_open(&coverage, target, FK_MEASURE_PROFILE) && run_inputs(self, &coverage) &&
-      !take_profile(self, &coverage, &error)) {
+  size_t inputs =
+      fk_coverage_open(&coverage, target, FK_MEASURE_PROFILE) ? run_inputs(self, &coverage) : 0;
+  if (inputs > 0 && !take_profile(self, &coverage, inputs, &error)) {
     fk_conclude_obstacle(&target->result->conclusion, error.text);
   }
   fk_coverage_close(&coverage);
