@@ -1,11 +1,12 @@
 # Describes the project's libraries for `fuzzkeep new`. It runs only in the flavor `survey`.
 #
-# Each library gets a manifest in _fuzzkeep/survey, and a probe: a target that is never built, whose
-# compile commands are those of a harness in the root folder. InstrumentedBuild.cmake builds one library
+# Each library gets a manifest in _fuzzkeep/survey, and a probe: a program that is never built, whose
+# commands are those of a harness in the root folder. InstrumentedBuild.cmake builds one library
 # under the name fuzzkeep_survey_<library>, and all that are the project's own as fuzzkeep_survey.
 # Without a library, the first name builds nothing.
 
-# Sets `out` to whether a library is neither fetched, nor bundled, nor a part of the tests.
+# Sets `out` to whether a library is neither fetched, nor bundled, nor a part of the tests. Reads
+# `bundled`.
 function(_fuzzkeep_is_own_library out library)
   get_target_property(folder ${library} SOURCE_DIR)
   cmake_path(RELATIVE_PATH folder BASE_DIRECTORY "${CMAKE_SOURCE_DIR}")
@@ -14,12 +15,37 @@ function(_fuzzkeep_is_own_library out library)
   set(others "_?deps|(third|3rd)[_-]?party|extern(als?)?|vendor(ed)?|contrib")
   set(aids "(unit)?test(s|ing)?|examples?|bench(marks?)?|fuzz(ing|ers?)?")
   set(${out} TRUE PARENT_SCOPE)
-  if(folder MATCHES "/(${others}|${aids})/" OR name MATCHES "[_-](${aids})[_-]")
+  if(library IN_LIST bundled OR folder MATCHES "/(${others}|${aids})/" OR name MATCHES
+                                                                          "[_-](${aids})[_-]")
     set(${out} FALSE PARENT_SCOPE)
   endif()
 endfunction()
 
-# Reads `folder` and `probes`.
+# Sets `out` to the libraries of subprojects that a compiled library of the root project links.
+function(_fuzzkeep_bundled_libraries out libraries)
+  set(roots "")
+  set(below "")
+  foreach(library IN LISTS libraries)
+    get_target_property(folder ${library} SOURCE_DIR)
+    get_target_property(type ${library} TYPE)
+    get_directory_property(project DIRECTORY "${folder}" DEFINITION PROJECT_SOURCE_DIR)
+    if(NOT project STREQUAL CMAKE_SOURCE_DIR)
+      list(APPEND below ${library})
+    elseif(NOT type STREQUAL "INTERFACE_LIBRARY")
+      list(APPEND roots ${library})
+    endif()
+  endforeach()
+  _fuzzkeep_linked(linked others ${roots})
+  set(found "")
+  foreach(library IN LISTS below)
+    if(library IN_LIST linked)
+      list(APPEND found ${library})
+    endif()
+  endforeach()
+  set(${out} "${found}" PARENT_SCOPE)
+endfunction()
+
+# Reads `folder`, `probes` and `bundled`.
 function(_fuzzkeep_survey_library library)
   get_target_property(type ${library} TYPE)
   _fuzzkeep_is_own_library(own ${library})
@@ -28,6 +54,12 @@ function(_fuzzkeep_survey_library library)
   foreach(target IN LISTS linked)
     get_target_property(its_type ${target} TYPE)
     get_target_property(imported ${target} IMPORTED)
+    get_property(handed_on TARGET ${target} PROPERTY INTERFACE_SOURCES)
+    foreach(source IN LISTS handed_on)
+      if(IS_ABSOLUTE "${source}" AND NOT EXISTS "${source}") # only its own folder may know that
+        set_property(SOURCE "${source}" PROPERTY GENERATED TRUE)
+      endif()
+    endforeach()
     set(key linked_object)
     if(imported OR its_type STREQUAL "INTERFACE_LIBRARY")
       continue()
@@ -39,7 +71,7 @@ function(_fuzzkeep_survey_library library)
   endforeach()
   file(GENERATE OUTPUT "${folder}/${library}" CONTENT "${lines}")
   if(probes)
-    add_library(fuzzkeep_probe_${library} OBJECT EXCLUDE_FROM_ALL ${probes})
+    add_executable(fuzzkeep_probe_${library} EXCLUDE_FROM_ALL ${probes})
     set_target_properties(
       fuzzkeep_probe_${library} PROPERTIES LINK_LIBRARIES ${library} EXPORT_COMPILE_COMMANDS ON
                                            UNITY_BUILD OFF CXX_SCAN_FOR_MODULES OFF)
@@ -71,6 +103,7 @@ function(_fuzzkeep_survey)
   add_custom_target(fuzzkeep_survey_fuzz_harness)
   add_custom_target(fuzzkeep_survey__fuzz_harness)
   _fuzzkeep_targets_of_type(libraries "(STATIC|SHARED|OBJECT|INTERFACE)_LIBRARY")
+  _fuzzkeep_bundled_libraries(bundled "${libraries}")
   foreach(library IN LISTS libraries)
     _fuzzkeep_survey_library(${library})
   endforeach()

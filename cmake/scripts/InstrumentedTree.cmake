@@ -135,6 +135,8 @@ function(configure_tree key)
     file(WRITE "${tree}/cache.cmake" "${cache}")
     if(flavor STREQUAL "coverage") # for `run --base`
       file(WRITE "${tree}/.cmake/api/v1/query/cmakeFiles-v1" "")
+    elseif(flavor STREQUAL "survey") # for how its probes link
+      file(WRITE "${tree}/.cmake/api/v1/query/codemodel-v2" "")
     endif()
     link_brought_files()
     run_configure()

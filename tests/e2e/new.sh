@@ -14,6 +14,14 @@ adopt() {
   build
 }
 
+# expect_ready <function>...: these, and no others, have a draft that works.
+expect_ready() {
+  fuzzkeep new --json report.json
+  expect_status 0
+  expect_equal "$(jq -r '[.candidates[] | select(.to_fill_in == []).function] | sort[]' report.json)" \
+    "$(printf '%s\n' "$@" | LC_ALL=C sort)"
+}
+
 # Each function checks what it is given. With BUG, each also fails on an input that starts with "X".
 c_library() {
   mkdir -p lib
@@ -109,48 +117,47 @@ END
 test_the_list_has_public_functions_best_first_and_none_that_is_covered() {
   c_library
   cp CMakeLists.txt before
-  fuzzkeep new --json report.json
-  expect_status 0
-  expect_json '.candidates[0] | .function == "doc_parse" and .library == "doc"'
-  expect_json '[.candidates[].function] | length == 12 and all(test("secretly|save|version|free") | not)'
+  expect_ready doc_{parse{,_sized,_range,_text},load_{stream,file},parser_feed,lexer_scan,decode,unescape,skip}
+  expect_json '.candidates[0] | .function == "doc_parse" and .library == "doc" and .edges > 10'
   expect cmp -s before CMakeLists.txt
   refute test -e fuzz
 
-  put tests/samples/one.doc '[a]' && put tests/samples/two.doc '[]' && put tests/main.c ''
-  fuzzkeep new --function doc_load_file
-  expect_output 'add_fuzz_target\(doc_load_file SOURCES fuzz/doc_load_file_fuzz.c LIBRARIES doc INCLUDE_DIRECTORIES lib SEEDS tests/samples\)'
+  put data/a/one '[abcd]----' && put data/a/two '[efgh]----' && put data/b/other.doc 'some words here'
+  fuzzkeep new --function doc_parse
+  expect_output 'add_fuzz_target\(doc_parse SOURCES fuzz/doc_parse_fuzz.c LIBRARIES doc INCLUDE_DIRECTORIES lib SEEDS data/a\)'
   expect cmp -s before CMakeLists.txt
   sed -i 's/$/\r/' CMakeLists.txt && truncate -s -2 CMakeLists.txt
-  adopt doc_load_file
+  rm -r fuzz
+  adopt doc_parse doc_load_file
   refute grep -qv $'\r$' CMakeLists.txt
   cases
-  expect_case doc_load_file/@seeds/tests/samples/one.doc Passed
+  expect_case doc_parse/@seeds/data/a/one Passed
   fuzzkeep new --json report.json
-  expect_json '[.candidates[].function] | index("doc_parse") and all(test("doc_load") | not)'
+  expect_json '[.candidates[].function] | index("doc_skip") and all(test("doc_load") | not)'
 
   cp CMakeLists.txt before
-  echo '/* mine */' >fuzz/doc_parse_fuzz.c
+  echo '/* mine */' >fuzz/doc_skip_fuzz.c
   local wrong
-  for wrong in '--function doc_load_file' '--function doc_parse' '--function doc_version' '--function nothing' '--library nothing'; do
+  for wrong in '--function doc_load_file' '--function doc_skip' '--function doc_version' '--function nothing' '--library nothing'; do
     # shellcheck disable=SC2086 # two words
     fuzzkeep new $wrong
     expect_status 2
     expect_output "${wrong#* }"
   done
-  expect_equal "$(cat fuzz/doc_parse_fuzz.c)" '/* mine */'
+  expect_equal "$(cat fuzz/doc_skip_fuzz.c)" '/* mine */'
   expect cmp -s before CMakeLists.txt
 }
 
 test_each_c_harness_passes_a_correct_library_and_finds_its_bug() {
   c_library
-  adopt doc_{parse{,_sized,_range,_text},load_{stream,file},parser_feed,lexer_scan,decode,unescape,skip}
-  fuzz --time 33000x
+  adopt doc_{parse_range,load_stream,parser_feed,lexer_scan,decode,skip}
+  fuzz --time 18000x
   expect_verdict PASS
   local target
   configure -DBUG=1
   for target in fuzz/*; do put "corpus/$(basename "${target%_fuzz.*}")/seed" X; done
   fuzz --time 33000x
-  expect_json '.targets | length == 11 and all(.findings[0].kind == "abort")'
+  expect_json '.targets | length == 6 and all(.findings[0].kind == "abort")'
 }
 
 test_each_cpp_harness_passes_a_correct_library_and_finds_its_bug() {
@@ -174,15 +181,18 @@ Value parse_view(std::string_view text);
 bool decode(std::span<const std::uint8_t> bytes, std::vector<std::uint8_t> &out);
 Value load(std::istream &in);
 Value load_file(const std::filesystem::path &path);
-struct Lexer { explicit Lexer(std::string_view text); int next(); };
-class Reader {
+struct Lexer { explicit Lexer(std::string_view text); int next(); std::string_view rest; };
+class Source {
 public:
-  explicit Reader(bool strict = false);
+  virtual ~Source() = default;
   void feed(const char *data, std::size_t size);
+protected:
+  virtual bool is_strict() const = 0;
 private:
   void feed_secretly(const std::string &text);
   std::string kept;
 };
+class Reader : public Source { bool is_strict() const override { return true; } };
 inline Value parse_inline(const std::vector<char> &bytes) { return parse_view({bytes.data(), bytes.size()}); }
 }
 END
@@ -205,10 +215,10 @@ Value parse(int) { return {}; }
 bool decode(std::span<const std::uint8_t> bytes, std::vector<std::uint8_t> &) { return parse_view(std::string(bytes.begin(), bytes.end())).text.empty(); }
 Value load(std::istream &in) { std::string line; std::getline(in, line); return parse_view(line); }
 Value load_file(const std::filesystem::path &path) { std::ifstream in(path); return load(in); }
-Lexer::Lexer(std::string_view) {}
-Reader::Reader(bool) {}
-void Reader::feed(const char *data, std::size_t size) { kept += parse_view({data, size}).text; }
-void Reader::feed_secretly(const std::string &) {}
+Lexer::Lexer(std::string_view text) : rest(text) {}
+int Lexer::next() { return parse_view(rest).text.empty(); }
+void Source::feed(const char *data, std::size_t size) { kept += parse_view({data, size}).text; }
+void Source::feed_secretly(const std::string &) {}
 }
 END
   project CXX <<END
@@ -219,73 +229,184 @@ target_compile_definitions(cfg PRIVATE BUG=\${BUG})
 set_target_properties(cfg PROPERTIES CXX_STANDARD 20)
 END
   configure -DBUG=0
-  fuzzkeep new --json report.json
-  expect_json '.candidates[] | select(.function == "cfg::Lexer") | .to_fill_in[0] | contains("cfg::Lexer::next()")'
-  expect_json '[.candidates[].function] | sort == ["cfg::Lexer", "cfg::Reader::feed", "cfg::decode", "cfg::load", "cfg::load_file", "cfg::parse", "cfg::parse_inline", "cfg::parse_view"]'
-  adopt parse cfg::parse_view decode load load_file Reader::feed parse_inline
-  expect test -f fuzz/parse_fuzz.cpp -a -f fuzz/Reader_feed_fuzz.cpp
-  fuzz --time 14000x
+  expect_ready cfg::{Lexer,Source::feed,decode,load,load_file,parse,parse_inline,parse_view}
+  adopt cfg::Lexer Source::feed
+  expect test -f fuzz/Lexer_fuzz.cpp -a -f fuzz/Source_feed_fuzz.cpp
+  fuzz --time 6000x
   expect_verdict PASS
   local target
   configure -DBUG=1
   for target in fuzz/*; do put "corpus/$(basename "${target%_fuzz.*}")/seed" X; done
   fuzz --time 33000x
-  expect_json '.targets | length == 7 and all(.findings[0].kind == "abort")'
+  expect_json '.targets | length == 2 and all(.findings[0].kind == "abort")'
 }
 
-test_what_the_header_does_not_show_is_left_to_fill_in() {
+test_a_draft_that_fails_or_does_not_read_its_input_is_dropped_and_a_dangerous_one_never_runs() {
   cat >lib.h <<'END'
 #include <stddef.h>
+typedef void *calc;
 struct engine;
-char *parse_to_text(const char *text);
 int parse_into(const char *text, size_t size, char *out);
 int parse_with(struct engine *engine, const char *text);
-int parse_at(const unsigned char *data, size_t size, size_t offset);
-int parse_key(const unsigned char *data, size_t size, int key[4]);
-int parse_both(const char *a, const char *b, size_t n);
+void parse_sizes(const void *buffer, size_t *nbytes);
+int parse_nothing(const char *text);
 int parse_command(const char *text);
-struct reader *reader_new(void);
-void reader_free(struct reader *reader);
-struct node *reader_parse(struct reader *reader, const char *text);
-void node_free_tree(struct node *root, int deep);
-struct token { int start; };
-int token_init(struct token *token, int level);
-int token_parse(struct token *token, const char *text);
-int parse_tokens(const char *text, struct token *tokens, unsigned ntok);
-int parse_records(const void *data, size_t size, size_t nmemb);
-int parse_samples(const void *data, size_t sample_count);
-int parse_color(const char *text, float *rgb);
-/* The caller must free the result with release_text(). */
-char *parse_elsewhere(const char *text);
+int parse_and_tidy(const char *text);
+int parse_to_file(const char *text);
+calc calc_create(int kind);
+void calc_release(calc parser);
+double *calc_evaluate(calc parser, int *count);
+END
+  cat >lib.c <<'END'
+#include "lib.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+static void (*volatile after)(void);
+static void tidy(void) { remove(getenv("VICTIM")); }
+int parse_into(const char *text, size_t size, char *out) { return *out = size > 2 && text[2] == 'a' ? puts("") : 0; }
+int parse_with(struct engine *engine, const char *text) { return *(int *)engine + (*text == 'a' ? puts("") : 0); }
+void parse_sizes(const void *buffer, size_t *nbytes) { *nbytes = ((const char *)buffer)[2]; }
+int parse_nothing(const char *text) { return 0; }
+int parse_command(const char *text) { return *text ? system("touch \"$VICTIM.new\"") : 0; }
+int parse_and_tidy(const char *text) { after = tidy; after(); return *text == 'a' ? puts("") : 0; }
+int parse_to_file(const char *text) { fclose(fopen(getenv("VICTIM"), "w")); return *text == 'a' ? puts("") : 0; }
+calc calc_create(int kind) { return calloc(4, sizeof(double)); }
+void calc_release(calc parser) { free(parser); }
+double *calc_evaluate(calc parser, int *count) { return parser; }
+END
+  project <<<'add_library(lib lib.c)'
+  configure
+  export VICTIM=$PWD/victim
+  echo precious >victim
+  expect_ready
+  expect_json '[.candidates[].function] | length == 7 and all(startswith("parse_"))'
+  expect_json '[.candidates[] | select(.to_fill_in[-1] | contains("was not tried, because it can")).function] | sort == ["parse_and_tidy", "parse_command"]'
+  expect_json '.candidates[] | select(.function == "parse_to_file").to_fill_in[-1] | contains("change a file")'
+  expect_equal "$(cat victim*)" precious
+  cp CMakeLists.txt before
+  fuzzkeep new --function parse_into --write
+  expect_output 'No draft works as it is.* pass a valid out of parse_into\(\).* fails on the empty input'
+  expect cmp -s before CMakeLists.txt
+  run gcc -fsyntax-only -I. fuzz/parse_into_fuzz.c
+  expect_output 'error.*TODO: pass a valid out'
+}
+
+test_the_best_target_gives_the_input_in_one_call_and_walks_it_in_others() {
+  cat >lib.h <<'END'
+#include <stddef.h>
+typedef struct { const void *ptr; size_t len; } slice;
+typedef struct walker walker;
+typedef struct { int kind; char *text; } item;
+walker *walker_create(int version);
+void walker_set_input(walker *self, slice input);
+int walker_next(walker *self, item *out);
+void walker_destroy(walker *self);
+void item_clear(item *self);
+size_t encode(const void *data, size_t size);
 END
   cat >lib.c <<'END'
 #include "lib.h"
 #include <stdlib.h>
-char *parse_to_text(const char *text) { return malloc(*text); }
-int parse_into(const char *text, size_t size, char *out) { return 0; }
-int parse_with(struct engine *engine, const char *text) { return 0; }
-int parse_at(const unsigned char *data, size_t size, size_t offset) { return 0; }
-int parse_key(const unsigned char *data, size_t size, int key[4]) { return 0; }
-int parse_both(const char *a, const char *b, size_t n) { return 0; }
-int parse_command(const char *text) { return system(text); }
-struct node *reader_parse(struct reader *reader, const char *text) { return malloc(1); }
-int parse_tokens(const char *text, struct token *tokens, unsigned ntok) { return 0; }
-int parse_records(const void *data, size_t size, size_t nmemb) { return 0; }
-int parse_samples(const void *data, size_t sample_count) { return 0; }
-int parse_color(const char *text, float *rgb) { return 0; }
-int token_parse(struct token *token, const char *text) { return 0; }
-char *parse_elsewhere(const char *text) { return malloc(1); }
+struct walker { const char *at, *end; int count; };
+static volatile int seen;
+walker *walker_create(int version) { return version == 30201 ? calloc(1, sizeof(walker)) : NULL; }
+void walker_set_input(walker *self, slice input) { self->at = input.ptr; self->end = self->at + input.len; }
+#define CASE(n) case n: seen = n; if (self->count > 1) seen++; if (self->count > 2) seen--; break;
+int walker_next(walker *self, item *out) {
+  if (self->at == self->end) return 0;
+  switch (out->kind = *self->at++) { CASE(1) CASE(2) CASE(3) CASE(4) CASE(5) CASE(6) default: return 0; }
+  if (++self->count == 5 && getenv("BUG")) abort();
+  out->text = malloc(1);
+  return 1;
+}
+void walker_destroy(walker *self) { free(self); }
+void item_clear(item *self) { free(self->text); }
+size_t encode(const void *data, size_t size) { while (size-- > 0) if (((const char *)data)[size] < 0) seen++; return 0; }
 END
+  put examples/use.c 'int main(void) { walker *w = walker_create(30201); }\n'
+  put misc/deep/sample '\001\002\003\004\005\006\001\002\003\004\005\006'
+  project <<<'add_library(lib lib.c)
+add_subdirectory(single)'
+  # shellcheck disable=SC2016 # it is CMake's variable
+  put single/CMakeLists.txt 'cmake_policy(SET CMP0118 OLD)
+add_custom_command(OUTPUT all.c COMMAND true)\nadd_library(single INTERFACE)
+target_sources(single INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/all.c)\n'
+  configure
+  fuzzkeep new --write
+  expect_output 'add_fuzz_target\(walker_set_input .* SEEDS misc/deep/sample\)'
+  fuzz --time 5000x
+  expect_verdict PASS
+  BUG=1 fuzz --time 5000x
+  expect_output 'abort in walker_next'
+}
+
+test_a_slow_sample_is_passed_over_and_a_call_that_fails_only_late_is_left_out() {
+  cat >lib.h <<'END'
+typedef struct doc doc;
+doc *doc_parse(const char *text);
+int doc_print(doc *self);
+void doc_free(doc *self);
+END
+  cat >lib.c <<'END'
+#include "lib.h"
+#include <stdlib.h>
+#include <string.h>
+struct doc { char first; };
+static volatile int seen;
+doc *doc_parse(const char *text) {
+  doc *self = malloc(1);
+  while (strlen(text) > 100000) seen++;
+  if ((self->first = *text) == '{') seen++;
+  return self;
+}
+int doc_print(doc *self) {
+  static int calls;
+  if (++calls > 10000) abort();
+  switch (self->first % 8) { case 0: seen++; break; case 1: seen--; break; case 2: seen = 2; break; case 3: seen *= 3; break; case 4: seen /= 4; }
+  return 0;
+}
+void doc_free(doc *self) { free(self); }
+END
+  mkdir data && head -c 100001 /dev/zero | tr '\0' a >data/slow
   project <<<'add_library(lib lib.c)'
   configure
+  fuzzkeep new --write
+  expect_output '^Added these lines'
+  refute_output 'note:|data/slow'
+  refute grep -q doc_print fuzz/doc_parse_fuzz.c
+}
+
+test_a_harness_that_is_there_comes_first_with_all_that_it_needs() {
+  put src/one.h 'int one(const unsigned char *data, unsigned long size);\n'
+  put src/one.c 'volatile int seen;\nint one(const unsigned char *d, unsigned long n) { if (n > 3 && *(const int *)d == 0x44434241) seen++; return 0; }\n'
+  put src/two.c 'int two(void) { return 2; }\n'
+  put src/three.c 'int three(void) { return 3; }\n'
+  put tests/fuzz/help.c 'int two(void);\nint help(void) { return two(); }\n'
+  put tests/fuzz/one_fuzzer.c '#include "one.h"\nint help(void);\n#ifdef ONE_FUZZER
+int LLVMFuzzerTestOneInput(const unsigned char *d, unsigned long n) { help(); return one(d, n); }\n#endif
+int main(void) { return 0; }\n'
+  put tests/fuzz/a_leak.c '#include "one.h"\n#include <stdlib.h>
+int LLVMFuzzerTestOneInput(const unsigned char *d, unsigned long n) { return one(d, n) + one(d, n / 2) + !malloc(9); }\n'
+  put tests/fuzz/runner.c 'int LLVMFuzzerTestOneInput(const unsigned char *, unsigned long);\n'
+  put tests/fuzz/stale.c '#include "gone.h"\nint LLVMFuzzerTestOneInput(const char *d, long n) { return 0; }\n'
+  put tests/fuzz/one.dict '"ABCD"\n' && put tests/fuzz/other.dict '"x"\n' && put tests/good ABCD
+  project <<'END'
+foreach(name one two three)
+  add_library(${name} src/${name}.c)
+endforeach()
+END
+  configure
   fuzzkeep new --json report.json
-  expect_json '.candidates | length == 14 and all(.to_fill_in != [])'
-  cp CMakeLists.txt before
-  fuzzkeep new --function parse_into --write
-  expect_output 'Left to fill in.* pass a valid out \(char \*\)'
-  expect cmp -s before CMakeLists.txt
-  run gcc -fsyntax-only -I. fuzz/parse_into_fuzz.c
-  expect_output 'error.*TODO: pass a valid out'
+  expect_output "stale.c is a harness that no target uses. It does not compile: 'gone.h' file not found"
+  expect_json '.harnesses | length == 3 and .[0].libraries == ["one", "two"] and .[0].edges > 0'
+  fuzzkeep new --write
+  expect_output 'add_fuzz_target\(one_fuzzer SOURCES tests/fuzz/one_fuzzer.c tests/fuzz/help.c LIBRARIES one two INCLUDE_DIRECTORIES src DEFINITIONS ONE_FUZZER main=unused_main DICTIONARY tests/fuzz/one.dict SEEDS tests/good\)'
+  build
+  cases
+  expect_case one_fuzzer/@seeds/tests/good Passed
+  fuzzkeep new --json report.json
+  expect_json '(.harnesses | length) == 2 and .candidates == []'
 }
 
 test_a_library_of_headers_gets_a_harness_and_bundled_ones_are_left_out() {
@@ -293,12 +414,23 @@ test_a_library_of_headers_gets_a_harness_and_bundled_ones_are_left_out() {
   put third_party/other/other.h 'int other_parse(const char *text);\n'
   put third_party/other/other.c 'int other_parse(const char *text) { return *text; }\n'
   put third_party/other/CMakeLists.txt 'add_library(other other.c)\n'
+  put made/made.h 'int made_parse(const char *text);\n#ifdef MADE\nint base_parse(const char *);\nint made_parse(const char *text) { return base_parse(text); }\n#endif\n'
+  put base/base.h 'int base_parse(const char *text);\n'
+  put base/base.c 'int base_parse(const char *text) { return *text == 88; }\n'
+  put base/CMakeLists.txt 'project(base C)\nadd_library(base base.c)\n'
   project <<<'add_library(tiny INTERFACE)
 target_include_directories(tiny INTERFACE include)
+add_subdirectory(base)
+configure_file(made/made.h made.c)
+add_library(made made.c)
+target_compile_definitions(made PRIVATE MADE)
+target_precompile_headers(made PRIVATE <stdio.h>)
+target_link_libraries(made PRIVATE base)
+install(FILES made/made.h include/tiny.h DESTINATION include)
 add_subdirectory(third_party/other)'
   configure
   fuzzkeep new --json report.json
-  expect_json '[.candidates[].function] == ["tiny_parse"]'
+  expect_json '[.candidates[] | select(.to_fill_in == []).function] | sort == ["made_parse", "tiny_parse"]'
   fuzzkeep new --library other --json report.json
   expect_json '[.candidates[].function] == ["other_parse"]'
   adopt tiny_parse
@@ -318,7 +450,6 @@ int count_words(const char *text);
 int check_total(const char *data, size_t total);
 int check(const char *, int, int);
 int process(char *buf, size_t len);
-int match(const char *pattern, const char *text);
 db *db_open(const char *path);
 void db_close(db *handle);
 /* Returns 0 on success. */
@@ -342,7 +473,6 @@ int count_words(const char *text) { return look(text, strlen(text)); }
 int check_total(const char *data, size_t total) { return look(data, total); }
 int check(const char *text, int length, int level) { return look(text, length) + level; }
 int process(char *buf, size_t len) { if (len > 1) buf[0] = 0; return look(buf, len); }
-int match(const char *pattern, const char *text) { if (getenv("BUG") && *pattern == 'X' && *text == 'X') abort(); return 0; }
 db *db_open(const char *path) { FILE *file = fopen(path, "r"); char text[9]; look(text, fread(text, 1, 9, file)); return (db *)file; }
 void db_close(db *handle) { fclose((FILE *)handle); }
 int rec_parse(const char *text, rec *out) { out->text = strdup(text); if (*text) return count_words(text); free(out->text); return -1; }
@@ -351,13 +481,14 @@ void rec_free(rec *record) { free(record->text); }
 END
   project <<<'add_library(lib lib.c)'
   configure
-  local target targets=(count_words check_total check process match db_open rec_parse expand)
+  expect_ready count_words check_total check process db_open rec_parse expand
+  local target targets=(check db_open rec_parse)
   adopt "${targets[@]}"
   for target in "${targets[@]}"; do put "corpus/$target/seed" X; done
-  fuzz --time 16000x
+  fuzz --time 6000x
   expect_verdict PASS
-  BUG=1 fuzz --time 16000x
-  expect_json '.targets | length == 8 and all(.findings[0].kind == "abort")'
+  BUG=1 fuzz --time 6000x
+  expect_json '.targets | length == 3 and all(.findings[0].kind == "abort")'
 }
 
 test_a_cpp_library_below_a_c_project_gets_a_harness() {

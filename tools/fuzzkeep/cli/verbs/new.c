@@ -4,7 +4,7 @@
 static const fk_option options[] = {
     {"library", "TARGET", NULL, "look only at this library; default: the project's own"},
     {"function", "NAME", NULL, "write its harness, as fuzz/<name>_fuzz.c or .cpp"},
-    {"write", NULL, NULL, "also add the target to the root CMakeLists.txt"},
+    {"write", NULL, NULL, "add the target, or the best one, to the root CMakeLists.txt"},
     {"json", "FILE", NULL, "write the list as JSON"},
     {0}};
 
@@ -13,9 +13,6 @@ static int run(const fk_invocation *invocation) {
       fk_option_value(invocation, "library"), fk_option_value(invocation, "function"),
       fk_option_value(invocation, "json"), fk_option_value(invocation, "write") != NULL};
   fk_session session;
-  if (request.write && request.function == NULL) {
-    return fk_misuse(invocation, "--write needs --function; to see the choices, run: fuzzkeep new");
-  }
   bool done = fk_session_begin(&session, NULL, &invocation->settings) && fk_new(&session, &request);
   return fk_session_close(&session, done);
 }
@@ -25,6 +22,6 @@ const fk_verb fk_verb_new = {.name = "new",
                              .operands = "",
                              .summary =
                                  "List the functions that are worth fuzzing, or write a harness",
-                             .example = "new --function pair_split --write",
+                             .example = "new --write",
                              .options = {options, fk_build_options},
                              .run = run};

@@ -4,41 +4,101 @@
 #include "store/commands.h"
 #include "workflows/coverage/calls.h"
 #include "workflows/coverage/measure.h"
-#include "workflows/new/conventions.h"
+#include "workflows/draft/examples.h"
 #include "workflows/session/build.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+  SIZE_OF_INLINE = 2000 /* a guess, since it is in no object */
+};
+
 typedef struct finder {
   fk_session *session;
   fk_candidates *found;
-  char *objdump;
-  json_t *graph;
-  json_t *read;    /* the objects that are in the graph */
-  json_t *covered; /* the names of the functions that the harnesses lead to */
+  json_t *covered; /* the names of the functions that the targets lead to */
+  json_t *listed;  /* a project may build the same functions into a static and a shared library */
   fk_error error;
 } finder;
 
-void fk_print_harness(const fk_candidate *candidate, const char *entry, fk_bytes *out) {
-  FK_STRINGS(includes);
-  for (size_t i = 0; i < candidate->draft.headers.count; i++) {
-    FK_AUTO char *include =
-        fk_library_include(candidate->library, candidate->draft.headers.items[i]);
-    fk_strings_add_once(&includes, include);
-  }
-  fk_draft_print(&candidate->draft, &includes, entry,
-                 candidate->library->cxx &&
-                     !fk_strings_has(&candidate->library->compiler, "-fno-exceptions"),
-                 out);
+void fk_write_draft(const fk_candidate *candidate, const fk_outline *outline, size_t number,
+                    fk_draft *draft) {
+  fk_library *library = candidate->library;
+  draft->api = &library->api;
+  draft->examples = library->examples;
+  draft->outline = outline;
+  draft->catches = library->cxx && !fk_strings_has(&library->compiler, "-fno-exceptions");
+  draft->number = number;
+  fk_draft_write(draft);
 }
 
-static bool read_objects(finder *self, const fk_strings *objects) {
-  return fk_calls_add_new(self->graph, self->read, self->objdump, objects, FK_WITHOUT_LINES,
+bool fk_is_ready(const fk_candidate *candidate) {
+  const fk_trial *trial = &candidate->trial;
+  if (candidate->function == NULL) { /* its authors know why it removes a file */
+    return trial->grade == FK_DANGEROUS || trial->grade == FK_CRASHES ||
+           trial->grade >= FK_FAILS_LATER;
+  }
+  return trial->grade >= FK_FAILS_LATER && trial->reach > 0;
+}
+
+static double share_of_new_code(const fk_function *function) {
+  return (double)(function->new_size + 1) / (double)(function->code_size + 1);
+}
+
+double fk_speed_of(fk_intake intake) {
+  return intake == FK_INTAKE_PATH || intake == FK_INTAKE_FILE ? 0.7
+         : intake == FK_INTAKE_BYTES                          ? 1
+                                                              : 0.97;
+}
+
+double fk_worth(const fk_candidate *candidate) {
+  const fk_function *function = candidate->function;
+  double worth = candidate->trial.reach * (candidate->trial.grade == FK_PASSES ? 1
+                                           : fk_is_ready(candidate)            ? 0.7
+                                                                               : 1e-6);
+  return function == NULL ? worth
+                          : worth * share_of_new_code(function) * fk_speed_of(candidate->intake) *
+                                (function->hints & (FK_HINT_WRITES | FK_HINT_PRIVATE) ? 0.3 : 1);
+}
+
+static int best_first(const void *a, const void *b) {
+  const fk_candidate *pair[] = {a, b};
+  double keys[2][4];
+  for (size_t i = 0; i < 2; i++) {
+    keys[i][0] = fk_is_ready(pair[i]);
+    keys[i][1] = fk_is_ready(pair[i]) == (pair[i]->function == NULL);
+    keys[i][2] = fk_worth(pair[i]);
+    keys[i][3] = pair[i]->promise;
+  }
+  for (size_t i = 0; i < FK_COUNT(keys[0]); i++) {
+    if (keys[0][i] != keys[1][i]) {
+      return keys[0][i] < keys[1][i] ? 1 : -1;
+    }
+  }
+  return pair[0]->function == NULL ? strcmp(pair[0]->sources.items[0], pair[1]->sources.items[0])
+                                   : strcmp(pair[0]->function->symbol, pair[1]->function->symbol);
+}
+
+void fk_sort_candidates(fk_candidates *candidates) {
+  if (candidates->count > 0) {
+    qsort(candidates->items, candidates->count, sizeof *candidates->items, best_first);
+  }
+}
+
+fk_candidate *fk_add_candidate(fk_candidates *candidates, fk_library *library) {
+  candidates->items =
+      fk_resize(candidates->items, candidates->count + 1, sizeof *candidates->items);
+  candidates->items[candidates->count] = (fk_candidate){.library = library};
+  return &candidates->items[candidates->count++];
+}
+
+static bool read_objects(finder *self, json_t *graph, json_t *read, const fk_strings *objects) {
+  return fk_calls_add_new(graph, read, self->found->rig.objdump, objects, FK_WITHOUT_LINES,
                           &self->error);
 }
 
-static bool read_harness(finder *self, const char *name) {
+static bool read_target(finder *self, const char *name, json_t *graph, json_t *read) {
   FK_AUTO char *manifest =
       fk_target_manifest_path(self->found->tree.build, self->session->project.config, name);
   FK_AUTO char *own = fk_format("/%s_fuzz_harness.dir/", name);
@@ -46,162 +106,134 @@ static bool read_harness(finder *self, const char *name) {
   json_auto_t *reached = json_object();
   const char *key = NULL;
   json_t *node = NULL;
-  bool ok =
-      fk_target_load(manifest, name, &target, &self->error) && read_objects(self, &target.objects);
-  json_object_foreach(self->graph, key, node) {
+  bool ok = fk_target_load(manifest, name, &target, &self->error) &&
+            read_objects(self, graph, read, &target.objects);
+  json_object_foreach(graph, key, node) {
     if (fk_contains(fk_json_get_text(node, "object"), own) &&
         (fk_contains(fk_json_get_text(node, "name"), "LLVMFuzzer") ||
          fk_contains(fk_json_get_text(node, "name"), "_property"))) {
-      fk_calls_reach(self->graph, key, reached);
+      fk_calls_reach(graph, key, reached);
     }
   }
   json_object_foreach(reached, key, node) {
-    fk_set_add(self->covered, fk_json_get_text(json_object_get(self->graph, key), "name"));
+    fk_set_add(self->covered, fk_json_get_text(json_object_get(graph, key), "name"));
+  }
+  for (size_t i = 0; i < target.harness_files.count; i++) {
+    fk_strings_adopt(&self->found->used, fk_real_path(target.harness_files.items[i]));
   }
   return ok;
 }
 
-static void draft(fk_candidate *candidate, fk_api *api, const fk_function *function) {
-  fk_draft_free(&candidate->draft);
-  candidate->draft = (fk_draft){.api = api, .function = function, .reached = candidate->reached};
-  fk_draft_plan(&candidate->draft);
-}
-
-static void reach_from(const finder *self, fk_candidate *candidate, const char *symbol) {
-  candidate->reached = json_object();
-  fk_calls_reach(self->graph, symbol, candidate->reached);
-}
-
-static void add_candidates(finder *self, const fk_library *library, fk_api *api) {
-  fk_candidates *found = self->found;
-  for (const fk_function *function = api->functions; function < api->functions + api->count;
-       function++) {
-    const json_t *node = json_object_get(self->graph, function->symbol);
-    bool linked = fk_json_get_flag(node, "exported") &&
-                  fk_strings_has(&library->objects, fk_json_get_text(node, "object")) &&
-                  !(fk_json_get_flag(node, "hidden") && fk_equal(library->type, "SHARED_LIBRARY"));
-    if (function->deprecated || !fk_set_has(library->headers, function->header) ||
-        !(linked || function->has_body)) {
-      continue;
-    }
-    found->items = fk_resize(found->items, found->count + 1, sizeof *found->items);
-    fk_candidate *candidate = &found->items[found->count++];
-    *candidate =
-        (fk_candidate){.library = library, .covered = fk_set_has(self->covered, function->symbol)};
-    if (linked) {
-      reach_from(self, candidate, function->symbol);
-    }
-    draft(candidate, api, function);
-  }
-}
-
-/* A function in a header is in no object, so their harnesses are compiled to see what they reach.
- */
-static bool measure_inline(finder *self, const fk_library *library, size_t first) {
-  FK_AUTO char *source = fk_format("%s/%s.inline", self->session->run.folder, library->name);
-  FK_AUTO char *object = fk_format("%s.o", source);
-  FK_BYTES(text);
-  FK_COMMAND(clang);
-  for (size_t i = first; i < self->found->count; i++) {
-    const fk_candidate *candidate = &self->found->items[i];
-    FK_AUTO char *entry = fk_format("fk_inline_%zu", i);
-    if (candidate->reached == NULL && candidate->draft.intake != FK_INTAKE_NONE &&
-        candidate->draft.open.count == 0) {
-      fk_print_harness(candidate, entry, &text);
-    }
-  }
-  fk_library_command(library, &library->private_folders, &clang);
-  fk_command_add(&clang, "-O0", "-ffunction-sections", "-fdata-sections", "-c", source, "-o",
-                 object, NULL);
-  if (text.size == 0 || !fk_write_file(source, &text, FK_SCRATCH, FK_IGNORED) ||
-      !fk_command_run(&clang, FK_IGNORED)) {
-    return true; /* they rank last then */
-  }
-  bool ok = fk_calls_add(self->graph, self->objdump, object, FK_WITHOUT_LINES, &self->error);
-  for (size_t i = first; ok && i < self->found->count; i++) {
-    fk_candidate *candidate = &self->found->items[i];
-    FK_AUTO char *entry = fk_format("fk_inline_%zu", i);
-    if (fk_set_has(self->graph, entry)) {
-      reach_from(self, candidate, entry);
-      if (candidate->draft.intake == FK_INTAKE_PATH) { /* that is the harness's own call */
-        json_object_del(candidate->reached, "remove");
-      }
-      draft(candidate, candidate->draft.api, candidate->draft.function);
-    }
-  }
-  return ok;
-}
-
-static void score(const finder *self, fk_candidate *candidate) {
-  static const double of_intake[] = {
-      [FK_INTAKE_NONE] = 0,     [FK_INTAKE_PATH] = 0.4, [FK_INTAKE_FILE] = 0.5,
-      [FK_INTAKE_STREAM] = 0.8, [FK_INTAKE_TEXT] = 0.8, [FK_INTAKE_BYTES] = 1};
-  const fk_function *function = candidate->draft.function;
+static void measure(const finder *self, const fk_library *library, fk_function *function) {
+  json_auto_t *reached = json_object();
   const char *key = NULL;
   json_t *unused = NULL;
-  double size = 1;
-  /* A parser may call what the constructor of its context has stored there. */
-  for (size_t i = 0; fk_is_parser(function) && i < candidate->draft.helpers.count; i++) {
-    if (candidate->reached != NULL) {
-      fk_calls_reach(self->graph, candidate->draft.helpers.items[i], candidate->reached);
-    }
+  fk_calls_reach(library->graph, function->symbol, reached);
+  json_object_foreach(reached, key, unused) {
+    const json_t *node = json_object_get(library->graph, key);
+    const char *name = node != NULL ? fk_json_get_text(node, "name") : key;
+    bool is_own = node != NULL && name[0] != '\0' && !fk_starts_with(name, "_ZSt") &&
+                  !fk_starts_with(name, "_ZNSt") && !fk_starts_with(name, "_ZNKSt");
+    bool is_new = is_own && !fk_set_has(self->covered, name);
+    function->code_size += is_own * fk_json_get_count(node, "size");
+    function->new_size += is_new * fk_json_get_count(node, "size");
+    function->new_count += is_new;
+    function->frees_memory |= fk_equal(name, "free") || fk_starts_with(name, "_Zd");
+    function->opens_files |=
+        node == NULL && (fk_contains(name, "open") || fk_contains(name, "fstream"));
   }
-  json_object_foreach(candidate->reached, key, unused) {
-    const json_t *node = json_object_get(self->graph, key);
-    const char *name = fk_json_get_text(node, "name");
-    if (name[0] != '\0' && !fk_set_has(self->covered, name) &&
-        !fk_is_one_of(name, "fk_inline_* _ZSt* _ZN*St[0-9]* _ZNSa* _ZN*9__gnu_cxx*")) {
-      size += (double)fk_json_get_count(node, "size");
-      candidate->functions++;
-    }
-  }
-  candidate->score = size * of_intake[candidate->draft.intake] *
-                     (candidate->draft.open.count > 0 ? 0.05 : 1) *
-                     (candidate->draft.is_label || function->name[0] == '_' ? 0.1 : 1) *
-                     (fk_is_parser(function)      ? 1
-                      : fk_is_no_parser(function) ? 0.05
-                                                  : 0.3) *
-                     (fk_equal(candidate->library->type, "STATIC_LIBRARY") ? 1 : 0.99) /
-                     (1 + 0.02 * (double)function->parameter_count);
+  function->danger = fk_danger_of(reached);
 }
 
-static int best_first(const void *a, const void *b) {
-  const fk_candidate *one = a;
-  const fk_candidate *other = b;
-  return one->score != other->score
-             ? (one->score < other->score ? 1 : -1)
-             : strcmp(one->draft.function->symbol, other->draft.function->symbol);
+/* A function that is given the input may leave the work to another that takes the same object. */
+static size_t size_of_followers(fk_api *api, const fk_function *function) {
+  size_t most = 0;
+  for (size_t i = 0; i <= function->parameter_count; i++) {
+    const fk_type *type =
+        i < function->parameter_count ? &function->parameters[i].type : &function->result;
+    FK_EACH_FUNCTION(each, api) {
+      for (size_t k = 0;
+           type->base == FK_TYPE_RECORD && each->new_size > most && k < each->parameter_count;
+           k++) {
+        if (!(each->hints & FK_HINT_WRITES) && fk_is_a(api, type, &each->parameters[k].type)) {
+          most = each->new_size;
+        }
+      }
+    }
+  }
+  return most;
 }
 
-static bool read_library(finder *self, fk_library *library, fk_api *api, const json_t *commands) {
-  size_t first = self->found->count;
+static double promise_of(fk_library *library, const fk_function *function) {
+  size_t size = FK_MAX(function->new_size, function->has_body * (size_t)SIZE_OF_INLINE);
+  size_t uses = FK_MIN(fk_uses_in_examples(library->examples, function), (size_t)20);
+  bool may_store =
+      function->hints & (FK_HINT_PARSES | FK_HINT_MAKES | FK_HINT_INITIALIZES | FK_HINT_SETS);
+  double work = 1 + (double)size * (function->hints & FK_HINT_PARSES ? 1 : 0.3) +
+                (may_store ? 0.5 * (double)size_of_followers(&library->api, function) : 0);
+  return work * (1 + (double)uses / 20) * fk_fitness_for_input(&library->api, function) *
+         (function->hints & FK_HINT_WRITES ? 0.1 : 1) *
+         (function->hints & FK_HINT_PRIVATE ? 0.1 : 1) /
+         (1 + 0.05 * (double)function->parameter_count);
+}
+
+static void add_candidates(finder *self, fk_library *library) {
+  fk_api *api = &library->api;
+  size_t count = 0;
+  FK_EACH_FUNCTION(each, api) {
+    const json_t *node = json_object_get(library->graph, each->symbol);
+    bool hidden = fk_json_get_flag(node, "hidden") && fk_equal(library->type, "SHARED_LIBRARY");
+    if (each->has_body || each->is_virtual || (node != NULL && !hidden)) {
+      measure(self, library, each);
+      api->functions[count++] = *each;
+    }
+  }
+  api->count = count;
+  library->examples = fk_read_examples(api, &self->found->repository.code);
+  FK_EACH_FUNCTION(each, api) {
+    if (fk_set_has(library->headers, each->header) &&
+        (each->has_body || each->is_virtual || fk_library_defines(library, each->symbol)) &&
+        fk_set_add(self->listed, each->symbol)) {
+      fk_candidate *candidate = fk_add_candidate(self->found, library);
+      candidate->function = each;
+      candidate->covered = fk_set_has(self->covered, each->symbol);
+      candidate->promise = fk_fitness_for_input(api, each) > 0 ? promise_of(library, each) : 0;
+      candidate->outline = (fk_outline){each, {each}, 1, json_object()};
+      if (each->danger != NULL) {
+        fk_refuse(&candidate->trial, FK_DANGEROUS, "was not tried, because it can %s",
+                  each->danger);
+      }
+    }
+  }
+}
+
+static bool read_library(finder *self, fk_library *library, const json_t *commands) {
+  json_auto_t *read = json_object();
   json_t *dump = NULL;
   fk_show_progress("reading the library %s", library->name);
   fk_library_inspect(library, self->session, &self->found->tree, commands);
-  /* A project may build the same functions into a static and a shared library. */
-  json_object_clear(self->graph);
-  json_object_clear(self->read);
+  library->graph = json_object();
+  if (!read_objects(self, library->graph, read, &library->objects) ||
+      !read_objects(self, library->graph, read, &library->linked_objects)) {
+    return false;
+  }
   if (json_object_size(library->headers) == 0) {
     return true;
   }
-  if (!read_objects(self, &library->objects) || !read_objects(self, &library->linked_objects) ||
-      !fk_library_syntax(library, &dump, &self->error)) {
+  if (!fk_library_syntax(library, &dump, &self->error)) {
     return false;
   }
-  fk_api_read(api, dump, library->cxx);
-  FK_AUTO char *dwarfdump = fk_clang_tool(self->found->tree.clang, "llvm-dwarfdump");
-  for (fk_function *function = api->functions; function < api->functions + api->count; function++) {
-    const json_t *node = json_object_get(self->graph, function->symbol);
-    if (node != NULL) {
-      fk_name_parameters(api, function, dwarfdump, fk_json_get_text(node, "object"));
-    }
-  }
-  add_candidates(self, library, api);
-  bool ok = measure_inline(self, library, first);
-  for (size_t i = first; i < self->found->count; i++) {
-    score(self, &self->found->items[i]);
-  }
-  return ok;
+  fk_api_read(&library->api, dump, library->cxx);
+  add_candidates(self, library);
+  return true;
+}
+
+static int static_first(const void *a, const void *b) {
+  const fk_library *one = a;
+  const fk_library *other = b;
+  static const char order[] = "STATIC_LIBRARY SHARED_LIBRARY OBJECT_LIBRARY INTERFACE_LIBRARY";
+  ptrdiff_t distance = strstr(order, one->type) - strstr(order, other->type);
+  return distance != 0 ? (int)distance : strcmp(one->name, other->name);
 }
 
 static bool load_libraries(finder *self, const char *wanted) {
@@ -211,7 +243,6 @@ static bool load_libraries(finder *self, const char *wanted) {
   FK_STRINGS(names);
   fk_glob_folder(folder, "*", &paths);
   found->libraries = fk_alloc((paths.count + 1) * sizeof *found->libraries);
-  found->apis = fk_alloc((paths.count + 1) * sizeof *found->apis);
   for (size_t i = 0; i < paths.count; i++) {
     fk_library *library = &found->libraries[found->library_count++];
     if (!fk_library_load(library, paths.items[i], &self->error)) {
@@ -228,6 +259,7 @@ static bool load_libraries(finder *self, const char *wanted) {
       fk_strings_add_all(&library->objects, &library->linked_objects);
     }
   }
+  qsort(found->libraries, found->library_count, sizeof *found->libraries, static_first);
   FK_AUTO char *choices = fk_strings_join(&names, ", ");
   if (names.count == 0) {
     return fk_fail(
@@ -254,6 +286,7 @@ static bool build(finder *self, const char *goals, const char *name) {
 }
 
 static bool find(finder *self, const char *wanted) {
+  fk_candidates *found = self->found;
   const fk_strings *targets = &self->session->project.targets;
   FK_STRINGS(goals);
   fk_strings_add_all(&goals, targets);
@@ -264,43 +297,50 @@ static bool find(finder *self, const char *wanted) {
       (wanted != NULL && !build(self, one, "one"))) {
     return false;
   }
-  self->objdump = fk_clang_tool(self->found->tree.clang, "llvm-objdump");
-  json_auto_t *commands = fk_commands_by_target(self->found->tree.build);
+  fk_repository_read(&found->repository, &self->session->project);
+  found->rig = (fk_rig){self->session, &found->tree, &found->repository,
+                        .objdump = fk_clang_tool(found->tree.clang, "llvm-objdump")};
+  json_auto_t *commands = fk_commands_by_target(found->tree.build);
+  json_auto_t *graph = json_object();
+  json_auto_t *read = json_object();
   bool ok = true;
   for (size_t i = 0; ok && i < targets->count; i++) {
-    ok = read_harness(self, targets->items[i]);
+    ok = read_target(self, targets->items[i], graph, read);
   }
-  for (size_t i = 0; ok && i < self->found->library_count; i++) {
-    ok = read_library(self, &self->found->libraries[i], &self->found->apis[i], commands);
+  for (size_t i = 0; ok && i < found->library_count; i++) {
+    ok = read_library(self, &found->libraries[i], commands);
   }
-  return ok;
+  return ok && (fk_rig_open(&found->rig, found->libraries) ||
+                fk_fail(&self->error, "%s", found->rig.error.text));
 }
 
 bool fk_find_candidates(fk_session *session, const char *library, fk_candidates *candidates) {
-  finder self = {session, candidates, NULL, json_object(), json_object(), json_object(), {{0}}};
+  finder self = {session, candidates, json_object(), json_object(), {{0}}};
   bool ok =
       find(&self, library) || fk_conclude_obstacle(&session->result.conclusion, self.error.text);
-  if (candidates->count > 0) {
-    qsort(candidates->items, candidates->count, sizeof *candidates->items, best_first);
-  }
-  free(self.objdump);
-  json_decref(self.graph);
-  json_decref(self.read);
+  fk_sort_candidates(candidates);
   json_decref(self.covered);
+  json_decref(self.listed);
   return ok;
 }
 
 void fk_candidates_free(fk_candidates *candidates) {
-  for (size_t i = 0; i < candidates->count; i++) {
-    fk_draft_free(&candidates->items[i].draft);
-    json_decref(candidates->items[i].reached);
+  for (fk_candidate *each = candidates->items; each < candidates->items + candidates->count;
+       each++) {
+    json_decref(each->outline.choices);
+    fk_trial_free(&each->trial);
+    fk_strings_free(&each->sources);
+    fk_strings_free(&each->libraries);
+    fk_strings_free(&each->folders);
+    fk_strings_free(&each->definitions);
   }
   for (size_t i = 0; i < candidates->library_count; i++) {
     fk_library_free(&candidates->libraries[i]);
-    fk_api_free(&candidates->apis[i]);
   }
   free(candidates->items);
   free(candidates->libraries);
-  free(candidates->apis);
+  fk_strings_free(&candidates->used);
+  fk_rig_close(&candidates->rig);
+  fk_repository_free(&candidates->repository);
   fk_instrumented_free(&candidates->tree);
 }

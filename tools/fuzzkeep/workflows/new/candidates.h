@@ -1,38 +1,58 @@
-/* The functions of a project that could take a harness, best first.
- *
- * A function ranks high if it can reach much code, takes bytes, has a name such as `parse` or
- * `decode`, and needs no filling in. */
+/* What could become a target: the project's own harnesses that none uses, and the public functions
+ * that could take an input. */
 #ifndef FUZZKEEP_WORKFLOWS_NEW_CANDIDATES_H
 #define FUZZKEEP_WORKFLOWS_NEW_CANDIDATES_H
 
-#include "workflows/new/draft.h"
-#include "workflows/new/library.h"
+#include "workflows/draft/draft.h"
+#include "workflows/new/trial.h"
 
 typedef struct fk_candidate {
-  const fk_library *library;
-  fk_draft draft;
-  json_t *reached;
-  size_t functions; /* that it reaches, and no target does */
-  bool covered;     /* a target reaches it */
-  double score;
+  fk_library *library;
+  const fk_function *function; /* NULL for a harness that is there */
+  bool covered;                /* a target reaches the function */
+  double promise;              /* before any trial */
+
+  fk_outline outline; /* the best so far */
+  fk_trial trial;     /* its last */
+  fk_intake intake;
+  size_t drafts; /* that were tried */
+
+  /* Of a harness that is there. */
+  fk_strings sources; /* it is the first */
+  fk_strings libraries;
+  fk_strings folders; /* in which it may need to find headers */
+  fk_strings definitions;
 } fk_candidate;
 
 /* All zero is empty. */
 typedef struct fk_candidates {
   fk_instrumented tree;
+  fk_repository repository;
+  fk_rig rig;
+  fk_strings used; /* the sources of the targets */
   fk_library *libraries;
-  fk_api *apis; /* one for each library */
   size_t library_count;
-  fk_candidate *items; /* also those that are covered, or take no input */
+  fk_candidate *items; /* also those functions that are covered, or take no input */
   size_t count;
 } fk_candidates;
 
-/* Builds `library`, or the project's own libraries if it is NULL, and reads them. On false
- * the session has its verdict. Free the candidates even then. */
+/* Builds `library`, or the project's own libraries if it is NULL, and lists their functions. On
+ * false the session has its verdict. Free the candidates even then. */
 bool fk_find_candidates(fk_session *session, const char *library, fk_candidates *candidates);
+fk_candidate *fk_add_candidate(fk_candidates *candidates, fk_library *library);
 void fk_candidates_free(fk_candidates *candidates);
 
-/* Appends its harness, with an entry point of that name. */
-void fk_print_harness(const fk_candidate *candidate, const char *entry, fk_bytes *out);
+/* Whether its draft works as it is. */
+bool fk_is_ready(const fk_candidate *candidate);
+/* A factor for how the draft gets the input. A file is slow, and a C string ends at a zero. */
+double fk_speed_of(fk_intake intake);
+/* What the candidate is worth by its trial. It is lower for a draft that is not ready. */
+double fk_worth(const fk_candidate *candidate);
+/* Those that are there come first, then those that are ready. */
+void fk_sort_candidates(fk_candidates *candidates);
+
+/* Fills a zeroed draft. `number` is as in that. */
+void fk_write_draft(const fk_candidate *candidate, const fk_outline *outline, size_t number,
+                    fk_draft *draft);
 
 #endif

@@ -1,6 +1,7 @@
 #include "workflows/new/library.h"
 #include "core/commands.h"
 #include "core/words.h"
+#include "instrument/flags.h"
 #include "store/commands.h"
 #include "support/read.h"
 
@@ -26,13 +27,37 @@ bool fk_library_load(fk_library *library, const char *manifest, fk_error *error)
   return fk_manifest_load(manifest, fields, library, error);
 }
 
-void fk_library_free(fk_library *library) {
-  fk_manifest_free(fields, library);
+void fk_library_free_language(fk_library *library) {
   fk_string_free(&library->standard);
   fk_strings_free(&library->compiler);
+}
+
+void fk_library_free(fk_library *library) {
+  fk_manifest_free(fields, library);
+  fk_library_free_language(library);
+  fk_api_free(&library->api);
+  json_decref(library->probes);
+  json_decref(library->graph);
+  json_decref(library->examples);
+  fk_strings_free(&library->instrumenting);
+  fk_strings_free(&library->linking);
+  fk_strings_free(&library->macros);
   fk_strings_free(&library->folders);
   fk_strings_free(&library->private_folders);
   json_decref(library->headers);
+}
+
+bool fk_library_defines(const fk_library *library, const char *symbol) {
+  const json_t *node = json_object_get(library->graph, symbol);
+  return fk_json_get_flag(node, "exported") &&
+         fk_strings_has(&library->objects, fk_json_get_text(node, "object")) &&
+         !(fk_json_get_flag(node, "hidden") && fk_equal(library->type, "SHARED_LIBRARY"));
+}
+
+void fk_library_print_definitions(const fk_library *library, fk_bytes *out) {
+  for (size_t i = 0; i < library->macros.count; i++) {
+    fk_bytes_printf(out, "#define %s\n", library->macros.items[i]);
+  }
 }
 
 void fk_library_command(const fk_library *library, const fk_strings *folders, fk_command *command) {
@@ -79,6 +104,19 @@ static long standard_of(const fk_strings *words) {
   return year == 98 ? 0 : year;
 }
 
+static void read_instrumenting(fk_library *self, const json_t *entry) {
+  FK_STRINGS(words);
+  bool ours = false;
+  if (self->instrumenting.count == 0) {
+    fk_split_words(fk_json_get_text(entry, "command"), &words);
+  }
+  for (size_t i = 0; i < words.count; i++) {
+    ours = fk_equal(words.items[i], FK_FLAGS_BEGIN) ||
+           (ours && !fk_equal(words.items[i], FK_FLAGS_END));
+    fk_strings_add_many(&self->instrumenting, ours ? words.items[i] : NULL, NULL);
+  }
+}
+
 /* Returns the highest C++ standard of its sources. */
 static long read_sources(fk_library *self, const json_t *commands) {
   long standard = 0;
@@ -91,6 +129,7 @@ static long read_sources(fk_library *self, const json_t *commands) {
       fk_bare_command(fk_json_get_text(entry, "command"), false, &words);
       add_searched_folders(&words, &self->folders, &self->private_folders);
       add_folder(&self->private_folders, &self->folders, folder);
+      read_instrumenting(self, entry);
       self->cxx = self->cxx || is_cxx(entry);
       standard = FK_MAX(standard, standard_of(&words));
     }
@@ -147,6 +186,7 @@ static bool is_installed(const char *scripts, const char *path) {
 /* Those that the project installs; or else those that a harness finds; or else those beside the
  * sources. */
 static void list_public_headers(const fk_library *self, fk_strings *public) {
+  FK_AUTO char *source = fk_real_path(self->session->project.source);
   FK_STRINGS(all);
   FK_STRINGS(names);
   FK_BYTES(scripts);
@@ -160,6 +200,13 @@ static void list_public_headers(const fk_library *self, fk_strings *public) {
   size_t offered = all.count;
   for (size_t i = 0; i < self->private_folders.count; i++) {
     add_headers_below(self->private_folders.items[i], 0, &all);
+  }
+  bool only_generated = true;
+  for (size_t i = 0; i < all.count; i++) {
+    only_generated = only_generated && fk_path_within(self->tree, all.items[i]);
+  }
+  if (only_generated) { /* its sources may be made from its headers */
+    add_headers_below(source, 0, &all);
   }
   for (size_t i = 0; i < all.count; i++) {
     if (is_installed(fk_bytes_text(&scripts), all.items[i]) &&
@@ -191,15 +238,31 @@ static bool looks_like_cxx(const fk_strings *headers) {
   return found;
 }
 
-static void choose_compiler(fk_library *self, const json_t *probes, const char *clang,
-                            long standard) {
+void fk_find_tested_macros(const char *text, const char *glob, fk_strings *macros) {
+  FK_AUTO char *copy = fk_copy(text);
+  for (char *rest = copy; rest != NULL;) {
+    char *line = strsep(&rest, "\n");
+    line = fk_starts_with(line, "#if") && !fk_starts_with(line, "#ifn") ? line : NULL;
+    while (line != NULL) {
+      const char *word = strsep(&line, " \t\r()!&|");
+      if (fk_is_one_of(word, glob) &&
+          word[strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")] == '\0') {
+        fk_strings_add_once(macros, word);
+      }
+    }
+  }
+}
+
+static void choose_compiler(fk_library *self) {
+  const json_t *probes = self->probes;
+  long standard = self->cxx ? self->own_standard : 0;
   const json_t *probe = json_array_get(probes, 0);
   probe =
       is_cxx(probe) != self->cxx && json_array_size(probes) > 1 ? json_array_get(probes, 1) : probe;
   self->lacks_language = probe == NULL || is_cxx(probe) != self->cxx;
   FK_STRINGS(words);
   fk_bare_command(fk_json_get_text(probe, "command"), false, &words);
-  fk_strings_add(&self->compiler, clang);
+  fk_strings_add(&self->compiler, self->clang);
   for (size_t i = 1; i < words.count; i++) {
     if (!self->lacks_language || !fk_starts_with(words.items[i], "-std=")) {
       fk_strings_add(&self->compiler, words.items[i]);
@@ -211,6 +274,35 @@ static void choose_compiler(fk_library *self, const json_t *probes, const char *
   }
 }
 
+fk_library fk_library_in(const fk_library *library, bool cxx) {
+  fk_library copy = *library;
+  copy.cxx = cxx;
+  copy.standard = NULL;
+  copy.compiler = (fk_strings){0};
+  choose_compiler(&copy);
+  return copy;
+}
+
+static void read_linking(fk_library *self, const char *probe) {
+  FK_AUTO char *folder = fk_format("%s/.cmake/api/v1/reply", self->tree);
+  FK_STRINGS(replies);
+  fk_glob_folder(folder, "target-fuzzkeep_probe_*.json", &replies);
+  for (size_t i = 0; i < replies.count && self->linking.count == 0; i++) {
+    json_auto_t *reply = json_load_file(replies.items[i], 0, NULL);
+    const json_t *fragments = json_object_get(json_object_get(reply, "link"), "commandFragments");
+    for (size_t k = 0;
+         fk_equal(fk_json_get_text(reply, "name"), probe) && k < json_array_size(fragments); k++) {
+      fk_split_words(fk_json_get_text(json_array_get(fragments, k), "fragment"), &self->linking);
+    }
+  }
+  if (self->linking.count == 0) { /* the root folder lacks its language, so it has no probe */
+    fk_strings_add_all(&self->linking, &self->objects);
+    fk_add_missing(&self->linking, &self->linked_objects, &self->objects);
+  } else if (fk_equal(self->type, "OBJECT_LIBRARY")) {
+    fk_strings_add_all(&self->linking, &self->objects);
+  }
+}
+
 void fk_library_inspect(fk_library *library, const fk_session *session, const fk_instrumented *tree,
                         const json_t *commands) {
   FK_AUTO char *probe = fk_format("fuzzkeep_probe_%s", library->name);
@@ -219,15 +311,32 @@ void fk_library_inspect(fk_library *library, const fk_session *session, const fk
   FK_STRINGS(public);
   library->session = session;
   library->tree = tree->build;
+  library->clang = tree->clang;
+  library->probes = json_incref((json_t *)probes);
   library->headers = json_object();
+  read_linking(library, probe);
+  read_instrumenting(library, json_array_get(probes, 0));
   fk_bare_command(fk_json_get_text(json_array_get(probes, 0), "command"), false, &words);
   add_searched_folders(&words, &(fk_strings){0}, &library->folders);
-  long standard = read_sources(library, commands);
+  library->own_standard = read_sources(library, commands);
   list_public_headers(library, &public);
+  for (size_t i = 0; library->folders.count == 0 && i < public.count; i++) {
+    FK_AUTO char *folder = fk_parent_path(public.items[i]);
+    bool is_found = false;
+    for (size_t k = 0; k < library->private_folders.count; k++) {
+      is_found = is_found || fk_path_within(library->private_folders.items[k], folder);
+    }
+    fk_strings_add_many(&library->private_folders, is_found ? NULL : folder, NULL);
+  }
   if (library->parts.count == 0) {
     library->cxx = looks_like_cxx(&public) || is_cxx(json_array_get(probes, 0));
+    for (size_t i = 0; i < public.count; i++) {
+      FK_BYTES(text);
+      fk_read_file(public.items[i], FK_LARGEST_HEADER, &text, FK_IGNORED);
+      fk_find_tested_macros(fk_bytes_text(&text), "*_IMPLEMENTATION", &library->macros);
+    }
   }
-  choose_compiler(library, probes, tree->clang, standard);
+  choose_compiler(library);
   FK_COMMAND(compiler);
   fk_library_command(library, &library->private_folders, &compiler);
   for (size_t i = 0; i < FK_MIN(public.count, (size_t)MOST_HEADERS); i++) {

@@ -3,7 +3,7 @@
 #ifndef FUZZKEEP_WORKFLOWS_NEW_LIBRARY_H
 #define FUZZKEEP_WORKFLOWS_NEW_LIBRARY_H
 
-#include "workflows/new/api.h"
+#include "workflows/draft/api.h"
 #include "workflows/session/session.h"
 
 typedef struct fk_library {
@@ -18,13 +18,26 @@ typedef struct fk_library {
   /* Set by fk_library_inspect(). */
   const fk_session *session;
   const char *tree;
+  const char *clang;
+  json_t *probes;             /* their compile commands */
+  long own_standard;          /* the highest C++ of its sources, as a year */
+  fk_strings linking;         /* what a harness's link gets by it */
+  fk_strings instrumenting;   /* FuzzKeep's flags for compiling */
+  fk_strings folders;         /* that a harness searches by linking it */
+  fk_strings private_folders; /* more that may hold its headers */
+  json_t *headers;   /* by the path of each public one, the set of all files that it includes */
+  fk_strings macros; /* by which a header also defines what it declares */
+
+  /* For the language of a harness. */
   bool cxx;
   bool lacks_language; /* the root folder has not enabled it */
   char *standard;      /* such as "17", if the library asks for another C++ than a harness gets */
   fk_strings compiler; /* clang, and the flags that a harness gets by linking the library */
-  fk_strings folders;  /* those that these flags search */
-  fk_strings private_folders; /* more that may hold its headers */
-  json_t *headers; /* by the path of each public one, the set of all files that it includes */
+
+  /* Set by candidates.c. */
+  fk_api api;
+  json_t *graph; /* of its objects and those that it links; see coverage/calls.h */
+  json_t *examples;
 } fk_library;
 
 /* Fills a zeroed library. Free it even after an error. */
@@ -33,6 +46,18 @@ bool fk_library_load(fk_library *library, const char *manifest, fk_error *error)
 void fk_library_inspect(fk_library *library, const fk_session *session, const fk_instrumented *tree,
                         const json_t *commands);
 void fk_library_free(fk_library *library);
+
+/* A copy for a harness in another language. It shares all else, so free only that part. */
+fk_library fk_library_in(const fk_library *library, bool cxx);
+void fk_library_free_language(fk_library *library);
+
+/* Whether a harness can link to the symbol in the library itself. */
+bool fk_library_defines(const fk_library *library, const char *symbol);
+/* Appends a #define for each of its macros. */
+void fk_library_print_definitions(const fk_library *library, fk_bytes *out);
+
+/* Appends the macros that match the glob and that an #if or #ifdef of the text tests. */
+void fk_find_tested_macros(const char *text, const char *glob, fk_strings *macros);
 
 /* Begins a command that compiles for the library, and searches `folders` too. */
 void fk_library_command(const fk_library *library, const fk_strings *folders, fk_command *command);

@@ -1,126 +1,227 @@
 #include "workflows/new/new.h"
 #include "output/console.h"
-#include "workflows/new/candidates.h"
+#include "run/signals.h"
+#include "workflows/new/existing.h"
+#include "workflows/new/improve.h"
 #include "workflows/new/write.h"
 #include "workflows/session/select.h"
 
 #include <string.h>
 
 enum {
-  SHOWN_CANDIDATES = 10
+  SHOWN_CANDIDATES = 10,
+  SHOWN_FAILURES = 5
 };
 
-static const char *const intakes[] = {
-    [FK_INTAKE_PATH] = "a path",     [FK_INTAKE_FILE] = "a FILE", [FK_INTAKE_STREAM] = "a stream",
-    [FK_INTAKE_TEXT] = "a C string", [FK_INTAKE_BYTES] = "bytes", [FK_INTAKE_NONE] = "nothing"};
-
-static json_t *candidate_json(const fk_candidate *candidate) {
-  const fk_draft *draft = &candidate->draft;
-  return json_pack(
-      "{s:o, s:o, s:o, s:s, s:o, s:o}", "function", fk_json_text(draft->function->qualified),
-      "library", fk_json_text(candidate->library->name), "header",
-      fk_json_text(draft->function->header), "takes", intakes[draft->intake], "reaches",
-      fk_json_count(candidate->functions), "to_fill_in", fk_json_texts(&draft->open));
+static const char *intake_of(const fk_candidate *candidate) {
+  static const char *const intakes[] = {
+      [FK_INTAKE_PATH] = "a path",     [FK_INTAKE_FILE] = "a FILE", [FK_INTAKE_STREAM] = "a stream",
+      [FK_INTAKE_TEXT] = "a C string", [FK_INTAKE_BYTES] = "bytes", [FK_INTAKE_NONE] = "nothing"};
+  FK_DRAFT draft = {0};
+  fk_write_draft(candidate, &candidate->outline, 0, &draft);
+  return intakes[draft.intake];
 }
 
-static void list(const fk_session *session, const fk_candidates *candidates, json_t *listed) {
-  json_auto_t *seen = json_object();
-  size_t covered = 0;
+static void add_to_report(json_t *report, const fk_candidate *candidate) {
+  const fk_function *function = candidate->function;
+  const fk_trial *trial = &candidate->trial;
+  FK_STRINGS(todo);
+  fk_list_todo(candidate, &todo);
+  json_t *item =
+      function != NULL
+          ? json_pack("{s:o, s:o, s:o, s:s, s:o}", "function", fk_json_text(function->qualified),
+                      "library", fk_json_text(candidate->library->name), "header",
+                      fk_json_text(function->header), "takes", intake_of(candidate), "reaches",
+                      fk_json_count(function->new_count))
+          : json_pack("{s:o, s:o}", "sources", fk_json_texts(&candidate->sources), "libraries",
+                      fk_json_texts(&candidate->libraries));
+  json_object_set_new(item, "edges",
+                      trial->grade >= FK_UNUSABLE ? fk_json_count(trial->edges) : json_null());
+  json_object_set_new(item, "to_fill_in", fk_json_texts(&todo));
+  json_array_append_new(json_object_get(report, function != NULL ? "candidates" : "harnesses"),
+                        item);
+}
+
+static void list_existing(const fk_candidates *candidates, bool writes, json_t *report) {
   for (const fk_candidate *each = candidates->items; each < candidates->items + candidates->count;
        each++) {
-    if (each->draft.intake == FK_INTAKE_NONE ||
-        !fk_set_add(seen, each->draft.function->qualified)) {
+    if (each->function != NULL) {
+      continue;
+    }
+    const char *path = fk_shown_path(each->sources.items[0]);
+    add_to_report(report, each);
+    if (each->trial.grade < FK_DANGEROUS || (writes && !fk_is_ready(each))) {
+      fk_say("%s is a harness that no target uses. It %s.", path,
+             each->trial.grade == FK_UNTRIED ? "was not tried" : each->trial.why);
+      continue;
+    }
+    fk_say(each->trial.grade >= FK_UNUSABLE
+               ? "%s is a harness that no target uses. It took %zu edges."
+               : "%s is a harness that no target uses.",
+           path, each->trial.edges);
+    fk_offer(candidates, each, false);
+    fk_say("%s", "");
+  }
+}
+
+/* Returns how many are ready. */
+static size_t list_functions(const fk_candidates *candidates, json_t *report) {
+  json_auto_t *seen = json_object();
+  size_t covered = 0;
+  size_t ready = 0;
+  size_t failed = 0;
+  size_t untried = 0;
+  for (const fk_candidate *each = candidates->items; each < candidates->items + candidates->count;
+       each++) {
+    if (each->function == NULL || each->promise == 0 ||
+        !fk_set_add(seen, each->function->qualified)) {
       continue;
     }
     covered += each->covered;
-    if (!each->covered && json_array_size(listed) == 0) {
-      fk_say("%-36s %-16s %-11s %s", "Function", "Library", "Takes", "Reaches");
+    if (each->covered) {
+      continue;
     }
-    if (!each->covered && json_array_append_new(listed, candidate_json(each)) == 0 &&
-        json_array_size(listed) <= SHOWN_CANDIDATES) {
-      fk_say("%-36s %-16s %-11s %zu function%s%s", each->draft.function->qualified,
-             each->library->name, intakes[each->draft.intake], FK_PLURAL(each->functions),
-             each->draft.open.count > 0 ? "; the harness needs filling in" : "");
+    add_to_report(report, each);
+    if (fk_is_ready(each) && ready++ == 0) {
+      fk_say("%-36s %-16s %-11s %5s %7s", "Function", "Library", "Takes", "Calls", "Edges");
+    }
+    if (fk_is_ready(each) && ready <= SHOWN_CANDIDATES) {
+      fk_say("%-36s %-16s %-11s %5zu %7zu%s", each->function->qualified, each->library->name,
+             intake_of(each), each->outline.count, each->trial.edges,
+             each->trial.grade == FK_PASSES ? "" : "  and an input failed");
+    }
+    untried += each->trial.grade == FK_UNTRIED;
+    if (!fk_is_ready(each) && each->trial.grade != FK_UNTRIED && failed++ < SHOWN_FAILURES &&
+        ready == 0) {
+      fk_say("The best draft for %s %s.", each->function->qualified,
+             each->trial.grade >= FK_FAILS_LATER ? "reaches nothing that depends on the input"
+                                                 : each->trial.why);
     }
   }
-  if (json_array_size(listed) > SHOWN_CANDIDATES) {
-    fk_say("and %zu more; --json lists all", json_array_size(listed) - SHOWN_CANDIDATES);
+  const struct {
+    size_t count;
+    const char *text;
+  } rest[] = {
+      {ready - FK_MIN(ready, (size_t)SHOWN_CANDIDATES), "with fewer edges; --json lists all"},
+      {failed, "for which no draft works"},
+      {untried, "of less promise, and not tried; --function tries one"},
+      {covered, "that a target already reaches"}};
+  for (size_t i = 0; i < FK_COUNT(rest); i++) {
+    if (rest[i].count > 0) {
+      fk_say("Left out: %zu function%s %s.", FK_PLURAL(rest[i].count), rest[i].text);
+    }
   }
-  if (covered > 0) {
-    fk_say("Left out: %zu function%s that a target already reaches.", FK_PLURAL(covered));
-  }
-  if (json_array_size(listed) == 0) {
-    fk_say("No %spublic function takes bytes, a string or a file. For other arguments, write a "
-           "property: %s/docs/properties.md",
-           covered > 0 ? "other " : "", session->project.root);
-  } else {
-    FK_AUTO char *program = fk_program_command(&session->project);
-    fk_say("To write a harness, run: %s new --function %s --write", program,
-           fk_json_get_text(json_array_get(listed, 0), "function"));
-  }
+  return ready;
 }
 
-static const fk_candidate *choose(fk_session *session, const fk_candidates *candidates,
-                                  const char *name) {
+/* Takes their promise from all but the function's overloads. */
+static bool select_function(fk_session *session, fk_candidates *candidates, const char *name) {
   FK_AUTO char *ending = fk_format("::%s", name);
   FK_STRINGS(matches);
-  const fk_candidate *chosen = NULL;
-  for (const fk_candidate *each = candidates->items; each < candidates->items + candidates->count;
+  bool is_declared = false;
+  bool is_exact = false;
+  for (size_t i = 0; i < candidates->count; i++) {
+    is_exact = is_exact || fk_equal(candidates->items[i].function->qualified, name);
+  }
+  for (fk_candidate *each = candidates->items; each < candidates->items + candidates->count;
        each++) {
-    const char *qualified = each->draft.function->qualified;
-    if (fk_equal(qualified, name) || fk_ends_with(qualified, ending)) {
-      bool better = chosen == NULL || (fk_equal(qualified, name) &&
-                                       !fk_equal(chosen->draft.function->qualified, name));
-      chosen = better ? each : chosen;
-      if (each->draft.intake != FK_INTAKE_NONE) {
-        fk_strings_add_once(&matches, qualified);
-      }
+    const char *qualified = each->function->qualified;
+    bool is_meant = is_exact ? fk_equal(qualified, name) : fk_ends_with(qualified, ending);
+    is_declared = is_declared || is_meant;
+    each->covered = false;
+    each->promise *= is_meant;
+    if (each->promise > 0) {
+      fk_strings_add_once(&matches, qualified);
     }
   }
   FK_AUTO char *choices = fk_strings_join(&matches, ", ");
   fk_error error = {{0}};
-  if (chosen == NULL) {
-    fk_fail(&error,
-            "no public header of the libraries declares a function %s that they define; templates, "
-            "and variadic and "
-            "deprecated functions are left out. To see the choices, run: fuzzkeep new",
-            name);
-  } else if (matches.count > 1 && !fk_strings_has(&matches, name)) {
+  if (!is_declared) {
+    fk_fail(
+        &error,
+        "no public header of the libraries declares a function %s that they define; operators, "
+        "and variadic and deprecated functions are left out. To see the choices, run: fuzzkeep new",
+        name);
+  } else if (matches.count > 1) {
     fk_fail(&error, "%s could be any of: %s", name, choices);
-  } else if (chosen->draft.intake == FK_INTAKE_NONE) {
+  } else if (matches.count == 0) {
     fk_fail(&error,
             "%s reads no bytes, string or file that its header shows. For other arguments, write a "
             "property: %s/docs/properties.md",
             name, session->project.root);
   }
-  return error.text[0] == '\0' || fk_session_misused(session, error.text) ? chosen : NULL;
+  return error.text[0] == '\0' || fk_session_misused(session, error.text);
 }
 
-static bool act(fk_session *session, const fk_new_request *request,
-                const fk_candidates *candidates) {
-  json_auto_t *report = json_pack("{s:i, s:s, s:[]}", "format", 1, "verb", "new", "candidates");
-  json_t *listed = json_object_get(report, "candidates");
-  FK_BYTES(text);
-  fk_error error;
-  if (request->function == NULL) {
-    list(session, candidates, listed);
-  } else {
-    const fk_candidate *chosen = choose(session, candidates, request->function);
-    if (chosen == NULL || !fk_write_harness(session, chosen, request->write)) {
-      return false;
+static const fk_candidate *best_of(const fk_candidates *candidates) {
+  for (const fk_candidate *each = candidates->items; each < candidates->items + candidates->count;
+       each++) {
+    if (each->function == NULL ? fk_is_ready(each) : each->promise > 0 && !each->covered) {
+      return each;
     }
-    json_array_append_new(listed, candidate_json(chosen));
   }
-  fk_json_print(&text, report);
-  return request->json == NULL || fk_write_report(request->json, &text, &error) ||
-         fk_conclude_obstacle(&session->result.conclusion, error.text);
+  return NULL;
+}
+
+static bool try_all(fk_session *session, const fk_new_request *request, fk_candidates *candidates) {
+  if (request->function != NULL && !select_function(session, candidates, request->function)) {
+    return false;
+  }
+  if (request->function == NULL) {
+    fk_try_existing(candidates);
+    fk_sort_candidates(candidates);
+  }
+  const fk_candidate *best = best_of(candidates);
+  if (!request->write || best == NULL || best->function != NULL) {
+    fk_improve(candidates, request->write || request->function != NULL);
+    fk_sort_candidates(candidates);
+  }
+  return (fk_interrupts() == 0 && candidates->rig.error.text[0] == '\0') ||
+         fk_conclude_obstacle(&session->result.conclusion,
+                              fk_interrupts() > 0 ? "interrupted" : candidates->rig.error.text);
+}
+
+static bool act(fk_session *session, const fk_new_request *request, const fk_candidates *candidates,
+                json_t *report) {
+  const fk_candidate *best = best_of(candidates);
+  FK_AUTO char *program = fk_program_command(&session->project);
+  bool writes = best != NULL && (request->write || request->function != NULL);
+  if (!writes || best->function != NULL) {
+    list_existing(candidates, writes, report);
+  }
+  if (!writes || (request->function == NULL && best->function != NULL)) {
+    list_functions(candidates, report);
+  } else {
+    add_to_report(report, best);
+  }
+  if (best == NULL) {
+    FK_AUTO char *text =
+        fk_format("no %spublic function takes bytes, a string or a file. For other arguments, "
+                  "write a property: %s/docs/properties.md",
+                  session->project.targets.count > 0 ? "other " : "", session->project.root);
+    if (!request->write) {
+      fk_say("N%s", text + 1);
+    }
+    return !request->write || fk_session_misused(session, text);
+  }
+  if (!writes) {
+    fk_say("To add the first as a target, run: %s new --write", program);
+    fk_say("For a function of your choice, add: --function <name>");
+  }
+  return !writes || fk_offer(candidates, best, request->write);
 }
 
 bool fk_new(fk_session *session, const fk_new_request *request) {
+  json_auto_t *report =
+      json_pack("{s:i, s:s, s:[], s:[]}", "format", 1, "verb", "new", "candidates", "harnesses");
   fk_candidates candidates = {0};
+  FK_BYTES(text);
+  fk_error error;
   bool done = fk_select_every_target(session) &&
               fk_find_candidates(session, request->library, &candidates) &&
-              act(session, request, &candidates);
+              try_all(session, request, &candidates) && act(session, request, &candidates, report);
   fk_candidates_free(&candidates);
-  return done;
+  fk_json_print(&text, report);
+  return done && (request->json == NULL || fk_write_report(request->json, &text, &error) ||
+                  fk_conclude_obstacle(&session->result.conclusion, error.text));
 }

@@ -1,99 +1,78 @@
 #include "workflows/new/seeds.h"
-#include "core/words.h"
-#include "os/files.h"
-
-#include <string.h>
-#include <sys/stat.h>
 
 enum {
-  DEEPEST_FOLDER = 5,
-  LARGEST_SEED = 64 * 1024,
+  MOST_SEEDS = 12,
   LARGEST_FOLDER = 200, /* each seed becomes a test */
-  MOST_OF_A_FOLDER = 4,
-  MOST_SUGGESTIONS = 8
+  LEAST_PERCENT = 2,    /* of what the best file reaches; any bytes find a new way to be refused */
+  LEAST_FIRST_PERCENT = 5, /* of all that the trial reached */
+  LEAST_PERCENT_OF_CODE = 50
 };
 
-#define SAMPLE_FOLDERS                                                                             \
-  "sample* *data fixture* input* seed* resource* corpus corpora testcase* files suite"
-
-typedef struct search {
-  const char *source;
-  const char *names;
-  fk_strings typed;   /* their extension is in `names` */
-  fk_strings untyped; /* they are in a folder for samples */
-} search;
-
-static bool is_of_format(const search *self, const char *name) {
-  static const char *const aliases[][2] = {{"yml", "yaml"}, {"md", "markdown"}, {"jpg", "jpeg"},
-                                           {"tif", "tiff"}, {"gz", "gzip"},     {"htm", "html"},
-                                           {"zst", "zstd"}};
-  const char *dot = strrchr(name, '.');
-  FK_AUTO char *ending = fk_format("*%s", dot != NULL ? dot + 1 : "");
-  bool found = dot != NULL && strlen(dot) > 3 && fk_has_word(self->names, ending);
-  for (size_t i = 0; dot != NULL && i < FK_COUNT(aliases); i++) {
-    found = found ||
-            (fk_equal(dot + 1, aliases[i][0]) && strcasestr(self->names, aliases[i][1]) != NULL);
-  }
-  return found;
-}
-
-static bool is_code(const char *name) {
-  return fk_is_one_of(
-      name,
-      "*.[chSso] *.[ch]pp *.[ch]xx *.cc *.hh *.in *.inc *.cmake CMakeLists.txt Makefile* *.am *.ac "
-      "*.m4 "
-      "*.py *.sh *.pl *.build *.dict *.expected *Presets.json README* LICENSE* *[][;\"$\\\\]*");
-}
-
-static void suggest(fk_strings *seeds, const char *folder, const fk_strings *files, size_t all) {
-  if (files->count > 1 && files->count == all && all <= LARGEST_FOLDER) {
-    fk_strings_add(seeds, folder);
-    return;
-  }
-  for (size_t i = 0; i < FK_MIN(files->count, (size_t)MOST_OF_A_FOLDER); i++) {
-    fk_strings_add(seeds, files->items[i]);
-  }
-}
-
-static void look_in(search *self, const char *folder, int depth) {
+static bool suits_as_a_whole(const fk_trial *trial, const char *folder, size_t least) {
   FK_STRINGS(paths);
-  FK_STRINGS(typed);
-  FK_STRINGS(untyped);
-  const char *below = depth > 0 ? fk_path_below(self->source, folder) : "";
+  size_t passing = 0;
+  size_t deep = 0;
   fk_glob_folder(folder, "*", &paths);
-  for (size_t i = 0; i < paths.count; i++) {
-    const char *name = fk_base_name(paths.items[i]);
-    FK_AUTO char *cache = fk_format("%s/CMakeCache.txt", paths.items[i]);
-    FK_AUTO char *records = fk_format("%s/.fuzzkeep", paths.items[i]);
-    struct stat status;
-    if (lstat(paths.items[i], &status) != 0 || is_code(name)) {
-      continue;
-    }
-    if (S_ISDIR(status.st_mode) && depth < DEEPEST_FOLDER && !fk_exists(cache) &&
-        !fk_exists(records) &&
-        !fk_has_word(name,
-                     "third extern* vendor* deps modules fuzzkeep googletest scripts contrib")) {
-      look_in(self, paths.items[i], depth + 1);
-    } else if (S_ISREG(status.st_mode) && status.st_size > 0 && status.st_size <= LARGEST_SEED &&
-               depth > 0) {
-      fk_strings_add(is_of_format(self, name) ? &typed : &untyped,
-                     fk_path_below(self->source, paths.items[i]));
-    }
+  for (const fk_sample *each = trial->samples.items;
+       each < trial->samples.items + trial->samples.count; each++) {
+    bool inside =
+        each->usable && !fk_is_project_file(each->path) && fk_strings_has(&paths, each->path);
+    passing += inside;
+    deep += inside && fk_edges_beyond(&each->edges, &trial->noise) >= least;
   }
-  suggest(&self->typed, below, &typed, paths.count);
-  if (fk_has_word(fk_base_name(below), SAMPLE_FOLDERS) ||
-      (fk_has_word(below, "example*") && untyped.count == paths.count)) {
-    suggest(&self->untyped, below, &untyped, paths.count);
+  return paths.count > 1 && paths.count <= LARGEST_FOLDER && passing == paths.count &&
+         2 * deep >= passing;
+}
+
+static bool is_code_that_counts(const fk_trial *trial, const fk_sample *sample) {
+  return 100 * fk_edges_beyond(&sample->edges, &trial->noise) >=
+         LEAST_PERCENT_OF_CODE * trial->edges;
+}
+
+/* The project's own code is noise too, except to a library that reads such code. */
+static void add_what_code_reaches(const fk_trial *trial, fk_edges *reached) {
+  const fk_sample *end = trial->samples.items + trial->samples.count;
+  bool counts = false;
+  for (const fk_sample *each = trial->samples.items; each < end; each++) {
+    counts = counts || (fk_is_project_file(each->path) && is_code_that_counts(trial, each));
+  }
+  for (const fk_sample *each = trial->samples.items; !counts && each < end; each++) {
+    if (fk_is_project_file(each->path)) {
+      fk_edges_add(reached, each->edges.items, each->edges.count);
+    }
   }
 }
 
-void fk_suggest_seeds(const char *source, const char *names, fk_strings *seeds) {
-  search self = {.source = source, .names = names};
-  look_in(&self, source, 0);
-  const fk_strings *found = self.typed.count > 0 ? &self.typed : &self.untyped;
-  for (size_t i = 0; i < FK_MIN(found->count, (size_t)MOST_SUGGESTIONS); i++) {
-    fk_strings_add(seeds, found->items[i]);
+void fk_choose_seeds(const fk_trial *trial, fk_strings *seeds) {
+  fk_edges reached = {0};
+  size_t first_gain = 0;
+  fk_edges_add(&reached, trial->noise.items, trial->noise.count);
+  add_what_code_reaches(trial, &reached);
+  for (size_t picks = 0; picks < MOST_SEEDS; picks++) {
+    const fk_sample *best = NULL;
+    size_t most = 0;
+    for (const fk_sample *each = trial->samples.items;
+         each < trial->samples.items + trial->samples.count; each++) {
+      size_t gain = each->usable ? fk_edges_beyond(&each->edges, &reached) : 0;
+      bool pays =
+          gain >=
+          (picks > 0 ? LEAST_PERCENT * first_gain : LEAST_FIRST_PERCENT * trial->edges) / 100;
+      if (pays && (gain > most || (best != NULL && gain == most && each->size < best->size))) {
+        best = each;
+        most = gain;
+      }
+    }
+    if (best == NULL) {
+      break;
+    }
+    FK_AUTO char *folder = fk_parent_path(best->path);
+    first_gain = FK_MAX(first_gain, most);
+    fk_edges_add(&reached, best->edges.items, best->edges.count);
+    fk_strings_add_once(seeds, fk_strings_has(seeds, folder) ||
+                                       suits_as_a_whole(trial, folder, (first_gain + 3) / 4)
+                                   ? folder
+                                   : best->path);
   }
-  fk_strings_free(&self.typed);
-  fk_strings_free(&self.untyped);
+  fk_edges_free(&reached);
+  fk_strings_sort(seeds);
 }

@@ -1,11 +1,10 @@
-/* Sample files in a project. */
+/* Chooses seeds among the files of the repository, by what they reached in a thorough trial. */
 #ifndef FUZZKEEP_WORKFLOWS_NEW_SEEDS_H
 #define FUZZKEEP_WORKFLOWS_NEW_SEEDS_H
 
-#include "support/bytes.h"
+#include "workflows/new/trial.h"
 
-/* Appends a few files and folders below `source`, relative to it, that look like inputs of a
- * function. `names` holds its name and those of its library and headers. */
-void fk_suggest_seeds(const char *source, const char *names, fk_strings *seeds);
+/* Appends the real paths of files, and of folders in which most files are such inputs. */
+void fk_choose_seeds(const fk_trial *trial, fk_strings *seeds);
 
 #endif

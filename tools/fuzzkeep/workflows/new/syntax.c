@@ -55,6 +55,9 @@ bool fk_library_syntax(const fk_library *library, json_t **dump, fk_error *error
   const char *header = NULL;
   json_t *included = NULL;
   fk_strings_add(&system_lines, "#include <stddef.h>\n#include <stdint.h>\n#include <stdio.h>\n");
+  FK_BYTES(definitions);
+  fk_library_print_definitions(library, &definitions);
+  fk_strings_add(&lines, fk_bytes_text(&definitions));
   json_object_foreach(library->headers, header, included) {
     add_system_includes(library, header, included, &system_lines);
     if (!is_included_by_another(library, header)) {
@@ -68,8 +71,7 @@ bool fk_library_syntax(const fk_library *library, json_t **dump, fk_error *error
                  precompiled, "-Xclang", "-fallow-pch-with-compiler-errors", NULL);
   fk_library_command(library, &library->private_folders, &clang);
   fk_command_add(&clang, "-include-pch", precompiled, "-Xclang", "-fallow-pch-with-compiler-errors",
-                 "-fsyntax-only", "-fparse-all-comments", "-ferror-limit=0", "-Xclang",
-                 "-ast-dump=json", source, NULL);
+                 "-fsyntax-only", "-ferror-limit=0", "-Xclang", "-ast-dump=json", source, NULL);
   clang.parsed = true;
   if (!write_lines(system, &system_lines, error) || !write_lines(source, &lines, error)) {
     return false;

@@ -1,12 +1,14 @@
-/* Puts a new harness into the project. */
+/* Gives the user a candidate's harness and its target. */
 #ifndef FUZZKEEP_WORKFLOWS_NEW_WRITE_H
 #define FUZZKEEP_WORKFLOWS_NEW_WRITE_H
 
 #include "workflows/new/candidates.h"
 
-/* Writes fuzz/<name>_fuzz.c and prints its CMake lines. With `declare` it appends them to the root
- * CMakeLists.txt, unless the harness would break the build. On false the session has its verdict.
- */
-bool fk_write_harness(fk_session *session, const fk_candidate *candidate, bool declare);
+/* Appends what keeps its draft from being ready, as tasks. */
+void fk_list_todo(const fk_candidate *candidate, fk_strings *todo);
+
+/* Writes the harness, unless that is there, and shows the lines of its target. With `declare`, adds
+ * them to the root CMakeLists.txt if it is ready. On false the session has its verdict. */
+bool fk_offer(const fk_candidates *candidates, const fk_candidate *candidate, bool declare);
 
 #endif

@@ -1,6 +1,6 @@
 /* Reads the types that clang has printed, and answers questions about the user's own. */
 #include "core/words.h"
-#include "workflows/new/api.h"
+#include "workflows/draft/api.h"
 
 #include <string.h>
 
@@ -53,22 +53,23 @@ static fk_base standard_base(const char *name) {
   static const struct {
     fk_base base;
     const char *globs;
-  } table[] = {{FK_TYPE_VOID, "void"},
-               {FK_TYPE_CHAR, "char"},
-               {FK_TYPE_BYTE, "unsigned?char signed?char uint8_t int8_t u_char"},
-               {FK_TYPE_BOOL, "bool _Bool"},
-               {FK_TYPE_INTEGER,
-                "int short long long?long unsigned unsigned?int unsigned?short unsigned?long "
-                "unsigned?long?long size_t ssize_t ptrdiff_t int[136][624]_t uint[136][624]_t"},
-               {FK_TYPE_FLOAT, "float double"},
-               {FK_TYPE_FILE, "FILE struct?_IO_FILE _IO_FILE"},
-               {FK_TYPE_PATH, "filesystem::path filesystem::__cxx11::path"},
-               {FK_TYPE_STRING, "string basic_string<char> __cxx11::basic_string<char>"},
-               {FK_TYPE_VIEW, "string_view basic_string_view<char>"},
-               {FK_TYPE_SPAN, "span<*>"},
-               {FK_TYPE_VECTOR, "vector<*>"},
-               {FK_TYPE_ISTREAM, "istream basic_istream<char>"},
-               {FK_TYPE_OSTREAM, "ostream basic_ostream<char>"}};
+  } table[] = {
+      {FK_TYPE_VOID, "void"},
+      {FK_TYPE_CHAR, "char"},
+      {FK_TYPE_BYTE, "unsigned?char signed?char uint8_t int8_t u_char"},
+      {FK_TYPE_BOOL, "bool _Bool"},
+      {FK_TYPE_INTEGER,
+       "int short long long?long unsigned unsigned?int unsigned?short unsigned?long "
+       "unsigned?long?long off_t size_t ssize_t ptrdiff_t int[136][624]_t uint[136][624]_t"},
+      {FK_TYPE_FLOAT, "float double"},
+      {FK_TYPE_FILE, "FILE struct?_IO_FILE _IO_FILE"},
+      {FK_TYPE_PATH, "filesystem::path filesystem::__cxx11::path"},
+      {FK_TYPE_STRING, "string basic_string<char> __cxx11::basic_string<char>"},
+      {FK_TYPE_VIEW, "string_view basic_string_view<char>"},
+      {FK_TYPE_SPAN, "span<*>"},
+      {FK_TYPE_VECTOR, "vector<*>"},
+      {FK_TYPE_ISTREAM, "istream basic_istream<char>"},
+      {FK_TYPE_OSTREAM, "ostream basic_ostream<char>"}};
   if (fk_equal(name, "std::byte")) {
     return FK_TYPE_BYTE;
   }
@@ -87,7 +88,8 @@ static json_t *look_up(const fk_api *api, char *name, const char *scope) {
     cut_start(&name, "enum ");
   }
   for (;;) {
-    FK_AUTO char *qualified = fk_format("%s%s", prefix, name);
+    FK_AUTO char *qualified = fk_format(
+        "%s%.*s", prefix, (int)(fk_ends_with(name, ">") ? strcspn(name, "<") : strlen(name)), name);
     json_t *found = json_object_get(api->types, qualified);
     if (found != NULL || !cut_end(prefix, "::")) {
       return found;
@@ -111,9 +113,33 @@ static void resolve_element(fk_api *api, fk_type *type, const char *scope, int d
   type->name = element.name;
 }
 
+static void unwrap(fk_api *api, fk_type *type, const char *scope, int depth) {
+  const char *start = strchr(type->name, '<') + 1;
+  FK_AUTO char *inside = fk_copy_n(start, strlen(start) - 1);
+  if (strchr(inside, '<') == NULL) {
+    inside[strcspn(inside, ",")] = '\0';
+  }
+  fk_type held = resolve(api, inside, scope, depth + 1);
+  if (held.base == FK_TYPE_RECORD && held.pointers == 0 && type->pointers == 0) {
+    *type = (fk_type){FK_TYPE_RECORD,
+                      held.name,
+                      type->written,
+                      held.declaration,
+                      held.constant || type->constant,
+                      .pointers = 1,
+                      .wrapped = true};
+  }
+}
+
 static fk_type resolve(fk_api *api, const char *written, const char *scope, int depth) {
   fk_type type = {.written = written, .name = written};
+  json_t *alias = NULL;
+  unsigned outside = 0; /* the pointers around it */
   for (const char *text = written; depth < MOST_TYPEDEFS; depth++) {
+    if (fk_is_one_of(text, "*(*)*") &&
+        !fk_is_one_of(text, "*<* *unnamed* *anonymous* *decltype*")) {
+      return (fk_type){FK_TYPE_CALLBACK, text, .written = written};
+    }
     char *copy = fk_copy(text);
     fk_api_keep(api, copy);
     char *name = peel(copy, &type);
@@ -129,11 +155,18 @@ static fk_type resolve(fk_api *api, const char *written, const char *scope, int 
       type.declaration = found;
       break;
     }
+    alias = found;
+    outside = type.pointers;
     text = fk_json_get_text(json_object_get(found, "type"), "qualType");
     scope = fk_json_get_text(found, "scope");
   }
-  if (type.base == FK_TYPE_SPAN || type.base == FK_TYPE_VECTOR) {
+  if (type.base == FK_TYPE_VOID && alias != NULL) {
+    type.declaration = alias;
+    type.named_pointers = type.pointers - outside;
+  } else if (type.base == FK_TYPE_SPAN || type.base == FK_TYPE_VECTOR) {
     resolve_element(api, &type, scope, depth);
+  } else if (fk_is_one_of(type.name, "*unique_ptr<*> *shared_ptr<*> *optional<*>")) {
+    unwrap(api, &type, scope, depth);
   }
   return type;
 }
@@ -157,8 +190,7 @@ void fk_enumerators(const fk_type *type, fk_strings *names) {
     const char *name = fk_json_get_text(child, "name");
     bool counts = fk_child(node, i + 1) == NULL &&
                   fk_has_word(name, "count max last num number end size total n force");
-    if (fk_is_kind(child, "EnumConstantDecl") && !counts &&
-        !fk_has_word(name, "invalid sentinel " FK_BUFFER_MODES)) {
+    if (fk_is_kind(child, "EnumConstantDecl") && !counts) {
       fk_strings_printf(names, "%s%s%s", scoped ? type->name : fk_json_get_text(node, "scope"),
                         scoped ? "::" : "", name);
     }
@@ -178,6 +210,10 @@ bool fk_constructs_itself(const fk_type *type) {
          fk_json_get_flag(json_object_get(data, "defaultCtor"), "nonTrivial");
 }
 
+bool fk_is_abstract(const fk_type *type) {
+  return fk_json_get_flag(json_object_get(type->declaration, "definitionData"), "isAbstract");
+}
+
 bool fk_can_declare(const fk_type *type) {
   const json_t *node = type->declaration;
   const json_t *data = json_object_get(node, "definitionData");
@@ -191,23 +227,45 @@ bool fk_can_declare(const fk_type *type) {
     made = made || (fk_is_kind(member, "CXXConstructorDecl") && is_usable(member) &&
                     (!fk_is_kind(first, "ParmVarDecl") || fk_set_has(first, "init")));
   }
-  return made && fk_json_get_flag(node, "completeDefinition") &&
-         !fk_json_get_flag(data, "isAbstract");
+  return made && fk_json_get_flag(node, "completeDefinition") && !fk_is_abstract(type);
 }
 
-bool fk_is_plain(fk_api *api, const fk_type *type) {
+size_t fk_fields(fk_api *api, const fk_type *type, fk_parameter fields[FK_MOST_FIELDS]) {
   const json_t *member = NULL;
-  bool plain = fk_json_get_flag(type->declaration, "completeDefinition");
-  for (size_t i = 0; plain && (member = fk_child(type->declaration, i)) != NULL; i++) {
-    if (fk_is_kind(member, "FieldDecl")) {
-      const char *written = fk_json_get_text(json_object_get(member, "type"), "qualType");
-      fk_type field = resolve(api, fk_api_keep(api, fk_copy_n(written, strcspn(written, "["))),
-                              fk_json_get_text(type->declaration, "scope"), 0);
-      plain = field.pointers > 0
-                  ? field.constant && field.pointers == 1 && field.base != FK_TYPE_RECORD
-                  : field.base != FK_TYPE_UNKNOWN &&
-                        (field.base != FK_TYPE_RECORD || fk_is_plain(api, &field));
+  size_t count = 0;
+  for (size_t i = 0; count < FK_MOST_FIELDS && (member = fk_child(type->declaration, i)); i++) {
+    if (fk_is_kind(member, "FieldDecl") && fk_set_has(member, "name") &&
+        !fk_is_one_of(fk_json_get_text(member, "access"), "private protected")) {
+      fields[count++] =
+          (fk_parameter){fk_json_get_text(member, "name"),
+                         .type = fk_resolve_type(api, json_object_get(member, "type"),
+                                                 fk_json_get_text(type->declaration, "scope"))};
     }
   }
-  return plain;
+  return count;
+}
+
+static bool inherits(fk_api *api, const json_t *record, const json_t *base, int depth) {
+  const json_t *bases = json_object_get(record, "bases");
+  bool found = record == base;
+  for (size_t i = 0; !found && depth < MOST_TYPEDEFS && i < json_array_size(bases); i++) {
+    json_t *each = json_array_get(bases, i);
+    if (!fk_set_has(each, "record")) {
+      fk_type type =
+          fk_resolve_type(api, json_object_get(each, "type"), fk_json_get_text(record, "scope"));
+      json_object_set(each, "record",
+                      type.declaration != NULL && type.declaration != record
+                          ? json_object_get(type.declaration, "key")
+                          : json_null());
+    }
+    const char *key = json_string_value(json_object_get(each, "record"));
+    found = key != NULL && fk_equal(fk_json_get_text(each, "access"), "public") &&
+            inherits(api, json_object_get(api->types, key), base, depth + 1);
+  }
+  return found;
+}
+
+bool fk_is_a(fk_api *api, const fk_type *type, const fk_type *base) {
+  return type->base == FK_TYPE_RECORD && base->base == FK_TYPE_RECORD &&
+         inherits(api, type->declaration, base->declaration, 0);
 }

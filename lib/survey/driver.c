@@ -1,0 +1,300 @@
+/* Tries drafts of harnesses under libFuzzer, each in a process that can change no file. */
+#include "harness/modules.h"
+#include "survey/protocol.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <sys/uio.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+  MOST_MODULES = 256,
+  MOST_LEAKS = 200,
+  LEAST_PATIENCE_MS = 400,
+  TICK_MS = 100,
+  SLEEPING_FACTOR = 10,
+  MOST_TICKS = 60,         /* half a second of work */
+  RUNS_A_MILLISECOND = 40, /* so that quick code gets the same work on any machine */
+  PATIENCE = 4             /* given inputs may take so many times as long as the search */
+};
+
+void __real___sanitizer_cov_8bit_counters_init(uint8_t *start, uint8_t *end);
+void __real___sanitizer_cov_pcs_init(const uintptr_t *start, const uintptr_t *end);
+size_t __sanitizer_get_current_allocated_bytes(void);
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
+__attribute__((weak)) int fk_draft_initialize(int *argc, char ***argv);
+
+typedef struct module {
+  const uint8_t *counters; /* libFuzzer clears them */
+  bool *seen;
+  size_t count;
+} module;
+
+static module modules[MOST_MODULES];
+static size_t module_count;
+
+static int (*draft)(const uint8_t *, size_t);
+static FILE *given; /* NULL after the last */
+static int log_file;
+static int last_file;
+static int input_file;
+static long milliseconds;
+static bool lists_edges;
+static fk_trial_entry entry;
+static const uint8_t *input;
+static volatile sig_atomic_t ticks; /* of this input */
+
+void fk_module_loaded(uint8_t *counters, size_t count, const uintptr_t *places) {
+  if (module_count < MOST_MODULES &&
+      (module_count == 0 || modules[module_count - 1].counters != counters)) {
+    modules[module_count++] = (module){counters, calloc(count + 1, sizeof(bool)), count};
+    __real___sanitizer_cov_8bit_counters_init(counters, counters + count);
+    __real___sanitizer_cov_pcs_init(places, places + 2 * count);
+  }
+}
+
+static void need(bool done, const char *what) {
+  if (!done) {
+    perror(what);
+    _exit(1);
+  }
+}
+
+static void write_entry(int file, const uint64_t *edges) {
+  struct iovec parts[] = {{&entry, sizeof entry},
+                          {(void *)input, entry.size},
+                          {(void *)edges, entry.listed * sizeof *edges}};
+  need(writev(file, parts, 3) > 0, "FUZZKEEP: writing a trial's log");
+}
+
+static void log_edges(void) {
+  static uint64_t listed[1 << 20];
+  static unsigned leaks;
+  for (size_t i = 0; i < module_count; i++) {
+    for (size_t edge = 0; edge < modules[i].count; edge++) {
+      uint64_t word = 1;
+      if (edge % sizeof word == 0 && edge + sizeof word <= modules[i].count) {
+        memcpy(&word, modules[i].counters + edge, sizeof word);
+      }
+      if (word == 0 || modules[i].counters[edge] == 0) {
+        edge += word == 0 ? sizeof word - 1 : 0;
+        continue;
+      }
+      entry.edges++;
+      entry.new_edges += !modules[i].seen[edge];
+      modules[i].seen[edge] = true;
+      if (lists_edges && given != NULL && entry.listed < sizeof listed / sizeof *listed) {
+        listed[entry.listed++] = (uint64_t)i << 32 | edge;
+      }
+    }
+  }
+  if (entry.new_edges > 0 || entry.listed > 0 || (entry.leaked > 0 && leaks++ < MOST_LEAKS)) {
+    write_entry(log_file, listed);
+  }
+}
+
+void __asan_on_error(void) {
+  log_edges();
+}
+
+/* For a draft that passes the input as a file. As in a harness, each call has another path. */
+const char *fk_draft_file(const uint8_t *data, size_t size) {
+  static char path[128] = "/proc/self/fd/";
+  static uint32_t calls;
+  char *end = path + strlen("/proc/self/fd/");
+  for (uint32_t bits = ++calls; bits > 0; bits /= 2) {
+    end = stpcpy(end, bits % 2 != 0 ? "./" : ".//");
+  }
+  need(ftruncate(input_file, 0) == 0 && pwrite(input_file, data, size, 0) == (ssize_t)size,
+       "FUZZKEEP: writing an input");
+  sprintf(end, "%d", input_file);
+  return path;
+}
+
+static size_t held(void) {
+  int lowest = dup(log_file);
+  close(lowest);
+  return __sanitizer_get_current_allocated_bytes() + (size_t)lowest;
+}
+
+static uint32_t run(void) {
+  size_t before = held();
+  draft(input, entry.size);
+  size_t after = held();
+  return after > before ? (uint32_t)(after - before) : 0;
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed) {
+  static long runs;
+  static long end_ms;
+  long now_ms = clock() / (CLOCKS_PER_SEC / 1000);
+  fk_trial_entry next;
+  (void)seed;
+  if (given != NULL && now_ms < PATIENCE * milliseconds + LEAST_PATIENCE_MS &&
+      fread(&next, sizeof next, 1, given) == 1) {
+    return fread(data, 1, next.size, given);
+  }
+  end_ms = given != NULL ? now_ms + milliseconds : end_ms;
+  given = NULL;
+  if (now_ms > end_ms || ++runs > RUNS_A_MILLISECOND * milliseconds) {
+    fflush(stdout);
+    _exit(ftruncate(last_file, 0));
+  }
+  return LLVMFuzzerMutate(data, size, size + 1024 < max_size ? size + 1024 : max_size);
+}
+
+static void end_trial(const char *why) {
+  _exit((int)write(STDERR_FILENO, why, strlen(why)));
+}
+
+static void refuse(int signal_number) {
+  (void)signal_number;
+  end_trial(FK_FORBIDDEN_CALL);
+}
+
+/* Also by the clock, since a draft may wait for ever. */
+static void tick(int signal_number) {
+  ticks += signal_number == SIGPROF ? SLEEPING_FACTOR : 1;
+  if (ticks > MOST_TICKS) {
+    end_trial(FK_TOO_SLOW);
+  }
+}
+
+static void start_timer(int signal_number) {
+  struct timeval period = {0, TICK_MS * 1000};
+  sigaction(signal_number, &(struct sigaction){.sa_handler = tick, .sa_flags = SA_RESTART}, NULL);
+  setitimer(signal_number == SIGPROF ? ITIMER_PROF : ITIMER_REAL,
+            &(struct itimerval){period, period}, NULL);
+}
+
+#define REFUSE BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRAP)
+#define ALLOW BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
+#define REFUSE_CALL(name) BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_##name, 0, 1), REFUSE
+#define LOW_HALF (4 * (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__))
+/* A file without a name, as from tmpfile(), may be written. */
+#define REFUSE_WRITING(name, flags)                                                                \
+  BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_##name, 0, 5),                                                   \
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[flags]) + LOW_HALF),   \
+      BPF_JUMP(BPF_JMP | BPF_JSET, O_TMPFILE & ~O_DIRECTORY, 2, 0),                                \
+      BPF_JUMP(BPF_JMP | BPF_JSET, O_WRONLY | O_RDWR | O_CREAT | O_TRUNC, 0, 1), REFUSE, ALLOW
+
+/* The call graph does not show what a prebuilt library does, nor how a file is opened. */
+static void confine(void) {
+  struct sock_filter steps[] = {
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+#ifdef SYS_open
+      REFUSE_WRITING(open, 1),
+      REFUSE_CALL(creat),
+      REFUSE_CALL(unlink),
+      REFUSE_CALL(rename),
+      REFUSE_CALL(rmdir),
+      REFUSE_CALL(mkdir),
+      REFUSE_CALL(link),
+      REFUSE_CALL(symlink),
+      REFUSE_CALL(chmod),
+      REFUSE_CALL(chown),
+#endif
+#ifdef SYS_renameat
+      REFUSE_CALL(renameat),
+#endif
+      REFUSE_WRITING(openat, 2),
+      REFUSE_CALL(unlinkat),
+      REFUSE_CALL(renameat2),
+      REFUSE_CALL(mkdirat),
+      REFUSE_CALL(mknodat),
+      REFUSE_CALL(linkat),
+      REFUSE_CALL(symlinkat),
+      REFUSE_CALL(fchmodat),
+      REFUSE_CALL(fchownat),
+      REFUSE_CALL(truncate),
+      REFUSE_CALL(execve),
+      REFUSE_CALL(execveat),
+      REFUSE_CALL(socket),
+      REFUSE_CALL(kill),
+      ALLOW};
+  struct sock_fprog program = {sizeof steps / sizeof *steps, steps};
+  signal(SIGSYS, refuse);
+  need(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+           prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0,
+       "FUZZKEEP: drafts are tried only under seccomp");
+}
+
+static int open_for(long trial, const char *ending, int flags) {
+  char name[64];
+  snprintf(name, sizeof name, "%ld.%s", trial, ending);
+  int file = open(name, flags, 0600);
+  need(file >= 0, name);
+  return file;
+}
+
+static void begin(long trial) {
+  char name[64];
+  int output = open_for(trial, "out", O_WRONLY | O_CREAT | O_TRUNC);
+  snprintf(name, sizeof name, "fk_draft_%ld", trial);
+  *(void **)&draft = dlsym(RTLD_DEFAULT, name);
+  given = fdopen(open_for(trial, "in", O_RDONLY), "rb");
+  log_file = open_for(trial, "log", O_WRONLY | O_CREAT | O_TRUNC);
+  last_file = open_for(trial, "last", O_WRONLY | O_CREAT | O_TRUNC);
+  input_file = memfd_create("input", 0);
+  write_entry(last_file, NULL);
+  confine();
+  dup2(output, STDOUT_FILENO);
+  dup2(output, STDERR_FILENO);
+  start_timer(SIGPROF);
+  start_timer(SIGALRM);
+  if (fk_draft_initialize != NULL) {
+    fk_draft_initialize(&(int){1}, &(char **){(char *[]){name, NULL}});
+  }
+}
+
+/* Only the children return. They are forked so late because libFuzzer is slow to start. */
+static void fork_trials(void) {
+  char *rest = getenv("FUZZKEEP_TRIALS");
+  need(rest != NULL, "FUZZKEEP_TRIALS");
+  long idle = strtol(rest, &rest, 10);
+  milliseconds = strtol(rest, &rest, 10);
+  lists_edges = strtol(rest, &rest, 10) != 0;
+  int failed = 0;
+  for (; *rest != '\0'; idle--) {
+    long trial = strtol(rest, &rest, 10);
+    idle += idle == 0 && wait(NULL) > 0;
+    pid_t child = fork();
+    if (child == 0) {
+      begin(trial);
+      return;
+    }
+    failed |= child < 0;
+  }
+  while (wait(NULL) > 0) {
+  }
+  _exit(failed);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  static uint32_t number;
+  if (draft == NULL) {
+    fork_trials();
+  }
+  ticks = 0;
+  input = data;
+  entry = (fk_trial_entry){.size = (uint32_t)size, .number = number++};
+  lseek(last_file, 0, SEEK_SET);
+  write_entry(last_file, NULL);
+  entry.leaked = run() > 0 ? run() : 0; /* what is made once is no leak */
+  log_edges();
+  return 0;
+}

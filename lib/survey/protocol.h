@@ -1,0 +1,33 @@
+/* What `fuzzkeep new` and driver.c tell each other. All files are in the driver's current folder.
+ *
+ * FUZZKEEP_TRIALS is "<jobs> <milliseconds> <whether to list edges> <n>...". The trial <n> runs the
+ * function fk_draft_<n>: on the empty input, on a line end, on the inputs in <n>.in, and then on
+ * libFuzzer's. Each file is a row of entries, and the input follows each.
+ *
+ *   <n>.in    the given inputs; only `size` is set
+ *   <n>.log   each input that took a new edge or leaked. With edges, each given one too.
+ *   <n>.last  the input that was running when the trial failed; empty if it did not
+ *   <n>.out   what it printed */
+#ifndef FUZZKEEP_SURVEY_PROTOCOL_H
+#define FUZZKEEP_SURVEY_PROTOCOL_H
+
+#include <stdint.h>
+
+enum {
+  FK_FIRST_GIVEN = 2,
+  FK_LARGEST_SAMPLE = 256 * 1024
+};
+
+typedef struct fk_trial_entry {
+  uint32_t size;
+  uint32_t number; /* of the execution, from 0 */
+  uint32_t edges;
+  uint32_t new_edges;
+  uint32_t leaked; /* bytes, and one for each descriptor */
+  uint32_t listed; /* so many edges follow the input, as uint64_t */
+} fk_trial_entry;
+
+#define FK_FORBIDDEN_CALL "trial: forbidden system call"
+#define FK_TOO_SLOW "trial: too slow"
+
+#endif

@@ -1,0 +1,228 @@
+/* The arguments of a draft's calls that are neither buffers nor objects. */
+#include "core/words.h"
+#include "workflows/draft/draft.h"
+#include "workflows/draft/examples.h"
+
+#include <string.h>
+
+enum {
+  MOST_ENUMERATORS = 8
+};
+
+static const char *choose(fk_call *call, size_t index, const fk_strings *options) {
+  fk_draft *draft = call->draft;
+  const char *label = fk_text(draft, "%s %zu", call->function->symbol, index);
+  const char *way = options->items[fk_choose(draft, label, options, false)];
+  return fk_text(draft, "%s", fk_equal(way, "default") ? "" : way);
+}
+
+/* The options that any parameter has first. */
+static void list_known(fk_call *call, size_t index, fk_strings *options) {
+  const fk_function *function = call->function;
+  fk_strings_add_many(options, function->parameters[index].has_default ? "default" : NULL, NULL);
+  fk_constants_in_examples(call->draft->examples, function,
+                           index - (function->calling == FK_CALL_METHOD), options);
+}
+
+/* With "each", the input's size picks the value. So a sample is still passed whole. */
+static const char *pass_number(fk_call *call, size_t index) {
+  fk_draft *draft = call->draft;
+  const fk_parameter *parameter = &call->function->parameters[index];
+  const fk_type *type = &parameter->type;
+  bool is_bool = type->base == FK_TYPE_BOOL && draft->api->cxx;
+  FK_STRINGS(values);
+  FK_STRINGS(options);
+  list_known(call, index, &options);
+  if (type->base == FK_TYPE_ENUM) {
+    fk_enumerators(type, &values);
+  } else {
+    fk_strings_add_many(&values, is_bool ? "false" : "0", is_bool ? "true" : "1", NULL);
+  }
+  bool is_flag = type->base == FK_TYPE_BOOL || fk_has_word(type->written, "*bool boolean");
+  if (type->base != FK_TYPE_ENUM && !is_flag &&
+      fk_has_word(parameter->name, "max* limit depth width height dpi scale rate *size cap*")) {
+    fk_strings_add_once(&options, "64");
+  }
+  FK_STRINGS(usual);
+  for (size_t i = 0; i < values.count; i++) {
+    fk_strings_add_many(&usual, fk_strings_has(&options, values.items[i]) ? values.items[i] : NULL,
+                        NULL);
+  }
+  for (size_t i = 0; i < FK_MIN(values.count, (size_t)MOST_ENUMERATORS); i++) {
+    fk_strings_add_once(&options, values.items[i]);
+  }
+  const fk_strings *each = usual.count > 1 ? &usual : &values;
+  if (each->count > 1 && each->count <= MOST_ENUMERATORS &&
+      (is_flag || type->base == FK_TYPE_ENUM)) {
+    fk_strings_add(&options, "each");
+  }
+  const char *value = options.count > 0 ? choose(call, index, &options) : NULL;
+  if (value == NULL || !fk_equal(value, "each")) {
+    return value;
+  }
+  const char *table = fk_new_name(draft, fk_text(draft, "%s_values", parameter->name));
+  FK_AUTO char *list = fk_strings_join(each, ", ");
+  fk_strings_printf(&draft->declarations, "static const %s %s[] = {%s};", type->name, table, list);
+  return fk_text(draft, "%s[size %% %zu]", table, each->count);
+}
+
+static const char *pass_text(fk_call *call, size_t index) {
+  fk_draft *draft = call->draft;
+  const fk_parameter *parameter = &call->function->parameters[index];
+  FK_STRINGS(options);
+  list_known(call, index, &options);
+  fk_strings_add_once(&options, "\"input\"");
+  fk_strings_add_once(&options, parameter->type.pointers > 0 ? fk_null(draft) : "\"\"");
+  if (draft->copies[1] != NULL &&
+      !fk_has_word(parameter->name, "*name *path *file dir* url fmt format")) {
+    fk_strings_add(&options, "input");
+  }
+  const char *value = choose(call, index, &options);
+  return fk_equal(value, "input") ? fk_cast(draft, "reinterpret", "const char *", draft->copies[1])
+                                  : value;
+}
+
+/* Appends a function that does nothing. Returns its name, or NULL if the type is too hard. */
+static const char *add_stub(fk_draft *draft, const fk_parameter *callback, const char *result) {
+  const char *type = callback->type.name;
+  const char *list = strrchr(type, '(') + 1;
+  size_t result_size = strcspn(type, "(");
+  if (!fk_is_one_of(type + result_size, "([*]*)(*) (*)") || strchr(list, '.') != NULL ||
+      list - type > (int)(result_size + strlen("(*const)(")) || type[result_size - 1] == '*') {
+    return NULL;
+  }
+  const char *name =
+      fk_new_name(draft, draft->number > 0 ? fk_text(draft, "stub_%zu", draft->number)
+                                           : fk_text(draft, "on_%s", callback->name));
+  FK_AUTO char *copy = fk_copy_n(list, strcspn(list, ")"));
+  FK_BYTES(head);
+  FK_BYTES(body);
+  size_t count = 0;
+  for (char *rest = fk_is_one_of(copy, "void ") ? NULL : copy; rest != NULL; count++) {
+    const char *each = strsep(&rest, ",");
+    fk_bytes_printf(&head, "%s%s%sp%zu", count > 0 ? "," : "", each,
+                    fk_ends_with(each, "*") ? "" : " ", count);
+    fk_bytes_printf(&body, "  (void)p%zu;\n", count);
+  }
+  if (!fk_starts_with(type, "void (")) {
+    fk_bytes_printf(
+        &body, "  return %s;\n",
+        fk_starts_with(type, "int (")
+            ? result
+            : fk_cast(draft, "static", fk_text(draft, "%.*s", (int)result_size - 1, type), result));
+  }
+  fk_bytes_printf(&draft->functions, "static %.*s%s(%s) {\n%s}\n\n", (int)result_size, type, name,
+                  count > 0 ? head.data : "void", fk_bytes_text(&body));
+  fk_strings_add_once(&draft->notes,
+                      "its callbacks do nothing; to check what they are given, read that there");
+  return name;
+}
+
+/* Returns what they return, or NULL for no stubs. */
+static const char *choose_stubs(fk_call *call, size_t index, bool first) {
+  FK_STRINGS(options);
+  fk_strings_add_many(&options, first ? "0" : "none", first ? "none" : "0", "1", NULL);
+  const char *label = fk_text(call->draft, "%s %zu stubs", call->function->symbol, index);
+  const char *way = options.items[fk_choose(call->draft, label, &options, false)];
+  return way[0] == 'n' ? NULL : way[0] == '0' ? "0" : "1";
+}
+
+static const char *pass_record(fk_call *call, size_t index) {
+  const fk_type *type = &call->function->parameters[index].type;
+  size_t lines = call->fresh.count;
+  const char *argument = fk_pass_object(call, index);
+  fk_parameter fields[FK_MOST_FIELDS];
+  size_t count = call->fresh.count > lines ? fk_fields(call->draft->api, type, fields) : 0;
+  for (size_t i = 0; i < count; i++) {
+    const char *result =
+        fields[i].type.base == FK_TYPE_CALLBACK ? choose_stubs(call, index, false) : NULL;
+    const char *stub = result != NULL ? add_stub(call->draft, &fields[i], result) : NULL;
+    if (stub != NULL) {
+      fk_strings_printf(&call->fresh, "%s.%s = %s;", argument + (argument[0] == '&'),
+                        fields[i].name, stub);
+    }
+  }
+  return argument;
+}
+
+/* The type that the harness declares for what a pointer or a reference leads to, or NULL. */
+static const char *type_of_output(fk_draft *draft, const fk_function *function,
+                                  const fk_type *type) {
+  unsigned pointers = type->pointers - !type->reference;
+  if (pointers > 1 || type->wrapped ||
+      (pointers == 0 && (type->constant || (fk_is_bytes(type) && !type->reference)))) {
+    return NULL;
+  }
+  if (type->base == FK_TYPE_UNKNOWN && draft->api->cxx && function->space[0] != '\0') {
+    fk_strings_add_once(&draft->declarations,
+                        fk_text(draft, "using namespace %s;", function->space));
+  }
+  return type->base == FK_TYPE_VECTOR    ? fk_text(draft, "std::vector<%s>", type->name)
+         : type->base == FK_TYPE_OSTREAM ? "std::ostringstream"
+         : type->base == FK_TYPE_STRING  ? "std::string"
+         : type->base == FK_TYPE_FILE || type->base == FK_TYPE_ISTREAM ||
+                 (type->base == FK_TYPE_UNKNOWN && !draft->api->cxx)
+             ? NULL
+             : fk_spell_type(draft, type, pointers);
+}
+
+/* For a pointer or reference through which the function may give something back. */
+static const char *pass_output(fk_call *call, size_t index) {
+  fk_draft *draft = call->draft;
+  const fk_parameter *parameter = &call->function->parameters[index];
+  const char *spelled =
+      parameter->is_array ? NULL : type_of_output(draft, call->function, &parameter->type);
+  FK_STRINGS(options);
+  fk_strings_add_many(&options, parameter->has_default ? "default" : NULL, NULL);
+  fk_strings_add_many(&options, spelled != NULL ? "variable" : NULL, NULL);
+  fk_strings_add_many(&options, parameter->type.reference ? NULL : fk_null(draft), NULL);
+  const char *way = options.count > 0 ? choose(call, index, &options) : NULL;
+  if (way == NULL || !fk_equal(way, "variable")) {
+    if (spelled == NULL && !parameter->has_default && parameter->type.base != FK_TYPE_VOID) {
+      fk_strings_add(&draft->nulls, fk_parameter_name(draft, call->function, index));
+    }
+    return way;
+  }
+  fk_type held = parameter->type;
+  held.pointers -= !held.reference;
+  held.reference = false;
+  const char *name = fk_new_name(draft, parameter->name);
+  const char *zero = draft->api->cxx             ? NULL
+                     : held.pointers > 0         ? "NULL"
+                     : held.base == FK_TYPE_ENUM ? fk_cast(draft, "static", spelled, "0")
+                                                 : "0";
+  fk_strings_add(&call->fresh, fk_declaration(draft, spelled, name, zero));
+  if (held.pointers == 1 && !fk_has_word(parameter->name, "end* rest next")) {
+    fk_add_object(call, name, &held, fk_text(draft, "%zu", index));
+  }
+  return fk_text(draft, "%s%s", parameter->type.reference ? "" : "&", name);
+}
+
+const char *fk_find_argument(fk_call *call, size_t index) {
+  fk_draft *draft = call->draft;
+  const fk_parameter *parameter = &call->function->parameters[index];
+  const fk_type *type = &parameter->type;
+  bool value = type->pointers == 0 && (!type->reference || type->constant || type->temporary);
+  if (type->base == FK_TYPE_RECORD && type->pointers + type->reference <= 1 && !type->wrapped) {
+    return pass_record(call, index);
+  }
+  if (value && type->base >= FK_TYPE_CHAR && type->base <= FK_TYPE_ENUM) {
+    return pass_number(call, index);
+  }
+  if ((value && (type->base == FK_TYPE_STRING || type->base == FK_TYPE_VIEW)) ||
+      (type->base == FK_TYPE_CHAR && type->pointers == 1 && type->constant && !type->reference &&
+       !parameter->is_array)) {
+    return pass_text(call, index);
+  }
+  if (type->base == FK_TYPE_CALLBACK && !parameter->has_default) {
+    const char *result = choose_stubs(call, index, true);
+    const char *stub = result != NULL ? add_stub(draft, parameter, result) : NULL;
+    return stub != NULL ? stub : fk_null(draft);
+  }
+  if (value || type->wrapped || type->base == FK_TYPE_CALLBACK) {
+    return parameter->has_default                            ? ""
+           : draft->api->cxx && !call->function->is_template ? "{}"
+                                                             : NULL;
+  }
+  return pass_output(call, index);
+}

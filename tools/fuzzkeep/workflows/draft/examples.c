@@ -1,0 +1,126 @@
+#include "workflows/draft/examples.h"
+#include "support/read.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
+enum {
+  LARGEST_FILE = 1024 * 1024,
+  LONGEST_CALL = 400,
+  LONGEST_CONSTANT = 60,
+  RECENT = 4,
+  MOST_CONSTANTS = 3
+};
+
+static void count(json_t *function, const char *key, const char *item) {
+  json_t *counts = fk_json_member(function, key, json_object);
+  json_object_set_new(counts, item, fk_json_count(fk_json_get_count(counts, item) + 1));
+}
+
+/* A plain string, or an expression of numbers and of names that are no variables'. */
+static bool is_constant(const char *text) {
+  size_t size = strlen(text);
+  if (text[0] == '"') {
+    return size == strspn(text + 1, NAME_LETTERS " .-") + 2 && text[size - 1] == '"';
+  }
+  bool constant = size > 0 && size == strspn(text, NAME_LETTERS " |+-:.");
+  for (const char *at = text; constant && *at != '\0'; at += strspn(at, " |+-")) {
+    FK_AUTO char *word = fk_copy_n(at, strcspn(at, " |+-"));
+    constant = !islower((uint8_t)word[0]) || fk_contains(word, "::") || fk_equal(word, "true") ||
+               fk_equal(word, "false") || fk_equal(word, "nullptr") ||
+               (word[0] == 'k' && isupper((uint8_t)word[1]));
+    at += strlen(word);
+  }
+  return constant;
+}
+
+static void read_arguments(json_t *function, const char *list) {
+  const char *start = list;
+  int depth = 0;
+  size_t position = 0;
+  for (const char *at = list; *at != '\0' && at < list + LONGEST_CALL && depth >= 0; at++) {
+    depth += (*at == '(') - (*at == ')');
+    if ((*at == ',' && depth == 0) || depth < 0) {
+      start += strspn(start, " \t\r\n");
+      size_t size = start < at ? (size_t)(at - start) : 0;
+      while (size > 0 && isspace((uint8_t)start[size - 1])) {
+        size--;
+      }
+      FK_AUTO char *text = fk_copy_n(start, size);
+      FK_AUTO char *key = fk_format("%zu", position++);
+      if (size <= LONGEST_CONSTANT && is_constant(text)) {
+        count(function, key, text);
+      }
+      start = at + 1;
+    }
+  }
+}
+
+static void read_file(json_t *examples, const char *text) {
+  json_t *recent[RECENT] = {0};
+  for (const char *at = text; *at != '\0';) {
+    size_t size = strspn(at, NAME_LETTERS);
+    const char *after = at + size + strspn(at + size, " ");
+    FK_AUTO char *name = size > 0 && *after == '(' ? fk_copy_n(at, size) : NULL;
+    json_t *function = name != NULL ? json_object_get(examples, name) : NULL;
+    if (function != NULL) {
+      count(function, "all", "uses");
+      read_arguments(function, after + 1);
+      for (size_t i = 0; i < RECENT && recent[i] != NULL; i++) {
+        count(recent[i], "then", name);
+      }
+      memmove(recent + 1, recent, (RECENT - 1) * sizeof *recent);
+      recent[0] = function;
+    } else if (at[0] == '\n' && at[1] == '}') {
+      memset(recent, 0, sizeof recent);
+    }
+    at += FK_MAX(size, 1);
+  }
+}
+
+json_t *fk_read_examples(const fk_api *api, const fk_strings *paths) {
+  json_t *examples = json_object();
+  FK_EACH_FUNCTION(each, api) {
+    fk_json_member(examples, each->name, json_object);
+  }
+  for (size_t i = 0; i < paths->count; i++) {
+    FK_BYTES(text);
+    if (fk_read_file(paths->items[i], LARGEST_FILE, &text, FK_IGNORED)) {
+      read_file(examples, fk_bytes_text(&text));
+    }
+  }
+  return examples;
+}
+
+static json_t *counts_of(const json_t *examples, const fk_function *function, const char *key) {
+  return json_object_get(json_object_get(examples, function->name), key);
+}
+
+size_t fk_uses_in_examples(const json_t *examples, const fk_function *function) {
+  return fk_json_get_count(counts_of(examples, function, "all"), "uses");
+}
+
+size_t fk_follows_in_examples(const json_t *examples, const fk_function *first,
+                              const fk_function *second) {
+  return fk_json_get_count(counts_of(examples, first, "then"), second->name);
+}
+
+void fk_constants_in_examples(const json_t *examples, const fk_function *function, size_t position,
+                              fk_strings *constants) {
+  FK_AUTO char *key = fk_format("%zu", position);
+  json_t *counts = counts_of(examples, function, key);
+  for (int i = 0; i < MOST_CONSTANTS; i++) {
+    const char *best = NULL;
+    const char *text = NULL;
+    json_t *uses = NULL;
+    json_object_foreach(counts, text, uses) {
+      if (!fk_strings_has(constants, text) &&
+          (best == NULL || (uint64_t)json_integer_value(uses) > fk_json_get_count(counts, best))) {
+        best = text;
+      }
+    }
+    fk_strings_add_many(constants, best, NULL);
+  }
+}

@@ -1,0 +1,139 @@
+#include "workflows/new/lines.h"
+#include "core/commands.h"
+#include "support/read.h"
+#include "workflows/new/existing.h"
+#include "workflows/new/seeds.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum {
+  LARGEST_FILE = 16 * 1024 * 1024
+};
+
+static bool finds_headers(const fk_library *library, const fk_strings *folders,
+                          const fk_strings *sources) {
+  bool found = true;
+  for (size_t i = 0; found && i < sources->count; i++) {
+    FK_COMMAND(clang);
+    fk_library_command(library, folders, &clang);
+    fk_command_add(&clang, "-E", "-o", "/dev/null", sources->items[i], NULL);
+    found = fk_command_run(&clang, FK_IGNORED);
+  }
+  return found;
+}
+
+void fk_find_folders(const fk_library *library, const fk_strings *all, const fk_strings *sources,
+                     fk_strings *needed) {
+  for (size_t i = finds_headers(library, needed, sources) ? all->count : 0; i < all->count; i++) {
+    FK_STRINGS(others);
+    fk_strings_add_all(&others, needed);
+    for (size_t k = i + 1; k < all->count; k++) {
+      fk_strings_add(&others, all->items[k]);
+    }
+    if (!finds_headers(library, &others, sources)) {
+      fk_strings_add(needed, all->items[i]);
+    }
+  }
+}
+
+static void add_argument(fk_bytes *lines, const char *variable, const char *path) {
+  bool plain = variable[0] == '\0' && path[strcspn(path, " \t\n()#\"\\$;")] == '\0';
+  fk_bytes_printf(lines, " %s%s", plain ? "" : "\"", variable);
+  for (const char *at = path; *at != '\0'; at++) {
+    fk_bytes_printf(lines, "%s%c", strchr("\"\\$;", *at) != NULL ? "\\" : "", *at);
+  }
+  fk_bytes_add_text(lines, plain ? "" : "\"");
+}
+
+static void add_path(fk_bytes *lines, const fk_library *library, const char *path) {
+  FK_AUTO char *tree = fk_real_path(library->tree);
+  FK_AUTO char *source = fk_real_path(library->session->project.source);
+  if (fk_path_within(tree, path)) {
+    add_argument(lines, "${CMAKE_CURRENT_BINARY_DIR}", path + strlen(tree));
+    return;
+  }
+  FK_BYTES(relative);
+  while (!fk_path_within(source, path) && strrchr(source, '/') != source) {
+    *strrchr(source, '/') = '\0';
+    fk_bytes_add_text(&relative, "../");
+  }
+  fk_bytes_add_text(&relative, fk_equal(source, path) ? "." : fk_path_below(source, path));
+  add_argument(lines, "", fk_path_within(source, path) ? relative.data : path);
+}
+
+static void add_paths(fk_bytes *lines, const fk_library *library, const char *keyword,
+                      const fk_strings *paths) {
+  for (size_t i = 0; i < paths->count; i++) {
+    fk_bytes_printf(lines, "\n    %*s", (int)strlen(keyword), i == 0 ? keyword : "");
+    add_path(lines, library, paths->items[i]);
+  }
+}
+
+char *fk_target_name(const fk_candidate *candidate) {
+  const fk_function *function = candidate->function;
+  char *name = NULL;
+  if (function == NULL) {
+    FK_AUTO char *folder = fk_parent_path(candidate->sources.items[0]);
+    const char *file = fk_base_name(candidate->sources.items[0]);
+    file = fk_starts_with(file, "main.") ? fk_base_name(folder) : file;
+    name = fk_copy_n(file, strcspn(file, "."));
+  } else if (function->calling == FK_CALL_METHOD) {
+    const char *colon = strrchr(function->parameters[0].type.name, ':');
+    const char *owner = colon != NULL ? colon + 1 : function->parameters[0].type.name;
+    name = fk_format("%.*s_%s", (int)strcspn(owner, "<"), owner, function->name);
+  } else {
+    name = fk_copy_n(function->name, strcspn(function->name, "<"));
+  }
+  for (char *at = name; *at != '\0'; at++) {
+    *at = isalnum((uint8_t)*at) ? *at : '_';
+  }
+  return name;
+}
+
+void fk_print_lines(const fk_candidates *candidates, const fk_candidate *candidate,
+                    const fk_library *library, const fk_strings *sources, const fk_strings *folders,
+                    fk_bytes *lines) {
+  FK_AUTO char *name = fk_target_name(candidate);
+  FK_AUTO char *tests = fk_format("%s/CTestTestfile.cmake", library->session->project.build);
+  FK_AUTO char *libraries = candidate->function != NULL
+                                ? fk_copy(library->name)
+                                : fk_strings_join(&candidate->libraries, " ");
+  FK_STRINGS(seeds);
+  FK_STRINGS(dictionary);
+  fk_choose_seeds(&candidate->trial, &seeds);
+  fk_strings_add_many(&dictionary, fk_find_dictionary(&candidates->repository, sources->items[0]),
+                      NULL);
+  /* The project may add FuzzKeep only for its own tests. */
+  fk_bytes_add_text(lines, "if(COMMAND add_fuzz_target)\n");
+  fk_bytes_add_text(lines, fk_exists(tests) ? "" : "  enable_testing()\n");
+  fk_bytes_add_text(lines, !library->lacks_language ? ""
+                           : library->cxx           ? "  enable_language(CXX)\n"
+                                                    : "  enable_language(C)\n");
+  fk_bytes_printf(lines, "  add_fuzz_target(%s", name);
+  add_paths(lines, library, "SOURCES", sources);
+  fk_bytes_printf(lines, "%s%s", libraries[0] != '\0' ? "\n    LIBRARIES " : "", libraries);
+  add_paths(lines, library, "INCLUDE_DIRECTORIES", folders);
+  for (size_t i = 0; i < candidate->definitions.count; i++) {
+    fk_bytes_printf(lines, "%s %s", i == 0 ? "\n    DEFINITIONS" : "",
+                    candidate->definitions.items[i]);
+  }
+  if (library->standard != NULL) {
+    fk_bytes_printf(lines, "\n    COMPILE_FEATURES cxx_std_%s", library->standard);
+  }
+  add_paths(lines, library, "DICTIONARY", &dictionary);
+  add_paths(lines, library, "SEEDS", &seeds);
+  fk_bytes_add_text(lines, ")\nendif()\n");
+}
+
+bool fk_append_lines(const char *path, const char *lines, fk_error *error) {
+  FK_BYTES(old);
+  if (!fk_read_file(path, LARGEST_FILE, &old, error)) {
+    return false;
+  }
+  FK_AUTO char *text =
+      fk_format("%s\n%s", fk_ends_with(fk_bytes_text(&old), "\n") ? "" : "\n", lines);
+  FK_AUTO char *ended =
+      fk_replace_all(text, "\n", fk_contains(fk_bytes_text(&old), "\r\n") ? "\r\n" : "\n");
+  return fk_append_file(path, &(fk_bytes){ended, strlen(ended), 0}, error);
+}
