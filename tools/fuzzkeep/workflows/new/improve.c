@@ -152,8 +152,10 @@ static double value_of(const attempt *self, const attempt *best) {
                                     [FK_FAILS_LATER] = 0.3,
                                     [FK_PASSES] = 1};
   const fk_trial *trial = &self->item.trial;
-  double value = (trial->given_reach > 0 ? trial->given_reach + 30 : 4) * of_grade[trial->grade] *
-                 fk_speed_of(self->item.draft.intake);
+  /* Until something depends on the input, any more code is a step towards that. */
+  double stepping = 3 + 1.5 * (double)trial->edges / ((double)trial->edges + 20);
+  double value = (trial->given_reach > 0 ? trial->given_reach + 30 : stepping) *
+                 of_grade[trial->grade] * fk_speed_of(self->item.draft.intake);
   const char *label = NULL;
   json_t *choice = NULL;
   json_object_foreach(self->item.draft.choices, label, choice) {
