@@ -493,7 +493,7 @@ END
 
 test_a_cpp_library_below_a_c_project_gets_a_harness() {
   put sub/include/sub.hpp '#include <string_view>\nint parse(std::string_view text);\n'
-  put sub/sub.cpp '#include "sub.hpp"\nint parse(std::string_view text) { return text == "a"; }\n'
+  put sub/sub.cpp '#include "sub.hpp"\nvolatile int seen;\nint parse(std::string_view text) { if (text.size() > 1) seen = 1; return 0; }\n'
   put sub/CMakeLists.txt 'project(sub CXX)\nadd_library(sub sub.cpp)
 target_include_directories(sub PUBLIC include)\ntarget_compile_features(sub PUBLIC cxx_std_17)\n'
   project <<<'add_subdirectory(sub)'
