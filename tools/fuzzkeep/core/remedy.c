@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 #define CHECKSUM_WORDS                                                                             \
   "*crc* *checksum* *cksum chksum csum sum adler* hash* xxh digest hmac sha fnv"
 #define LENGTH_WORDS "*len *length *size sz n remaining left avail* bytes end"
@@ -25,9 +24,9 @@ const char *fk_remedy_word(fk_remedy remedy) {
 
 /* Appends its names and numbers. */
 static void split_names(const char *text, fk_strings *names) {
-  while (*(text += strcspn(text, NAME_CHARACTERS)) != '\0') {
-    fk_strings_adopt(names, fk_copy_n(text, strspn(text, NAME_CHARACTERS)));
-    text += strspn(text, NAME_CHARACTERS);
+  while (*(text += strcspn(text, FK_NAME_CHARACTERS)) != '\0') {
+    fk_strings_adopt(names, fk_copy_n(text, strspn(text, FK_NAME_CHARACTERS)));
+    text += strspn(text, FK_NAME_CHARACTERS);
   }
 }
 
@@ -36,8 +35,8 @@ static char *value_of(const char *name, const char *code) {
   const char *value = NULL;
   for (const char *at = code; (at = strstr(at, name)) != NULL; at++) {
     const char *after = at + strlen(name);
-    bool whole = (at == code || strchr(NAME_CHARACTERS, at[-1]) == NULL) &&
-                 strspn(after, NAME_CHARACTERS) == 0;
+    bool whole = (at == code || strchr(FK_NAME_CHARACTERS, at[-1]) == NULL) &&
+                 strspn(after, FK_NAME_CHARACTERS) == 0;
     after += fk_starts_with(after, "[") ? strcspn(after, "=;\n") : strspn(after, " \t");
     if (whole && after[0] == '=' && after[1] != '=') {
       value = after + 1;
@@ -86,7 +85,7 @@ static char *with_values(const fk_branch_text *branch) {
 /* The largest number in it, where a product or a shift counts as one. */
 static uint64_t largest_number(const char *text) {
   uint64_t largest = 0;
-  while (*(text += strcspn(text, NAME_CHARACTERS)) != '\0') {
+  while (*(text += strcspn(text, FK_NAME_CHARACTERS)) != '\0') {
     char *end = NULL;
     uint64_t number = strtoull(text, &end, 0);
     for (char sign = 0; end != text && (end += strspn(end, "uUlL "), sign = *end) != '\0';) {
@@ -98,7 +97,7 @@ static uint64_t largest_number(const char *text) {
       number = sign == '*' ? number * other : number << other % 64;
     }
     largest = FK_MAX(largest, number);
-    text += strspn(text, NAME_CHARACTERS);
+    text += strspn(text, FK_NAME_CHARACTERS);
   }
   return largest;
 }
@@ -140,8 +139,8 @@ static bool acquires(const char *text) {
   if (fk_starts_with(start, "new ")) {
     return true;
   }
-  for (const char *at = start; *(at += strcspn(at, NAME_CHARACTERS)) != '\0';) {
-    FK_AUTO char *name = fk_copy_n(at, strspn(at, NAME_CHARACTERS));
+  for (const char *at = start; *(at += strcspn(at, FK_NAME_CHARACTERS)) != '\0';) {
+    FK_AUTO char *name = fk_copy_n(at, strspn(at, FK_NAME_CHARACTERS));
     at += strlen(name);
     if (at[strspn(at, " ")] == '(') {
       return fk_has_word(name, RESOURCE_WORDS) && !fk_has_word(name, "is has parse* read decod*");
@@ -153,7 +152,7 @@ static bool acquires(const char *text) {
 /* `text` is from with_values(), without strings. */
 static bool is_out_of_reach(const fk_branch_text *branch, const char *text) {
   const char *condition = branch->condition;
-  bool tests_null = condition[strspn(condition, NAME_CHARACTERS "!*->. ")] == '\0' ||
+  bool tests_null = condition[strspn(condition, FK_NAME_CHARACTERS "!*->. ")] == '\0' ||
                     fk_has_word(condition, "null nullptr failed") ||
                     fk_is_one_of(condition, "*[=!]=?0 *[=!]=0 0?[=!]=* 0[=!]=*");
   bool guards = !branch->always_true && branch->lines_behind <= GUARD_LINES &&
@@ -172,7 +171,7 @@ static bool tests_fixed_argument(const fk_branch_text *branch) {
   for (const char *at = is_case ? branch->body : ""; (at = strstr(at, "switch")) != NULL;) {
     operand = at += strlen("switch") + strspn(at + strlen("switch"), " (");
   }
-  FK_AUTO char *name = fk_copy_n(operand, strspn(operand, NAME_CHARACTERS));
+  FK_AUTO char *name = fk_copy_n(operand, strspn(operand, FK_NAME_CHARACTERS));
   FK_AUTO char *value = name[0] != '\0' ? value_of(name, branch->body) : fk_copy("");
   const char *rest = operand + strlen(name) + strspn(operand + strlen(name), " ");
   split_names(strrchr(branch->head, '(') != NULL ? strrchr(branch->head, '(') : "", &parameters);
@@ -183,12 +182,12 @@ static bool tests_fixed_argument(const fk_branch_text *branch) {
 static bool is_option(const fk_branch_text *branch, const char *text) {
   const char *condition = branch->condition;
   const char *name = condition + strlen(condition);
-  while (name > condition && strchr(NAME_CHARACTERS, name[-1]) != NULL) {
+  while (name > condition && strchr(FK_NAME_CHARACTERS, name[-1]) != NULL) {
     name--;
   }
   FK_AUTO char *computed = name[0] != '\0' ? value_of(name, branch->before) : fk_copy("");
   bool is_switch = !branch->always_true && computed == NULL &&
-                   condition[strspn(condition, NAME_CHARACTERS "->.")] == '\0' &&
+                   condition[strspn(condition, FK_NAME_CHARACTERS "->.")] == '\0' &&
                    !fk_has_word(name, "next prev* parent child* head tail first last err* ret rc "
                                       "res* status fail* len* size count n");
   const char *values = text + strcspn(text, ";");

@@ -4,6 +4,8 @@
 
 #include "support/bytes.h"
 
+#define FK_NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
 /* Appends them in lower case: "XMLParser_new2" has "xml", "parser" and "new". */
 void fk_words_of(const char *text, fk_strings *words);
 /* Whether a word of `text` matches one of the globs, which spaces separate. */

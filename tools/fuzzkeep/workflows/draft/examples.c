@@ -1,10 +1,9 @@
 #include "workflows/draft/examples.h"
+#include "core/words.h"
 #include "support/read.h"
 
 #include <ctype.h>
 #include <string.h>
-
-#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 enum {
   LARGEST_FILE = 1024 * 1024,
@@ -23,9 +22,9 @@ static void count(json_t *function, const char *key, const char *item) {
 static bool is_constant(const char *text) {
   size_t size = strlen(text);
   if (text[0] == '"') {
-    return size == strspn(text + 1, NAME_LETTERS " .-") + 2 && text[size - 1] == '"';
+    return size == strspn(text + 1, FK_NAME_CHARACTERS " .-") + 2 && text[size - 1] == '"';
   }
-  bool constant = size > 0 && size == strspn(text, NAME_LETTERS " |+-:.");
+  bool constant = size > 0 && size == strspn(text, FK_NAME_CHARACTERS " |+-:.");
   for (const char *at = text; constant && *at != '\0'; at += strspn(at, " |+-")) {
     FK_AUTO char *word = fk_copy_n(at, strcspn(at, " |+-"));
     constant = !islower((uint8_t)word[0]) || fk_contains(word, "::") || fk_equal(word, "true") ||
@@ -61,7 +60,7 @@ static void read_arguments(json_t *function, const char *list) {
 static void read_file(json_t *examples, const char *text) {
   json_t *recent[RECENT] = {0};
   for (const char *at = text; *at != '\0';) {
-    size_t size = strspn(at, NAME_LETTERS);
+    size_t size = strspn(at, FK_NAME_CHARACTERS);
     const char *after = at + size + strspn(at + size, " ");
     FK_AUTO char *name = size > 0 && *after == '(' ? fk_copy_n(at, size) : NULL;
     json_t *function = name != NULL ? json_object_get(examples, name) : NULL;

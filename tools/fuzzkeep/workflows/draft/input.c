@@ -104,10 +104,9 @@ static void add_ways_of(ways *self, fk_api *api, const fk_function *function, si
     add_buffer_ways(self, (slots){function->parameters, function->parameter_count}, index, base);
   }
   if (is_text || is_string) {
-    int path = 12 * fk_has_word(parameter->name, PATH_WORDS) +
-               8 * fk_has_word(function->name, "*file path");
-    if (!fk_has_word(parameter->name,
-                     PATH_WORDS)) { /* or a trial would open what the input names */
+    bool names_a_path = fk_has_word(parameter->name, PATH_WORDS);
+    int path = 12 * names_a_path + 8 * fk_has_word(function->name, "*file path");
+    if (!names_a_path) { /* or a trial would open what the input names */
       add_way(self, (way){is_text ? FK_INTAKE_TEXT : FK_INTAKE_BYTES, index, NONE, NONE,
                           base.score + (type->constant || is_string ? 14 : 6) - path});
     }

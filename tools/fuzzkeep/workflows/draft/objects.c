@@ -278,10 +278,10 @@ const char *fk_pass_object(fk_call *call, size_t index) {
   if (object != NULL && (index == 0 || !declarable)) {
     return as_argument(draft, object, type);
   }
+  bool being_made = is_being_made(draft, type);
+  bool may_make = draft->depth + 1 < FK_COUNT(draft->making) && !being_made;
   FK_EACH_FUNCTION(each, draft->api) {
-    int score = draft->depth + 1 < FK_COUNT(draft->making) && !is_being_made(draft, type)
-                    ? likelihood_of_making(draft, each, type)
-                    : 0;
+    int score = may_make ? likelihood_of_making(draft, each, type) : 0;
     if (score > 0 && each != call->function) {
       rank(&makers, each, score);
     }
@@ -305,7 +305,7 @@ const char *fk_pass_object(fk_call *call, size_t index) {
     fk_strings_add_once(&options, "null");
   }
   /* By the type, so that the choice holds when a step that needs the object comes before. */
-  const char *label = index == 0 && !fills && !is_being_made(draft, type)
+  const char *label = index == 0 && !fills && !being_made
                           ? fk_text(draft, "make %s", type->name)
                           : fk_text(draft, "%s %zu", call->function->symbol, index);
   const char *way =

@@ -71,7 +71,8 @@ static bool compile(fk_rig *rig, fk_batch_item *const *items, size_t count, cons
     FK_BYTES(output);
     print_source(items[0]->library, items, count, &headers, &text);
     if (fk_write_file(source, &text, FK_SCRATCH, &rig->error) &&
-        fk_rig_compile(rig, items[0]->library, source, object, &(fk_strings){0}, &output)) {
+        fk_rig_compile(rig, items[0]->library, items[0]->library->graph, source, object,
+                       &(fk_strings){0}, &output)) {
       return true;
     }
     if (blame(items, count, &headers, fk_bytes_text(&output), attempt == MOST_ATTEMPTS) == 0) {
@@ -99,7 +100,7 @@ void fk_build_batch(fk_rig *rig, fk_batch_item *const *items, size_t count) {
       fk_refuse(trial, FK_UNBUILT, "does not link: %.*s", (int)strcspn(output.data, "\n"),
                 output.data);
     } else if (trial->grade == FK_UNTRIED) {
-      fk_rig_screen(library, missing, trial);
+      fk_rig_screen(library->graph, missing, trial);
     }
   }
   fk_remove(object);

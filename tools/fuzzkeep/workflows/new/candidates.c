@@ -87,10 +87,9 @@ void fk_sort_candidates(fk_candidates *candidates) {
 }
 
 fk_candidate *fk_add_candidate(fk_candidates *candidates, fk_library *library) {
-  candidates->items =
-      fk_resize(candidates->items, candidates->count + 1, sizeof *candidates->items);
-  candidates->items[candidates->count] = (fk_candidate){.library = library};
-  return &candidates->items[candidates->count++];
+  fk_candidate *added = FK_APPEND(candidates->items, candidates->count);
+  added->library = library;
+  return added;
 }
 
 static bool read_objects(finder *self, json_t *graph, json_t *read, const fk_strings *objects) {
@@ -165,14 +164,17 @@ static size_t size_of_followers(fk_api *api, const fk_function *function) {
 }
 
 static double promise_of(fk_library *library, const fk_function *function) {
+  double fitness = fk_fitness_for_input(&library->api, function);
+  if (fitness == 0) {
+    return 0;
+  }
   size_t size = FK_MAX(function->new_size, function->has_body * (size_t)SIZE_OF_INLINE);
   size_t uses = FK_MIN(fk_uses_in_examples(library->examples, function), (size_t)20);
   bool may_store =
       function->hints & (FK_HINT_PARSES | FK_HINT_MAKES | FK_HINT_INITIALIZES | FK_HINT_SETS);
   double work = 1 + (double)size * (function->hints & FK_HINT_PARSES ? 1 : 0.3) +
                 (may_store ? 0.5 * (double)size_of_followers(&library->api, function) : 0);
-  return work * (1 + (double)uses / 20) * fk_fitness_for_input(&library->api, function) *
-         (function->hints & FK_HINT_WRITES ? 0.1 : 1) *
+  return work * (1 + (double)uses / 20) * fitness * (function->hints & FK_HINT_WRITES ? 0.1 : 1) *
          (function->hints & FK_HINT_PRIVATE ? 0.1 : 1) /
          (1 + 0.05 * (double)function->parameter_count);
 }
@@ -197,7 +199,7 @@ static void add_candidates(finder *self, fk_library *library) {
       fk_candidate *candidate = fk_add_candidate(self->found, library);
       candidate->function = each;
       candidate->covered = fk_set_has(self->covered, each->symbol);
-      candidate->promise = fk_fitness_for_input(api, each) > 0 ? promise_of(library, each) : 0;
+      candidate->promise = promise_of(library, each);
       candidate->outline = (fk_outline){each, {each}, 1, json_object()};
       if (each->danger != NULL) {
         fk_refuse(&candidate->trial, FK_DANGEROUS, "was not tried, because it can %s",

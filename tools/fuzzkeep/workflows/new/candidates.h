@@ -4,7 +4,7 @@
 #define FUZZKEEP_WORKFLOWS_NEW_CANDIDATES_H
 
 #include "workflows/draft/draft.h"
-#include "workflows/new/trial.h"
+#include "workflows/new/rig.h"
 
 typedef struct fk_candidate {
   fk_library *library;

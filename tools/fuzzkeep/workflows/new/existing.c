@@ -5,7 +5,6 @@
 #include "output/console.h"
 #include "run/signals.h"
 #include "support/read.h"
-#include "workflows/coverage/calls.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -51,7 +50,7 @@ static bool defines_symbol(const char *path, const char *symbol) {
 typedef struct builder {
   fk_candidates *candidates;
   fk_candidate *candidate;
-  fk_library compiler; /* with the graph of the harness's own objects */
+  json_t *graph; /* of the harness's own objects */
   fk_strings objects;
   fk_bytes output;
 } builder;
@@ -73,8 +72,7 @@ static bool compile(builder *self, const char *source) {
     fk_strings_add_many(&flags, "-I", self->candidate->folders.items[i], NULL);
   }
   fk_library language = fk_library_in(self->candidate->library, !fk_ends_with(source, ".c"));
-  language.graph = self->compiler.graph;
-  bool ok = fk_rig_compile(rig, &language, source, object, &flags, &self->output);
+  bool ok = fk_rig_compile(rig, &language, self->graph, source, object, &flags, &self->output);
   fk_library_free_language(&language);
   if (ok) {
     fk_strings_add(&self->objects, object);
@@ -90,14 +88,14 @@ static bool compile_harness(builder *self, const char *path) {
   bool ok = compile(self, path);
   fk_read_file(path, FK_LARGEST_HEADER, &text, FK_IGNORED);
   fk_find_tested_macros(fk_bytes_text(&text), "*FUZZ*", &macros);
-  for (size_t i = 0; ok && !fk_set_has(self->compiler.graph, entry) && i < macros.count; i++) {
-    json_object_clear(self->compiler.graph);
+  for (size_t i = 0; ok && !fk_set_has(self->graph, entry) && i < macros.count; i++) {
+    json_object_clear(self->graph);
     fk_strings_free(&self->objects);
     fk_strings_free(&self->candidate->definitions);
     fk_strings_add(&self->candidate->definitions, macros.items[i]);
     ok = compile(self, path);
   }
-  if (ok && !fk_set_has(self->compiler.graph, entry)) {
+  if (ok && !fk_set_has(self->graph, entry)) {
     fk_refuse(&self->candidate->trial, FK_UNBUILT,
               "compiles to no LLVMFuzzerTestOneInput with C linkage");
   }
@@ -107,11 +105,8 @@ static bool compile_harness(builder *self, const char *path) {
 /* Adds the libraries that define what the harness's objects call. */
 static void find_libraries(builder *self, fk_strings *words) {
   fk_candidates *candidates = self->candidates;
-  FK_AUTO char *name = fk_format("fk_draft_%zu", self->candidate->trial.number);
-  json_auto_t *reached = json_object();
+  json_auto_t *reached = fk_reached_by(self->graph, &self->candidate->trial);
   json_auto_t *defined = json_object();
-  fk_calls_reach(self->compiler.graph, name, reached);
-  fk_calls_reach(self->compiler.graph, "fk_draft_initialize", reached);
   fk_strings_free(&self->candidate->libraries);
   for (fk_library *each = candidates->libraries;
        each < candidates->libraries + candidates->library_count; each++) {
@@ -119,7 +114,7 @@ static void find_libraries(builder *self, fk_strings *words) {
     json_t *unused = NULL;
     bool needed = false;
     json_object_foreach(reached, symbol, unused) {
-      needed |= !fk_set_has(self->compiler.graph, symbol) && fk_library_defines(each, symbol) &&
+      needed |= !fk_set_has(self->graph, symbol) && fk_library_defines(each, symbol) &&
                 fk_set_add(defined, symbol);
     }
     if (needed || (each == self->candidate->library && each->objects.count == 0)) {
@@ -174,18 +169,18 @@ static void link_and_try(builder *self) {
   }
   const char *symbol = NULL;
   json_t *unused = NULL;
-  json_object_foreach(self->compiler.graph, symbol, unused) {
+  json_object_foreach(self->graph, symbol, unused) {
     if (fk_contains(symbol, "fk_draft_main")) {
       fk_strings_add_once(&candidate->definitions, "main=unused_main");
     }
   }
   for (size_t i = 0; i < self->candidates->library_count; i++) {
     if (fk_strings_has(&candidate->libraries, self->candidates->libraries[i].name)) {
-      json_object_update_missing(self->compiler.graph, self->candidates->libraries[i].graph);
+      json_object_update_missing(self->graph, self->candidates->libraries[i].graph);
     }
   }
   if (candidate->trial.grade == FK_UNTRIED) {
-    fk_rig_screen(&self->compiler, NULL, &candidate->trial);
+    fk_rig_screen(self->graph, NULL, &candidate->trial);
     fk_rig_run(rig, &(fk_trial *){&candidate->trial}, 1, TRIAL_MS, true);
   }
 }
@@ -193,7 +188,7 @@ static void link_and_try(builder *self) {
 static void try_one(fk_candidates *candidates, const char *path) {
   static const fk_pack none;
   fk_candidate *candidate = fk_add_candidate(candidates, candidates->libraries);
-  builder self = {candidates, candidate, .compiler.graph = json_object()};
+  builder self = {candidates, candidate, .graph = json_object()};
   FK_AUTO char *error = NULL;
   candidate->trial = (fk_trial){.number = ++candidates->rig.numbers, .known = &none};
   fk_strings_add(&candidate->sources, path);
@@ -215,7 +210,7 @@ static void try_one(fk_candidates *candidates, const char *path) {
   } else {
     fk_refuse(&candidate->trial, FK_UNBUILT, "does not compile: %s", error);
   }
-  json_decref(self.compiler.graph);
+  json_decref(self.graph);
   fk_strings_free(&self.objects);
   fk_bytes_free(&self.output);
 }

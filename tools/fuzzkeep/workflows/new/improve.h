@@ -1,9 +1,5 @@
-/* Finds a good outline for each of the most promising functions, by trying drafts in rounds.
- *
- * A round compiles many drafts together. Each differs from its candidate's best in one choice or
- * one step, or joins the changes that paid in the round before. A draft that fails but reaches more
- * gets a round of repairs. Each round has fewer candidates than the last, and all rounds together
- * have a limit of time. */
+/* Finds a good outline for each of the most promising functions, by trying drafts in rounds. Each
+ * round has fewer candidates than the last, and all rounds together have a limit of time. */
 #ifndef FUZZKEEP_WORKFLOWS_NEW_IMPROVE_H
 #define FUZZKEEP_WORKFLOWS_NEW_IMPROVE_H
 

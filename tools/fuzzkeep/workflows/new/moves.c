@@ -20,12 +20,12 @@ char *fk_outline_name(const fk_outline *outline) {
 }
 
 fk_outline *fk_add_move(fk_moves *moves, const fk_outline *outline, char *name, double promise) {
-  fk_move move = {*outline, NULL, promise, 0};
-  move.name = name;
-  move.outline.choices = outline->choices != NULL ? json_copy(outline->choices) : json_object();
-  moves->items = fk_resize(moves->items, moves->count + 1, sizeof move);
-  moves->items[moves->count] = move;
-  return &moves->items[moves->count++].outline;
+  fk_move *move = FK_APPEND(moves->items, moves->count);
+  move->outline = *outline;
+  move->outline.choices = json_copy(outline->choices);
+  move->name = name;
+  move->promise = promise;
+  return &move->outline;
 }
 
 void fk_moves_free(fk_moves *moves) {

@@ -64,8 +64,7 @@ static void list_existing(const fk_candidates *candidates, bool writes, json_t *
   }
 }
 
-/* Returns how many are ready. */
-static size_t list_functions(const fk_candidates *candidates, json_t *report) {
+static void list_functions(const fk_candidates *candidates, json_t *report) {
   json_auto_t *seen = json_object();
   size_t covered = 0;
   size_t ready = 0;
@@ -111,7 +110,6 @@ static size_t list_functions(const fk_candidates *candidates, json_t *report) {
       fk_say("Left out: %zu function%s %s.", FK_PLURAL(rest[i].count), rest[i].text);
     }
   }
-  return ready;
 }
 
 /* Takes their promise from all but the function's overloads. */
@@ -176,7 +174,7 @@ static bool try_all(fk_session *session, const fk_new_request *request, fk_candi
     fk_improve(candidates, request->write || request->function != NULL);
     fk_sort_candidates(candidates);
   }
-  return (fk_interrupts() == 0 && candidates->rig.error.text[0] == '\0') ||
+  return fk_rig_works(&candidates->rig) ||
          fk_conclude_obstacle(&session->result.conclusion,
                               fk_interrupts() > 0 ? "interrupted" : candidates->rig.error.text);
 }

@@ -1,4 +1,4 @@
-/* Builds drafts, runs each for a moment, and grades it. lib/survey/driver.c is the other side.
+/* One short run of a draft, and its grade. lib/survey/driver.c is the other side.
  *
  * A trial starts with noise, goes on to files of the repository and to inputs that earlier trials
  * found, and ends in a short search by libFuzzer. What noise reaches counts for less: an encoder
@@ -9,6 +9,10 @@
 #include "core/cover.h"
 #include "workflows/new/library.h"
 #include "workflows/new/repository.h"
+
+enum {
+  FK_NOISES = 3
+};
 
 typedef enum fk_grade {
   FK_UNTRIED,
@@ -49,8 +53,11 @@ typedef struct fk_trial {
 } fk_trial;
 
 void fk_trial_free(fk_trial *trial);
+/* Makes it untried again. */
+void fk_trial_reset(fk_trial *trial);
+void fk_refuse(fk_trial *trial, fk_grade grade, const char *format, ...) FK_PRINTF(3, 4);
 
-/* Set the first three members, and the rest to zero. */
+/* What all trials share; see rig.h. Set the first three members, and the rest to zero. */
 typedef struct fk_rig {
   fk_session *session;
   const fk_instrumented *tree;
@@ -65,26 +72,9 @@ typedef struct fk_rig {
   fk_error error;    /* set if nothing can be tried */
 } fk_rig;
 
-bool fk_rig_open(fk_rig *rig, const fk_library *library);
-void fk_rig_close(fk_rig *rig);
-
-/* Compiles `source` to the object `source`.o in the rig's folder, and adds that to the library's
- * graph. `output` gets clang's messages. */
-bool fk_rig_compile(fk_rig *rig, fk_library *library, const char *source, const char *object,
-                    const fk_strings *flags, fk_bytes *output);
-/* Links the objects and the libraries, and appends the symbols that are missing. */
-bool fk_rig_link(fk_rig *rig, const fk_strings *words, json_t *missing, fk_bytes *output);
-/* Refuses the trial if its function leads to a missing symbol or to a dangerous one. */
-void fk_rig_screen(const fk_library *library, const json_t *missing, fk_trial *trial);
-/* Runs those of the trials that have no grade yet, in what was linked last. A `thorough` one
- * gets all samples. */
-void fk_rig_run(fk_rig *rig, fk_trial *const *trials, size_t count, unsigned search_ms,
-                bool thorough);
-
-void fk_refuse(fk_trial *trial, fk_grade grade, const char *format, ...) FK_PRINTF(3, 4);
-/* The message of the first error in a compiler's output. The caller frees it. */
-char *fk_first_error(const char *output);
-/* Why what leads to these symbols must not be tried, or NULL. */
-const char *fk_danger_of(const json_t *reached);
+/* Grades a trial that has run on the `given` inputs, by the files that it left. If one of those was
+ * too costly, the rig notes it and the trial stays untried. `complaint` says why the driver failed,
+ * or is NULL. */
+void fk_grade_trial(fk_rig *rig, const fk_pack *given, const char *complaint, fk_trial *trial);
 
 #endif

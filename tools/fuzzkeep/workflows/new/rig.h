@@ -1,0 +1,32 @@
+/* Compiles, links and runs drafts, and keeps the dangerous ones from running. */
+#ifndef FUZZKEEP_WORKFLOWS_NEW_RIG_H
+#define FUZZKEEP_WORKFLOWS_NEW_RIG_H
+
+#include "workflows/new/trial.h"
+
+bool fk_rig_open(fk_rig *rig, const fk_library *library);
+void fk_rig_close(fk_rig *rig);
+/* Whether it has had no error and no interrupt. */
+bool fk_rig_works(const fk_rig *rig);
+
+/* Compiles `source` for the library, and adds the object to `graph`. `output` gets clang's
+ * messages. */
+bool fk_rig_compile(fk_rig *rig, const fk_library *library, json_t *graph, const char *source,
+                    const char *object, const fk_strings *flags, fk_bytes *output);
+/* Links the driver with `words`, and adds the symbols that are not defined to the set `missing`. */
+bool fk_rig_link(fk_rig *rig, const fk_strings *words, json_t *missing, fk_bytes *output);
+/* The set of the symbols that the trial's function leads to. */
+json_t *fk_reached_by(const json_t *graph, const fk_trial *trial);
+/* Refuses the trial if one of those is missing or dangerous. */
+void fk_rig_screen(const json_t *graph, const json_t *missing, fk_trial *trial);
+/* Runs those of the trials that have no grade yet, in what was linked last. A `thorough` one gets
+ * all samples. */
+void fk_rig_run(fk_rig *rig, fk_trial *const *trials, size_t count, unsigned search_ms,
+                bool thorough);
+
+/* The message of the first error in a compiler's output. The caller frees it. */
+char *fk_first_error(const char *output);
+/* Why what leads to these symbols must not be tried, or NULL. */
+const char *fk_danger_of(const json_t *reached);
+
+#endif
