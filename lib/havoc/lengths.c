@@ -37,7 +37,8 @@ static bool has_time(const fk_mutant *mutant) {
 
 static void add_guess(fk_number_field field, uint64_t start, uint64_t value, size_t size,
                       uint32_t loss) {
-  if (start + value <= size && start + value >= field.at + field.width &&
+  bool points_back = field.width == 4 && start == 0 && value > 0 && value <= field.at;
+  if (start + value <= size && (start + value >= field.at + field.width || points_back) &&
       guess_count < MOST_GUESSES) {
     field.start = (uint32_t)start;
     field.end = (uint32_t)(start + value);
@@ -140,10 +141,10 @@ static int by_rank(const void *a, const void *b) {
   return (order > 0) - (order < 0);
 }
 
-static bool lengthen(fk_mutant *mutant, const fk_number_field *field) {
+static bool lengthen(fk_mutant *mutant, const fk_number_field *field, bool raises) {
   size_t size = raise_of(field);
   fk_restore(mutant);
-  if (mutant->size + size > mutant->room) {
+  if (mutant->size + size > mutant->room || (raises && !raise_field(mutant, field))) {
     return false;
   }
   fk_replace(mutant, field->end, 0, NULL, size);
@@ -155,23 +156,50 @@ static bool lengthen(fk_mutant *mutant, const fk_number_field *field) {
 /* Where lengths must agree exactly, the outer one brings back only a little, but more than the
  * bytes alone do. */
 static bool proves_true(fk_mutant *mutant, const guess *tried) {
-  if (!lengthen(mutant, &tried->field) || !raise_field(mutant, &tried->field)) {
+  if (!lengthen(mutant, &tried->field, true)) {
     return false;
   }
   uint32_t loss = run_for_loss(mutant);
-  return loss < tried->loss && (loss <= tried->loss / 8 ||
-                                (lengthen(mutant, &tried->field) && loss < run_for_loss(mutant)));
+  return loss < tried->loss &&
+         (loss <= tried->loss / 8 ||
+          (lengthen(mutant, &tried->field, false) && loss < run_for_loss(mutant)));
+}
+
+static void try_guess(fk_mutant *mutant, const guess *tried) {
+  fk_layout *layout = &mutant->base_layout;
+  if (layout->count < FK_MOST_FIELDS && !is_known(layout, &tried->field) &&
+      proves_true(mutant, tried)) {
+    layout->fields[layout->count++] = tried->field;
+  }
+}
+
+/* Where more of a header follows a length, its span often ends with the one around both. */
+static void try_enclosing_end(fk_mutant *mutant, guess moved) {
+  const fk_layout *layout = &mutant->base_layout;
+  uint32_t end = UINT32_MAX;
+  for (size_t i = 0; i < layout->count; i++) {
+    const fk_number_field *outer = &layout->fields[i];
+    if (outer->role == FK_SPAN && outer->start <= moved.field.at && moved.field.at < outer->end) {
+      end = FK_MIN(end, outer->end);
+    }
+  }
+  if (end != UINT32_MAX && end > moved.field.end) {
+    moved.field.start += end - moved.field.end;
+    moved.field.end = end;
+    try_guess(mutant, &moved);
+  }
 }
 
 void fk_learn_lengths(fk_mutant *mutant) {
-  fk_layout *layout = &mutant->base_layout;
   guessing_until_ns = mutant->havoc->state->searched_ns + FK_LEARNING_NS / 2;
   make_guesses(mutant);
   guessing_until_ns += FK_LEARNING_NS / 2;
   qsort(guesses, guess_count, sizeof *guesses, by_rank);
-  for (size_t i = 0; i < guess_count && layout->count < FK_MOST_FIELDS && has_time(mutant); i++) {
-    if (!is_known(layout, &guesses[i].field) && proves_true(mutant, &guesses[i])) {
-      layout->fields[layout->count++] = guesses[i].field;
+  for (size_t i = 0; i < guess_count && has_time(mutant); i++) {
+    const fk_number_field *field = &guesses[i].field;
+    if (field->start == field->at + field->width) {
+      try_enclosing_end(mutant, guesses[i]);
     }
+    try_guess(mutant, &guesses[i]);
   }
 }

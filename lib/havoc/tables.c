@@ -75,7 +75,8 @@ static inline void note_value(const image *home, uintptr_t caller, uintptr_t off
   value -= points ? home->start : 0;
   offset = offset * 8 + width - 1;
   cell *last = &cells[(uint32_t)offset * 0x9e3779b1U >> (32 - CELL_BITS)];
-  reads_variables[place >> 16] = last->offset == (uint32_t)offset && last->value != (uint32_t)value;
+  reads_variables[place >> 16] = /* a table that the first call fills changes only from zero */
+      last->offset == (uint32_t)offset && last->value != (uint32_t)value && last->value != 0;
   *last = (cell){(uint32_t)offset, (uint32_t)value};
   uint16_t number = (uint16_t)((place >> 16) + value * 0x9e37);
   if (!has_value[number] && (points || value <= UINT16_MAX)) {

@@ -11,7 +11,7 @@ test_the_search_finds_each_planted_bug_and_keeps_to_max_len() {
   echo "add_fuzz_target(short SOURCES \"$FK_ROOT/bench/subjects/long_input.c\" MAX_LEN 100)" >>CMakeLists.txt
   configure
   fuzz --time 3000000x --jobs 1 --seed 1 --minimize-time 0
-  expect_json '(.targets | length) == 15 and all(.targets[]; .verdict == if .name == "short" then "PASS" else "FAIL" end)'
+  expect_json '(.targets | length) == 17 and all(.targets[]; .verdict == if .name == "short" then "PASS" else "FAIL" end)'
 }
 
 test_walls_of_structure_stand_without_the_parts_that_pass_them() {

@@ -10,7 +10,7 @@ enum {
 };
 
 static bool shows_bug(fk_minimizer *minimizer, const fk_bytes *input) {
-  fk_input_status status = fk_run_input(&minimizer->runner, input, minimizer->mode);
+  fk_input_status status = fk_run_input(&minimizer->runner, input, FK_FORKED);
   return status == FK_INPUT_FAILED &&
          fk_failure_same(&minimizer->runner.outcome.failure, minimizer->bug);
 }
@@ -21,8 +21,7 @@ bool fk_minimizer_open(fk_minimizer *minimizer, fk_session *session, const fk_ru
                               .target = *model->target,
                               .bug = bug,
                               .budget = budget,
-                              .started_ms = fk_now_ms(),
-                              .mode = FK_FORKED};
+                              .started_ms = fk_now_ms()};
   if (fk_failure_is(bug, FK_KIND_OOM) && bug->stack.functions.count == 0) {
     minimizer->target.rss_limit_mb += minimizer->target.rss_limit_mb / 4;
   }

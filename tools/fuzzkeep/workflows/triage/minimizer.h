@@ -15,7 +15,6 @@ typedef struct fk_minimizer {
   fk_budget budget;
   uint64_t started_ms;
   uint64_t tries;
-  fk_mode mode; /* FK_FORKED; FK_SHARED is faster where most candidates pass */
 } fk_minimizer;
 
 /* Prepares to run candidates as `model` does. Returns false if `input` does not show `bug` then.
