@@ -1,7 +1,7 @@
 #[=[
 FuzzKeep: fuzz targets whose corpus files are CTest cases. docs/reference.md describes each keyword.
 
-  add_fuzz_target(<name> SOURCES <file>...
+  add_fuzz_target(<name> {SOURCES <file>... | PROGRAM <executable> [ARGS <word>...]}
       [LIBRARIES ...] [DEFINITIONS ...] [INCLUDE_DIRECTORIES ...]
       [COMPILE_OPTIONS ...] [COMPILE_FEATURES ...] [LINK_OPTIONS ...]
       [CORPUS <dir>] [SEEDS <file-or-dir>...] [DICTIONARY <file>]
@@ -51,6 +51,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/modules/Keywords.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/modules/Libraries.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/modules/Manifest.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/modules/Plugins.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/modules/Program.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/modules/Project.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/modules/Runtime.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/modules/Settings.cmake")
@@ -62,6 +63,15 @@ include("${CMAKE_CURRENT_LIST_DIR}/modules/Text.cmake")
 macro(_fuzzkeep_add_target)
   _fuzzkeep_parse_arguments()
   _fuzzkeep_check_arguments()
+  if(DEFINED arg_PROGRAM)
+    _fuzzkeep_check_program()
+    _fuzzkeep_program_sources()
+    if(FUZZKEEP_ENABLE AND NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+      message(STATUS "FuzzKeep: ${name} has no cases, because PROGRAM needs Linux")
+      set_property(GLOBAL APPEND PROPERTY _FUZZKEEP_REPLAYED "${PROJECT_SOURCE_DIR}/corpus/${name}")
+      set(FUZZKEEP_ENABLE OFF) # in this call
+    endif()
+  endif()
   _fuzzkeep_add_harness()
   if(FUZZKEEP_ENABLE)
     _fuzzkeep_write_target_manifest()

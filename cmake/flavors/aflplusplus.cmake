@@ -3,7 +3,7 @@
 include("${CMAKE_CURRENT_LIST_DIR}/sanitizers.cmake")
 list(APPEND compile -fsanitize-coverage=trace-pc-guard,trace-cmp -fno-builtin-memcmp
      -fno-builtin-bcmp -fno-builtin-strcmp -fno-builtin-strncmp ${unguided})
-list(APPEND harness_link "\"${_FUZZKEEP_AFL_RUNTIME}\"" -Wl,--wrap=waitpid)
+list(APPEND harness_link "\"${_FUZZKEEP_AFL_RUNTIME}\"" -Wl,--wrap=waitpid,--wrap=main)
 set(runtime entry/aflplusplus harness/worker harness/default_mutate)
 # AFL++ 4.09c and later log no comparison of one byte, so those go to the hooks for two.
 foreach(hook IN ITEMS __sanitizer_cov_trace_cmp __sanitizer_cov_trace_const_cmp)

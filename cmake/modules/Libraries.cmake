@@ -43,7 +43,7 @@ function(_fuzzkeep_list_outside_libraries harness targets others)
   list(REMOVE_DUPLICATES libraries)
   list(REMOVE_ITEM libraries ${without_code} "")
   list(FILTER libraries EXCLUDE REGEX
-       "^-[^l]|^(Threads|OpenMP)::|^fuzzkeep_(runtime|property|support)$|${system}")
+       "^-[^l]|^(Threads|OpenMP)::|^fuzzkeep_(runtime|property|forking|support)$|${system}")
   # A test framework is not the code under test.
   list(FILTER libraries EXCLUDE REGEX "^(GTest|Catch2|doctest|cmocka)::")
   list(FILTER libraries EXCLUDE REGEX

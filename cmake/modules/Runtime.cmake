@@ -29,7 +29,7 @@ function(_fuzzkeep_declare_runtime)
     set_property(GLOBAL PROPERTY _FUZZKEEP_${upper} "${${key}}")
   endforeach()
 
-  foreach(part runtime property support)
+  foreach(part runtime property forking support)
     add_library(fuzzkeep_${part} STATIC IMPORTED GLOBAL)
     set(file "${CMAKE_STATIC_LIBRARY_PREFIX}fuzzkeep_${part}${CMAKE_STATIC_LIBRARY_SUFFIX}")
     set_target_properties(
@@ -40,6 +40,7 @@ function(_fuzzkeep_declare_runtime)
   # an LLVMFuzzerTestOneInput in one of those wins over the one in lib/property/entry.c.
   target_link_libraries(fuzzkeep_runtime INTERFACE fuzzkeep_support fuzzkeep_property)
   target_link_libraries(fuzzkeep_property INTERFACE fuzzkeep_runtime fuzzkeep_support)
+  target_link_libraries(fuzzkeep_forking INTERFACE fuzzkeep_runtime)
 endfunction()
 
 # Sets `out` to those of the words that follow which choose the machine or its C library.
@@ -261,6 +262,14 @@ macro(_fuzzkeep_add_property_library)
   _fuzzkeep_archive(property)
 endmacro()
 
+macro(_fuzzkeep_add_forking_library)
+  _fuzzkeep_compile(-O1 entry/program entry/scratch)
+  if(entry/replay IN_LIST runtime)
+    _fuzzkeep_compile("" entry/wrapped)
+  endif()
+  _fuzzkeep_archive(forking)
+endmacro()
+
 macro(_fuzzkeep_add_launcher)
   file(GLOB sources RELATIVE "${lib}" "${literal}/case/*.c" "${literal}/run/*.c"
                                       "${literal}/target/*.c" "${literal}/support/*.c")
@@ -279,7 +288,7 @@ endmacro()
 
 # Adds the target fuzzkeep_case, which builds it all for the machine that `harness` is for.
 function(_fuzzkeep_build_runtime harness)
-  _fuzzkeep_recall(root language posix launcher flavor)
+  _fuzzkeep_recall(root language posix launcher flavor has_program)
   set(lib "${root}/lib")
   set(output "${CMAKE_BINARY_DIR}/_fuzzkeep/runtime")
   _fuzzkeep_glob_literal(literal "${lib}")
@@ -290,6 +299,9 @@ function(_fuzzkeep_build_runtime harness)
   endforeach()
   _fuzzkeep_add_harness_libraries()
   _fuzzkeep_add_property_library()
+  if(has_program)
+    _fuzzkeep_add_forking_library()
+  endif()
   if(launcher)
     _fuzzkeep_add_launcher()
   endif()

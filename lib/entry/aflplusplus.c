@@ -1,4 +1,4 @@
-/* The entry point of a harness executable for afl-fuzz, linked with --wrap=waitpid.
+/* The entry point of a harness executable for afl-fuzz, with --wrap for main and waitpid.
  *
  * afl-fuzz starts it twice: to run inputs, and to log their comparisons. Each becomes a fork server
  * with one child, which runs inputs until the worker ends. The two take turns, so they share a
@@ -27,6 +27,7 @@ void __afl_manual_init(void);
 int __afl_persistent_loop(unsigned count);
 void __cmplog_rtn_hook_n(const void *a, const void *b, uint64_t size);
 
+int __wrap_main(int argc, char **argv);
 pid_t __real_waitpid(pid_t process, int *status, int options);
 pid_t __wrap_waitpid(pid_t process, int *status, int options);
 /* ASan calls these. */
@@ -193,6 +194,6 @@ static int run_aflplusplus(int argc, char **argv) {
   return EXIT_FAILURE;
 }
 
-int main(int argc, char **argv) {
+int __wrap_main(int argc, char **argv) {
   return fk_harness_main(argc, argv, run_aflplusplus);
 }

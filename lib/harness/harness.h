@@ -19,6 +19,11 @@ __attribute__((weak)) size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size
                                                        unsigned seed);
 #endif
 
+#if defined(__GNUC__) && defined(__ELF__)
+/* Has an address only if each input runs in a fork, as entry/program.c does it. */
+__attribute__((weak)) extern const bool fk_runs_a_program;
+#endif
+
 /* main.c */
 
 /* The FK_FLAG arguments of this process. */
@@ -76,6 +81,10 @@ void fk_host_restore_signals(void);
 void fk_host_print(const char *text);
 /* Makes this process the one that runs the inputs. */
 void fk_host_adopt(void);
+/* Makes it count as a fork of that one. */
+void fk_host_disown(void);
+/* Says that the limits now apply to `process`, which is a fork or this one again. */
+void fk_host_delegate(int process);
 /* Whether this is another one, which the harness has forked. */
 bool fk_host_is_fork(void);
 /* Ends such a process: if it returns from the harness, it cannot vouch for the input. */

@@ -19,6 +19,7 @@ enum {
 };
 
 static bool has_channel;
+static bool delegates;
 static pid_t input_owner;
 static int added_traits;
 
@@ -128,6 +129,15 @@ void fk_host_adopt(void) {
   input_owner = getpid();
 }
 
+void fk_host_disown(void) {
+  input_owner = -1;
+}
+
+void fk_host_delegate(int process) {
+  delegates = true;
+  fk_host_send(FK_EVENT_NEXT, process);
+}
+
 void fk_host_started(void) {
   fk_host_adopt();
   fk_host_send(FK_EVENT_STARTED, input_owner);
@@ -152,7 +162,7 @@ void fk_host_next_call(void) {
 
 static int peak_megabytes(void) {
   struct rusage usage;
-  getrusage(RUSAGE_SELF, &usage);
+  getrusage(delegates ? RUSAGE_CHILDREN : RUSAGE_SELF, &usage);
 #if defined(__APPLE__)
   usage.ru_maxrss /= 1024;
 #endif

@@ -4,7 +4,10 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 void __real___sanitizer_cov_8bit_counters_init(uint8_t *start, uint8_t *end);
 void __real___sanitizer_cov_pcs_init(const uintptr_t *start, const uintptr_t *end);
@@ -35,6 +38,22 @@ __attribute__((weak)) void AnnotateBenignRaceSized(const char *file, int line, c
 void fk_allow_races(const void *start, size_t size) {
   if (AnnotateBenignRaceSized != NULL) {
     AnnotateBenignRaceSized(__FILE__, __LINE__, start, size, "coverage");
+  }
+}
+
+static void *map_shared(void *place, size_t size) {
+  void *memory = mmap(place, size, PROT_READ | PROT_WRITE,
+                      MAP_SHARED | MAP_ANONYMOUS | (place != NULL ? MAP_FIXED : 0), -1, 0);
+  if (memory == MAP_FAILED) {
+    perror("fuzzkeep: cannot share memory with the program");
+    _exit(EXIT_FAILURE);
+  }
+  return memory;
+}
+
+void fk_share_with_program(void *zeros, size_t size) {
+  if (&fk_runs_a_program != NULL) {
+    map_shared(zeros, size);
   }
 }
 
@@ -71,6 +90,9 @@ void fk_module_loaded(uint8_t *counters, size_t count, const uintptr_t *places) 
     added->counters = fk_alloc(count);
     added->places =
         memcpy(fk_resize(NULL, 2 * count, sizeof *places), places, 2 * count * sizeof *places);
+  }
+  if (!started && &fk_runs_a_program != NULL) {
+    added->counters = map_shared(NULL, count);
   }
   started = started || file->l_name[0] == '\0';
   __real___sanitizer_cov_8bit_counters_init(added->counters, added->counters + count);

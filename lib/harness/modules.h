@@ -1,7 +1,8 @@
 /* The coverage counters of each module: the executable, and each instrumented shared library.
  *
  * libFuzzer cannot forget a module. So for one that dlopen() loads it gets counters of ours, which
- * outlive dlclose(). Under FK_FLAG_REACH, that file gets these lines:
+ * outlive dlclose(). A program's forks share such counters for all. Under FK_FLAG_REACH, that file
+ * gets these lines:
  *
  *     module <edges> <functions> <path>                for each module
  *     edge <module's path>+0x<offset of its function>  for each edge, when an input first takes it
@@ -20,6 +21,11 @@ void fk_module_unloaded(const uint8_t *counters);
 
 /* Tells TSan, if it is there, that threads write this coverage data without locks on purpose. */
 void fk_allow_races(const void *start, size_t size);
+
+/* What the hooks of instrumented code write is in one static structure with this attribute, which
+ * has whole pages. If a program runs in forks, this function lets them write there too. */
+#define FK_WHOLE_PAGES __attribute__((aligned(65536)))
+void fk_share_with_program(void *zeros, size_t size);
 
 /* Whether an address lies among the instrumented functions of a module. */
 bool fk_is_instrumented(const void *address);

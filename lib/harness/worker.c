@@ -74,6 +74,10 @@ void fk_worker_begin(const uint8_t *data, size_t size) {
   page->in_input = 1;
 }
 
+void fk_worker_delegate(int process) {
+  page->process = process;
+}
+
 void fk_worker_end(void) {
   page->in_input = 0;
   page->passed = page->passed | (page->input_size > 0 && fk_harness_call_end == FK_CALL_PASSED);

@@ -15,6 +15,9 @@ void fk_worker_stop_at_limit(void);
 /* Runs one of the engine's inputs. Returns -1 if libFuzzer is not to keep it, or else 0. */
 int fk_worker_execute(const uint8_t *data, size_t size);
 
+/* As fk_host_delegate(). */
+void fk_worker_delegate(int process);
+
 /* Call these around an input, if the engine leaves the checks on it to FuzzKeep. */
 void fk_worker_begin(const uint8_t *data, size_t size);
 void fk_worker_end(void);

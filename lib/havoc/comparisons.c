@@ -23,20 +23,24 @@ uint64_t fk_comparisons_made;
 static void (*tell_many)(void);
 static unsigned watching;
 static uint64_t aimed_site;
-static fk_aim aim;
 static const uint64_t *watched_sites;
 static size_t watched_site_count;
 static bool watched_in_page[PAGE]; /* a site keeps its address's place in the page */
-static uint8_t passes[FK_WATCHED_SITES];
-static uint8_t trace[PAGE];
 static uint8_t expected_trace[PAGE];
-static fk_misses misses;
-static fk_comparison_log logged;
-static uint64_t offered;
-static uint64_t chance;
-static uint8_t seen_pairs[1 << (TABLE_BITS + 1)];
 static bool differed[1 << TABLE_BITS];
-static uint16_t site_counts[1 << TABLE_BITS];
+
+/* What the hooks write. */
+static struct FK_WHOLE_PAGES {
+  fk_aim aim;
+  uint8_t passes[FK_WATCHED_SITES];
+  uint8_t trace[PAGE];
+  fk_misses misses;
+  fk_comparison_log logged;
+  uint64_t offered;
+  uint64_t chance;
+  uint8_t seen_pairs[1 << (TABLE_BITS + 1)];
+  uint16_t site_counts[1 << TABLE_BITS];
+} heard;
 
 static size_t place_in_table(uint64_t key, int bits) {
   return (size_t)(key * 0x9e3779b97f4a7c15U >> (64 - bits));
@@ -67,25 +71,25 @@ bool fk_has_same_operands(const fk_comparison *a, const fk_comparison *b) {
 void fk_comparisons_prepare(void (*on_many)(void)) {
   tell_many = on_many;
   watching = on_many != NULL ? COUNTS : 0;
-  fk_allow_races(&logged, sizeof logged);
-  fk_allow_races(&aim, sizeof aim);
-  fk_allow_races(&misses, sizeof misses);
+  fk_share_with_program(&heard, sizeof heard);
+  fk_allow_races(&heard, sizeof heard);
 }
 
 void fk_log_begin(void) {
-  logged.count = offered = 0;
-  __builtin_memset(seen_pairs, 0, sizeof seen_pairs);
-  __builtin_memset(site_counts, 0, sizeof site_counts);
+  heard.logged.count = heard.offered = 0;
+  __builtin_memset(heard.seen_pairs, 0, sizeof heard.seen_pairs);
+  __builtin_memset(heard.site_counts, 0, sizeof heard.site_counts);
   watching |= LOGS;
 }
 
 const fk_comparison_log *fk_log_end(void) {
   watching &= COUNTS | TRACES;
   __builtin_memset(differed, 0, sizeof differed);
-  for (size_t i = 0; i < logged.count; i++) {
-    differed[place_in_table(logged.items[i].site, TABLE_BITS)] |= !fk_is_equal(&logged.items[i]);
+  for (size_t i = 0; i < heard.logged.count; i++) {
+    differed[place_in_table(heard.logged.items[i].site, TABLE_BITS)] |=
+        !fk_is_equal(&heard.logged.items[i]);
   }
-  return &logged;
+  return &heard.logged;
 }
 
 bool fk_is_always_equal(const fk_comparison *comparison) {
@@ -94,14 +98,14 @@ bool fk_is_always_equal(const fk_comparison *comparison) {
 
 void fk_aim_begin(uint64_t site) {
   aimed_site = site;
-  aim.equal = 0;
-  aim.missed = false;
+  heard.aim.equal = 0;
+  heard.aim.missed = false;
   watching |= AIMS;
 }
 
 fk_aim fk_aim_end(void) {
   watching &= COUNTS | TRACES;
-  return aim;
+  return heard.aim;
 }
 
 void fk_watch_sites(const uint64_t *sites, size_t count) {
@@ -114,17 +118,17 @@ void fk_watch_sites(const uint64_t *sites, size_t count) {
 }
 
 void fk_watch_begin(void) {
-  misses.count = 0;
-  __builtin_memset(passes, 0, sizeof passes);
+  heard.misses.count = 0;
+  __builtin_memset(heard.passes, 0, sizeof heard.passes);
   if ((watching & TRACES) != 0) {
-    __builtin_memset(trace, 0, sizeof trace);
+    __builtin_memset(heard.trace, 0, sizeof heard.trace);
   }
 }
 
 unsigned fk_passes(uint64_t site) {
   for (size_t i = 0; i < watched_site_count; i++) {
     if (watched_sites[i] == site) {
-      return passes[i];
+      return heard.passes[i];
     }
   }
   return 0;
@@ -140,47 +144,48 @@ void fk_trace_end(void) {
 }
 
 void fk_trace_expect(void) {
-  __builtin_memcpy(expected_trace, trace, sizeof trace);
+  __builtin_memcpy(expected_trace, heard.trace, sizeof heard.trace);
 }
 
 uint32_t fk_trace_loss(void) {
   uint32_t loss = 0;
   for (size_t i = 0; i < PAGE; i++) {
-    loss += (uint8_t)(expected_trace[i] - FK_MIN(expected_trace[i], trace[i]));
+    loss += (uint8_t)(expected_trace[i] - FK_MIN(expected_trace[i], heard.trace[i]));
   }
   return loss;
 }
 
 const fk_misses *fk_watch_misses(void) {
-  return &misses;
+  return &heard.misses;
 }
 
 const fk_miss *fk_first_miss(uint64_t site) {
-  for (size_t i = 0; i < misses.count; i++) {
-    if (misses.items[i].comparison.site == site) {
-      return &misses.items[i];
+  for (size_t i = 0; i < heard.misses.count; i++) {
+    if (heard.misses.items[i].comparison.site == site) {
+      return &heard.misses.items[i];
     }
   }
   return NULL;
 }
 
 static void note_miss(const fk_comparison *comparison) {
-  size_t count = misses.count;
+  size_t count = heard.misses.count;
   for (size_t i = 0; i < watched_site_count && count < FK_MOST_MISSES; i++) {
     if (watched_sites[i] == comparison->site) {
-      misses.items[count] = (fk_miss){*comparison, passes[i]++};
-      misses.count = count + !fk_is_equal(comparison);
+      heard.misses.items[count] = (fk_miss){*comparison, heard.passes[i]++};
+      heard.misses.count = count + !fk_is_equal(comparison);
     }
   }
 }
 
 bool fk_recall_numbers(uint64_t *random, uint64_t *seen, uint64_t *wanted) {
-  if (logged.count == 0) {
+  if (heard.logged.count == 0) {
     return false;
   }
   size_t reach = (size_t)1 << fk_random(random) % 12;
-  reach = FK_MIN(reach, logged.count);
-  const fk_comparison *picked = &logged.items[logged.count - 1 - fk_random(random) % reach];
+  reach = FK_MIN(reach, heard.logged.count);
+  const fk_comparison *picked =
+      &heard.logged.items[heard.logged.count - 1 - fk_random(random) % reach];
   size_t side = picked->constant ? 1 : fk_random(random) % 2;
   *seen = picked->numbers[side];
   *wanted = picked->numbers[1 - side];
@@ -190,27 +195,28 @@ bool fk_recall_numbers(uint64_t *random, uint64_t *seen, uint64_t *wanted) {
 /* Returns where to log a comparison, or NULL. */
 static fk_comparison *admit(uint64_t site, uint64_t pair, unsigned plenty) {
   size_t bit = place_in_table(site * 31 + pair, TABLE_BITS + 4);
-  uint16_t *count = &site_counts[place_in_table(site, TABLE_BITS)];
-  if ((seen_pairs[bit / 8] >> bit % 8 & 1) != 0) {
+  uint16_t *count = &heard.site_counts[place_in_table(site, TABLE_BITS)];
+  if ((heard.seen_pairs[bit / 8] >> bit % 8 & 1) != 0) {
     return NULL;
   }
   *count = (uint16_t)FK_MIN(*count + 1, UINT16_MAX);
-  if (*count > plenty && fk_random(&chance) % *count >= plenty / 2) {
+  if (*count > plenty && fk_random(&heard.chance) % *count >= plenty / 2) {
     return NULL;
   }
-  seen_pairs[bit / 8] |= (uint8_t)(1 << bit % 8);
-  uint64_t at = offered++;
-  logged.count = (size_t)FK_MIN(offered, (uint64_t)FK_LOGGED_COMPARISONS);
-  return &logged
-              .items[at < FK_LOGGED_COMPARISONS ? at : fk_random(&chance) % FK_LOGGED_COMPARISONS];
+  heard.seen_pairs[bit / 8] |= (uint8_t)(1 << bit % 8);
+  uint64_t at = heard.offered++;
+  heard.logged.count = (size_t)FK_MIN(heard.offered, (uint64_t)FK_LOGGED_COMPARISONS);
+  return &heard.logged
+              .items[at < FK_LOGGED_COMPARISONS ? at
+                                                : fk_random(&heard.chance) % FK_LOGGED_COMPARISONS];
 }
 
 static void note_aimed(const fk_comparison *comparison) {
   if (fk_is_equal(comparison)) {
-    aim.equal++;
+    heard.aim.equal++;
   } else {
-    aim.missed = true;
-    aim.last = *comparison;
+    heard.aim.missed = true;
+    heard.aim.last = *comparison;
   }
 }
 
@@ -273,7 +279,7 @@ __attribute__((always_inline)) static inline bool count_comparison(const void *c
     tell_many();
   }
   if ((watching & TRACES) != 0) {
-    uint8_t *times = &trace[(uintptr_t)caller % PAGE];
+    uint8_t *times = &heard.trace[(uintptr_t)caller % PAGE];
     *times = (uint8_t)(*times + (*times < TRACED_PASSES));
   }
   return (watching & LOGS) != 0 ||
@@ -282,7 +288,7 @@ __attribute__((always_inline)) static inline bool count_comparison(const void *c
 
 __attribute__((always_inline)) static inline bool is_watched(const void *caller) {
   return __builtin_expect(watched_in_page[(uintptr_t)caller % PAGE], false) &&
-         misses.count < FK_MOST_MISSES;
+         heard.misses.count < FK_MOST_MISSES;
 }
 
 void fk_compared_bytes(const void *caller, const void *a, const void *b, size_t size) {

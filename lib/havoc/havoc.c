@@ -80,6 +80,7 @@ static int64_t processor_ns(pid_t process) {
 static int watch(fk_havoc *havoc, pid_t child, const sigset_t *ending) {
   fk_havoc_state *state = havoc->state;
   uint64_t before = 0;
+  pid_t watched = child;
   int64_t before_ns = 0;
   int64_t input_ns = 0;
   int status = SIGKILL;
@@ -95,16 +96,19 @@ static int watch(fk_havoc *havoc, pid_t child, const sigset_t *ending) {
     if (running == FK_CUT_SHORT || havoc->page->orders.counts_work != 0) {
       continue;
     }
-    int64_t used_ns = FK_MAX(processor_ns(child) - before_ns, 0);
+    pid_t process = havoc->page->process; /* the child, or its fork that runs a program */
+    int64_t now_ns = processor_ns(process);
+    int64_t used_ns = process == watched ? FK_MAX(now_ns - before_ns, 0) : TICK_NS;
     bool same = running != 0 && running == before && havoc->page->in_input != 0;
     before = running;
-    before_ns += used_ns;
+    before_ns = now_ns;
+    watched = process;
     input_ns = same ? input_ns + used_ns : 0;
     bool slow = fk_is_slow(havoc, (uint64_t)input_ns);
     state->credit_ns += used_ns / FK_COSTLY_SHARE - (slow ? used_ns : 0);
     if (slow && state->credit_ns < 0 &&
         atomic_compare_exchange_strong(&havoc->turn->running, &running, FK_CUT_SHORT)) {
-      kill(child, SIGURG);
+      kill(process, SIGURG);
       patience = 0; /* it may have blocked the signal */
     }
   }

@@ -21,11 +21,15 @@ typedef struct cell {
 
 static image images[MOST_IMAGES];
 static size_t image_count;
-static cell cells[1 << CELL_BITS]; /* that were read lately */
-static bool reads_variables[1 << 16];
-static bool has_value[FK_TABLE_VALUES];
-static uint16_t values_read[FK_TABLE_VALUES];
-static size_t value_count;
+
+/* What the hooks write. */
+static struct FK_WHOLE_PAGES {
+  cell cells[1 << CELL_BITS]; /* that were read lately */
+  bool reads_variables[1 << 16];
+  bool has_value[FK_TABLE_VALUES];
+  uint16_t values_read[FK_TABLE_VALUES];
+  size_t value_count;
+} loads;
 
 static int add_image(struct dl_phdr_info *module, size_t size, void *counters) {
   uintptr_t start = UINTPTR_MAX;
@@ -51,16 +55,17 @@ static void find_image(uint8_t *counters, size_t count, size_t first) {
 }
 
 void fk_tables_prepare(void) {
+  fk_share_with_program(&loads, sizeof loads);
   fk_modules_visit(find_image);
 }
 
 size_t fk_take_table_values(const uint16_t **values) {
-  size_t count = FK_MIN(value_count, (size_t)FK_TABLE_VALUES);
+  size_t count = FK_MIN(loads.value_count, (size_t)FK_TABLE_VALUES);
   for (size_t i = 0; i < count; i++) {
-    has_value[values_read[i]] = false;
+    loads.has_value[loads.values_read[i]] = false;
   }
-  value_count = 0;
-  *values = values_read;
+  loads.value_count = 0;
+  *values = loads.values_read;
   return count;
 }
 
@@ -69,19 +74,20 @@ static inline void note_value(const image *home, uintptr_t caller, uintptr_t off
                               uint64_t value) {
   uint32_t place = (uint32_t)(caller - home->start) * 0x9e3779b1U;
   bool points = value - home->start < home->size;
-  if (reads_variables[place >> 16] || caller - home->start >= home->size) {
+  if (loads.reads_variables[place >> 16] || caller - home->start >= home->size) {
     return;
   }
   value -= points ? home->start : 0;
   offset = offset * 8 + width - 1;
-  cell *last = &cells[(uint32_t)offset * 0x9e3779b1U >> (32 - CELL_BITS)];
-  reads_variables[place >> 16] = /* a table that the first call fills changes only from zero */
+  cell *last = &loads.cells[(uint32_t)offset * 0x9e3779b1U >> (32 - CELL_BITS)];
+  loads
+      .reads_variables[place >> 16] = /* a table that the first call fills changes only from zero */
       last->offset == (uint32_t)offset && last->value != (uint32_t)value && last->value != 0;
   *last = (cell){(uint32_t)offset, (uint32_t)value};
   uint16_t number = (uint16_t)((place >> 16) + value * 0x9e37);
-  if (!has_value[number] && (points || value <= UINT16_MAX)) {
-    has_value[number] = true;
-    values_read[value_count++ % FK_TABLE_VALUES] = number;
+  if (!loads.has_value[number] && (points || value <= UINT16_MAX)) {
+    loads.has_value[number] = true;
+    loads.values_read[loads.value_count++ % FK_TABLE_VALUES] = number;
   }
 }
 

@@ -171,6 +171,9 @@ static bool follow_input(fk_runner *runner) {
   fk_message end = wait_for_message(runner, &cause);
   while (end.event == FK_EVENT_NEXT) {
     runner->meter.spent_ms = 0;
+    if (end.value != 0) {
+      fk_watchdog_enter(runner, FK_PHASE_INPUT, child = end.value);
+    }
     bool too_long = runner->patience_ms != 0 && fk_now_ms() - began_ms > runner->patience_ms;
     cause = too_long ? end_between_calls(runner) : fk_watchdog_check(runner);
     if (cause != FK_CAUSE_NONE && cause != FK_CAUSE_DIED) {

@@ -149,6 +149,9 @@ static void add_limits(fk_bytes *options, const fk_target *target, unsigned long
   if (fk_strings_has(&target->engine_args, "-detect_leaks=0")) {
     add_options(options, "detect_leaks=0");
   }
+  if (fk_is_set(target->program)) { /* whose handler of a crash could exit, and so pass */
+    add_options(options, "allow_user_segv_handler=0");
+  }
 }
 
 static void add_stack_options(fk_bytes *options, const fk_stacks *stacks, bool suppresses) {

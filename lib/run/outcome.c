@@ -101,14 +101,21 @@ static void read_failure(fk_outcome *outcome, const fk_frame_namer *namer) {
   fk_report_free(&report);
 }
 
+const char *fk_broken_tool(const fk_failure *failure) {
+  return fk_failure_is(failure, FK_KIND_RUNTIME) ? "the sanitizers cannot work"
+         : fk_failure_is(failure, FK_KIND_SETUP) ? "the program cannot be run"
+                                                 : NULL;
+}
+
 void fk_outcome_classify(fk_outcome *outcome, const fk_frame_namer *namer) {
   read_failure(outcome, namer);
   /* A failure before the input is the user's only if it is in their code. */
   bool blameless =
       outcome->cause == FK_CAUSE_INTERRUPT ||
       (outcome->phase == FK_PHASE_START && outcome->failure.stack.functions.count == 0);
-  if (fk_failure_is(&outcome->failure, FK_KIND_RUNTIME)) {
-    fk_fail(&outcome->description, "the sanitizers cannot work: %s", outcome->failure.message);
+  if (fk_broken_tool(&outcome->failure) != NULL) {
+    fk_fail(&outcome->description, "%s: %s", fk_broken_tool(&outcome->failure),
+            outcome->failure.message);
     blameless = true;
   }
   outcome->status = outcome->cause == FK_CAUSE_NONE ? FK_INPUT_PASSED

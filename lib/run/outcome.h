@@ -64,6 +64,9 @@ typedef struct fk_frame_namer {
 /* Sets `status`, `failure` and `reported` from the other members. If `namer` is all zero, the
  * failure has no stack. */
 void fk_outcome_classify(fk_outcome *outcome, const fk_frame_namer *namer);
+/* Says what does not work, if the failure is not one of the code under test. Otherwise NULL. */
+const char *fk_broken_tool(const fk_failure *failure);
+
 void fk_outcome_free(fk_outcome *outcome);
 
 #endif

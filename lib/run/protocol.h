@@ -14,7 +14,8 @@
 #define FK_FLAG_SERVE FK_FLAG "serve"   /* run the inputs that arrive on the channel */
 #define FK_FLAG_FUZZ FK_FLAG "fuzz"     /* run the engine; the channel is an fk_worker_page */
 #define FK_FLAG_CHANNEL FK_FLAG "channel=" FK_PROTOCOL_VERSION /* FK_CHANNEL_FD is open */
-#define FK_FLAG_REACH FK_FLAG "reach=" /* a file for what the inputs reach; see modules.h */
+#define FK_FLAG_REACH FK_FLAG "reach="    /* a file for what the inputs reach; see modules.h */
+#define FK_FLAG_NO_FORK FK_FLAG "no-fork" /* a PROGRAM runs in this process, for a debugger */
 #define FK_PROTOCOL_VERSION "5"
 
 /* With this in its environment, a harness whose source sets sanitizer options only prints them. */
@@ -81,7 +82,7 @@ typedef enum fk_event {
   FK_EVENT_RETURNED,  /* it returned and passed the checks; value: peak memory in MB */
   FK_EVENT_ENDED,     /* the fork server's child is gone; value: its wait status */
   FK_EVENT_SAMPLED,   /* the stack that SIGURG asked for is printed */
-  FK_EVENT_NEXT       /* a sequence has gone on to another call, so the clock starts again */
+  FK_EVENT_NEXT       /* the clock starts again; value: the process that runs the call, or 0 */
 } fk_event;
 
 enum {

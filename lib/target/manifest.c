@@ -45,6 +45,7 @@ const fk_field fk_target_fields[] = {
     {"directory", FK_FIELD_TEXT, offsetof(fk_target, directory)},
     {"time", FK_FIELD_TEXT, offsetof(fk_target, time)},
     {"property", FK_FIELD_TEXT, offsetof(fk_target, property)},
+    {"program", FK_FIELD_TEXT, offsetof(fk_target, program)},
     {"sanitized_replay", FK_FIELD_TEXT, offsetof(fk_target, sanitized_replay)},
     {"timeout_ms", FK_FIELD_NUMBER, offsetof(fk_target, timeout_ms)},
     {"max_len", FK_FIELD_NUMBER, offsetof(fk_target, max_len)},

@@ -55,6 +55,7 @@ typedef struct fk_target {
   char *directory;
   char *time;
   char *property;
+  char *program;           /* the executable target of PROGRAM */
   char *sanitized_replay;  /* AUTO, ON or OFF */
   uint64_t all_properties; /* 1 in a suite and its properties */
   uint64_t timeout_ms;

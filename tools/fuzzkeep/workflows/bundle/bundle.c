@@ -28,6 +28,10 @@ static bool choose_names(const fk_session *session, fk_strings *names, fk_error 
     if (result->conclusion.verdict != FK_UNDECIDED) {
       return fk_fail(error, "%s", result->conclusion.reason.text);
     }
+    if (fk_is_set(session->targets[i].normal.program)) {
+      return fk_fail(error, "%s is a PROGRAM, which a bundle cannot hold; name the other targets",
+                     result->name);
+    }
     FK_AUTO char *name = bundled_name(result->name);
     if (fk_strings_has(names, name) || fk_equal(name, "lib")) {
       return fk_fail(error, "in a bundle %s would be named %s, which is taken; rename the target",

@@ -96,6 +96,7 @@ static void add_arguments(const subject *self, bool batch, const char *const *co
   fk_target bare = *self->runner->target;
   bare.valgrind = NULL;
   fk_harness_command(&bare, FK_FLAG_REPLAY, arguments);
+  fk_strings_add_many(arguments, fk_is_set(bare.program) ? FK_FLAG_NO_FORK : NULL, NULL);
   fk_strings_add_many(arguments, self->path, NULL);
 }
 
@@ -140,8 +141,8 @@ static char *breakpoint_at(const subject *self, const char *place) {
   const char *name = fk_base_name(place);
   const char *colon = strrchr(name, ':');
   if (strpbrk(name, "'\"\\`\n") != NULL || colon == NULL) {
-    return fk_format("%s LLVMFuzzerTestOneInput",
-                     self->speaks == &gdb ? "break" : "breakpoint set --name");
+    return fk_format("%s %s", self->speaks == &gdb ? "break" : "breakpoint set --name",
+                     fk_is_set(self->runner->target->program) ? "main" : "LLVMFuzzerTestOneInput");
   }
   return self->speaks == &gdb ? fk_format("break '%.*s'%s", (int)(colon - name), name, colon)
                               : fk_format("breakpoint set --file '%.*s' --line %s",

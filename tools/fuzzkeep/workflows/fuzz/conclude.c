@@ -189,6 +189,9 @@ void fk_search_conclude(fk_search *search, bool spent) {
     fk_conclude(conclusion, FK_INCONCLUSIVE,
                 "every input hit a known failure or was rejected, so the sanitizers checked "
                 "nothing behind that; fix it, or switch its check off");
+  } else if (!search->passed && fk_is_set(search->target->normal.program)) {
+    fk_conclude(conclusion, FK_INCONCLUSIVE,
+                "the program read no input; check ARGS, where @@ is the input's path");
   } else if (!search->passed) {
     fk_conclude(
         conclusion, FK_INCONCLUSIVE,

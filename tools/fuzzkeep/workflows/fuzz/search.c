@@ -59,6 +59,11 @@ static fk_referee *new_referee(const fk_search *search) {
   const fk_session_target *target = search->target;
   FK_STRINGS(own);
   fk_strings_add_many(&own, target->cache, target->findings, target->work, NULL);
+  for (int engine = 0; engine < FK_ENGINES; engine++) {
+    if (fk_is_set(target->searched[engine].program)) {
+      fk_strings_printf(&own, "%s/_fuzzkeep/scratch", target->searched[engine].build);
+    }
+  }
   return (target->session->settings.jobs > 1 && search->habit != FK_CANNOT_BE_WATCHED) ||
                  may_ever_cut(search)
              ? fk_referee_new(search->habit, &own)

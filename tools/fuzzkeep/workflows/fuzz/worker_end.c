@@ -200,8 +200,8 @@ static fk_ending handle_end(fk_search *search, const fk_worker *worker) {
   const fk_failure *seen = &outcome->failure;
   bool in_input = worker->runner.page->in_input != 0;
   bool by_us = was_ended_by_us(outcome);
-  if (fk_failure_is(seen, FK_KIND_RUNTIME) && !by_us) {
-    close_search(search, FK_BLOCKED, "the sanitizers cannot work", seen->message);
+  if (fk_broken_tool(seen) != NULL && !by_us) {
+    close_search(search, FK_BLOCKED, fk_broken_tool(seen), seen->message);
   } else if (by_us && (!outcome->reported || (seen->stack.functions.count == 0 &&
                                               worker->turn.engine != FK_FAST_HAVOC))) {
     if (fk_referee_holds(worker->referee)) {

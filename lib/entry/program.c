@@ -1,0 +1,255 @@
+/* The harness of a target with PROGRAM. It is linked with the program's objects and --wrap=main.
+ *
+ * Each input runs main() in a fork. If that ends by a signal or a sanitizer's report, this process
+ * ends in the same way. So to all other code, a program is a harness that keeps no state. */
+#include "entry/program.h"
+#include "entry/scratch.h"
+#include "harness/harness.h"
+#include "harness/sanitizer.h"
+#include "run/report.h"
+#include "target/inputs.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/inotify.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define INPUT_MARK "@@"
+
+int __real_main(int argc, char **argv, char **environment);
+FK_SANITIZER(void, __sanitizer_set_death_callback, (void (*callback)(void)));
+FK_SANITIZER(void, __lsan_disable, (void));
+FK_SANITIZER(void, __sanitizer_cov_dump, (void));
+FK_SANITIZER(int, __llvm_profile_dump, (void));
+__attribute__((weak)) void fk_modules_collect(void);
+__attribute__((weak)) void fk_worker_delegate(pid_t process);
+
+const bool fk_runs_a_program = true;
+
+static struct {
+  char *scratch; /* holds the next two */
+  char *work;
+  char *input;
+  int nothing; /* /dev/null */
+  fk_strings arguments;
+  bool has_read;         /* some input */
+  bool named;            /* the arguments have the input's path */
+  volatile int *stopped; /* by a sanitizer, or before main() with that errno; shared */
+} program;
+
+enum {
+  BY_A_SANITIZER = -1
+};
+
+/* What a program never frees is no leak, and that starts with its constructors. */
+__attribute__((constructor(101))) static void ignore_leaks(void) {
+  if (__lsan_disable != NULL) {
+    __lsan_disable();
+  }
+}
+
+/* Nothing is wrong with the program then. */
+static void give_up(const char *what) {
+  FK_AUTO char *line = fk_format("\n" FK_MARK_ERROR FK_KIND_SETUP ": cannot %s in %s: %s\n", what,
+                                 fk_program_words[0], strerror(errno));
+  fk_host_print(line);
+  _exit(EXIT_FAILURE);
+}
+
+/* Of all that follows a mark, the shortest is the extension of the input's file, as in @@.png. */
+static char *extension_of_input(void) {
+  const char *found = NULL;
+  for (const char *const *word = fk_program_words + 2; *word != NULL; word++) {
+    const char *mark = strstr(*word, INPUT_MARK);
+    found = mark != NULL && (found == NULL || strlen(mark) < strlen(found)) ? mark : found;
+  }
+  program.named = found != NULL;
+  found = found != NULL ? found + strlen(INPUT_MARK) : "";
+  return fk_copy_n(found, found[0] == '.' ? strcspn(found, "/,:; ") : 0);
+}
+
+static void prepare(void) {
+  program.stopped = mmap(NULL, sizeof *program.stopped, PROT_READ | PROT_WRITE,
+                         MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  program.scratch = fk_claim_scratch(fk_program_words[0]);
+  if (program.stopped == MAP_FAILED || program.scratch == NULL) {
+    give_up("make a scratch folder");
+  }
+  program.nothing = open("/dev/null", O_WRONLY | O_CLOEXEC);
+  FK_AUTO char *extension = extension_of_input();
+  program.work = fk_format("%s/work", program.scratch);
+  program.input = fk_format("%s/input%s", program.scratch, extension);
+  fk_strings_add(&program.arguments, fk_program_words[1]);
+  for (const char *const *word = fk_program_words + 2; *word != NULL; word++) {
+    FK_BYTES(text);
+    const char *rest = *word;
+    for (const char *mark = NULL; (mark = strstr(rest, INPUT_MARK)) != NULL;
+         rest = mark + strlen(INPUT_MARK)) {
+      fk_bytes_printf(&text, "%.*s%s/input", (int)(mark - rest), rest, program.scratch);
+    }
+    fk_strings_printf(&program.arguments, "%s%s", fk_bytes_text(&text), rest);
+  }
+}
+
+/* The program may have changed anything there, so all is made anew. */
+static void lay_out(const uint8_t *data, size_t size) {
+  fk_remove_scratch(program.input); /* these two spare the next a listing */
+  fk_remove_scratch(program.work);
+  if (!fk_remove_scratch(program.scratch) || mkdir(program.scratch, 0700) != 0 ||
+      mkdir(program.work, 0700) != 0) {
+    give_up("empty the scratch folder");
+  }
+  int file = open(program.input, O_WRONLY | O_CREAT | O_EXCL, 0600);
+  for (size_t done = 0; file < 0 || done < size;) {
+    ssize_t written = file < 0 ? -1 : write(file, data + done, size - done);
+    if (written < 0) {
+      give_up("write the input");
+    }
+    done += (size_t)written;
+  }
+  close(file);
+}
+
+static bool is_worker(void) {
+  return fk_strings_has(fk_harness_flags(), FK_FLAG_FUZZ);
+}
+
+/* With wrong ARGS a program exits at once, and would pass. A watch is slow to close, so it is there
+ * only where a pass says something: for a regression, and until a worker's program has read once.
+ */
+static int watch_input(size_t size) {
+  const char *path = fk_harness_input_path();
+  if (size == 0 ||
+      (path != NULL ? fk_regression_prefix(path) == NULL : !is_worker() || program.has_read)) {
+    return -1;
+  }
+  int watch = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+  if (inotify_add_watch(watch, program.input, IN_OPEN | IN_ACCESS) < 0) {
+    give_up("watch the input with inotify");
+  }
+  return watch;
+}
+
+static void skip_unless_read(int watch) {
+  struct inotify_event event;
+  program.has_read = read(watch, &event, sizeof event) > 0;
+  close(watch);
+  if (!program.has_read) {
+    fk_harness_call_end = FK_CALL_SKIPPED;
+    fk_host_print(is_worker() ? "" : "fuzzkeep: the program did not read its input; check ARGS\n");
+  }
+}
+
+static void note_report(void) {
+  *program.stopped = BY_A_SANITIZER;
+}
+
+static void hand_back_counters(void) {
+  if (fk_modules_collect != NULL) {
+    fk_modules_collect();
+  }
+}
+
+/* A worker's failure runs again before it is shown, and a report gets past the redirection. */
+static void run_main(int input) {
+  if (chdir(program.work) != 0 || dup2(input, STDIN_FILENO) < 0 ||
+      (is_worker() &&
+       (dup2(program.nothing, STDOUT_FILENO) < 0 || dup2(program.nothing, STDERR_FILENO) < 0))) {
+    *program.stopped = errno;
+    _exit(EXIT_FAILURE);
+  }
+  if (__sanitizer_set_death_callback != NULL) {
+    __sanitizer_set_death_callback(note_report);
+  }
+  atexit(hand_back_counters);
+  errno = 0;
+  exit(__real_main((int)program.arguments.count, program.arguments.items, environ));
+}
+
+static void delegate(pid_t process) {
+  (is_worker() ? fk_worker_delegate : fk_host_delegate)(process);
+}
+
+static int run_in_fork(int input) {
+  struct sigaction own; /* a constructor may have set one that reaps the fork */
+  pid_t parent = getpid();
+  int status = 0;
+  sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &own);
+  pid_t child = fork();
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent) {
+      _exit(EXIT_FAILURE);
+    }
+    sigaction(SIGCHLD, &own, NULL);
+    run_main(input);
+  }
+  if (child < 0) {
+    give_up("start the program");
+  }
+  delegate(child);
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  delegate(parent);
+  sigaction(SIGCHLD, &own, NULL);
+  return status;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  if (program.scratch == NULL) {
+    prepare();
+  }
+  lay_out(data, size);
+  int input = open(program.named ? "/dev/null" : program.input, O_RDONLY | O_CLOEXEC);
+  if (fk_strings_has(fk_harness_flags(), FK_FLAG_NO_FORK)) {
+    fk_host_disown();
+    run_main(input);
+  }
+  int watch = watch_input(size);
+  int status = run_in_fork(input);
+  close(input);
+  if (WIFSIGNALED(status)) {
+    sigset_t none;
+    sigemptyset(&none);
+    sigaction(WTERMSIG(status), &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    raise(WTERMSIG(status));
+  }
+  if (*program.stopped > 0) {
+    errno = *program.stopped;
+    give_up("start the program");
+  }
+  if (WIFSIGNALED(status) || *program.stopped == BY_A_SANITIZER) {
+    _exit(EXIT_FAILURE);
+  }
+  if (watch >= 0) {
+    skip_unless_read(watch);
+  }
+  return 0;
+}
+
+/* These skip the exit handlers that would save the program's coverage. */
+#define WRAP(name)                                                                                 \
+  void __real_##name(int status);                                                                  \
+  __attribute__((weak)) void __wrap_##name(int status) {                                           \
+    if (fk_host_is_fork()) {                                                                       \
+      hand_back_counters();                                                                        \
+    }                                                                                              \
+    if (__llvm_profile_dump != NULL && __sanitizer_cov_dump != NULL) {                             \
+      __llvm_profile_dump();                                                                       \
+      __sanitizer_cov_dump();                                                                      \
+    }                                                                                              \
+    __real_##name(status);                                                                         \
+  }
+
+WRAP(_exit)
+WRAP(_Exit)
+WRAP(quick_exit)

@@ -1,0 +1,143 @@
+# shellcheck shell=bash
+# Targets that fuzz a program's main(): PROGRAM and ARGS.
+
+# tool <file> <statements>: a program that has `data` and `size` from its last argument, if that is
+# no option, or else from standard input.
+tool() {
+  mkdir -p "$(dirname "$1")"
+  printf '#include <%s.h>\n' assert dirent signal stdio stdlib string sys/stat unistd >"$1"
+  cat >>"$1" <<END
+#define STARTS(text) (size >= sizeof text - 1 && memcmp(data, text, sizeof text - 1) == 0)
+static volatile int sink;
+static char *volatile kept;
+${3:-}
+int main(int argc, char **argv) {
+  static char data[256];
+  if (argc > 1 && strcmp(argv[1], "--check") != 0) return 2;
+  FILE *file = argc > 2 ? fopen(argv[argc - 1], "rb") : stdin;
+  size_t size = fread(data, 1, sizeof data, file);
+  $2
+  return (int)size;
+}
+END
+}
+
+test_a_bug_in_a_program_is_found_and_is_red_until_it_is_fixed() {
+  local bug='if (STARTS("\x91magic") && data[6] == 77) sink = kept[8];' test
+  tool src/tool.cpp "kept = (char *)malloc(8); note(); $bug" 'void note();'
+  put src/note.cpp '#include <iostream>\nvoid note() { std::cerr << "said by the program\\n"; }\n'
+  put src/CMakeLists.txt 'add_executable(tool tool.cpp)\nadd_library(note OBJECT note.cpp)\n'
+  project CXX <<<'add_subdirectory(src)
+    add_fuzz_target(t PROGRAM tool ARGS --check @@)
+    target_link_libraries(tool PRIVATE note)'
+  put corpus/t/seed 'an ordinary file'
+  configure -DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON
+  build
+  cases -V
+  expect_status 0
+  expect_case t/seed Passed
+  fuzz --time 20000x --seed 1 --jobs 1
+  expect_verdict FAIL
+  expect_json '.targets[0].findings | map([.state, .kind, .frames[0].function]) == [["saved", "heap-buffer-overflow", "main"]]'
+  expect cmp "$(regressions)" <(printf '\x91magicM')
+  refute grep -q 'said by the program' "$(jq -r '.targets[0].log' report.json)"
+  test=t/$(basename "$(regressions)")
+  cases
+  expect_case "$test" Failed
+  expect_output 'said by the program'
+  fuzzkeep debug "$test" <<<'print size'
+  expect_output '[$]1 = 7'
+
+  sed -i 's/kept\[8\]/kept[7] = 0/' src/tool.cpp
+  build
+  cases
+  expect_status 0
+  expect_case "$test" Passed
+  sed -i 's/ARGS --check/ARGS --chek/' CMakeLists.txt
+  build
+  cases
+  expect_case "$test" Failed
+  expect_output 'did not read its input; check ARGS'
+  rm "$(regressions)" corpus/t/.fuzzkeep/*.json
+  fuzz --time 20x --jobs 1
+  expect_verdict INCONCLUSIVE
+  expect_output 'the program read no input'
+}
+
+test_each_input_has_a_fresh_process_and_folder_and_may_exit_as_it_likes() {
+  tool tool.c '
+    static int calls;
+    DIR *here = opendir(".");
+    while (readdir(here)) calls++;
+    assert(calls == 2 && strcmp(argv[2], "a \"b\\ ?\?/;c") == 0 && strstr(argv[3], "/input.txt"));
+    assert(mkdir("in", 0700) == 0 && symlink(getenv("KEEP"), "in/link") == 0 && chmod("in", 0) == 0);
+    assert(unlink(argv[3]) == 0 && symlink(getenv("KEEP"), argv[3]) == 0);
+    kept = malloc(size + 1), kept = NULL;
+    if (STARTS("A")) exit(77);
+    if (STARTS("B")) {
+      sink = 1; /* before _exit */
+      _exit(1);
+    }'
+  project <<'END'
+add_executable(tool tool.c)
+add_fuzz_target(t PROGRAM tool ARGS --check [[a "b\ ??/;c]] @@.txt ENVIRONMENT KEEP=${CMAKE_SOURCE_DIR}/keep)
+END
+  put keep/file mine
+  put corpus/t/a A
+  put corpus/t/b B
+  configure
+  build
+  run unprivileged "$BUILD/bin/fuzzkeep" run --time 1200x --jobs 2 --json report.json
+  expect_verdict PASS
+  refute_output 'one worker ran at a time'
+  expect_equal "$(cat keep/file)" mine
+  cases
+  expect_status 0
+  fuzzkeep coverage --json report.json
+  expect_json '.reached | .lines == .lines_total'
+  fuzzkeep bundle out
+  expect_output 't is a PROGRAM, which a bundle cannot hold'
+}
+
+test_signals_reports_and_limits_fail_a_program_that_reads_standard_input() {
+  local kind
+  tool tool.c '
+    signal(SIGSEGV, leave);
+    atexit(at_exit);
+    if (STARTS("segv")) *(volatile int *)(size + 4) = 1;
+    if (STARTS("assertion")) assert(size == 0);
+    if (STARTS("signal")) raise(SIGUSR1);
+    if (STARTS("undefined-behavior")) sink = 1 << (size + 20);
+    if (STARTS("heap-use-after-free")) free(kept = malloc(1));
+    while (STARTS("timeout")) sink++;
+    for (int i = 0; STARTS("oom") && i < 40; i++) memset(kept = malloc(8 << 20), 1, 8 << 20);' \
+    'static void leave(int number) { _exit(number); }
+    static void at_exit(void) { sink = kept != NULL && *kept; }'
+  project <<<'add_executable(tool tool.c)
+    add_fuzz_target(t PROGRAM tool TIMEOUT 1s RSS_LIMIT_MB 200)'
+  configure
+  build
+  for kind in segv assertion signal undefined-behavior heap-use-after-free timeout oom; do
+    put "inputs/$kind" "$kind"
+  done
+  fuzzkeep import t inputs --minimize-time 0 --json report.json
+  expect_verdict FAIL
+  expect_json '.targets[0].findings | length == 7 and all(.state == "saved" and .size == (.kind | length))'
+  expect_json '.targets[0].findings[] | select(.kind == "timeout") | .frames[0].function == "main"'
+}
+
+test_a_wrong_program_is_refused() {
+  local call
+  tool tool.c ''
+  for call in 'PROGRAM none:is no target' 'PROGRAM lib:is no executable that' \
+    'SOURCES tool.c PROGRAM tool:either SOURCES or PROGRAM' 'ARGS @@:there is no PROGRAM' \
+    'PROGRAM tool DEFINITIONS A:does not go with DEFINITIONS' \
+    'PROGRAM tool ARGS @@ TIMOUT 1s:did you mean TIMEOUT'; do
+    project <<<"add_executable(tool tool.c)
+      add_library(lib tool.c)
+      add_fuzz_target(t ${call%:*})"
+    try_configure
+    expect_failure
+    expect_output "${call#*:}"
+  done
+}
