@@ -24,6 +24,8 @@ CONTENDERS = (OURS, BASELINE, SANITIZED, PLAIN, AFL)
 
 SANITIZERS = ["-O1", "-fsanitize=fuzzer,address,undefined,float-cast-overflow",
               "-fno-sanitize=object-size,function", "-fno-sanitize-recover=all"]
+AFL_FUZZ = ["env", "AFL_NO_UI=1", "AFL_SKIP_CPUFREQ=1", "AFL_NO_AFFINITY=1", "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1",
+            "afl-fuzz"]
 RAW_REPORTS = {"ASAN_OPTIONS": "symbolize=0", "UBSAN_OPTIONS": "symbolize=0:report_error_type=1"}
 
 
@@ -89,9 +91,8 @@ def command(lab: Lab, library: Library, contender: str, folder: Path) -> tuple[C
     if contender == AFL:
         plain, logging = (build(lab, library, name, "afl-clang-fast", ["-O2", "-fsanitize=fuzzer"])
                           for name in ("afl", "cmplog"))
-        return (["env", "AFL_NO_UI=1", "AFL_SKIP_CPUFREQ=1", "AFL_NO_AFFINITY=1",
-                 "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1", "afl-fuzz", "-i", "corpus", "-o", "out", "-c", logging,
-                 plain], [folder / "out" / "default" / "queue", folder / "out" / "default" / "crashes"])
+        return ([*AFL_FUZZ, "-i", "corpus", "-o", "out", "-c", logging, plain],
+                [folder / "out" / "default" / "queue", folder / "out" / "default" / "crashes"])
     binary = (build(lab, library, "sanitized", "clang", SANITIZERS) if contender == SANITIZED else
               build(lab, library, "plain", "clang", ["-O2", "-fsanitize=fuzzer"]))
     (folder / "failures").mkdir()

@@ -8,7 +8,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from .contenders import AFL_FUZZ, SANITIZERS
 from .lab import EXAMPLES, ROOT, Lab, remove, report, run, timed
+from .libraries import write_seeds
 
 SECONDS = 10
 HEALTHY = f'SOURCES "{EXAMPLES}/pair_fuzz.c" "{EXAMPLES}/pair_fixed.c"'
@@ -63,6 +65,33 @@ def executions(lab: Lab) -> None:
         lambda: bare(project.stock_binary("t"), 2), factor=3)
     report("Executions a second, one worker", f"{one:,.0f}", f"bare libFuzzer: {stock:,.0f}", one / stock)
     report("The same on two workers", f"{two:,.0f}", f"two bare libFuzzers: {stock_twice:,.0f}", two / stock_twice)
+
+
+def program_executions(lab: Lab) -> None:
+    sources = [ROOT / "bench" / "loop" / "program.c", EXAMPLES / "pair_fuzz.c", EXAMPLES / "pair_fixed.c"]
+    renaming = "-DLLVMFuzzerTestOneInput=library_input"
+    project = lab.fuzzing_project("program_executions", f"""add_executable(tool "{'" "'.join(map(str, sources))}")
+        target_compile_options(tool PRIVATE {renaming})
+        add_fuzz_target(t PROGRAM tool ARGS @@)""")
+    run(["afl-clang-fast", "-g", renaming, *(flag.replace("fuzzer,", "") for flag in SANITIZERS), *sources, "-o", "afl"],
+        cwd=project.source)
+
+    def ours() -> float:
+        project.forget("t")
+        run(project.fuzzkeep("run", f"--time={SECONDS}", "--jobs=1"))
+        assert not (project.build / "_fuzzkeep" / "fast").exists()
+        target = project.last_target()
+        return int(target["executions"]) / (int(target["worker_ms"]) / 1000)
+
+    def fork_server() -> float:
+        remove(project.source / "in", project.source / "out")
+        write_seeds([b"a=b"], project.source / "in")
+        run([*AFL_FUZZ, "-i", "in", "-o", "out", "-V", str(SECONDS), "./afl", "@@"], cwd=project.source)
+        stats = (project.source / "out" / "default" / "fuzzer_stats").read_text()
+        return float(re.findall(r"execs_per_sec +: ([\d.]+)", stats)[0])
+
+    mine, theirs = lab.medians(ours, fork_server)
+    report("Executions a second of a program, one worker", f"{mine:,.0f}", f"AFL++: {theirs:,.0f}", mine / theirs)
 
 
 def minimizing(lab: Lab) -> None:

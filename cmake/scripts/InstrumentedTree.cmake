@@ -176,7 +176,22 @@ macro(build_tree)
   if(NOT failure)
     run_step(build "${CMAKE_COMMAND}" --build "${tree}" --target ${harnesses})
   endif()
+  if(flavor STREQUAL "capture" AND NOT failure)
+    build_tests()
+  endif()
 endmacro()
+
+# Builds what it can of the default target.
+function(build_tests)
+  set(keep_going -k)
+  if(fuzzkeep_generator MATCHES "Ninja")
+    list(APPEND keep_going 0)
+  endif()
+  run_step(build "${CMAKE_COMMAND}" --build "${tree}" -- ${keep_going})
+  if(failure)
+    set_property(GLOBAL PROPERTY UNBUILT "note some tests may be missing: ${failure}\n")
+  endif()
+endfunction()
 
 # Sets `longest` to the seconds of the longest update that the tree has had.
 function(note_duration began)

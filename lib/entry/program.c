@@ -38,6 +38,7 @@ static struct {
   char *scratch; /* holds the next two */
   char *work;
   char *input;
+  int writer;  /* of the input */
   int nothing; /* /dev/null */
   fk_strings arguments;
   bool has_read;         /* some input */
@@ -83,6 +84,7 @@ static void prepare(void) {
   if (program.stopped == MAP_FAILED || program.scratch == NULL) {
     give_up("make a scratch folder");
   }
+  program.writer = -1;
   program.nothing = open("/dev/null", O_WRONLY | O_CLOEXEC);
   FK_AUTO char *extension = extension_of_input();
   program.work = fk_format("%s/work", program.scratch);
@@ -99,23 +101,25 @@ static void prepare(void) {
   }
 }
 
-/* The program may have changed anything there, so all is made anew. */
+/* The input's file stays unless the program has replaced it, or changed more than its content. */
 static void lay_out(const uint8_t *data, size_t size) {
-  fk_remove_scratch(program.input); /* these two spare the next a listing */
-  fk_remove_scratch(program.work);
-  if (!fk_remove_scratch(program.scratch) || mkdir(program.scratch, 0700) != 0 ||
-      mkdir(program.work, 0700) != 0) {
+  static struct stat made;
+  struct stat now;
+  bool stays = made.st_nlink == 1 && lstat(program.input, &now) == 0 && now.st_nlink == 1 &&
+               now.st_ino == made.st_ino && now.st_mode == made.st_mode;
+  char *kept[] = {"work", program.input + strlen(program.scratch) + 1};
+  if (!fk_empty_scratch(program.scratch, &(fk_strings){kept, stays ? 2 : 1, 0}) ||
+      !fk_empty_scratch(program.work, &(fk_strings){0})) {
     give_up("empty the scratch folder");
   }
-  int file = open(program.input, O_WRONLY | O_CREAT | O_EXCL, 0600);
-  for (size_t done = 0; file < 0 || done < size;) {
-    ssize_t written = file < 0 ? -1 : write(file, data + done, size - done);
-    if (written < 0) {
-      give_up("write the input");
-    }
-    done += (size_t)written;
+  if (!stays) {
+    close(program.writer);
+    program.writer = open(program.input, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   }
-  close(file);
+  if (program.writer < 0 || pwrite(program.writer, data, size, 0) != (ssize_t)size ||
+      ftruncate(program.writer, (off_t)size) != 0 || fstat(program.writer, &made) != 0) {
+    give_up("write the input");
+  }
 }
 
 static bool is_worker(void) {
@@ -204,6 +208,12 @@ static int run_in_fork(int input) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  if (fk_host_is_fork()) { /* the program meant one in its libraries */
+    fk_host_print("\n" FK_MARK_ERROR FK_KIND_SETUP
+                  ": it calls LLVMFuzzerTestOneInput, so it is a harness; use SOURCES\n");
+    note_report();
+    _exit(EXIT_FAILURE);
+  }
   if (program.scratch == NULL) {
     prepare();
   }

@@ -1,11 +1,11 @@
 #include "entry/scratch.h"
-#include "support/bytes.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 char *fk_claim_scratch(const char *parent) {
@@ -23,29 +23,34 @@ char *fk_claim_scratch(const char *parent) {
   }
 }
 
+/* opendir() would allocate, and each page that this process has touched slows its forks. */
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than there are descriptors
-static bool remove_at(int parent, const char *name) {
-  if (unlinkat(parent, name, 0) == 0 || errno == ENOENT ||
-      (errno == EISDIR && unlinkat(parent, name, AT_REMOVEDIR) == 0)) {
-    return true;
-  }
-  if (errno != ENOTEMPTY) {
+static bool empty_at(int parent, const char *name, const fk_strings *kept) {
+  struct stat status;
+  if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISDIR(status.st_mode) ||
+      ((status.st_mode & 0777) != 0700 && fchmodat(parent, name, 0700, 0) != 0)) {
     return false;
   }
-  fchmodat(parent, name, 0700, 0);
-  DIR *folder = fdopendir(openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW));
-  if (folder == NULL) {
-    return false;
-  }
-  for (const struct dirent *entry = NULL; (entry = readdir(folder)) != NULL;) {
-    if (!fk_equal(entry->d_name, ".") && !fk_equal(entry->d_name, "..")) {
-      remove_at(dirfd(folder), entry->d_name);
+  _Alignas(struct dirent64) char listing[1024];
+  int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
+  long size = 0;
+  bool emptied = true;
+  while (emptied && (size = syscall(SYS_getdents64, folder, listing, sizeof listing)) > 0) {
+    for (long at = 0; emptied && at < size;) {
+      const struct dirent64 *entry = (const void *)(listing + at);
+      const char *inner = entry->d_name;
+      emptied =
+          fk_equal(inner, ".") || fk_equal(inner, "..") || fk_strings_has(kept, inner) ||
+          unlinkat(folder, inner, 0) == 0 ||
+          (empty_at(folder, inner, &(fk_strings){0}) && unlinkat(folder, inner, AT_REMOVEDIR) == 0);
+      at += entry->d_reclen;
     }
   }
-  closedir(folder);
-  return unlinkat(parent, name, AT_REMOVEDIR) == 0;
+  close(folder);
+  return emptied && size == 0;
 }
 
-bool fk_remove_scratch(const char *path) {
-  return remove_at(AT_FDCWD, path);
+bool fk_empty_scratch(const char *path, const fk_strings *kept) {
+  return empty_at(AT_FDCWD, path, kept) ||
+         ((unlink(path) == 0 || errno == ENOENT) && mkdir(path, 0700) == 0);
 }

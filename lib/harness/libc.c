@@ -1,4 +1,5 @@
 #include "harness/libc.h"
+#include "harness/harness.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -19,6 +20,10 @@
 #define DECLARE(name) __attribute__((weak)) void __real_##name(void), __interceptor_##name(void);
 FK_LIBC_FUNCTIONS(DECLARE)
 DECLARE(dlsym)
+
+#define HEAP_FUNCTIONS(each) each(malloc) each(calloc) each(realloc) each(free)
+#define DECLARE_PLAIN(name) __attribute__((weak)) __typeof__(name) __libc_##name;
+HEAP_FUNCTIONS(DECLARE_PLAIN)
 
 typedef void (*function)(void);
 
@@ -93,6 +98,11 @@ void fk_libc_find(void) {
   fk_libc_functions.name##_function = (__typeof__(&(name)))choose(                                 \
       &libc, #name, (function)(name), __real_##name, __interceptor_##name);
     FK_LIBC_FUNCTIONS(CHOOSE)
+  }
+  /* Each size that a sanitizer's heap has served adds page tables, which every fork must copy. */
+  if (&fk_runs_a_program != NULL && __libc_malloc != NULL) {
+#define TAKE_PLAIN(name) fk_libc_functions.name##_function = __libc_##name;
+    HEAP_FUNCTIONS(TAKE_PLAIN)
   }
   errno = saved_errno;
 }

@@ -55,6 +55,7 @@ static int input_file;
 static long milliseconds;
 static bool lists_edges;
 static fk_trial_entry entry;
+static uint32_t next_number;
 static const uint8_t *input;
 static volatile sig_atomic_t ticks; /* of this input */
 
@@ -147,6 +148,10 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
   if (given != NULL && now_ms < PATIENCE * milliseconds + LEAST_PATIENCE_MS &&
       fread(&next, sizeof next, 1, given) == 1) {
     return fread(data, 1, next.size, given);
+  }
+  while (given != NULL && fread(&next, sizeof next, 1, given) == 1) { /* there was no time for it */
+    fseek(given, next.size, SEEK_CUR);
+    next_number++;
   }
   end_ms = given != NULL ? now_ms + milliseconds : end_ms;
   given = NULL;
@@ -285,13 +290,12 @@ static void fork_trials(void) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  static uint32_t number;
   if (draft == NULL) {
     fork_trials();
   }
   ticks = 0;
   input = data;
-  entry = (fk_trial_entry){.size = (uint32_t)size, .number = number++};
+  entry = (fk_trial_entry){.size = (uint32_t)size, .number = next_number++};
   lseek(last_file, 0, SEEK_SET);
   write_entry(last_file, NULL);
   entry.leaked = run() > 0 ? run() : 0; /* what is made once is no leak */

@@ -20,7 +20,7 @@ enum {
 
 typedef struct fk_trial_entry {
   uint32_t size;
-  uint32_t number; /* of the execution, from 0 */
+  uint32_t number; /* of the execution, from 0; a given input that is left out keeps its own */
   uint32_t edges;
   uint32_t new_edges;
   uint32_t leaked; /* bytes, and one for each descriptor */

@@ -1,4 +1,5 @@
 #include "workflows/corpus/action.h"
+#include "os/files.h"
 #include "output/console.h"
 #include "target/inputs.h"
 #include "workflows/session/select.h"
@@ -14,6 +15,8 @@ fk_input_status fk_try_file(fk_session_target *target, const char *path) {
   fk_input_status status = fk_run_in_both_builds(target, &input, FK_FRESH);
   if (status == FK_INPUT_NOT_RUN) {
     fk_conclude_not_run(target, target->last);
+  } else if (status == FK_INPUT_FAILED && fk_path_within(target->work, path)) { /* a dry run's */
+    fk_warn(target, "an input fails (%s)", target->last->outcome.failure.kind);
   } else if (status == FK_INPUT_FAILED) {
     fk_warn(target, "%s fails (%s) and is left alone; to save that, run: fuzzkeep run %s",
             fk_shown_path(path), target->last->outcome.failure.kind, target->name);

@@ -8,6 +8,7 @@
 typedef struct fk_corpus_options {
   bool dry_run;
   uint64_t cache_files; /* for prune: how many cached inputs may stay */
+  const char *function; /* for capture, or NULL */
 } fk_corpus_options;
 
 typedef void fk_corpus_action(fk_session_target *target, const fk_corpus_options *options);
@@ -16,6 +17,13 @@ typedef void fk_corpus_action(fk_session_target *target, const fk_corpus_options
  * most first, and the smaller of two that add the same. Each copy is needed, though a smaller set
  * may exist. */
 fk_corpus_action fk_promote;
+/* The same for these files, which the verdict calls "<origin> inputs". */
+void fk_promote_files(fk_session_target *target, const fk_strings *paths, const char *origin,
+                      bool dry_run);
+
+/* capture.c: runs the project's tests in a build of their own, puts what they pass to the functions
+ * that the harness feeds into the cache, and promotes that. */
+fk_corpus_action fk_capture_tests;
 
 /* prune.c: removes promoted seeds that add no coverage, bounds the cache, and compares regressions
  * that have one signature. It leaves the cache alone while another run is alive. */

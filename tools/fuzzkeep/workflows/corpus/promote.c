@@ -69,7 +69,7 @@ static bool copy(fk_session_target *target, const fk_sample *sample, bool dry_ru
 }
 
 static void promote_samples(fk_session_target *target, fk_samples *samples, size_t known,
-                            bool dry_run) {
+                            const char *origin, bool dry_run) {
   fk_conclusion *conclusion = &target->result->conclusion;
   fk_error error;
   size_t gain = 0;
@@ -90,28 +90,33 @@ static void promote_samples(fk_session_target *target, fk_samples *samples, size
       return;
     }
   }
-  fk_conclude(conclusion, FK_PASS, "%zu of %zu cached inputs add coverage: from %zu edges to %zu",
-              count, samples->count, known, known + gain);
+  fk_conclude(conclusion, FK_PASS, "%zu of %zu %s inputs add coverage: from %zu edges to %zu",
+              count, samples->count, origin, known, known + gain);
 }
 
-void fk_promote(fk_session_target *target, const fk_corpus_options *options) {
+void fk_promote_files(fk_session_target *target, const fk_strings *paths, const char *origin,
+                      bool dry_run) {
   FK_STRINGS(committed);
-  FK_STRINGS(cached);
   fk_coverage_runner coverage;
   fk_edges known = {0};
   FK_SAMPLES(samples);
   fk_corpus_inputs(&target->normal, &committed);
+  if (fk_coverage_open(&coverage, target, FK_MEASURE_EDGES) &&
+      fk_coverage_reach(&coverage, &committed, &known) &&
+      fk_coverage_sample(&coverage, paths, &known, &samples)) {
+    promote_samples(target, &samples, known.count, origin, dry_run);
+  }
+  fk_coverage_close(&coverage);
+  fk_edges_free(&known);
+}
+
+void fk_promote(fk_session_target *target, const fk_corpus_options *options) {
+  FK_STRINGS(cached);
   fk_inputs_if_any(target->cache, &cached);
   if (cached.count == 0) {
     fk_conclude(&target->result->conclusion, FK_PASS,
                 "the cache is empty; to fill it, run: fuzzkeep run %s", target->name);
     return;
   }
-  if (fk_coverage_open(&coverage, target, FK_MEASURE_EDGES) &&
-      fk_coverage_reach(&coverage, &committed, &known) &&
-      fk_coverage_sample(&coverage, &cached, &known, &samples)) {
-    promote_samples(target, &samples, known.count, options->dry_run);
-  }
-  fk_coverage_close(&coverage);
-  fk_edges_free(&known);
+  fk_promote_files(target, &cached, "cached", options->dry_run);
 }

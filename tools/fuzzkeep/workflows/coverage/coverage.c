@@ -3,6 +3,7 @@
 #include "output/coverage.h"
 #include "output/explanation.h"
 #include "store/corpus.h"
+#include "store/properties.h"
 #include "target/inputs.h"
 #include "workflows/coverage/blockers.h"
 #include "workflows/coverage/calls.h"
@@ -18,7 +19,8 @@ typedef struct survey {
   const fk_coverage_request *request;
   fk_profile profile; /* of all targets */
   json_t *graph;
-  json_t *read; /* the objects that are in it */
+  json_t *read;            /* the objects that are in it */
+  const char *lacks_seeds; /* a target that takes bytes, and has such a blocker */
 } survey;
 
 bool fk_coverage_request_read(fk_coverage_request *request, const char *least, const char *exclude,
@@ -139,6 +141,14 @@ static void measure(survey *self, fk_session_target *target) {
   if (inputs > 0 && !take_profile(self, &coverage, inputs, &error)) {
     fk_conclude_obstacle(&target->result->conclusion, error.text);
   }
+  FK_STRINGS(properties);
+  if (target->result->blocker_count > 0) {
+    fk_list_properties(&coverage.harness, &properties);
+  }
+  for (size_t i = 0; i < target->result->blocker_count && properties.count == 0; i++) {
+    self->lacks_seeds =
+        target->result->blockers[i].remedy <= FK_REMEDY_CHECKSUM ? target->name : self->lacks_seeds;
+  }
   fk_coverage_close(&coverage);
 }
 
@@ -172,6 +182,26 @@ static bool write_lcov(const survey *self, fk_step *step, fk_error *error) {
   return true;
 }
 
+static bool has_own_tests(const fk_project *project) {
+  FK_COMMAND(ctest);
+  ctest.parsed = true;
+  fk_command_add(&ctest, project->ctest, "--test-dir", project->build, "--show-only=json-v1", "-LE",
+                 "^fuzz$", fk_is_set(project->config) ? "-C" : NULL, project->config, NULL);
+  fk_command_run(&ctest, FK_IGNORED);
+  json_auto_t *listing = json_loads(fk_bytes_text(&ctest.output), 0, NULL);
+  return json_array_size(json_object_get(listing, "tests")) > 0;
+}
+
+/* Until it has been tried in this build tree. */
+static void advise_capture(const survey *self) {
+  FK_AUTO char *tried = fk_project_path(&self->session->project, "capture");
+  if (self->lacks_seeds != NULL && !fk_exists(tried) && has_own_tests(&self->session->project)) {
+    fk_say("Your tests may have inputs that get further. To add those as seeds, run: fuzzkeep "
+           "capture %s",
+           self->lacks_seeds);
+  }
+}
+
 static bool report(survey *self, fk_step *step, fk_error *error) {
   FK_AUTO char *demangler = fk_clang_tool(self->profile.clang, "llvm-cxxfilt");
   fk_result *result = &self->session->result;
@@ -199,6 +229,7 @@ static bool report(survey *self, fk_step *step, fk_error *error) {
   result->explained = true;
   if (self->request->explains) {
     fk_print_explanation(result);
+    advise_capture(self);
   }
   fk_conclude(&step->conclusion, enough ? FK_PASS : FK_FAIL, "%s of lines (%s of %s) are reached%s",
               fk_percent_label(covered, count).text, fk_count_label(covered).text,
@@ -208,11 +239,8 @@ static bool report(survey *self, fk_step *step, fk_error *error) {
 }
 
 void fk_coverage(fk_session *session, const fk_coverage_request *request) {
-  survey self = {session,
-                 request,
-                 {.session = session, .exclude = request->exclude},
-                 json_object(),
-                 json_object()};
+  survey self = {session,       request,       {.session = session, .exclude = request->exclude},
+                 json_object(), json_object(), NULL};
   fk_error error;
   for (size_t i = 0; i < session->target_count; i++) {
     measure(&self, &session->targets[i]);

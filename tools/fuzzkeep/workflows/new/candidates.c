@@ -243,6 +243,9 @@ static bool load_libraries(finder *self, const char *wanted) {
   FK_AUTO char *folder = fk_format("%s/_fuzzkeep/survey", found->tree.build);
   FK_STRINGS(paths);
   FK_STRINGS(names);
+  static const fk_field fields[] = {{"program", FK_FIELD_LIST, 0}, {NULL, FK_FIELD_TEXT, 0}};
+  FK_AUTO char *programs = fk_format("%s/.programs", folder);
+  fk_manifest_load(programs, fields, &found->programs, FK_IGNORED);
   fk_glob_folder(folder, "*", &paths);
   found->libraries = fk_alloc((paths.count + 1) * sizeof *found->libraries);
   for (size_t i = 0; i < paths.count; i++) {
@@ -263,12 +266,10 @@ static bool load_libraries(finder *self, const char *wanted) {
   }
   qsort(found->libraries, found->library_count, sizeof *found->libraries, static_first);
   FK_AUTO char *choices = fk_strings_join(&names, ", ");
-  if (names.count == 0) {
-    return fk_fail(
-        &self->error,
-        "the project has no library; move the code to fuzz into an add_library() target");
+  if (names.count == 0 && found->programs.count == 0) {
+    return fk_fail(&self->error, "the project has no library or program of its own");
   }
-  if (found->library_count == 0) {
+  if (found->library_count == 0 && (wanted != NULL || found->programs.count == 0)) {
     fk_fail(&self->error, "%s%s; choose one with --library: %s",
             wanted != NULL ? "the project has no library "
                            : "no library looks like the project's own",
@@ -298,6 +299,9 @@ static bool find(finder *self, const char *wanted) {
   if (!build(self, list, "all") || !load_libraries(self, wanted) ||
       (wanted != NULL && !build(self, one, "one"))) {
     return false;
+  }
+  if (found->library_count == 0) {
+    return true;
   }
   fk_repository_read(&found->repository, &self->session->project);
   found->rig = (fk_rig){self->session, &found->tree, &found->repository,
@@ -342,6 +346,7 @@ void fk_candidates_free(fk_candidates *candidates) {
   free(candidates->items);
   free(candidates->libraries);
   fk_strings_free(&candidates->used);
+  fk_strings_free(&candidates->programs);
   fk_rig_close(&candidates->rig);
   fk_repository_free(&candidates->repository);
   fk_instrumented_free(&candidates->tree);

@@ -112,6 +112,18 @@ static void list_functions(const fk_candidates *candidates, json_t *report) {
   }
 }
 
+/* Nothing says what a program does with its arguments, so it is neither run nor added. */
+static void list_programs(const fk_strings *programs, json_t *report) {
+  json_object_set_new(report, "programs", fk_json_texts(programs));
+  for (size_t i = 0; i < FK_MIN(programs->count, (size_t)SHOWN_CANDIDATES); i++) {
+    if (i == 0) {
+      fk_say("Programs, which were not run. To fuzz one, give it the ARGS with which it only reads "
+             "the file @@:");
+    }
+    fk_say("    add_fuzz_target(%s PROGRAM %s ARGS @@)", programs->items[i], programs->items[i]);
+  }
+}
+
 /* Takes their promise from all but the function's overloads. */
 static bool select_function(fk_session *session, fk_candidates *candidates, const char *name) {
   FK_AUTO char *ending = fk_format("::%s", name);
@@ -165,6 +177,9 @@ static bool try_all(fk_session *session, const fk_new_request *request, fk_candi
   if (request->function != NULL && !select_function(session, candidates, request->function)) {
     return false;
   }
+  if (candidates->library_count == 0) {
+    return true;
+  }
   if (request->function == NULL) {
     fk_try_existing(candidates);
     fk_sort_candidates(candidates);
@@ -191,6 +206,9 @@ static bool act(fk_session *session, const fk_new_request *request, const fk_can
     list_functions(candidates, report);
   } else {
     add_to_report(report, best);
+  }
+  if (!writes) {
+    list_programs(&candidates->programs, report);
   }
   if (best == NULL) {
     FK_AUTO char *text =

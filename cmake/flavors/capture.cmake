@@ -1,0 +1,10 @@
+# Clang without sanitizers, in which each function shows its arguments to lib/capture/hook.h.
+include("${CMAKE_CURRENT_LIST_DIR}/sanitizers.cmake")
+list(FILTER compile EXCLUDE REGEX "sanitize|^-O|^-g$")
+list(APPEND compile -O0 -g0 -finstrument-function-entry-bare)
+set(link "")
+set(harness_link "")
+set(library_source capture/hook capture/memory capture/probe)
+set(program_source ${library_source})
+list(REMOVE_ITEM runtime intercept/exceptions)
+list(APPEND runtime ${library_source})

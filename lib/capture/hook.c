@@ -1,0 +1,122 @@
+#include "capture/hook.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+  LARGEST_INPUT = 1024 * 1024,
+  LONGEST_SYMBOL = 16 * 1024,
+  FIRST_LOOK = 4096 /* for the end of a string */
+};
+
+typedef struct wanted_function {
+  fk_taker taker;
+  fk_symbol symbol;
+  unsigned line;
+} wanted_function;
+
+static char folder[PATH_MAX / 2];
+static bool probing;
+static wanted_function wanted[FK_MOST_TAKERS];
+static size_t wanted_count;
+
+__attribute__((constructor(101))) static void read_orders(void) {
+  static char line[LONGEST_SYMBOL];
+  if (getenv(FK_CAPTURE_FOLDER) == NULL) {
+    return;
+  }
+  snprintf(folder, sizeof folder, "%s", getenv(FK_CAPTURE_FOLDER));
+  probing = fk_begin_probing(folder);
+  snprintf(line, sizeof line, "%s/wanted", folder);
+  FILE *file = fopen(line, "r");
+  for (unsigned number = 0; file != NULL && number < FK_MOST_TAKERS; number++) {
+    wanted_function *next = &wanted[wanted_count];
+    next->line = number;
+    // NOLINTNEXTLINE(cert-err34-c): probe.c wrote these numbers
+    wanted_count +=
+        fscanf(file, FK_TAKER_FORMAT "%16000s", FK_TAKER_MEMBERS(&next->taker), line) > 0 &&
+        fk_find_symbol(line, 0, &next->symbol);
+  }
+  if (file != NULL) {
+    fclose(file);
+  }
+  errno = 0;
+}
+
+/* Returns its size, or 0 if there is none that could be a seed. */
+static size_t read_input(const fk_taker *taker, const uintptr_t *arguments, char *bytes) {
+  uintptr_t data = fk_value_at(arguments, taker->data_place);
+  uintptr_t extent = fk_value_at(arguments, taker->extent_place);
+  size_t size = taker->extent == FK_BY_END ? extent - data : (uint32_t)extent;
+  if (taker->extent == FK_BY_PATH) {
+    char path[PATH_MAX] = "";
+    fk_peek(data, path, sizeof path - 1);
+    size = fk_peek_file(path, bytes, LARGEST_INPUT);
+  } else if (taker->extent == FK_BY_ZERO) {
+    size = strnlen(bytes, fk_peek(data, bytes, FIRST_LOOK));
+    size = size == FIRST_LOOK ? strnlen(bytes, fk_peek(data, bytes, LARGEST_INPUT)) : size;
+  } else if (size == 0 || size >= LARGEST_INPUT || fk_peek(data, bytes, size) != size) {
+    return 0;
+  } else if (taker->extent == FK_BY_SIZE_WITH_ZERO && bytes[size - 1] == '\0') {
+    size--;
+  }
+  return size < LARGEST_INPUT ? size : 0;
+}
+
+static void record(const wanted_function *function, const uintptr_t *arguments) {
+  static char bytes[LARGEST_INPUT];
+  static unsigned saved;
+  static uintptr_t outer;
+  static size_t outer_size;
+  uintptr_t data = fk_value_at(arguments, function->taker.data_place);
+  if (saved == FK_MOST_CAPTURED || (data != outer && data - outer < outer_size)) {
+    return; /* a parser hands on parts of its input */
+  }
+  size_t size = read_input(&function->taker, arguments, bytes);
+  outer = data;
+  outer_size = function->taker.extent != FK_BY_PATH ? size : 0;
+  unsigned long long hash = 0;
+  for (size_t i = 0; i < size; i++) {
+    hash = (hash + (uint8_t)bytes[i] + 1) * 0x100000001b3U;
+  }
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%s/inputs/%u-%016llx", folder, function->line, hash);
+  int file = size > 0 ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600) : -1;
+  if (file >= 0) {
+    saved += write(file, bytes, size) > 0;
+    close(file);
+  }
+}
+
+void __cyg_profile_func_enter_bare(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e,
+                                   uintptr_t f) {
+  static atomic_flag busy = ATOMIC_FLAG_INIT; /* with another thread, or by the project's malloc */
+  uintptr_t caller = (uintptr_t)__builtin_return_address(0);
+  const wanted_function *function = wanted;
+  while (function < wanted + wanted_count &&
+         caller - function->symbol.start >= function->symbol.size) {
+    function++;
+  }
+  if (!probing && function == wanted + wanted_count) {
+    return;
+  }
+  if (atomic_flag_test_and_set(&busy)) {
+    fk_count_arguments(__builtin_frame_address(0));
+    return;
+  }
+  const uintptr_t arguments[FK_ARGUMENTS] = {a, b, c, d, e, f};
+  int saved_errno = errno;
+  if (probing) {
+    fk_probe_call(caller, arguments);
+  } else {
+    record(function, arguments);
+  }
+  errno = saved_errno;
+  atomic_flag_clear(&busy);
+}
