@@ -95,6 +95,9 @@ END
   expect_status 0
   fuzzkeep coverage --json report.json
   expect_json '.reached | .lines == .lines_total'
+  configure -DFUZZKEEP_ENGINE=libfuzzer
+  fuzz --time 10x
+  expect_output 'BLOCKED t: libFuzzer .* cannot fuzz a PROGRAM'
   fuzzkeep bundle out
   expect_output 't is a PROGRAM, which a bundle cannot hold'
 }

@@ -37,11 +37,15 @@ static fk_engine_id first_engine(const fk_session_target *target) {
              : FK_HAVOC;
 }
 
+static bool clashes_with_main(const fk_search *search, fk_engine_id engine) {
+  return engine == FK_LIBFUZZER && fk_is_set(search->target->normal.program);
+}
+
 /* Only one engine can repeat a run, and the other sanitizers have too little time to divide. */
 static bool may_join(const fk_search *search, fk_engine_id engine) {
   const fk_session_target *target = search->target;
   return search->first_engine == FK_HAVOC && search->budget.unit != FK_BUDGET_EXECUTIONS &&
-         target->sanitizer == FK_ADDRESS &&
+         target->sanitizer == FK_ADDRESS && !clashes_with_main(search, engine) &&
          (engine == FK_FAST_HAVOC || fk_equal(target->session->project.engine, "auto"));
 }
 
@@ -69,6 +73,11 @@ static void warn_about_ignored(const fk_search *search) {
 bool fk_open_engines(fk_search *search) {
   fk_error error;
   search->first_engine = first_engine(search->target);
+  if (clashes_with_main(search, search->first_engine)) {
+    return fk_conclude_obstacle(&search->target->result->conclusion,
+                                "libFuzzer has a main() of its own, so it cannot fuzz a PROGRAM; "
+                                "use FUZZKEEP_ENGINE=auto, and none of its flags in ENGINE_ARGS");
+  }
   if (!fk_build_for_engine(search->target, search->first_engine, true, &error)) {
     return fk_conclude_obstacle(&search->target->result->conclusion, error.text);
   }
