@@ -16,8 +16,8 @@ enum {
 };
 
 typedef struct wanted_function {
-  fk_taker taker;
   fk_symbol symbol;
+  fk_taker taker;
   unsigned line;
 } wanted_function;
 
@@ -39,9 +39,8 @@ __attribute__((constructor(101))) static void read_orders(void) {
     wanted_function *next = &wanted[wanted_count];
     next->line = number;
     // NOLINTNEXTLINE(cert-err34-c): probe.c wrote these numbers
-    wanted_count +=
-        fscanf(file, FK_TAKER_FORMAT "%16000s", FK_TAKER_MEMBERS(&next->taker), line) > 0 &&
-        fk_find_symbol(line, 0, &next->symbol);
+    int fields = fscanf(file, FK_TAKER_FORMAT "%16000s", FK_TAKER_MEMBERS(&next->taker), line);
+    wanted_count += fields > 0 && fk_find_symbol(line, 0, &next->symbol);
   }
   if (file != NULL) {
     fclose(file);

@@ -35,6 +35,7 @@ typedef struct fk_taker {
 
 /* Its members, and then its symbol. */
 #define FK_TAKER_FORMAT "%u %u %u %u %u "
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a leading & is to reach each member
 #define FK_TAKER_MEMBERS(of) of.offset, of.size, of.extent, of.data_place, of.extent_place
 
 #endif
