@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum {
@@ -68,25 +69,45 @@ static size_t read_input(const fk_taker *taker, const uintptr_t *arguments, char
   return size < LARGEST_INPUT ? size : 0;
 }
 
+/* The input of a call, which may not have returned yet. */
+typedef struct given {
+  uintptr_t start;
+  size_t size;
+  char bytes[LARGEST_INPUT];
+} given;
+
+/* A parser hands on parts of its input. */
+static bool is_part_of(const given *outer, const given *inner) {
+  size_t offset = inner->start - outer->start;
+  return offset > 0 && offset < outer->size && inner->size <= outer->size - offset &&
+         memcmp(outer->bytes + offset, inner->bytes, inner->size) == 0;
+}
+
 static void record(const wanted_function *function, const uintptr_t *arguments) {
-  static char bytes[LARGEST_INPUT];
-  static unsigned saved;
-  static uintptr_t outer;
-  static size_t outer_size;
-  uintptr_t data = fk_value_at(arguments, function->taker.data_place);
-  if (saved == FK_MOST_CAPTURED || (data != outer && data - outer < outer_size)) {
-    return; /* a parser hands on parts of its input */
+  static _Thread_local given *pair;
+  static _Thread_local bool second_is_outer;
+  static atomic_uint saved;
+  pair = pair != NULL ? pair
+                      : mmap(NULL, 2 * sizeof *pair, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pair == MAP_FAILED || saved >= FK_MOST_CAPTURED) {
+    return;
   }
-  size_t size = read_input(&function->taker, arguments, bytes);
-  outer = data;
-  outer_size = function->taker.extent != FK_BY_PATH ? size : 0;
+  given *input = &pair[!second_is_outer];
+  const char *bytes = input->bytes;
+  size_t size = input->size = read_input(&function->taker, arguments, input->bytes);
+  input->start = fk_value_at(arguments, function->taker.data_place);
+  if (size == 0 || is_part_of(&pair[second_is_outer], input)) {
+    return;
+  }
+  second_is_outer = !second_is_outer;
   unsigned long long hash = 0;
   for (size_t i = 0; i < size; i++) {
     hash = (hash + (uint8_t)bytes[i] + 1) * 0x100000001b3U;
   }
   char path[PATH_MAX];
   snprintf(path, sizeof path, "%s/inputs/%u-%016llx", folder, function->line, hash);
-  int file = size > 0 ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600) : -1;
+  int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   if (file >= 0) {
     saved += write(file, bytes, size) > 0;
     close(file);
@@ -95,7 +116,8 @@ static void record(const wanted_function *function, const uintptr_t *arguments) 
 
 void __cyg_profile_func_enter_bare(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e,
                                    uintptr_t f) {
-  static atomic_flag busy = ATOMIC_FLAG_INIT; /* with another thread, or by the project's malloc */
+  static _Thread_local bool inside; /* the project may have its own malloc() or open() */
+  static atomic_flag one_probe = ATOMIC_FLAG_INIT;
   uintptr_t caller = (uintptr_t)__builtin_return_address(0);
   const wanted_function *function = wanted;
   while (function < wanted + wanted_count &&
@@ -105,17 +127,19 @@ void __cyg_profile_func_enter_bare(uintptr_t a, uintptr_t b, uintptr_t c, uintpt
   if (!probing && function == wanted + wanted_count) {
     return;
   }
-  if (atomic_flag_test_and_set(&busy)) {
+  if (inside) {
     fk_count_arguments(__builtin_frame_address(0));
     return;
   }
   const uintptr_t arguments[FK_ARGUMENTS] = {a, b, c, d, e, f};
   int saved_errno = errno;
-  if (probing) {
-    fk_probe_call(caller, arguments);
-  } else {
+  inside = true;
+  if (!probing) {
     record(function, arguments);
+  } else if (!atomic_flag_test_and_set(&one_probe)) {
+    fk_probe_call(caller, arguments);
+    atomic_flag_clear(&one_probe);
   }
   errno = saved_errno;
-  atomic_flag_clear(&busy);
+  inside = false;
 }

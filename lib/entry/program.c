@@ -15,7 +15,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/inotify.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -38,10 +37,9 @@ static struct {
   char *scratch; /* holds the next two */
   char *work;
   char *input;
-  int writer;  /* of the input */
+  int file;    /* of the input */
   int nothing; /* /dev/null */
   fk_strings arguments;
-  bool has_read;         /* some input */
   bool named;            /* the arguments have the input's path */
   volatile int *stopped; /* by a sanitizer, or before main() with that errno; shared */
 } program;
@@ -65,18 +63,6 @@ static void give_up(const char *what) {
   _exit(EXIT_FAILURE);
 }
 
-/* Of all that follows a mark, the shortest is the extension of the input's file, as in @@.png. */
-static char *extension_of_input(void) {
-  const char *found = NULL;
-  for (const char *const *word = fk_program_words + 2; *word != NULL; word++) {
-    const char *mark = strstr(*word, INPUT_MARK);
-    found = mark != NULL && (found == NULL || strlen(mark) < strlen(found)) ? mark : found;
-  }
-  program.named = found != NULL;
-  found = found != NULL ? found + strlen(INPUT_MARK) : "";
-  return fk_copy_n(found, found[0] == '.' ? strcspn(found, "/,:; ") : 0);
-}
-
 static void prepare(void) {
   program.stopped = mmap(NULL, sizeof *program.stopped, PROT_READ | PROT_WRITE,
                          MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -84,18 +70,19 @@ static void prepare(void) {
   if (program.stopped == MAP_FAILED || program.scratch == NULL) {
     give_up("make a scratch folder");
   }
-  program.writer = -1;
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  program.file = -1;
   program.nothing = open("/dev/null", O_WRONLY | O_CLOEXEC);
-  FK_AUTO char *extension = extension_of_input();
   program.work = fk_format("%s/work", program.scratch);
-  program.input = fk_format("%s/input%s", program.scratch, extension);
-  fk_strings_add(&program.arguments, fk_program_words[1]);
-  for (const char *const *word = fk_program_words + 2; *word != NULL; word++) {
+  program.input = fk_format("%s/input%s", program.scratch, fk_program_words[1]);
+  fk_strings_add(&program.arguments, fk_program_words[2]);
+  for (const char *const *word = fk_program_words + 3; *word != NULL; word++) {
     FK_BYTES(text);
     const char *rest = *word;
     for (const char *mark = NULL; (mark = strstr(rest, INPUT_MARK)) != NULL;
          rest = mark + strlen(INPUT_MARK)) {
       fk_bytes_printf(&text, "%.*s%s/input", (int)(mark - rest), rest, program.scratch);
+      program.named = true;
     }
     fk_strings_printf(&program.arguments, "%s%s", fk_bytes_text(&text), rest);
   }
@@ -113,43 +100,23 @@ static void lay_out(const uint8_t *data, size_t size) {
     give_up("empty the scratch folder");
   }
   if (!stays) {
-    close(program.writer);
-    program.writer = open(program.input, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    close(program.file);
+    program.file = open(program.input, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   }
-  if (program.writer < 0 || pwrite(program.writer, data, size, 0) != (ssize_t)size ||
-      ftruncate(program.writer, (off_t)size) != 0 || fstat(program.writer, &made) != 0) {
+  if (program.file < 0 || pwrite(program.file, data, size, 0) != (ssize_t)size ||
+      ftruncate(program.file, (off_t)size) != 0 || fstat(program.file, &made) != 0 ||
+      futimens(program.file, (struct timespec[]){{0, 0}, {0, UTIME_NOW}}) != 0) {
     give_up("write the input");
   }
 }
 
+static bool was_read(void) {
+  struct stat status;
+  return fstat(program.file, &status) != 0 || status.st_atime != 0;
+}
+
 static bool is_worker(void) {
   return fk_strings_has(fk_harness_flags(), FK_FLAG_FUZZ);
-}
-
-/* With wrong ARGS a program exits at once, and would pass. A watch is slow to close, so it is there
- * only where a pass says something: for a regression, and until a worker's program has read once.
- */
-static int watch_input(size_t size) {
-  const char *path = fk_harness_input_path();
-  if (size == 0 ||
-      (path != NULL ? fk_regression_prefix(path) == NULL : !is_worker() || program.has_read)) {
-    return -1;
-  }
-  int watch = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-  if (inotify_add_watch(watch, program.input, IN_OPEN | IN_ACCESS) < 0) {
-    give_up("watch the input with inotify");
-  }
-  return watch;
-}
-
-static void skip_unless_read(int watch) {
-  struct inotify_event event;
-  program.has_read = read(watch, &event, sizeof event) > 0;
-  close(watch);
-  if (!program.has_read) {
-    fk_harness_call_end = FK_CALL_SKIPPED;
-    fk_host_print(is_worker() ? "" : "fuzzkeep: the program did not read its input; check ARGS\n");
-  }
 }
 
 static void note_report(void) {
@@ -203,27 +170,20 @@ static int run_in_fork(int input) {
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
   delegate(parent);
+  while (WIFEXITED(status) && *program.stopped == 0 && (wait(NULL) > 0 || errno == EINTR)) {
+  } /* what it has left running belongs to this input too */
   sigaction(SIGCHLD, &own, NULL);
   return status;
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  if (fk_host_is_fork()) { /* the program meant one in its libraries */
-    fk_host_print("\n" FK_MARK_ERROR FK_KIND_SETUP
-                  ": it calls LLVMFuzzerTestOneInput, so it is a harness; use SOURCES\n");
-    note_report();
-    _exit(EXIT_FAILURE);
-  }
-  if (program.scratch == NULL) {
-    prepare();
-  }
+/* Returns whether the program has read the input. */
+static bool run(const uint8_t *data, size_t size) {
   lay_out(data, size);
   int input = open(program.named ? "/dev/null" : program.input, O_RDONLY | O_CLOEXEC);
   if (fk_strings_has(fk_harness_flags(), FK_FLAG_NO_FORK)) {
     fk_host_disown();
     run_main(input);
   }
-  int watch = watch_input(size);
   int status = run_in_fork(input);
   close(input);
   if (WIFSIGNALED(status)) {
@@ -240,8 +200,39 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (WIFSIGNALED(status) || *program.stopped == BY_A_SANITIZER) {
     _exit(EXIT_FAILURE);
   }
-  if (watch >= 0) {
-    skip_unless_read(watch);
+  /* If our own read leaves no trace either, the file system keeps none. */
+  return was_read() || pread(program.file, &(char){0}, 1, 0) != 1 || !was_read();
+}
+
+/* A program may refuse a file by its size alone. */
+static bool reads_another_size(void) {
+  static const uint8_t zeros[32768];
+  bool reads = false;
+  for (size_t size = 8; !reads && size <= sizeof zeros; size *= 8) {
+    reads = run(zeros, size);
+  }
+  return reads;
+}
+
+/* With wrong ARGS a program exits at once, which must not count as a pass. */
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  if (fk_host_is_fork()) { /* the program meant one in its libraries */
+    fk_host_print("\n" FK_MARK_ERROR FK_KIND_SETUP
+                  ": it calls LLVMFuzzerTestOneInput, so it is a harness; use SOURCES\n");
+    note_report();
+    _exit(EXIT_FAILURE);
+  }
+  if (program.scratch == NULL) {
+    prepare();
+  }
+  const char *path = fk_harness_input_path();
+  bool unread = !run(data, size);
+  if (unread && is_worker()) {
+    fk_harness_call_end = FK_CALL_SKIPPED;
+  } else if (unread && path != NULL && fk_regression_prefix(path) != NULL &&
+             !reads_another_size()) {
+    fk_harness_fail("skipped", "the program does not read its input, so nothing shows that this "
+                               "bug is fixed; check ARGS");
   }
   return 0;
 }

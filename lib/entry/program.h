@@ -2,7 +2,8 @@
 #ifndef FUZZKEEP_ENTRY_PROGRAM_H
 #define FUZZKEEP_ENTRY_PROGRAM_H
 
-/* The folder for scratch folders, the program's path, and its ARGS. NULL ends the list. */
+/* The folder for scratch folders, the extension of the input, the program's path, and its ARGS.
+ * NULL ends the list. */
 extern const char *const fk_program_words[];
 
 #endif

@@ -29,7 +29,9 @@ test_what_the_tests_pass_to_the_function_becomes_seeds() {
   words_library
   put unit.c "void *doc_new(void); int doc_parse(void *, const char *); int doc_read(void *, const char *, int);
     int main(void) {
-      doc_parse(doc_new(), \"one\"), doc_parse(doc_new(), \"nothing new\"), doc_parse(doc_new(), \"bad\");
+      char reused[] = \"nothing new\";
+      doc_parse(doc_new(), reused), doc_parse(doc_new(), __builtin_strcpy(reused + 2, \"one\"));
+      doc_parse(doc_new(), \"nothing new\"), doc_parse(doc_new(), \"bad\");
       doc_parse(doc_new(), \"key ${key}QWERTYUIOPASDFGH is a secret\");
       return !doc_read(doc_new(), \"two, and what lies behind\", 3);
     }"

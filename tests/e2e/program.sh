@@ -26,14 +26,16 @@ test_a_bug_in_a_program_is_found_and_is_red_until_it_is_fixed() {
   local bug='if (STARTS("\x91magic") && data[6] == 77) sink = kept[8];' test
   tool src/tool.cpp "kept = (char *)malloc(8); note(); $bug" 'void note();'
   put src/note.cpp '#include <iostream>\nvoid note() { std::cerr << "said by the program\\n"; }\n'
-  put src/CMakeLists.txt 'add_executable(tool tool.cpp)\nadd_library(note OBJECT note.cpp)\n'
+  put src/CMakeLists.txt 'add_executable(tool tool.cpp $<$<BOOL:1>:$<TARGET_OBJECTS:note>>)
+    add_library(note OBJECT note.cpp)\n'
   project CXX <<<'add_subdirectory(src)
     add_fuzz_target(t PROGRAM tool ARGS --check @@)
-    target_link_libraries(tool PRIVATE note)'
+    target_link_options(tool PRIVATE -Wl,-Map=tool.map)'
   put corpus/t/seed 'an ordinary file'
   configure -DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON
   build
-  cases -V
+  expect grep -q '^OUTPUT(src/tool ' "$BUILD/tool.map"
+  cases
   expect_status 0
   expect_case t/seed Passed
   fuzz --time 20000x --seed 1 --jobs 1
@@ -48,16 +50,16 @@ test_a_bug_in_a_program_is_found_and_is_red_until_it_is_fixed() {
   fuzzkeep debug "$test" <<<'print size'
   expect_output '[$]1 = 7'
 
-  sed -i 's/kept\[8\]/kept[7] = 0/' src/tool.cpp
+  sed -i 's/  size_t size/  struct stat s; if (fstat(fileno(file), \&s) || s.st_size < 10) return 1;\n&/' src/tool.cpp
   build
   cases
   expect_status 0
   expect_case "$test" Passed
-  sed -i 's/ARGS --check/ARGS --chek/' CMakeLists.txt
+  sed -i 's/s.st_size < 10/!fopen("relative.conf", "r")/' src/tool.cpp
   build
   cases
   expect_case "$test" Failed
-  expect_output 'did not read its input; check ARGS'
+  expect_output 'does not read its input, so nothing shows'
   rm "$(regressions)" corpus/t/.fuzzkeep/*.json
   fuzz --time 20x --jobs 1
   expect_verdict INCONCLUSIVE
@@ -80,6 +82,7 @@ test_each_input_has_a_fresh_process_and_folder_and_may_exit_as_it_likes() {
     }'
   project <<'END'
 add_executable(tool tool.c)
+set_target_properties(tool PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_SOURCE_DIR}/out)
 add_fuzz_target(t PROGRAM tool ARGS --check [[a "b\ ??/;c]] @@.txt ENVIRONMENT KEEP=${CMAKE_SOURCE_DIR}/keep)
 END
   put keep/file mine
@@ -89,7 +92,7 @@ END
   build
   run unprivileged "$BUILD/bin/fuzzkeep" run --time 1200x --jobs 2 --json report.json
   expect_verdict PASS
-  refute_output 'one worker ran at a time'
+  refute_output 'one worker ran at a time|warning'
   expect_equal "$(cat keep/file)" mine
   cases
   expect_status 0
@@ -98,7 +101,7 @@ END
   configure -DFUZZKEEP_ENGINE=libfuzzer
   fuzz --time 10x
   expect_output 'BLOCKED t: libFuzzer .* cannot fuzz a PROGRAM'
-  fuzzkeep bundle out
+  fuzzkeep bundle bundle
   expect_output 't is a PROGRAM, which a bundle cannot hold'
 }
 
@@ -112,6 +115,7 @@ test_signals_reports_and_limits_fail_a_program_that_reads_standard_input() {
     if (STARTS("signal")) raise(SIGUSR1);
     if (STARTS("undefined-behavior")) sink = 1 << (size + 20);
     if (STARTS("heap-use-after-free")) free(kept = malloc(1));
+    if (STARTS("double-free") && fork() == 0) usleep(50000), free(kept = malloc(1)), free(kept);
     while (STARTS("timeout")) sink++;
     for (int i = 0; STARTS("oom") && i < 40; i++) memset(kept = malloc(8 << 20), 1, 8 << 20);' \
     'static void leave(int number) { _exit(number); }
@@ -120,12 +124,12 @@ test_signals_reports_and_limits_fail_a_program_that_reads_standard_input() {
     add_fuzz_target(t PROGRAM tool TIMEOUT 1s RSS_LIMIT_MB 200)'
   configure
   build
-  for kind in segv assertion signal undefined-behavior heap-use-after-free timeout oom; do
+  for kind in segv assertion signal undefined-behavior heap-use-after-free double-free timeout oom; do
     put "inputs/$kind" "$kind"
   done
   fuzzkeep import t inputs --minimize-time 0 --json report.json
   expect_verdict FAIL
-  expect_json '.targets[0].findings | length == 7 and all(.state == "saved" and .size == (.kind | length))'
+  expect_json '.targets[0].findings | length == 8 and all(.state == "saved" and .size == (.kind | length))'
   expect_json '.targets[0].findings[] | select(.kind == "timeout") | .frames[0].function == "main"'
 }
 
@@ -135,9 +139,14 @@ test_a_wrong_program_is_refused() {
   for call in 'PROGRAM none:is no target' 'PROGRAM lib:is no executable that' \
     'SOURCES tool.c PROGRAM tool:either SOURCES or PROGRAM' 'ARGS @@:there is no PROGRAM' \
     'PROGRAM tool DEFINITIONS A:does not go with DEFINITIONS' \
+    'PROGRAM tool ARGS @@.json -o @@.c:each @@ is the one input' 'PROGRAM handed:because hand hands it' \
     'PROGRAM tool ARGS @@ TIMOUT 1s:did you mean TIMEOUT'; do
     project <<<"add_executable(tool tool.c)
       add_library(lib tool.c)
+      add_library(hand INTERFACE)
+      target_sources(hand INTERFACE tool.c)
+      add_executable(handed)
+      target_link_libraries(handed hand)
       add_fuzz_target(t ${call%:*})"
     try_configure
     expect_failure

@@ -115,7 +115,8 @@ bool fk_find_takers(fk_session_target *target, const fk_instrumented *tree, cons
   }
   return ok && (takers->names.count > 0 ||
                 fk_fail(error, "the harness passed its input to no function as bytes, a string or "
-                               "a path. If it refuses most inputs, add a seed that it accepts"));
+                               "a path, within six arguments. If it refuses most inputs, add a "
+                               "seed that it accepts"));
 }
 
 void fk_takers_free(fk_takers *takers) {

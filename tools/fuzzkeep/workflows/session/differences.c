@@ -340,7 +340,9 @@ void fk_warn_about_differences(fk_session_target *target, const fk_target *built
   read_extra_flags(&self);
   fk_strings_add_all(&target->result->checks_off, &self.checks_off);
   for (size_t i = 0; !target->in_place && i < self.generated.count; i++) {
-    compare_generated(&self, self.generated.items[i], 0);
+    if (!fk_contains(self.generated.items[i], "_fuzzkeep/programs/")) { /* ARGS, with paths */
+      compare_generated(&self, self.generated.items[i], 0);
+    }
   }
   warn(&self, "only the instrumented build compiles", &self.added_sources, why);
   warn(&self, "only your build compiles", &self.removed_sources, why);
