@@ -167,8 +167,19 @@ static void end_trial(const char *why) {
 }
 
 static void refuse(int signal_number) {
-  (void)signal_number;
-  end_trial(FK_FORBIDDEN_CALL);
+  end_trial(signal_number == SIGIO ? FK_OPENS_INPUT : FK_FORBIDDEN_CALL);
+}
+
+/* A draft that takes its input as a path would open any file. A lease shows who opens this one. */
+static void give_a_path(void) {
+  char path[64];
+  int file = memfd_create("bait", 0);
+  entry.size = (uint32_t)snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+  int reader = open(path, O_RDONLY);
+  signal(SIGIO, refuse);
+  need(dup2(reader, file) == file && close(reader) == 0 && fcntl(file, F_SETLEASE, F_WRLCK) == 0,
+       "FUZZKEEP: taking a lease");
+  input = memcpy(malloc(entry.size), path, entry.size);
 }
 
 /* Also by the clock, since a draft may wait for ever. */
@@ -296,6 +307,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   ticks = 0;
   input = data;
   entry = (fk_trial_entry){.size = (uint32_t)size, .number = next_number++};
+  if (entry.number == 1) {
+    give_a_path();
+  }
   lseek(last_file, 0, SEEK_SET);
   write_entry(last_file, NULL);
   entry.leaked = run() > 0 ? run() : 0; /* what is made once is no leak */

@@ -1,7 +1,7 @@
 /* What `fuzzkeep new` and driver.c tell each other. All files are in the driver's current folder.
  *
  * FUZZKEEP_TRIALS is "<jobs> <milliseconds> <whether to list edges> <n>...". The trial <n> runs the
- * function fk_draft_<n>: on the empty input, on a line end, on the inputs in <n>.in, and then on
+ * function fk_draft_<n>: on the empty input, on a file's path, on the inputs in <n>.in, and then on
  * libFuzzer's. Each file is a row of entries, and the input follows each.
  *
  *   <n>.in    the given inputs; only `size` is set
@@ -28,6 +28,7 @@ typedef struct fk_trial_entry {
 } fk_trial_entry;
 
 #define FK_FORBIDDEN_CALL "trial: forbidden system call"
+#define FK_OPENS_INPUT "trial: the input is taken as a path"
 #define FK_TOO_SLOW "trial: too slow"
 
 #endif

@@ -253,6 +253,7 @@ int parse_nothing(const char *text);
 int parse_command(const char *text);
 int parse_and_tidy(const char *text);
 int parse_to_file(const char *text);
+int parse_source(const char *text);
 calc calc_create(int kind);
 void calc_release(calc parser);
 double *calc_evaluate(calc parser, int *count);
@@ -271,6 +272,7 @@ int parse_nothing(const char *text) { return 0; }
 int parse_command(const char *text) { return *text ? system("touch \"$VICTIM.new\"") : 0; }
 int parse_and_tidy(const char *text) { after = tidy; after(); return *text == 'a' ? puts("") : 0; }
 int parse_to_file(const char *text) { fclose(fopen(getenv("VICTIM"), "w")); return *text == 'a' ? puts("") : 0; }
+int parse_source(const char *text) { FILE *file = fopen(text, "r"); return file ? fclose(file) : *text == 'a' ? puts("") : 0; }
 calc calc_create(int kind) { return calloc(4, sizeof(double)); }
 void calc_release(calc parser) { free(parser); }
 double *calc_evaluate(calc parser, int *count) { return parser; }
@@ -280,9 +282,10 @@ END
   export VICTIM=$PWD/victim
   echo precious >victim
   expect_ready
-  expect_json '[.candidates[].function] | length == 7 and all(startswith("parse_"))'
+  expect_json '[.candidates[].function] | length == 8 and all(startswith("parse_"))'
   expect_json '[.candidates[] | select(.to_fill_in[-1] | contains("was not tried, because it can")).function] | sort == ["parse_and_tidy", "parse_command"]'
   expect_json '.candidates[] | select(.function == "parse_to_file").to_fill_in[-1] | contains("change a file")'
+  expect_json '.candidates[] | select(.function == "parse_source").to_fill_in[-1] | contains("the file that its input names")'
   expect_equal "$(cat victim*)" precious
   cp CMakeLists.txt before
   fuzzkeep new --function parse_into --write
@@ -384,7 +387,7 @@ test_a_harness_that_is_there_comes_first_with_all_that_it_needs() {
   put src/three.c 'int three(void) { return 3; }\n'
   put tests/fuzz/help.c 'int two(void);\nint help(void) { return two(); }\n'
   put tests/fuzz/one_fuzzer.c '#include "one.h"\nint help(void);\n#ifdef ONE_FUZZER
-int LLVMFuzzerTestOneInput(const unsigned char *d, unsigned long n) { help(); return one(d, n); }\n#endif
+int LLVMFuzzerTestOneInput(const unsigned char *d, unsigned long n) /* it may be C++ */\n{ help(); return one(d, n); }\n#endif
 int main(void) { return 0; }\n'
   put tests/fuzz/a_leak.c '#include "one.h"\n#include <stdlib.h>
 int LLVMFuzzerTestOneInput(const unsigned char *d, unsigned long n) { return one(d, n) + one(d, n / 2) + !malloc(9); }\n'

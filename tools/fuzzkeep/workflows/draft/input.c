@@ -372,7 +372,8 @@ static void pass_input(fk_call *call, way chosen, bool is_entry) {
   }
 }
 
-/* Another call gets the input too where it reads a buffer, for nothing else would fit. */
+/* Another call gets the input too where it reads a buffer, for nothing else would fit. In a
+ * loop, that would take quadratic time. */
 void fk_pass_buffers(fk_call *call, bool is_entry) {
   const fk_function *function = call->function;
   ways found = list_ways(call->draft->api, function);
@@ -383,10 +384,10 @@ void fk_pass_buffers(fk_call *call, bool is_entry) {
                       each->length);
   }
   way chosen = found.items[is_entry ? fk_choose(call->draft, "input", &options, false) : 0];
-  if (found.count > 0 &&
-      (is_entry || (call->draft->depth == 0 && chosen.field == NONE && chosen.length != NONE &&
-                    chosen.score > 16 && !(function->hints & FK_HINT_PARSES) &&
-                    function->parameters[chosen.parameter].type.constant))) {
+  if (found.count > 0 && (is_entry || (call->draft->depth == 0 && !call->draft->loops &&
+                                       chosen.field == NONE && chosen.length != NONE &&
+                                       chosen.score > 16 && !(function->hints & FK_HINT_PARSES) &&
+                                       function->parameters[chosen.parameter].type.constant))) {
     pass_input(call, chosen, is_entry);
   }
   pass_outputs(call, (slots){function->parameters, function->parameter_count}, call->arguments);

@@ -59,7 +59,7 @@ double fk_worth(const fk_candidate *candidate) {
                                                                                : 1e-6);
   return function == NULL ? worth
                           : worth * share_of_new_code(function) * fk_speed_of(candidate->intake) *
-                                (function->hints & (FK_HINT_WRITES | FK_HINT_PRIVATE) ? 0.3 : 1);
+                                (function->hints & (FK_HINT_WRITES | FK_HINT_PRIVATE) ? 0.1 : 1);
 }
 
 static int best_first(const void *a, const void *b) {

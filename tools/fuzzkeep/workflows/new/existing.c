@@ -20,14 +20,16 @@ static bool is_source(const char *path) {
   return !fk_is_one_of(path, "*.h *.hh *.h??");
 }
 
-/* Whether it has the name, a list of parameters and a body. */
+/* Whether it has the name, a list of parameters and a body. A comment or #endif may come between.
+ */
 static bool defines(const char *path, const char *name) {
   FK_BYTES(text);
   fk_read_file(path, FK_LARGEST_HEADER, &text, FK_IGNORED);
   for (const char *at = fk_bytes_text(&text); (at = strstr(at, name)) != NULL;) {
     at += strlen(name);
     const char *end = at[strspn(at, " \r\n")] == '(' ? strchr(at, ')') : NULL;
-    if (end != NULL && end[1 + strspn(end + 1, " \t\r\n")] == '{') {
+    end = end != NULL ? end + 1 + strspn(end + 1, " \t\r\n") : "";
+    if (strspn(end, "{#/" FK_NAME_CHARACTERS) > 0 && end[strcspn(end, "{;")] == '{') {
       return true;
     }
   }

@@ -163,6 +163,10 @@ void fk_grade_trial(fk_rig *rig, const fk_pack *given, const char *complaint, fk
   if (input == NULL) {
     return;
   }
+  if (fk_contains(fk_bytes_text(&output), FK_OPENS_INPUT)) {
+    fk_refuse(trial, FK_DANGEROUS, "was stopped, because it opens the file that its input names");
+    return;
+  }
   FK_AUTO char *kind = describe_failure(fk_bytes_text(&output));
   FK_AUTO char *where = describe_input(rig, given, entry.number);
   if (kind == NULL) {
