@@ -285,7 +285,7 @@ END
   expect_json '[.candidates[].function] | length == 8 and all(startswith("parse_"))'
   expect_json '[.candidates[] | select(.to_fill_in[-1] | contains("was not tried, because it can")).function] | sort == ["parse_and_tidy", "parse_command"]'
   expect_json '.candidates[] | select(.function == "parse_to_file").to_fill_in[-1] | contains("change a file")'
-  expect_json '.candidates[] | select(.function == "parse_source").to_fill_in[-1] | contains("the file that its input names")'
+  expect_json '.candidates[] | select(.function == "parse_source").takes == "a path"'
   expect_equal "$(cat victim*)" precious
   cp CMakeLists.txt before
   fuzzkeep new --function parse_into --write
