@@ -30,6 +30,11 @@ void fk_allow_races(const void *start, size_t size) {
   (void)size;
 }
 
+void fk_share_with_program(void *zeros, size_t size) {
+  (void)zeros;
+  (void)size;
+}
+
 static int set_up(void **unused) {
   (void)unused;
   free(havoc.corpus);
