@@ -39,7 +39,7 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 __attribute__((weak)) int fk_draft_initialize(int *argc, char ***argv);
 
 typedef struct module {
-  const uint8_t *counters; /* libFuzzer clears them */
+  uint8_t *counters; /* libFuzzer clears them */
   bool *seen;
   size_t count;
 } module;
@@ -179,7 +179,15 @@ static void give_a_path(void) {
   signal(SIGIO, refuse);
   need(dup2(reader, file) == file && close(reader) == 0 && fcntl(file, F_SETLEASE, F_WRLCK) == 0,
        "FUZZKEEP: taking a lease");
-  input = memcpy(malloc(entry.size), path, entry.size);
+  uint8_t *copy = memcpy(malloc(entry.size), path, entry.size);
+  input = copy;
+  lseek(last_file, 0, SEEK_SET);
+  write_entry(last_file, NULL);
+  draft(copy, entry.size);
+  free(copy);
+  for (size_t i = 0; i < module_count; i++) {
+    memset(modules[i].counters, 0, modules[i].count);
+  }
 }
 
 /* Also by the clock, since a draft may wait for ever. */
@@ -309,6 +317,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   entry = (fk_trial_entry){.size = (uint32_t)size, .number = next_number++};
   if (entry.number == 1) {
     give_a_path();
+    input = data;
+    entry.size = (uint32_t)size;
   }
   lseek(last_file, 0, SEEK_SET);
   write_entry(last_file, NULL);

@@ -1,7 +1,7 @@
 /* What `fuzzkeep new` and driver.c tell each other. All files are in the driver's current folder.
  *
  * FUZZKEEP_TRIALS is "<jobs> <milliseconds> <whether to list edges> <n>...". The trial <n> runs the
- * function fk_draft_<n>: on the empty input, on a file's path, on the inputs in <n>.in, and then on
+ * function fk_draft_<n>: on the empty input, on a line end, on the inputs in <n>.in, and then on
  * libFuzzer's. Each file is a row of entries, and the input follows each.
  *
  *   <n>.in    the given inputs; only `size` is set

@@ -32,6 +32,7 @@ struct fk_referee {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* of the list, `names` and `shared` */
 static fk_referee *referees;
+static uint64_t met[KEPT_NAMES]; /* names for which a worker was held */
 
 static void note_shared(fk_referee *referee, const char *path) {
   if (referee->habit < FK_SHARES_A_FILE) {
@@ -65,8 +66,12 @@ static bool may_use(fk_referee *self, const char *path, const fk_file_call *call
   size_t at = (size_t)(name >> 32 ^ name >> 1) % KEPT_NAMES;
   for (fk_referee *other = referees; other != NULL; other = other->next) {
     if (other != self && has_changed(other, at, name) && !other->holds) {
-      note_shared(other, path);
-      note_shared(self, path);
+      /* mkstemp() can give two processes one name, but not twice. */
+      if (other->names[at] == name || met[at] == name) {
+        note_shared(other, path);
+        note_shared(self, path);
+      }
+      met[at] = name;
       return false;
     }
   }
