@@ -53,7 +53,8 @@ static void *map_shared(void *place, size_t size) {
 
 void fk_share_with_program(void *zeros, size_t size) {
   if (&fk_runs_a_program != NULL) {
-    map_shared(zeros, size);
+    size_t before = (0 - (uintptr_t)zeros) % FK_LARGEST_PAGE;
+    map_shared((char *)zeros + before, (size - before) / FK_LARGEST_PAGE * FK_LARGEST_PAGE);
   }
 }
 

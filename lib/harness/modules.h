@@ -22,9 +22,12 @@ void fk_module_unloaded(const uint8_t *counters);
 /* Tells TSan, if it is there, that threads write this coverage data without locks on purpose. */
 void fk_allow_races(const void *start, size_t size);
 
-/* What the hooks of instrumented code write is in one static structure with this attribute, which
- * has whole pages. If a program runs in forks, this function lets them write there too. */
-#define FK_WHOLE_PAGES __attribute__((aligned(65536)))
+/* What the hooks of instrumented code write is in a static structure with this much room at each
+ * end. If a program runs in forks, this function lets them write to its whole pages too. Valgrind
+ * finds no lines in an executable that aligns it instead. */
+enum {
+  FK_LARGEST_PAGE = 65536
+};
 void fk_share_with_program(void *zeros, size_t size);
 
 /* Whether an address lies among the instrumented functions of a module. */

@@ -30,7 +30,8 @@ static uint8_t expected_trace[PAGE];
 static bool differed[1 << TABLE_BITS];
 
 /* What the hooks write. */
-static struct FK_WHOLE_PAGES {
+static struct {
+  char before[FK_LARGEST_PAGE];
   fk_aim aim;
   uint8_t passes[FK_WATCHED_SITES];
   uint8_t trace[PAGE];
@@ -40,6 +41,7 @@ static struct FK_WHOLE_PAGES {
   uint64_t chance;
   uint8_t seen_pairs[1 << (TABLE_BITS + 1)];
   uint16_t site_counts[1 << TABLE_BITS];
+  char after[FK_LARGEST_PAGE];
 } heard;
 
 static size_t place_in_table(uint64_t key, int bits) {

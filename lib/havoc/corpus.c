@@ -219,6 +219,13 @@ fk_entry fk_corpus_copy(fk_havoc *havoc, uint32_t entry, uint8_t *data) {
   return copied;
 }
 
+fk_corpus_size fk_measure_corpus(const fk_havoc *havoc) {
+  lock(havoc->corpus);
+  fk_corpus_size size = {havoc->corpus->edge_count, havoc->corpus->entry_count};
+  unlock(havoc->corpus);
+  return size;
+}
+
 fk_entry fk_some_entry(const fk_havoc *havoc) {
   const fk_corpus *corpus = havoc->corpus;
   return read_entry(havoc, corpus->feature_count > 0 && fk_below(havoc, 4) != 0

@@ -38,4 +38,12 @@ void fk_corpus_layout(const fk_havoc *havoc, const fk_entry *entry, const uint8_
                       fk_layout *layout);
 void fk_corpus_set_layout(fk_havoc *havoc, uint32_t entry, const fk_layout *layout);
 
+typedef struct fk_corpus_size {
+  uint32_t edges;
+  uint32_t entries;
+} fk_corpus_size;
+
+/* Both at one moment, since an entry without an edge means that nothing is instrumented. */
+fk_corpus_size fk_measure_corpus(const fk_havoc *havoc);
+
 #endif

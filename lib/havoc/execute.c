@@ -123,26 +123,26 @@ static void check_for_leaks(const fk_havoc *havoc) {
   }
 }
 
-static void tell(const fk_havoc *havoc, const char *event, uint32_t edges) {
+static void tell(const fk_havoc *havoc, const char *event, fk_corpus_size size) {
   char line[96];
-  told_edges = edges;
+  told_edges = size.edges;
   snprintf(line, sizeof line, "#%llu\t%s cov: %lu corp: %lu\n",
-           (unsigned long long)havoc->page->executions, event, (unsigned long)edges,
-           (unsigned long)havoc->corpus->entry_count);
+           (unsigned long long)havoc->page->executions, event, (unsigned long)size.edges,
+           (unsigned long)size.entries);
   fk_host_print(line);
 }
 
 void fk_tell(const fk_havoc *havoc, const char *event) {
-  tell(havoc, event, havoc->corpus->edge_count);
+  tell(havoc, event, fk_measure_corpus(havoc));
 }
 
 /* What other workers have found meanwhile is not this one's. */
 static void tell_new(const fk_havoc *havoc, fk_news news) {
-  uint32_t edges = havoc->corpus->edge_count;
-  if (edges - news.edges != told_edges) {
-    tell(havoc, "RELOAD", edges - news.edges);
+  fk_corpus_size size = fk_measure_corpus(havoc);
+  if (size.edges - news.edges != told_edges) {
+    tell(havoc, "RELOAD", (fk_corpus_size){size.edges - news.edges, size.entries});
   }
-  tell(havoc, "NEW   ", edges);
+  tell(havoc, "NEW   ", size);
 }
 
 typedef struct execution {

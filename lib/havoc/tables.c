@@ -23,12 +23,14 @@ static image images[MOST_IMAGES];
 static size_t image_count;
 
 /* What the hooks write. */
-static struct FK_WHOLE_PAGES {
+static struct {
+  char before[FK_LARGEST_PAGE];
   cell cells[1 << CELL_BITS]; /* that were read lately */
   bool reads_variables[1 << 16];
   bool has_value[FK_TABLE_VALUES];
   uint16_t values_read[FK_TABLE_VALUES];
   size_t value_count;
+  char after[FK_LARGEST_PAGE];
 } loads;
 
 static int add_image(struct dl_phdr_info *module, size_t size, void *counters) {
