@@ -7,7 +7,6 @@
 #include "harness/harness.h"
 #include "harness/sanitizer.h"
 #include "run/report.h"
-#include "target/inputs.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -225,14 +224,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (program.scratch == NULL) {
     prepare();
   }
-  const char *path = fk_harness_input_path();
   bool unread = !run(data, size);
   if (unread && is_worker()) {
     fk_harness_call_end = FK_CALL_SKIPPED;
-  } else if (unread && path != NULL && fk_regression_prefix(path) != NULL &&
-             !reads_another_size()) {
-    fk_harness_fail("skipped", "the program does not read its input, so nothing shows that this "
-                               "bug is fixed; check ARGS");
+  } else if (unread && fk_harness_input_path() != NULL && !reads_another_size()) {
+    fk_host_print("\n" FK_MARK_ERROR FK_KIND_SETUP
+                  ": it does not read its input; check ARGS, where @@ is the input's path\n");
+    _exit(EXIT_FAILURE);
   }
   return 0;
 }

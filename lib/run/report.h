@@ -12,7 +12,7 @@
 #define FK_KIND_OOM "oom"
 #define FK_KIND_RACE "data-race"
 #define FK_KIND_RUNTIME "sanitizer-runtime" /* the tool broke, not the code under test */
-#define FK_KIND_SETUP "setup"               /* likewise: a PROGRAM could not be started */
+#define FK_KIND_SETUP "setup"               /* likewise: a PROGRAM cannot be given its input */
 #define FK_KIND_STACK_OVERFLOW "stack-overflow"
 #define FK_KIND_TIMEOUT "timeout"
 #define FK_KIND_UNDEFINED "undefined-behavior"

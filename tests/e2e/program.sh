@@ -59,8 +59,11 @@ test_a_bug_in_a_program_is_found_and_is_red_until_it_is_fixed() {
   build
   cases
   expect_case "$test" Failed
-  expect_output 'does not read its input, so nothing shows'
-  rm "$(regressions)" corpus/t/.fuzzkeep/*.json
+  expect_case t/seed Failed
+  expect_output 'does not read its input; check ARGS'
+  fuzz --time 20x --jobs 1
+  expect_verdict BLOCKED
+  rm -r corpus/t "$BUILD/_fuzzkeep/cache"
   fuzz --time 20x --jobs 1
   expect_verdict INCONCLUSIVE
   expect_output 'the program read no input'
