@@ -380,6 +380,31 @@ END
   refute grep -q doc_print fuzz/doc_parse_fuzz.c
 }
 
+test_a_later_call_reads_on_in_the_stream_and_gets_no_made_up_buffer() {
+  cat >lib.h <<'END'
+#include <stdio.h>
+typedef struct { int kind; } reader;
+void reader_parse_header(reader *self, FILE *from);
+void reader_read_body(reader *self, FILE *from);
+void reader_attach(reader *self, const void *data, size_t size);
+void reader_copy(reader *self, void *source);
+END
+  cat >lib.c <<'END'
+#include "lib.h"
+static volatile int seen;
+#define BRANCH(value) switch ((value) % 8) { case 0: seen++; break; case 1: seen--; break; case 2: seen = 2; break; case 3: seen *= 3; break; case 4: seen /= 4; }
+void reader_parse_header(reader *self, FILE *from) { self->kind = getc(from); BRANCH(self->kind) }
+void reader_read_body(reader *self, FILE *from) { if (self->kind) BRANCH(getc(from)) }
+void reader_attach(reader *self, const void *data, size_t size) { if (size > 1) BRANCH(((const char *)data)[1]) }
+void reader_copy(reader *self, void *source) { BRANCH(self->kind) }
+END
+  project <<<'add_library(lib lib.c)'
+  configure
+  fuzzkeep new --function reader_parse_header
+  expect_status 0
+  expect_equal "$(grep -o 'reader_[a-z_]*(&.*' fuzz/*.c)" $'reader_parse_header(&self, file);\nreader_read_body(&self, file);'
+}
+
 test_a_harness_that_is_there_comes_first_with_all_that_it_needs() {
   put src/one.h 'int one(const unsigned char *data, unsigned long size);\n'
   put src/one.c 'volatile int seen;\nint one(const unsigned char *d, unsigned long n) { if (n > 3 && *(const int *)d == 0x44434241) seen++; return 0; }\n'

@@ -73,13 +73,7 @@ static const char *pass_text(fk_call *call, size_t index) {
   list_known(call, index, &options);
   fk_strings_add_once(&options, "\"input\"");
   fk_strings_add_once(&options, parameter->type.pointers > 0 ? fk_null(draft) : "\"\"");
-  if (draft->copies[1] != NULL &&
-      !fk_has_word(parameter->name, "*name *path *file dir* url fmt format")) {
-    fk_strings_add(&options, "input");
-  }
-  const char *value = choose(call, index, &options);
-  return fk_equal(value, "input") ? fk_cast(draft, "reinterpret", "const char *", draft->copies[1])
-                                  : value;
+  return choose(call, index, &options);
 }
 
 /* Appends a function that does nothing. Returns its name, or NULL if the type is too hard. */
@@ -166,6 +160,23 @@ static const char *type_of_output(fk_draft *draft, const fk_function *function,
              : fk_spell_type(draft, type, pointers);
 }
 
+/* An added step with one may pass only because no input has come that far. */
+void fk_note_null(fk_call *call, size_t index) {
+  fk_draft *draft = call->draft;
+  bool is_needed = draft->depth > 0 || call->function == draft->outline->entry;
+  fk_strings_printf(is_needed ? &draft->nulls : &draft->open,
+                    "pass a valid %s, unless it may be NULL",
+                    fk_parameter_name(draft, call->function, index));
+}
+
+static bool is_user_data(const fk_function *function, const fk_parameter *parameter) {
+  bool calls_back = false;
+  for (size_t i = 0; i < function->parameter_count; i++) {
+    calls_back = calls_back || function->parameters[i].type.base == FK_TYPE_CALLBACK;
+  }
+  return calls_back && parameter->type.base == FK_TYPE_VOID;
+}
+
 /* For a pointer or reference through which the function may give something back. */
 static const char *pass_output(fk_call *call, size_t index) {
   fk_draft *draft = call->draft;
@@ -178,8 +189,8 @@ static const char *pass_output(fk_call *call, size_t index) {
   fk_strings_add_many(&options, parameter->type.reference ? NULL : fk_null(draft), NULL);
   const char *way = options.count > 0 ? choose(call, index, &options) : NULL;
   if (way == NULL || !fk_equal(way, "variable")) {
-    if (spelled == NULL && !parameter->has_default && parameter->type.base != FK_TYPE_VOID) {
-      fk_strings_add(&draft->nulls, fk_parameter_name(draft, call->function, index));
+    if (spelled == NULL && !parameter->has_default && !is_user_data(call->function, parameter)) {
+      fk_note_null(call, index);
     }
     return way;
   }

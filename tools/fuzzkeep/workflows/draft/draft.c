@@ -263,11 +263,9 @@ static void write_steps(fk_draft *draft) {
     const fk_function *function = draft->outline->steps[draft->step];
     size_t pending = draft->pending_count;
     size_t objects = draft->object_count;
-    const char *copies[] = {draft->copies[0], draft->copies[1]};
     bool is_entry = function == draft->outline->entry;
     if (!write_call(draft, function, is_entry) && !is_entry) {
       fk_close_to(draft, pending);
-      memcpy(draft->copies, copies, sizeof copies);
       for (size_t i = objects; i < draft->object_count; i++) {
         draft->objects[i].gone = true;
       }

@@ -64,7 +64,7 @@ typedef struct fk_draft {
   json_t *choices;      /* by label: "options", "chosen", and whether the others only "repair" */
   const char *untested; /* the label of a test of success on which nothing depends yet, or NULL */
   fk_strings open;      /* what no option provides; with any, the harness does not compile */
-  fk_strings nulls;     /* the parameters that get NULL for want of anything better */
+  fk_strings nulls;     /* what to fill in if it fails: see fk_note_null() */
   fk_strings notes;     /* what the user may want to change */
   fk_strings headers;
   fk_object objects[FK_MOST_OBJECTS];
@@ -76,7 +76,7 @@ typedef struct fk_draft {
   bool second;              /* pass, in which `used` is complete */
   const fk_type *making[3]; /* the objects for which functions are being called */
   size_t depth;
-  const char *copies[2]; /* of the input, without and with a zero after it */
+  const char *stream; /* the std::istream or FILE of the input, or NULL */
   bool loops;
   fk_strings texts;
   fk_strings names;
@@ -116,12 +116,14 @@ void fk_call_maker(fk_draft *draft, const fk_function *maker);
 
 /* How well a parameter of the function suits as the input: from 0, for none, to 1. */
 double fk_fitness_for_input(fk_api *api, const fk_function *function);
-/* Sets the arguments for the input, and for each other buffer with its length. */
+/* Sets the arguments for the input, and for each output buffer with its length. */
 void fk_pass_buffers(fk_call *call, bool is_entry);
 
 /* arguments.c */
 
 const char *fk_find_argument(fk_call *call, size_t index);
+/* The parameter gets NULL for want of anything better. */
+void fk_note_null(fk_call *call, size_t index);
 
 /* objects.c */
 

@@ -50,6 +50,11 @@ static bool is_buffer(const fk_parameter *parameter) {
   return fk_is_bytes(type) && type->pointers >= 1 && type->pointers + type->reference <= 2;
 }
 
+static bool is_stream(const fk_type *type) {
+  return (type->base == FK_TYPE_ISTREAM || type->base == FK_TYPE_FILE) &&
+         type->pointers + type->reference == 1;
+}
+
 /* How likely it is that one slot says where the buffer in another ends; 0 if it cannot. */
 static int likelihood_of_length(slots in, size_t buffer, size_t index) {
   const fk_parameter *of = &in.at[buffer];
@@ -155,15 +160,12 @@ double fk_fitness_for_input(fk_api *api, const fk_function *function) {
 }
 
 static const char *copy_input(fk_draft *draft, bool terminated) {
-  if (draft->copies[terminated] == NULL) {
-    const char *block =
-        fk_cast(draft, "static", "uint8_t *", terminated ? "calloc(size + 1, 1)" : "malloc(size)");
-    const char *name = draft->copies[terminated] =
-        fk_declare(draft, "uint8_t *", terminated ? "text" : "copy", block);
-    fk_defer(draft, fk_text(draft, "free(%s);", name));
-    fk_line(draft, "if (size > 0) {\n  memcpy(%s, data, size);\n}", name);
-  }
-  return draft->copies[terminated];
+  const char *block =
+      fk_cast(draft, "static", "uint8_t *", terminated ? "calloc(size + 1, 1)" : "malloc(size)");
+  const char *name = fk_declare(draft, "uint8_t *", terminated ? "text" : "copy", block);
+  fk_defer(draft, fk_text(draft, "free(%s);", name));
+  fk_line(draft, "if (size > 0) {\n  memcpy(%s, data, size);\n}", name);
+  return name;
 }
 
 static const char *as_pointer(fk_draft *draft, const fk_type *type, const char *bytes) {
@@ -352,13 +354,13 @@ static bool choose_precaution(fk_draft *draft, bool has_length) {
   return chosen == 2;
 }
 
-static void pass_input(fk_call *call, way chosen, bool is_entry) {
+static void pass_input(fk_call *call, way chosen) {
   fk_draft *draft = call->draft;
   const fk_function *function = call->function;
   const fk_parameter *parameter = &function->parameters[chosen.parameter];
-  bool terminated = (is_entry && choose_precaution(draft, chosen.length != NONE)) ||
-                    chosen.intake == FK_INTAKE_TEXT;
-  draft->intake = is_entry ? chosen.intake : draft->intake;
+  bool terminated =
+      choose_precaution(draft, chosen.length != NONE) || chosen.intake == FK_INTAKE_TEXT;
+  draft->intake = chosen.intake;
   if (chosen.field != NONE) {
     pass_in_fields(call, chosen, terminated);
   } else if (chosen.intake == FK_INTAKE_PATH || chosen.intake == FK_INTAKE_FILE) {
@@ -370,25 +372,39 @@ static void pass_input(fk_call *call, way chosen, bool is_entry) {
   } else {
     call->arguments[chosen.parameter] = pass_container(draft, &parameter->type);
   }
+  if (is_stream(&parameter->type)) {
+    draft->stream =
+        call->arguments[chosen.parameter] + (call->arguments[chosen.parameter][0] == '&');
+  }
 }
 
-/* Another call gets the input too where it reads a buffer, for nothing else would fit. In a
- * loop, that would take quadratic time. */
+/* A header may be read in one call, and the rest in another. */
+static void pass_stream_on(fk_call *call) {
+  fk_draft *draft = call->draft;
+  for (size_t i = 0; draft->stream != NULL && i < call->function->parameter_count; i++) {
+    const fk_type *type = &call->function->parameters[i].type;
+    bool is_file = type->base == FK_TYPE_FILE;
+    if (is_stream(type) && is_file == (draft->intake == FK_INTAKE_FILE) &&
+        !(call->function->hints & FK_HINT_WRITES)) {
+      call->arguments[i] =
+          fk_text(draft, "%s%s", type->pointers > is_file ? "&" : "", draft->stream);
+    }
+  }
+}
+
 void fk_pass_buffers(fk_call *call, bool is_entry) {
   const fk_function *function = call->function;
-  ways found = list_ways(call->draft->api, function);
+  ways found = is_entry ? list_ways(call->draft->api, function) : (ways){0};
   FK_STRINGS(options);
-  for (size_t i = 0; is_entry && i < found.count; i++) {
+  for (size_t i = 0; i < found.count; i++) {
     const way *each = &found.items[i];
     fk_strings_printf(&options, "%d %zu %zu %zu", each->intake, each->parameter, each->field,
                       each->length);
   }
-  way chosen = found.items[is_entry ? fk_choose(call->draft, "input", &options, false) : 0];
-  if (found.count > 0 && (is_entry || (call->draft->depth == 0 && !call->draft->loops &&
-                                       chosen.field == NONE && chosen.length != NONE &&
-                                       chosen.score > 16 && !(function->hints & FK_HINT_PARSES) &&
-                                       function->parameters[chosen.parameter].type.constant))) {
-    pass_input(call, chosen, is_entry);
+  if (found.count > 0) {
+    pass_input(call, found.items[fk_choose(call->draft, "input", &options, false)]);
+  } else {
+    pass_stream_on(call);
   }
   pass_outputs(call, (slots){function->parameters, function->parameter_count}, call->arguments);
 }

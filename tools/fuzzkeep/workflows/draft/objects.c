@@ -311,7 +311,7 @@ const char *fk_pass_object(fk_call *call, size_t index) {
   const char *way =
       options.count > 0 ? options.items[fk_choose(draft, label, &options, false)] : "";
   if (fk_equal(way, "null") && makers.count == 0) {
-    fk_strings_add(&draft->nulls, fk_parameter_name(draft, call->function, index));
+    fk_note_null(call, index);
   }
   return ranked(&makers, way) != NULL ? make(call, ranked(&makers, way), type)
          : fk_equal(way, "same")      ? as_argument(draft, object, type)

@@ -33,18 +33,14 @@ static void free_attempt(fk_attempt *self) {
   free(self);
 }
 
-/* Unless its draft is among the `texts`, or is not complete. A step that is given NULL for want of
- * anything better may pass only because no input has come that far. */
+/* Unless its draft is among the `texts`, or is not complete. */
 static void add_attempt(fk_contest *self, fk_climber *owner, const fk_move *move, json_t *texts) {
   FK_DRAFT plain = {0};
   FK_BYTES(text);
   fk_write_draft(owner->candidate, &move->outline, 1, &plain);
   fk_draft_print(&plain, &plain.open, &text);
   bool is_first = json_object_size(texts) == 0;
-  owner->nulls = is_first ? plain.nulls.count : owner->nulls;
-  bool lacks = plain.open.count > 0 || (plain.nulls.count > owner->nulls &&
-                                        move->outline.count > owner->candidate->outline.count);
-  if (!fk_set_add(texts, text.data) || (lacks && !is_first)) {
+  if (!fk_set_add(texts, text.data) || (plain.open.count > 0 && !is_first)) {
     return;
   }
   fk_attempt *added = fk_alloc(sizeof *added);

@@ -22,7 +22,6 @@ typedef struct fk_climber {
   json_t *losses; /* by the name of each move */
   fk_moves next;  /* which the last round suggests */
   double hope;    /* the most that any of its drafts has reached */
-  size_t nulls;   /* in its best draft */
   bool settled;
   bool confirmed;
 } fk_climber;

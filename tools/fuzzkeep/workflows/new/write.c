@@ -22,9 +22,7 @@ void fk_list_todo(const fk_candidate *candidate, fk_strings *todo) {
   if (candidate->function != NULL) {
     fk_write_draft(candidate, &candidate->outline, 0, &draft);
     fk_strings_add_all(todo, &draft.open);
-  }
-  for (size_t i = 0; i < draft.nulls.count; i++) {
-    fk_strings_printf(todo, "pass a valid %s, unless it may be NULL", draft.nulls.items[i]);
+    fk_strings_add_all(todo, &draft.nulls);
   }
   if (trial->grade == FK_DANGEROUS) {
     fk_strings_printf(todo, "it %s; make sure that no input can make it do so", trial->why);
