@@ -16,8 +16,7 @@
 
 enum {
   FK_ARGUMENTS = 6,
-  FK_PLACES_OF_ONE = 5, /* the argument, and four words */
-  FK_PLACES = FK_ARGUMENTS * FK_PLACES_OF_ONE
+  FK_PLACES_OF_ONE = 5 /* the argument, and four words */
 };
 
 void __cyg_profile_func_enter_bare(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e,

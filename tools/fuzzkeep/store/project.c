@@ -150,6 +150,12 @@ char *fk_project_path(const fk_project *project, const char *format, ...) {
   return fk_bytes_take(&path);
 }
 
+bool fk_project_has_tree(const fk_project *project, const char *flavor) {
+  FK_AUTO char *single = fk_project_path(project, "%s", flavor);
+  FK_AUTO char *multi = fk_project_path(project, "%s-%s", flavor, project->config);
+  return fk_is_folder(single) || fk_is_folder(multi);
+}
+
 char *fk_project_commit(const fk_project *project) {
   FK_COMMAND(git);
 

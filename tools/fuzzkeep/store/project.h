@@ -46,6 +46,8 @@ void fk_forgotten_properties(const fk_project *project, const fk_target *target,
 
 /* A path below <build>/_fuzzkeep. The caller frees it. */
 char *fk_project_path(const fk_project *project, const char *format, ...) FK_PRINTF(2, 3);
+/* Whether an instrumented tree of that flavor has been begun. */
+bool fk_project_has_tree(const fk_project *project, const char *flavor);
 
 /* The commit that the source tree is at, or NULL. The caller frees it. */
 char *fk_project_commit(const fk_project *project);

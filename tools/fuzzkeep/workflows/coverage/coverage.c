@@ -194,8 +194,9 @@ static bool has_own_tests(const fk_project *project) {
 
 /* Until it has been tried in this build tree. */
 static void advise_capture(const survey *self) {
-  FK_AUTO char *tried = fk_project_path(&self->session->project, "capture");
-  if (self->lacks_seeds != NULL && !fk_exists(tried) && has_own_tests(&self->session->project)) {
+  const fk_project *project = &self->session->project;
+  if (self->lacks_seeds != NULL && !fk_project_has_tree(project, "capture") &&
+      has_own_tests(project)) {
     fk_say("Your tests may have inputs that get further. To add those as seeds, run: fuzzkeep "
            "capture %s",
            self->lacks_seeds);

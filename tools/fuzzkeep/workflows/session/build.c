@@ -223,10 +223,9 @@ static bool build(fk_session *session, fk_session_target *targets, size_t count,
 
 static void announce_tree(const fk_session_target *target) {
   const fk_project *project = &target->session->project;
-  FK_AUTO char *tree = fk_project_path(project, "%s.lock", flavor_of(target));
-  FK_AUTO char *other = fk_project_path(project, "valgrind.lock");
-  if (fk_exists(tree) || fk_equal(project->flavor, flavor_of(target)) ||
-      (target->sanitizer == FK_MEMORY && fk_exists(other))) {
+  if (fk_project_has_tree(project, flavor_of(target)) ||
+      fk_equal(project->flavor, flavor_of(target)) ||
+      (target->sanitizer == FK_MEMORY && fk_project_has_tree(project, "valgrind"))) {
     return;
   }
   fk_say("Making an instrumented copy of the build%s%s; later runs only update it.",

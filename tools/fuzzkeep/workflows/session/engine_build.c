@@ -55,11 +55,7 @@ static bool link_with_libfuzzer(fk_session *session, fk_target *built, fk_error 
 }
 
 bool fk_has_tree(const fk_session_target *target, fk_engine_id engine) {
-  const fk_project *project = &target->session->project;
-  const char *flavor = fk_engines[engine]->flavor;
-  FK_AUTO char *single = fk_project_path(project, "%s", flavor);
-  FK_AUTO char *multi = fk_project_path(project, "%s-%s", flavor, project->config);
-  return fk_is_folder(single) || fk_is_folder(multi);
+  return fk_project_has_tree(&target->session->project, fk_engines[engine]->flavor);
 }
 
 static bool build_own_tree(fk_session_target *target, fk_engine_id engine, fk_instrumented *tree,
