@@ -259,6 +259,20 @@ test_a_full_memory_evicts_and_is_named_as_a_limit() {
   expect_json '.targets[0].limits | any(test("no room to keep mutating"))'
 }
 
+# The blocks stand for a cache that libFuzzer cannot hold.
+test_memory_that_only_libfuzzer_needs_is_no_failure_of_the_harness() {
+  project <<<'add_fuzz_target(t SOURCES t.c RSS_LIMIT_MB 200)'
+  havoc_harness t.c 'sink = size > 1 && data[1] == 7;' 'static void *volatile blocks[64];'
+  sed -i 's/if (blind) return 0;/static int count; if (blind \&\& count < 64) memset(blocks[count++] = malloc(4 << 20), 1, 4 << 20);/' t.c
+  configure
+  start build/bin/fuzzkeep run --jobs 1 --time forever
+  eventually grep -qE 'goes on without libFuzzer: .* more memory|^VERDICT' "$OUT"
+  refute grep -q FAIL "$OUT"
+  send INT
+  finish
+  expect_verdict PASS
+}
+
 # Only AFL++'s build has a comparison to go by.
 test_afl_takes_turns_when_it_is_installed_and_a_run_can_do_without_it() {
   project <<<'add_fuzz_target(t SOURCES t.c TIME 5m)'

@@ -125,6 +125,12 @@ static bool is_in_triage(const fk_search *search, const fk_failure *failure) {
          fk_failure_same(search->in_triage, failure);
 }
 
+/* libFuzzer holds the whole cache. A harness that keeps growing does so under havoc too. */
+static bool may_be_the_engines_memory(const fk_search *search, const fk_worker *worker) {
+  return worker->runner.outcome.cause == FK_CAUSE_MEMORY && worker->turn.engine == FK_LIBFUZZER &&
+         search->first_engine != FK_LIBFUZZER;
+}
+
 static fk_ending handle_failure(fk_search *search, const fk_worker *worker) {
   const fk_outcome *outcome = &worker->runner.outcome;
   if (is_in_triage(search, &outcome->failure)) {
@@ -136,8 +142,10 @@ static fk_ending handle_failure(fk_search *search, const fk_worker *worker) {
   FK_BYTES(input);
   fk_worker_input(worker, &input);
   as_one_call(&input);
-  bool doubtful = !outcome->reported && (timed_out(outcome) ? worker->runner.meter.suspended
-                                                            : may_be_from_outside(outcome));
+  bool doubtful = !outcome->reported &&
+                  (timed_out(outcome)
+                       ? worker->runner.meter.suspended
+                       : may_be_from_outside(outcome) || may_be_the_engines_memory(search, worker));
   fk_failing_input failing = {.input = &input,
                               .seen = &outcome->failure,
                               .output = &outcome->output,
@@ -152,13 +160,18 @@ static fk_ending handle_failure(fk_search *search, const fk_worker *worker) {
   const fk_failure *outer_failure = search->in_triage;
   search->in_triage = &outcome->failure;
   target->result->finder = worker->engine->name;
-  bool must_be_new = target->result->finding_count == 0;
+  bool must_be_new =
+      target->result->finding_count == 0 && !may_be_the_engines_memory(search, worker);
   search->closed = search->closed || (must_be_new && !target->session->settings.keep_going);
   fk_triage_result result = (unexplained ? fk_triage_fast : fk_triage)(target, &failing, &finding);
   target->result->finder = outer_finder;
   search->in_triage = outer_failure;
   if (result == FK_TRIAGE_VANISHED) {
-    blame_outside(search, outcome);
+    if (may_be_the_engines_memory(search, worker)) {
+      fk_drop_engine(search, FK_LIBFUZZER, outcome->description.text);
+    } else {
+      blame_outside(search, outcome);
+    }
     return FK_ENDING_ORDINARY;
   }
   search->closed = search->closed || !fk_may_go_on(target);
