@@ -9,7 +9,7 @@
 #define NO_ENTRY UINT32_MAX
 
 enum {
-  LONGEST_LOCK_NS = 1000000000
+  MOST_WAITS = 20000 /* each takes 50 microseconds or more */
 };
 
 static uint8_t range_of(uint8_t count) {
@@ -23,11 +23,16 @@ static bool is_cheaper(uint32_t price, uint32_t other) {
   return price < other - other / 8;
 }
 
-/* A worker may be killed while it holds the lock, so after a second the next one takes it. */
+/* A worker may be killed while it holds the lock, so in the end the next one takes it. That goes by
+ * a count, since the clock also runs while the whole search is suspended. */
 static void lock(fk_corpus *corpus) {
+  uint64_t awaited_ns = 0;
+  unsigned waits = 0;
   for (uint64_t held_ns = 0;
        !atomic_compare_exchange_strong(&corpus->locked_at_ns, &held_ns, fk_now_ns());
-       held_ns = fk_now_ns() - held_ns > LONGEST_LOCK_NS ? held_ns : 0) {
+       held_ns = waits > MOST_WAITS ? held_ns : 0) {
+    waits = held_ns == awaited_ns ? waits + 1 : 0;
+    awaited_ns = held_ns;
     usleep(1);
   }
 }
