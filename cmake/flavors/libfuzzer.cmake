@@ -13,6 +13,7 @@ if(flavor STREQUAL "libfuzzer")
   list(APPEND compile -fsanitize-coverage=trace-loads)
   list(PREPEND runtime intercept/load_hooks) # or a link with libFuzzer would take those of havoc
   set(program_source intercept/load_hooks)
+  list(APPEND harness_link -Wl,--export-dynamic-symbol=fk_note_load)
   foreach(width 1 2 4 8 16)
     list(APPEND harness_link -Wl,--export-dynamic-symbol=__sanitizer_cov_load${width})
   endforeach()

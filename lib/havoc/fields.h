@@ -10,25 +10,30 @@ enum {
   FK_MOST_FIELDS = 48
 };
 
-/* How a number is spelled. For digits it is their base. */
+/* How a number is spelled. For digits it is their base, and one more for capitals. */
 typedef enum fk_form {
   FK_LITTLE_ENDIAN,
   FK_BIG_ENDIAN,
   FK_OCTAL = 8,
   FK_DECIMAL = 10,
-  FK_HEXADECIMAL = 16
+  FK_HEXADECIMAL = 16,
+  FK_CAPITAL_HEXADECIMAL
 } fk_form;
 
 typedef enum fk_role {
-  FK_SPAN,  /* its value is the distance from `start` to `end` */
-  FK_XORED, /* the others go so into a sum, which the code compares with a constant */
+  FK_SPAN,     /* its value is the distance from `start` to `end` */
+  FK_OUTGROWN, /* the same, once fk_add_digits() has made room for that */
+  FK_XORED,    /* the others go so into a sum, which the code compares with a constant */
   FK_ADDED,
   FK_SUBTRACTED
 } fk_role;
 
 typedef struct fk_number_field {
-  uint64_t site;   /* of that comparison, */
-  uint8_t ordinal; /* and how often the code has made it before */
+  uint64_t site; /* of that comparison, */
+  union {
+    uint8_t ordinal; /* and how often the code has made it before */
+    uint8_t shift;   /* a span is counted in units of 2 to this power */
+  };
   uint8_t role;
   uint8_t width;
   uint8_t form;

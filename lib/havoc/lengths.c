@@ -8,7 +8,7 @@
 
 enum {
   MOST_GUESSES = 1024,
-  BLOCK = 16 /* bytes that are first changed together, since most do not matter */
+  BLOCK = 16 /* the fewest bytes that are changed together, to see whether any of them matters */
 };
 
 typedef struct guess {
@@ -19,6 +19,8 @@ typedef struct guess {
 static guess guesses[MOST_GUESSES];
 static size_t guess_count;
 static uint64_t guessing_until_ns;
+static uint8_t shift; /* of these guesses */
+static uint8_t widest;
 
 /* Moves no byte out of line with a word, and is too much to pass for padding. */
 static uint32_t raise_of(const fk_number_field *field) {
@@ -37,6 +39,8 @@ static bool has_time(const fk_mutant *mutant) {
 
 static void add_guess(fk_number_field field, uint64_t start, uint64_t value, size_t size,
                       uint32_t loss) {
+  field.shift = field.form == FK_DECIMAL ? 0 : shift;
+  value <<= field.shift;
   bool points_back = field.width == 4 && start == 0 && value > 0 && value <= field.at;
   if (start + value <= size && (start + value >= field.at + field.width || points_back) &&
       guess_count < MOST_GUESSES) {
@@ -61,7 +65,7 @@ static size_t numbers_at(const fk_mutant *mutant, size_t at, bool text, fk_numbe
         (fk_number_field){.at = (uint32_t)(at + 1 - width), .width = width, .form = FK_DECIMAL};
     return width > 0 && at + 1 < size && (unsigned)data[at + 1] - '0' >= 10;
   }
-  for (uint8_t width = 4; width > 0 && count == 0; width /= 2) {
+  for (uint8_t width = widest; width > 0 && count == 0; width /= 2) {
     for (unsigned big = 0; big < (width > 1 ? 2U : 1U); big++) {
       size_t first = big != 0 ? at + 1 - width : at;
       found[count] = (fk_number_field){.at = (uint32_t)first, .width = width, .form = (uint8_t)big};
@@ -109,18 +113,31 @@ static void guess_at(fk_mutant *mutant, size_t at, bool text) {
   }
 }
 
+static bool matters(fk_mutant *mutant, size_t start, size_t end) {
+  fk_restore(mutant);
+  for (size_t i = start; i < end; i++) {
+    bool changes = mutant->data[i] != 0 || fk_is_stuck(mutant->havoc);
+    mutant->data[i] = (uint8_t)(mutant->data[i] + 16 * changes);
+  }
+  return run_for_loss(mutant) > 0;
+}
+
+/* It passes over what does not matter in ever longer steps. */
 static void make_guesses(fk_mutant *mutant) {
   bool text = fk_is_text(mutant->base, mutant->base_size);
   guess_count = 0;
-  for (size_t at = 0; at < mutant->base_size && guess_count < MOST_GUESSES && has_time(mutant);) {
-    size_t end = FK_MIN(at + BLOCK, mutant->base_size);
-    fk_restore(mutant);
-    for (size_t i = at; i < end; i++) {
-      bool changes = mutant->data[i] != 0 || fk_is_stuck(mutant->havoc);
-      mutant->data[i] = (uint8_t)(mutant->data[i] + 16 * changes);
-    }
-    for (at = text || run_for_loss(mutant) > 0 ? at : end; at < end; at++) {
-      guess_at(mutant, at, text);
+  for (size_t at = 0, step = BLOCK;
+       at < mutant->base_size && guess_count < MOST_GUESSES && has_time(mutant);) {
+    size_t end = FK_MIN(at + step, mutant->base_size);
+    if (!text && !matters(mutant, at, end)) {
+      at = end;
+      step *= 2;
+    } else if (step > BLOCK) {
+      step = FK_MAX(step / 4, (size_t)BLOCK);
+    } else {
+      for (; at < end; at++) {
+        guess_at(mutant, at, text);
+      }
     }
   }
 }
@@ -142,7 +159,7 @@ static int by_rank(const void *a, const void *b) {
 }
 
 static bool lengthen(fk_mutant *mutant, const fk_number_field *field, bool raises) {
-  size_t size = raise_of(field);
+  size_t size = raise_of(field) << field->shift;
   fk_restore(mutant);
   if (mutant->size + size > mutant->room || (raises && !raise_field(mutant, field))) {
     return false;
@@ -190,7 +207,12 @@ static void try_enclosing_end(fk_mutant *mutant, guess moved) {
   }
 }
 
-void fk_learn_lengths(fk_mutant *mutant) {
+/* Other units than bytes have their turn in a later study. So do narrow numbers, which in a long
+ * input can pass for wide ones. */
+void fk_learn_lengths(fk_mutant *mutant, bool again) {
+  size_t way = again ? fk_below(mutant->havoc, 8) : 0;
+  shift = (uint8_t)(way < 4 ? way : 0);
+  widest = way == 4 ? 2 : way == 5 ? 1 : 4;
   guessing_until_ns = mutant->havoc->state->searched_ns + FK_LEARNING_NS / 2;
   make_guesses(mutant);
   guessing_until_ns += FK_LEARNING_NS / 2;

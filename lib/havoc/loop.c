@@ -56,12 +56,13 @@ static void learn_fields(fk_mutant *mutant, uint32_t picks) {
   bool again = fk_is_stuck(havoc) && fk_below(havoc, 8) == 0 &&
                fk_can_afford(havoc, FK_PART_FIELDS, FK_STUCK_LEARNING_SHARE, 0);
   if ((first || again) && fk_may_edit() && fk_part_is_on(FK_PART_FIELDS)) {
+    bool was_studied = entry->studied;
     entry->studied = true;
     fk_trace_begin();
     fk_run_only(havoc, mutant->base, mutant->base_size);
     fk_trace_expect();
     fk_learn_checksums(mutant);
-    fk_learn_lengths(mutant);
+    fk_learn_lengths(mutant, was_studied);
     fk_trace_end();
     fk_corpus_set_layout(havoc, havoc->turn->entry, &mutant->base_layout);
   }

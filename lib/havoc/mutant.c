@@ -42,6 +42,26 @@ size_t fk_replace(fk_mutant *mutant, size_t at, size_t removed, const void *byte
   return size;
 }
 
+void fk_add_digits(fk_mutant *mutant) {
+  fk_layout *layout = &mutant->layout;
+  for (size_t i = 0; i < layout->count && mutant->size < mutant->room;) {
+    fk_number_field field = layout->fields[i++];
+    if (field.role == FK_OUTGROWN) {
+      size_t spot = mutant->spot;
+      fk_replace(mutant, field.at, field.width, NULL, field.width + 1U); /* which forgets it */
+      field.width++;
+      field.start++;
+      field.end++;
+      memset(mutant->data + field.at, '0', field.width);
+      field.role =
+          fk_write_field(&field, mutant->data, field.end - field.start) ? FK_SPAN : FK_OUTGROWN;
+      layout->fields[layout->count++] = field;
+      mutant->spot = spot + (spot > field.at);
+      i = 0;
+    }
+  }
+}
+
 void fk_resize_span(fk_mutant *mutant, fk_number_field field, size_t wanted) {
   size_t span = field.end - field.start;
   size_t growing = mutant->growing;

@@ -31,6 +31,8 @@ void fk_rebase(fk_mutant *mutant);
 /* Puts `size` bytes in place of `removed` bytes at `at`, as far as there is room, and keeps the
  * fields true. With NULL the bytes are left for the caller to fill. Returns how many it put. */
 size_t fk_replace(fk_mutant *mutant, size_t at, size_t removed, const void *bytes, size_t size);
+/* Makes room in the lengths that have outgrown their digits, which moves what follows them. */
+void fk_add_digits(fk_mutant *mutant);
 /* Adds or removes bytes at the end of a field's span. With a width of 0 that is the whole input. */
 void fk_resize_span(fk_mutant *mutant, fk_number_field field, size_t wanted);
 

@@ -46,7 +46,9 @@ static bool is_among(const uint64_t *items, size_t count, uint64_t item) {
 
 /* With all the zeros before them, which leave room for a larger number. */
 static bool find_digits(const fk_mutant *mutant, uint64_t value, fk_number_field *field) {
-  static const uint8_t forms[] = {FK_OCTAL, FK_DECIMAL, FK_HEXADECIMAL};
+  bool capitals = fk_below(mutant->havoc, 2) == 0; /* first, since a number may have no letter */
+  const uint8_t forms[] = {FK_OCTAL, FK_DECIMAL, FK_HEXADECIMAL + capitals,
+                           FK_HEXADECIMAL + !capitals};
   for (size_t i = 0; i < FK_COUNT(forms); i++) {
     uint8_t digits[24];
     *field = (fk_number_field){.width = 2, .form = forms[i]};
@@ -54,10 +56,6 @@ static bool find_digits(const fk_mutant *mutant, uint64_t value, fk_number_field
       field->width++;
     }
     size_t at = fk_find(mutant, digits, field->width);
-    for (size_t k = 0; at == SIZE_MAX && k < field->width; k++) {
-      digits[k] = (uint8_t)(digits[k] >= 'a' ? digits[k] - ('a' - 'A') : digits[k]);
-    }
-    at = at == SIZE_MAX && forms[i] == FK_HEXADECIMAL ? fk_find(mutant, digits, field->width) : at;
     if (at != SIZE_MAX) {
       for (; at > 0 && field->width < sizeof digits && mutant->data[at - 1] == '0'; at--) {
         field->width++;
@@ -199,6 +197,7 @@ bool fk_run_mutant(fk_mutant *mutant) {
   uint64_t repaired[FK_WATCHED_SITES];
   size_t sides[FK_WATCHED_SITES];
   size_t count = 0;
+  fk_add_digits(mutant);
   bool found = run_once(mutant);
   size_t work = misses->count > 0 ? work_done() : 0;
   for (int round = 0; round < FK_REPAIR_ROUNDS; round++) {

@@ -12,7 +12,7 @@ void fk_solve(fk_mutant *mutant);
 
 /* checksums.c and lengths.c: add to the base's layout. Its trace must be the expected one. */
 void fk_learn_checksums(fk_mutant *mutant);
-void fk_learn_lengths(fk_mutant *mutant);
+void fk_learn_lengths(fk_mutant *mutant, bool again);
 
 /* colorize.c: changes bytes of the base that lead to the same edges, which it must just have taken.
  * Returns whether there were any. */

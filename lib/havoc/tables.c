@@ -93,21 +93,31 @@ static inline void note_value(const image *home, uintptr_t caller, uintptr_t off
   }
 }
 
-/* Instrumented code calls these before it reads. intercept/load_hooks.c has those of other
- * programs.
- */
-#define LOAD_HOOK(width, type)                                                                     \
-  void __sanitizer_cov_load##width(const void *address) {                                          \
-    for (const image *each = images; each < images + image_count; each++) {                        \
-      if ((uintptr_t)address - each->start < each->size) {                                         \
-        type value = 0;                                                                            \
-        __builtin_memcpy(&value, address, sizeof value);                                           \
-        note_value(each, (uintptr_t)__builtin_return_address(0), (uintptr_t)address - each->start, \
-                   sizeof value, value);                                                           \
-      }                                                                                            \
-    }                                                                                              \
+#define READ(type, address) (*(type *)__builtin_memcpy(&(type){0}, address, sizeof(type)))
+
+__attribute__((always_inline)) static inline void note_load(const void *address, size_t width,
+                                                            const void *caller) {
+  for (const image *each = images; each < images + image_count; each++) {
+    if ((uintptr_t)address - each->start < each->size) {
+      uint64_t value = width == 1   ? READ(uint8_t, address)
+                       : width == 2 ? READ(uint16_t, address)
+                       : width == 4 ? READ(uint32_t, address)
+                                    : READ(uint64_t, address);
+      note_value(each, (uintptr_t)caller, (uintptr_t)address - each->start, width, value);
+    }
   }
-LOAD_HOOK(1, uint8_t)
-LOAD_HOOK(2, uint16_t)
-LOAD_HOOK(4, uint32_t)
-LOAD_HOOK(8, uint64_t)
+}
+
+void fk_note_load(const void *address, size_t width, const void *caller) {
+  note_load(address, width, caller);
+}
+
+/* Instrumented code calls these before it reads. */
+#define LOAD_HOOK(width)                                                                           \
+  void __sanitizer_cov_load##width(const void *address) {                                          \
+    note_load(address, width, __builtin_return_address(0));                                        \
+  }
+LOAD_HOOK(1)
+LOAD_HOOK(2)
+LOAD_HOOK(4)
+LOAD_HOOK(8)

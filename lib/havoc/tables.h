@@ -21,4 +21,7 @@ void fk_tables_prepare(void);
  * Returns how many there are. */
 size_t fk_take_table_values(const uint16_t **values);
 
+/* For intercept/load_hooks.c. `width` is 1, 2, 4 or 8. */
+void fk_note_load(const void *address, size_t width, const void *caller);
+
 #endif

@@ -10,8 +10,8 @@ test_the_search_finds_each_planted_bug_and_keeps_to_max_len() {
   done | project
   echo "add_fuzz_target(short SOURCES \"$FK_ROOT/bench/subjects/long_input.c\" MAX_LEN 100)" >>CMakeLists.txt
   configure
-  fuzz --time 3000000x --jobs 1 --seed 1 --minimize-time 0
-  expect_json '(.targets | length) == 17 and all(.targets[]; .verdict == if .name == "short" then "PASS" else "FAIL" end)'
+  fuzz --time 3500000x --jobs 1 --seed 1 --minimize-time 0
+  expect_json '(.targets | length) == 20 and all(.targets[]; .verdict == if .name == "short" then "PASS" else "FAIL" end)'
 }
 
 test_walls_of_structure_stand_without_the_parts_that_pass_them() {
@@ -22,6 +22,7 @@ foreach(name nested_lengths nested_checksums)
 endforeach()
 add_library(scanner SHARED "${subjects}/scanner.c")
 target_compile_definitions(scanner PRIVATE LLVMFuzzerTestOneInput=library_input)
+target_link_options(scanner PRIVATE -Wl,-Bsymbolic-functions)
 add_fuzz_target(scanner SOURCES "${ROOT}/bench/real/plain.c" LIBRARIES scanner)
 EOF
   configure "-DROOT=$FK_ROOT"
@@ -29,6 +30,18 @@ EOF
   expect_verdict PASS
   fuzz --time 900000x --jobs 1 --seed 1
   expect_json '.targets | map(.findings | map(.state)) == [["saved"], ["saved"], ["saved"]]'
+}
+
+test_lengths_are_learned_far_into_a_long_seed() {
+  single 'if (size < 60000) return 0;
+    data += 60000, size -= 60000;
+    for (int depth = 0; depth < 5; depth++, data += 2, size -= 2)
+      if (size < 2 || data[0] != 0x90 + depth || data[1] + 2U != size) return 0;
+    if (size > 150) abort();'
+  mkdir -p corpus/t
+  { head -c 60000 /dev/zero && printf '\220\14\221\12\222\10\223\6\224\4text'; } >corpus/t/seed
+  fuzz --time 150000x --jobs 1 --seed 2 --minimize-time 0
+  expect_verdict FAIL
 }
 
 test_workers_that_share_a_corpus_count_each_edge_once() {

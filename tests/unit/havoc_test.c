@@ -223,15 +223,17 @@ static void lengths_and_offsets_follow_an_edit(void **unused) {
   assert_int_equal(mutant.layout.count, 3);
 }
 
-static void a_field_is_forgotten_if_it_is_cut_or_overflows(void **unused) {
+static void a_field_gains_digits_or_is_forgotten_if_it_overflows_or_is_cut(void **unused) {
   uint8_t data[400] = {0};
   fk_mutant mutant = nested_spans(data);
   (void)unused;
   fk_replace(&mutant, 6, 0, NULL, 300);
   assert_memory_equal(data, "<\1\62(3", 5);
-  assert_int_equal(mutant.layout.count, 1);
+  assert_int_equal(mutant.layout.count, 2);
+  fk_add_digits(&mutant);
+  assert_memory_equal(data, "<\1\64(303a", 8);
   fk_replace(&mutant, 2, 1, NULL, 0);
-  assert_int_equal(mutant.layout.count, 0);
+  assert_int_equal(mutant.layout.count, 1);
 }
 
 static void a_text_gets_whole_groups_of_other_entries(void **unused) {
@@ -280,7 +282,8 @@ int main(void) {
       cmocka_unit_test_setup(the_picker_gives_entries_equal_work, set_up),
       cmocka_unit_test_setup(mutants_use_a_comparison, set_up),
       cmocka_unit_test_setup(lengths_and_offsets_follow_an_edit, set_up),
-      cmocka_unit_test_setup(a_field_is_forgotten_if_it_is_cut_or_overflows, set_up),
+      cmocka_unit_test_setup(a_field_gains_digits_or_is_forgotten_if_it_overflows_or_is_cut,
+                             set_up),
       cmocka_unit_test_setup(a_text_gets_whole_groups_of_other_entries, set_up),
       cmocka_unit_test_setup(a_choice_that_finds_more_is_drawn_more, set_up),
       cmocka_unit_test_setup(the_lock_of_a_killed_worker_is_taken_over, set_up),
