@@ -229,7 +229,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fk_harness_call_end = FK_CALL_SKIPPED;
   } else if (unread && fk_harness_input_path() != NULL && !reads_another_size()) {
     fk_host_print("\n" FK_MARK_ERROR FK_KIND_SETUP
-                  ": it does not read its input; check ARGS, where @@ is the input's path\n");
+                  ": it does not read its input; check ARGS, where @@ is the input's path, or "
+                  "whether it refuses a file of this size\n");
     _exit(EXIT_FAILURE);
   }
   return 0;

@@ -47,7 +47,7 @@ void fk_layout_verify(fk_layout *layout, const uint8_t *data, size_t size) {
   for (size_t i = 0; i < layout->count; i++) {
     const fk_number_field *field = &layout->fields[i];
     if (is_within(field, size) &&
-        (field->role != FK_SPAN ||
+        (field->role > FK_OUTGROWN ||
          fk_read_field(field, data) << field->shift == field->end - field->start)) {
       layout->fields[kept++] = *field;
     }
@@ -66,10 +66,11 @@ static uint32_t moved(uint32_t place, fk_edit edit, bool pushed) {
 /* Returns whether the field is still of use. `span` is what it had. */
 static bool correct(fk_number_field *field, uint8_t *data, uint32_t span) {
   uint32_t now = field->end - field->start;
-  if (now == span || field->role == FK_OUTGROWN) {
+  if (now == span) {
     return true;
   }
-  if (fk_read_field(field, data) << field->shift != span || now % (1U << field->shift) != 0) {
+  if ((field->role != FK_OUTGROWN && fk_read_field(field, data) << field->shift != span) ||
+      now % (1U << field->shift) != 0) {
     return false;
   }
   field->role = fk_write_field(field, data, now >> field->shift) ? FK_SPAN : FK_OUTGROWN;

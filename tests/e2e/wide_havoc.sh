@@ -259,18 +259,30 @@ test_a_full_memory_evicts_and_is_named_as_a_limit() {
   expect_json '.targets[0].limits | any(test("no room to keep mutating"))'
 }
 
-# The blocks stand for a cache that libFuzzer cannot hold.
+# The blocks stand for a cache that libFuzzer cannot hold, or with REAL for a leak that only it reaches.
 test_memory_that_only_libfuzzer_needs_is_no_failure_of_the_harness() {
-  project <<<'add_fuzz_target(t SOURCES t.c RSS_LIMIT_MB 200)'
-  havoc_harness t.c 'sink = size > 1 && data[1] == 7;' 'static void *volatile blocks[64];'
-  sed -i 's/if (blind) return 0;/static int count; if (blind \&\& count < 64) memset(blocks[count++] = malloc(4 << 20), 1, 4 << 20);/' t.c
-  configure
-  start build/bin/fuzzkeep run --jobs 1 --time forever
+  single 'if (grows && count < 8) memset(blocks[count++] = malloc(40 << 20), 1, 40 << 20);' \
+    'RSS_LIMIT_MB 200 TIME 3m' 'static void *volatile blocks[8];
+    static int count, grows;
+    int LLVMFuzzerInitialize(int *argc, char ***argv) {
+      static char word[9999];
+      int libfuzzer = 0, worker = 0;
+      FILE *words = fopen("/proc/self/cmdline", "r");
+      char *line = word;
+      for (size_t room = sizeof word; getdelim(&line, &room, 0, words) > 0;)
+        libfuzzer |= !strncmp(word, "-seed=", 6), worker |= !strcmp(word, "--fuzzkeep-fuzz");
+      fclose(words);
+      grows = libfuzzer || (getenv("REAL") && !worker);
+      return 0;
+    }'
+  start build/bin/fuzzkeep run --jobs 1
   eventually grep -qE 'goes on without libFuzzer: .* more memory|^VERDICT' "$OUT"
   refute grep -q FAIL "$OUT"
   send INT
   finish
-  expect_verdict PASS
+  rm -r build/_fuzzkeep/cache
+  REAL=1 fuzz --jobs 1 --minimize-time 0
+  expect_json '.targets[0].findings | map([.kind, .state]) == [["oom", "saved"]]'
 }
 
 # Only AFL++'s build has a comparison to go by.

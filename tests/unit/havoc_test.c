@@ -227,6 +227,10 @@ static void a_field_gains_digits_or_is_forgotten_if_it_overflows_or_is_cut(void 
   uint8_t data[400] = {0};
   fk_mutant mutant = nested_spans(data);
   (void)unused;
+  fk_replace(&mutant, 6, 0, NULL, 20);
+  fk_replace(&mutant, 6, 20, NULL, 0);
+  fk_add_digits(&mutant);
+  assert_memory_equal(data, "<\0\6(3abc)>\13z", 12);
   fk_replace(&mutant, 6, 0, NULL, 300);
   assert_memory_equal(data, "<\1\62(3", 5);
   assert_int_equal(mutant.layout.count, 2);

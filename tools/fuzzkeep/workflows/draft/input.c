@@ -385,7 +385,8 @@ static void pass_stream_on(fk_call *call) {
     const fk_type *type = &call->function->parameters[i].type;
     bool is_file = type->base == FK_TYPE_FILE;
     if (is_stream(type) && is_file == (draft->intake == FK_INTAKE_FILE) &&
-        !(call->function->hints & FK_HINT_WRITES)) {
+        !(call->function->hints & (FK_HINT_WRITES | FK_HINT_SETS)) &&
+        !fk_has_word(call->function->parameters[i].name, OUTPUT_WORDS)) {
       call->arguments[i] =
           fk_text(draft, "%s%s", type->pointers > is_file ? "&" : "", draft->stream);
     }

@@ -125,10 +125,10 @@ static bool is_in_triage(const fk_search *search, const fk_failure *failure) {
          fk_failure_same(search->in_triage, failure);
 }
 
-/* libFuzzer holds the whole cache. A harness that keeps growing does so under havoc too. */
+/* libFuzzer holds the whole cache. */
 static bool may_be_the_engines_memory(const fk_search *search, const fk_worker *worker) {
-  return worker->runner.outcome.cause == FK_CAUSE_MEMORY && worker->turn.engine == FK_LIBFUZZER &&
-         search->first_engine != FK_LIBFUZZER;
+  return worker->runner.outcome.cause == FK_CAUSE_MEMORY && !worker->runner.outcome.reported &&
+         worker->turn.engine == FK_LIBFUZZER && search->first_engine != FK_LIBFUZZER;
 }
 
 static fk_ending handle_failure(fk_search *search, const fk_worker *worker) {
@@ -142,33 +142,32 @@ static fk_ending handle_failure(fk_search *search, const fk_worker *worker) {
   FK_BYTES(input);
   fk_worker_input(worker, &input);
   as_one_call(&input);
-  bool doubtful = !outcome->reported &&
-                  (timed_out(outcome)
-                       ? worker->runner.meter.suspended
-                       : may_be_from_outside(outcome) || may_be_the_engines_memory(search, worker));
+  bool doubtful = !outcome->reported && (timed_out(outcome) ? worker->runner.meter.suspended
+                                                            : may_be_from_outside(outcome));
+  bool may_be_the_engine = may_be_the_engines_memory(search, worker);
   fk_failing_input failing = {.input = &input,
                               .seen = &outcome->failure,
                               .output = &outcome->output,
                               .origin = "fuzzing",
-                              .history = add_history,
+                              .history = doubtful ? NULL : add_history,
                               .context = worker,
                               .calls = calls_of(worker),
-                              .only_if_repeated = doubtful};
+                              .only_if_repeated = doubtful || may_be_the_engine};
   /* A sanitizer would only be slower to time out. */
   bool unexplained = worker->turn.engine == FK_FAST_HAVOC && !doubtful && !timed_out(outcome);
   const char *outer_finder = target->result->finder;
   const fk_failure *outer_failure = search->in_triage;
   search->in_triage = &outcome->failure;
   target->result->finder = worker->engine->name;
-  bool must_be_new =
-      target->result->finding_count == 0 && !may_be_the_engines_memory(search, worker);
+  bool must_be_new = target->result->finding_count == 0 && !may_be_the_engine;
   search->closed = search->closed || (must_be_new && !target->session->settings.keep_going);
   fk_triage_result result = (unexplained ? fk_triage_fast : fk_triage)(target, &failing, &finding);
   target->result->finder = outer_finder;
   search->in_triage = outer_failure;
   if (result == FK_TRIAGE_VANISHED) {
-    if (may_be_the_engines_memory(search, worker)) {
-      fk_drop_engine(search, FK_LIBFUZZER, outcome->description.text);
+    if (may_be_the_engine) {
+      fk_drop_engine(search, FK_LIBFUZZER,
+                     "it used more memory than RSS_LIMIT_MB, and its inputs without it do not");
     } else {
       blame_outside(search, outcome);
     }

@@ -266,7 +266,7 @@ static fk_triage_result investigate(triage *self, fk_finding **finding) {
     return FK_TRIAGE_AGAIN;
   }
   fk_input_status status = confirm(self);
-  if (status == FK_INPUT_PASSED && failing->history != NULL && !failing->only_if_repeated) {
+  if (status == FK_INPUT_PASSED && failing->history != NULL) {
     status = try_with_history(self);
   }
   if (status == FK_INPUT_NOT_RUN) {

@@ -20,7 +20,7 @@ typedef struct fk_failing_input {
   const void *context;
   uint64_t calls;        /* how many inputs that run had in all */
   const char *advice;    /* for the user if it is not reproducible; NULL for the usual */
-  bool only_if_repeated; /* an outside signal may be the cause */
+  bool only_if_repeated; /* the cause may lie outside the harness */
   bool plain;            /* it fails in the normal build, and not in the instrumented one */
 } fk_failing_input;
 
