@@ -19,6 +19,7 @@ LIBRARY = "libxml2"
 @dataclass(frozen=True)
 class Sample:
     executions: float  # so far
+    edges: int
     megabytes: float
     own_seconds: float  # of the program's processor time, without its workers
 
@@ -55,11 +56,13 @@ def samples(lab: Lab, library: Library, seconds: int, jobs: int) -> list[Sample]
     with subprocess.Popen(project.fuzzkeep("run", "t", f"--time={seconds}", f"--jobs={jobs}", "--keep-going",
                                            "--minimize-time=0"), stdout=subprocess.PIPE, text=True) as process:
         for line in process.stdout or ():
-            progress = re.match(r"t: (?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)? of .*, ([\d,]+) executions/s", line)
+            progress = re.match(r"t: (?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)? of .*, ([\d,]+) executions/s, coverage ([\d,]+)",
+                                line)
             if progress:
                 elapsed = sum(int(count or 0) * unit for count, unit in zip(progress.groups(), (3600, 60, 1)))
                 members = family(process.pid)
-                taken.append(Sample(elapsed * float(progress[4].replace(",", "")), sum(map(megabytes, members)),
+                speed, edges = (int(number.replace(",", "")) for number in progress.groups()[3:])
+                taken.append(Sample(elapsed * speed, edges, sum(map(megabytes, members)),
                                     sum(map(own_seconds, members))))
     assert project.last_target()["verdict"] in ("PASS", "FAIL")
     return taken
@@ -71,15 +74,15 @@ def one_library(lab: Lab) -> Lab:
 
 def sixths(lab: Lab, library: Library, core: int) -> list[str]:
     os.sched_setaffinity(0, {core})  # of this thread
-    taken = [Sample(0, 0, 0), *samples(lab, library, 60 * lab.seconds, 1)]
+    taken = [Sample(0, 0, 0, 0), *samples(lab, library, 60 * lab.seconds, 1)]
     step = (len(taken) - 1) // 6
-    return [f"| {library.name} | {part + 1} | "
+    return [f"| {library.name} | {part + 1} | {taken[(part + 1) * step].edges:,} | "
             f"{(taken[(part + 1) * step].executions - taken[part * step].executions) / step / 5:,.0f} | "
             f"{max(one.megabytes for one in taken[part * step:(part + 1) * step + 1]):.0f} MB |" for part in range(6)]
 
 
 def one_hour(lab: Lab) -> None:
-    print("\n| Library | Sixth of the run | Executions a second | Most memory |\n|---|--:|--:|--:|")
+    print("\n| Library | Sixth of the run | Edges | Executions a second | Most memory |\n|---|--:|--:|--:|--:|")
     for rows in on_each_library(one_library(lab), partial(sixths, lab)).values():
         print("\n".join(rows), flush=True)
 

@@ -22,7 +22,7 @@ def whole_loop(lab: Lab) -> None:
         add_fuzz_target(magic SOURCES "{EXAMPLES}/magic_fuzz.c" LIBRARIES magic TIME 5m
                         SEEDS "{ROOT}/corpus/magic/hello" "{ROOT}/corpus/magic/Gx")''')
     go_folder = shutil.copytree(ROOT / "bench" / "loop", lab.folder / "go",
-                                ignore=shutil.ignore_patterns("*.c"))
+                                ignore=shutil.ignore_patterns("*.c"), dirs_exist_ok=True)
     go_test = ["env", f"GOCACHE={lab.folder}/go-cache", "go", "test", "-fuzz=FuzzMagic"]
 
     def ours() -> float:

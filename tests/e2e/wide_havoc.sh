@@ -428,3 +428,16 @@ test_the_fast_build_keeps_the_heap_and_the_last_loader_error_intact() {
   expect_verdict PASS
   expect_json '.targets[0] | .warnings == [] and (.limits | any(test("no sanitizers")))'
 }
+
+# Each failure ends libFuzzer's process, and the next one has to find the late branches again.
+test_an_edge_that_is_found_again_is_not_new() {
+  project <<<'add_fuzz_target(t SOURCES t.c)'
+  harness t.c "static volatile int calls, sink;
+    if (size > 2 && data[1] == 'N' && data[2] == 'O') abort();
+    if (++calls > 100 && size > 0) switch (data[0] % 32) {
+      $(seq 0 31 | sed 's/.*/case &: for (sink = 0; sink < &; sink++) {} break;/') }"
+  configure -DFUZZKEEP_ENGINE=libfuzzer
+  fuzz --time 300000x --seed 1 --jobs 1 --keep-going --minimize-time 0
+  expect_verdict FAIL
+  expect_json '.targets[0] | .engines[0].new_edges > 30 and .engines[0].new_edges <= .coverage'
+}

@@ -19,8 +19,9 @@ typedef enum fk_engine_id {
 typedef struct fk_engine_share {
   bool usable;
   size_t workers;
-  double served; /* its time, divided by the part that it had then */
-  double found;  /* these two fade with each turn */
+  uint64_t edges; /* the most that one of its turns has had */
+  double served;  /* its time, divided by the part that it had then */
+  double found;   /* these two fade with each turn */
   double spent_ms;
 } fk_engine_share;
 

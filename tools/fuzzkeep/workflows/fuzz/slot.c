@@ -39,6 +39,8 @@ bool fk_slot_start(fk_slot *slot, fk_search *search, fk_engine_id engine) {
   if (!fk_search_start_worker(search, &slot->worker, turn)) {
     return false;
   }
+  /* An engine that is given a sample of the cache earns nothing by finding the rest again. */
+  slot->worker.log.coverage = turn.focused ? 0 : search->share->engines[turn.engine].edges;
   slot->search = search;
   search->share->engines[turn.engine].workers++;
   return true;
@@ -135,7 +137,9 @@ void fk_slot_end(fk_slot *ended) {
       .found = (double)worker->log.new_edges / (double)FK_MAX(worker->log.coverage, 1)};
   /* Or an engine that ends at each failure would get turn after turn. */
   yield.ms = ended->known_ms > 0 ? FK_MAX(yield.ms, ended->turn_ms) : yield.ms;
-  share->engines[worker->turn.engine].workers--;
+  fk_engine_share *its = &share->engines[worker->turn.engine];
+  its->workers--;
+  its->edges = FK_MAX(its->edges, worker->log.coverage);
   if (!worker->turn.focused && worker->turn.slow_ms == 0) {
     fk_share_end_turn(share, worker->turn.engine, yield);
   }
