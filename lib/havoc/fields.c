@@ -85,8 +85,9 @@ void fk_layout_follow(fk_layout *layout, uint8_t *data, size_t size, fk_edit edi
     bool cut = field.at < edit.at + edit.removed && edit.at < field.at + field.width;
     bool is_offset = field.start < field.at;
     bool follows_offset = field.start > field.at + field.width;
+    bool counts_itself = field.start == field.at;
     field.at = moved(field.at, edit, true);
-    field.start = moved(field.start, edit, follows_offset && edit.removed == 0);
+    field.start = moved(field.start, edit, counts_itself || (follows_offset && edit.removed == 0));
     field.end = moved(field.end, edit,
                       edit.removed == 0 && field.role <= FK_OUTGROWN &&
                           (is_offset || span >= edit.growing));

@@ -8,6 +8,7 @@
 
 enum {
   MOST_GUESSES = 1024,
+  OVERFILL = 320, /* bytes; more than most buffers for a name or a record hold */
   BLOCK = 16 /* the fewest bytes that are changed together, to see whether any of them matters */
 };
 
@@ -22,9 +23,11 @@ static uint64_t guessing_until_ns;
 static uint8_t shift; /* of these guesses */
 static uint8_t widest;
 
-/* Moves no byte out of line with a word, and is too much to pass for padding. */
+/* Moves no byte out of line with a word, and is too much to pass for padding. In a long input, a
+ * short length and the byte beside it look like a long one, so that byte is raised too. */
 static uint32_t raise_of(const fk_number_field *field) {
-  return field->form == FK_DECIMAL ? 1 : 16;
+  bool is_long = (field->end - field->start) >> field->shift > UINT8_MAX;
+  return field->form == FK_DECIMAL ? 1 : is_long ? 256 + 16 : 16;
 }
 
 static uint32_t run_for_loss(fk_mutant *mutant) {
@@ -80,6 +83,20 @@ static bool is_known(const fk_layout *layout, const fk_number_field *field) {
   for (size_t i = 0; i < layout->count; i++) {
     const fk_number_field *known = &layout->fields[i];
     if (known->at < field->at + field->width && field->at < known->at + known->width) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* Records nest or follow each other. An offset may point anywhere. */
+static bool crosses_known(const fk_layout *layout, const fk_number_field *field) {
+  for (size_t i = 0; i < layout->count && field->start >= field->at; i++) {
+    const fk_number_field *known = &layout->fields[i];
+    const fk_number_field *first = known->at < field->at ? known : field;
+    const fk_number_field *second = first == known ? field : known;
+    if (known->role == FK_SPAN && known->start >= known->at && second->at < first->end &&
+        first->end < second->end) {
       return true;
     }
   }
@@ -190,6 +207,27 @@ static void try_guess(fk_mutant *mutant, const guess *tried) {
   }
 }
 
+/* Where records must fill the one around them, only the last of them has room for more bytes. So
+ * all lengths that end in one place are tried at once. */
+static void try_together(fk_mutant *mutant, size_t first) {
+  fk_layout *layout = &mutant->base_layout;
+  const fk_number_field *outer = &guesses[first].field;
+  size_t known = layout->count;
+  uint32_t least = UINT32_MAX;
+  for (size_t i = first;
+       i < guess_count && guesses[i].field.end == outer->end && layout->count < FK_MOST_FIELDS;
+       i++) {
+    if (!is_known(layout, &guesses[i].field)) {
+      layout->fields[layout->count++] = guesses[i].field;
+      least = FK_MIN(least, guesses[i].loss);
+    }
+  }
+  if (layout->count < known + 2 || !lengthen(mutant, outer, false) ||
+      run_for_loss(mutant) > least / 8) {
+    layout->count = known;
+  }
+}
+
 /* Where more of a header follows a length, its span often ends with the one around both. */
 static void try_enclosing_end(fk_mutant *mutant, guess moved) {
   const fk_layout *layout = &mutant->base_layout;
@@ -207,6 +245,13 @@ static void try_enclosing_end(fk_mutant *mutant, guess moved) {
   }
 }
 
+/* Random changes seldom leave all else in a long input as it is. */
+static void overfill(fk_mutant *mutant, fk_number_field field) {
+  fk_restore(mutant);
+  fk_resize_span(mutant, field, field.end - field.start + OVERFILL);
+  run_for_loss(mutant);
+}
+
 /* Other units than bytes have their turn in a later study. So do narrow numbers, which in a long
  * input can pass for wide ones. */
 void fk_learn_lengths(fk_mutant *mutant, bool again) {
@@ -214,14 +259,27 @@ void fk_learn_lengths(fk_mutant *mutant, bool again) {
   shift = (uint8_t)(way < 4 ? way : 0);
   widest = way == 4 ? 2 : way == 5 ? 1 : 4;
   guessing_until_ns = mutant->havoc->state->searched_ns + FK_LEARNING_NS / 2;
+  size_t known = mutant->base_layout.count;
+  size_t room = mutant->room;
+  mutant->room = mutant->havoc->max_size;
   make_guesses(mutant);
   guessing_until_ns += FK_LEARNING_NS / 2;
   qsort(guesses, guess_count, sizeof *guesses, by_rank);
   for (size_t i = 0; i < guess_count && has_time(mutant); i++) {
     const fk_number_field *field = &guesses[i].field;
+    if (crosses_known(&mutant->base_layout, field)) {
+      continue;
+    }
+    if (i == 0 || guesses[i - 1].field.end != field->end) {
+      try_together(mutant, i);
+    }
     if (field->start == field->at + field->width) {
       try_enclosing_end(mutant, guesses[i]);
     }
     try_guess(mutant, &guesses[i]);
   }
+  while (known < mutant->base_layout.count) {
+    overfill(mutant, mutant->base_layout.fields[known++]);
+  }
+  mutant->room = room;
 }

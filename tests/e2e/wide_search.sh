@@ -242,3 +242,31 @@ test_costly_long_inputs_end_their_turn_under_a_budget_of_executions() {
   expect_verdict PASS
   ok test "$(stat -c %s costly)" -le 60
 }
+
+# Each box starts with its whole size, and the boxes in it must fill it exactly.
+test_lengths_that_count_their_header_are_learned_beside_much_other_data() {
+  project <<<'add_fuzz_target(t SOURCES t.c)'
+  cat >t.c <<'EOF'
+#include <stdint.h>
+#include <stdlib.h>
+static int fills(const uint8_t *at, size_t left, int depth, size_t *longest) {
+  for (size_t size = 0; left > 0; at += size, left -= size) {
+    if (left < 4 || (size = (size_t)at[0] << 8 | at[1]) < 4 || size > left || at[2] != '.') return 0;
+    if (at[3] == 'a' + depth && depth < 4 ? !fills(at + 4, size - 4, depth + 1, longest) : at[3] < 'x') return 0;
+    if (depth == 4 && at[3] == 'x') *longest = size;
+  }
+  return 1;
+}
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  size_t longest = 0;
+  if (size > 50000 && fills(data, size - 50000, 0, &longest) && longest > 200) abort();
+  return 0;
+}
+EOF
+  mkdir -p corpus/t
+  { printf '\0\60.a\0\45.b\0\32.c\0\17.d\0\13.xpayload' && printf '\0\7.yend%.0s' 1 2 3 4 &&
+    head -c 50000 /dev/zero; } >corpus/t/seed
+  configure
+  fuzz --time 10000x --jobs 1 --seed 1 --minimize-time 0
+  expect_verdict FAIL
+}
