@@ -25,13 +25,16 @@ static uint64_t allocating_ns;
 
 static _Unwind_Reason_Code find_function(struct _Unwind_Context *frame, void *start) {
   const char *address = (const char *)_Unwind_GetIP(frame); // NOLINT(performance-no-int-to-ptr)
-  bool found = fk_is_instrumented(address);
+  bool found = fk_is_instrumented(address) ||
+               (__asan_region_is_poisoned != NULL &&
+                _Unwind_GetRegionStart(frame) == (uintptr_t)__asan_region_is_poisoned);
   *(uintptr_t *)start = found ? _Unwind_GetRegionStart(frame) : 0;
   return found ? _URC_END_OF_STACK : _URC_NO_REASON;
 }
 
 /* The place is the function that was running. An allocation that is over the limit is a place
- * apart, and so is each input that has taken a new edge. */
+ * apart, and so is each input that has taken a new edge. ASan takes long over a range only if its
+ * length is wild, and then a report follows. */
 static void cut_short(int number) {
   fk_havoc_turn *turn = current->turn;
   uintptr_t function = 0;
@@ -39,6 +42,10 @@ static void cut_short(int number) {
   if (turn->running == FK_CUT_SHORT) {
     uint64_t limit = (uint64_t)current->page->orders.rss_limit_mb << 20;
     _Unwind_Backtrace(find_function, &function);
+    if (function != 0 && function == (uintptr_t)__asan_region_is_poisoned) {
+      turn->running = 0;
+      return;
+    }
     turn->place = (uint64_t)function << 1 | (limit != 0 && turn->allocation > limit);
     turn->took_new_edge = fk_corpus_refuse(current, fk_observe()).edge;
     raise(SIGKILL);

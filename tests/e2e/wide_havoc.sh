@@ -128,6 +128,16 @@ test_what_havoc_cuts_short_or_needs_earlier_inputs_for_is_found() {
   expect_json '.targets[0].findings[0].calls == 2'
 }
 
+# ASan looks through the whole range before it reports, which takes longer than a slow input may.
+test_a_write_of_a_wild_length_is_not_cut_short() {
+  havoc_single 'char *copy = malloc(16);
+    if (STARTS("w")) memset(copy, 1, (uint32_t)-size);
+    sink += copy[0] == 1;
+    free(copy);'
+  fuzz --minimize-time 0 --time 30s --jobs 1
+  expect_json '.targets[0] | .verdict == "FAIL" and all(.limits[]; contains("cut short") | not)'
+}
+
 test_a_failure_in_the_fast_build_is_a_fail() {
   havoc_single 'const char *bug = getenv("BUG");
     if (!strcmp(bug, "alone") && FAST && !__has_feature(memory_sanitizer) && STARTS("f")) abort();
