@@ -61,6 +61,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/modules/Text.cmake")
 
 # A macro, so that both public names parse their own arguments and no ';' in one is lost.
 macro(_fuzzkeep_add_target)
+  _fuzzkeep_find_build_folder()
   _fuzzkeep_parse_arguments()
   _fuzzkeep_check_arguments()
   if(DEFINED arg_PROGRAM)

@@ -178,7 +178,13 @@ function(_fuzzkeep_finish_targets names)
   endif()
 endfunction()
 
+# Some projects set the variable to a folder in their source, which all build trees would share.
+macro(_fuzzkeep_find_build_folder)
+  get_directory_property(CMAKE_BINARY_DIR DIRECTORY "${CMAKE_SOURCE_DIR}" BINARY_DIR)
+endmacro()
+
 function(_fuzzkeep_finish)
+  _fuzzkeep_find_build_folder()
   _fuzzkeep_recall(targets)
   if(_FUZZKEEP_TREE_FLAVOR STREQUAL "survey")
     _fuzzkeep_survey()

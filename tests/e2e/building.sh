@@ -351,3 +351,20 @@ EOF
   expect_json '.targets[0] | (.warnings | any(contains("./stamp"))) and
     .findings[0].frames[0].function == "magic_version"' build/_fuzzkeep/last-run.json
 }
+
+test_a_project_that_sets_cmake_binary_dir_shares_no_folder_between_the_builds() {
+  harness t.c 'int twice(int); if (twice((int)size) == 6) abort();'
+  put twice.c 'int twice(int value) { return 2 * value; }\n'
+  project <<'EOF'
+set(CMAKE_BINARY_DIR "${CMAKE_SOURCE_DIR}/out")
+set(LIBRARY_OUTPUT_PATH "${CMAKE_BINARY_DIR}")
+add_library(twice twice.c)
+add_fuzz_target(t SOURCES t.c LIBRARIES twice)
+EOF
+  configure
+  build
+  cp -r out before
+  fuzz --time 5000x
+  expect_verdict FAIL
+  ok diff -r before out
+}
