@@ -533,3 +533,37 @@ target_include_directories(sub PUBLIC include)\ntarget_compile_features(sub PUBL
   fuzzkeep coverage
   expect_verdict PASS
 }
+
+test_the_examples_say_what_frees_an_object_and_which_calls_may_follow() {
+  cat >lib.h <<'END'
+#include <stddef.h>
+typedef struct doc doc;
+doc *doc_open(const char *bytes, size_t size);
+void doc_tune(doc *self);
+void doc_walk(doc *self);
+void doc_release(doc *self);
+void doc_close(doc *self);
+END
+  cat >lib.c <<'END'
+#include "lib.h"
+#include <stdlib.h>
+struct doc { char first; };
+static volatile int seen;
+#define BRANCH(value) switch ((value) % 8) { case 0: seen++; break; case 1: seen--; break; case 2: seen = 2; break; case 3: seen *= 3; break; case 4: seen /= 4; }
+doc *doc_open(const char *bytes, size_t size) {
+  doc *self = calloc(1, 1);
+  if (size > 0) BRANCH(self->first = *bytes)
+  return self;
+}
+void doc_tune(doc *self) { BRANCH(self->first) }
+void doc_walk(doc *self) { BRANCH(self->first) }
+void doc_release(doc *self) { free(self); }
+void doc_close(doc *self) { free(self); }
+END
+  put examples/use.c 'int main(void) {\n  doc *d = doc_open("", 0);\n  doc_walk(d);\n  doc_close(d);\n}\n'
+  project <<<'add_library(lib lib.c)'
+  configure
+  fuzzkeep new --function doc_open
+  expect_status 0
+  expect_equal "$(tail -n +2 fuzz/*.c | grep -o 'doc_[a-z]*(' | xargs)" 'doc_open( doc_walk( doc_close('
+}

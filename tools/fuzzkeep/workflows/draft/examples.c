@@ -9,7 +9,7 @@ enum {
   LARGEST_FILE = 1024 * 1024,
   LONGEST_CALL = 400,
   LONGEST_CONSTANT = 60,
-  RECENT = 4,
+  RECENT = 6,
   MOST_CONSTANTS = 3
 };
 
@@ -57,6 +57,23 @@ static void read_arguments(json_t *function, const char *list) {
   }
 }
 
+/* A declaration has a type before the name and its qualifiers. */
+static bool is_declared_at(const char *text, const char *name) {
+  while (name > text && strchr(FK_NAME_CHARACTERS ":", name[-1]) != NULL) {
+    name--;
+  }
+  const char *end = name;
+  while (end > text && (isspace((uint8_t)end[-1]) || end[-1] == '*' || end[-1] == '&')) {
+    end--;
+  }
+  const char *start = end;
+  while (start > text && strchr(FK_NAME_CHARACTERS, start[-1]) != NULL) {
+    start--;
+  }
+  FK_AUTO char *word = fk_copy_n(start, (size_t)(end - start));
+  return start < end && !fk_is_one_of(word, "return else do new") && !fk_starts_with(end, " &&");
+}
+
 static void read_file(json_t *examples, const char *text) {
   json_t *recent[RECENT] = {0};
   for (const char *at = text; *at != '\0';) {
@@ -64,7 +81,9 @@ static void read_file(json_t *examples, const char *text) {
     const char *after = at + size + strspn(at + size, " ");
     FK_AUTO char *name = size > 0 && *after == '(' ? fk_copy_n(at, size) : NULL;
     json_t *function = name != NULL ? json_object_get(examples, name) : NULL;
-    if (function != NULL) {
+    if (function != NULL && is_declared_at(text, at)) {
+      memset(recent, 0, sizeof recent);
+    } else if (function != NULL) {
       count(function, "all", "uses");
       read_arguments(function, after + 1);
       for (size_t i = 0; i < RECENT && recent[i] != NULL; i++) {

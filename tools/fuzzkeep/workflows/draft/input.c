@@ -119,14 +119,13 @@ static void add_ways_of(ways *self, fk_api *api, const fk_function *function, si
       add_way(self, (way){FK_INTAKE_PATH, index, NONE, NONE, base.score + 5 + path});
     }
   }
-  base.intake =
-      value && (type->base == FK_TYPE_VECTOR || type->base == FK_TYPE_SPAN)    ? FK_INTAKE_BYTES
-      : value && type->base == FK_TYPE_PATH                                    ? FK_INTAKE_PATH
-      : type->base == FK_TYPE_ISTREAM && type->pointers + type->reference == 1 ? FK_INTAKE_STREAM
-      : type->base == FK_TYPE_FILE && type->pointers == 1                      ? FK_INTAKE_FILE
-      : value && type->base == FK_TYPE_INTEGER && fk_has_word(parameter->name, "fd")
-          ? FK_INTAKE_FILE
-          : FK_INTAKE_NONE;
+  base.intake = value && (type->base == FK_TYPE_VECTOR || type->base == FK_TYPE_SPAN)
+                    ? FK_INTAKE_BYTES
+                : value && type->base == FK_TYPE_PATH ? FK_INTAKE_PATH
+                : is_stream(type) ? (type->base == FK_TYPE_FILE ? FK_INTAKE_FILE : FK_INTAKE_STREAM)
+                : value && type->base == FK_TYPE_INTEGER && fk_has_word(parameter->name, "fd")
+                    ? FK_INTAKE_FILE
+                    : FK_INTAKE_NONE;
   if (base.intake != FK_INTAKE_NONE) {
     base.score += 15;
     add_way(self, base);

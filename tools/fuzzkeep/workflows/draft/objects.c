@@ -121,7 +121,8 @@ static const char *call_to_free(fk_draft *draft, const fk_function *function,
 }
 
 /* What is counted must not be freed directly. A short name is likelier to mean the whole object. */
-static void rank_destructors(fk_draft *draft, const fk_object *object, ranking *found) {
+static void rank_destructors(const fk_call *call, const fk_object *object, ranking *found) {
+  fk_draft *draft = call->draft;
   FK_EACH_FUNCTION(each, draft->api) {
     bool named = (each->hints & FK_HINT_FREES) != 0;
     bool takes = false;
@@ -132,8 +133,9 @@ static void rank_destructors(fk_draft *draft, const fk_object *object, ranking *
         (named || (each->frees_memory && each->parameter_count == 1 &&
                    each->result.base == FK_TYPE_VOID && each->result.pointers == 0)) &&
         call_to_free(draft, each, object) != NULL) {
+      bool is_shown = fk_follows_in_examples(draft->examples, call->function, each) > 0;
       rank(found, each,
-           400 * named + 100 * fk_has_word(each->name, "decref unref release") +
+           400 * named * (1 + is_shown) + 100 * fk_has_word(each->name, "decref unref release") +
                200 * fk_has_word(each->name, SURE_WORDS) +
                300 * (each->frees_memory || each->has_body) - 150 * (int)each->parameter_count -
                (int)strlen(each->name));
@@ -154,7 +156,7 @@ static void choose_destructor(fk_call *call, const fk_object *object) {
       (type->pointers == 0 && fk_constructs_itself(type))) {
     return;
   }
-  rank_destructors(draft, object, &found);
+  rank_destructors(call, object, &found);
   bool named =
       found.count > 0 && (found.functions[0]->hints & FK_HINT_FREES) != 0 &&
       (found.functions[0]->frees_memory || fk_has_word(found.functions[0]->name, SURE_WORDS));

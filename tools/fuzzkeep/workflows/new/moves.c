@@ -132,6 +132,23 @@ static void add_step(const fk_draft *draft, const fk_function *function, size_t 
   }
 }
 
+/* Calls in an order that the library forbids reach more code, and fail sooner or later. So where
+ * the examples call the first function, a later one must be shown after a step, or be named as a
+ * parser and not be shown only before. */
+static bool may_come_last(const fk_draft *draft, const fk_function *function) {
+  const fk_outline *outline = draft->outline;
+  size_t after = 0;
+  size_t before = 0;
+  for (size_t i = position_of(outline, outline->entry); i < outline->count; i++) {
+    size_t back = fk_follows_in_examples(draft->examples, function, outline->steps[i]);
+    size_t forth = fk_follows_in_examples(draft->examples, outline->steps[i], function);
+    after += forth;
+    before += back > 2 * forth;
+  }
+  return fk_uses_in_examples(draft->examples, outline->entry) == 0 ||
+         (before == 0 && (after > 0 || function->hints & FK_HINT_PARSES));
+}
+
 /* A function that takes one of the draft's objects may come last, or before the step for which the
  * object is made. */
 static void list_steps(const fk_draft *draft, fk_grade grade, fk_moves *moves) {
@@ -154,7 +171,7 @@ static void list_steps(const fk_draft *draft, fk_grade grade, fk_moves *moves) {
                        : precedes;
       }
     }
-    if (follows && grade >= FK_FAILS_LATER) {
+    if (follows && grade >= FK_FAILS_LATER && may_come_last(draft, each)) {
       add_step(draft, each, outline->count, promise_of_step(draft, each) - 3 * sets, moves);
     }
     if (precedes < outline->count && sets) {

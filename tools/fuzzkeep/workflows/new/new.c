@@ -70,6 +70,9 @@ static void list_functions(const fk_candidates *candidates, json_t *report) {
   size_t ready = 0;
   size_t failed = 0;
   size_t untried = 0;
+  size_t dangerous = 0;
+  size_t shown = 0;
+  size_t most_edges = 0; /* of a draft that works */
   for (const fk_candidate *each = candidates->items; each < candidates->items + candidates->count;
        each++) {
     if (each->function == NULL || each->promise == 0 ||
@@ -90,8 +93,12 @@ static void list_functions(const fk_candidates *candidates, json_t *report) {
              each->trial.grade == FK_PASSES ? "" : "  and an input failed");
     }
     untried += each->trial.grade == FK_UNTRIED;
-    if (!fk_is_ready(each) && each->trial.grade != FK_UNTRIED && failed++ < SHOWN_FAILURES &&
-        ready == 0) {
+    most_edges = FK_MAX(most_edges, fk_is_ready(each) * each->trial.edges);
+    if (fk_is_ready(each) || each->trial.grade == FK_UNTRIED) {
+      continue;
+    }
+    ++*(each->trial.grade == FK_DANGEROUS ? &dangerous : &failed);
+    if ((ready == 0 || each->trial.edges > most_edges) && shown++ < SHOWN_FAILURES) {
       fk_say("The best draft for %s %s.", each->function->qualified,
              each->trial.grade >= FK_FAILS_LATER ? "reaches nothing that depends on the input"
                                                  : each->trial.why);
@@ -103,6 +110,7 @@ static void list_functions(const fk_candidates *candidates, json_t *report) {
   } rest[] = {
       {ready - FK_MIN(ready, (size_t)SHOWN_CANDIDATES), "with fewer edges; --json lists all"},
       {failed, "for which no draft works"},
+      {dangerous, "that could run a command, change a file or connect to a host"},
       {untried, "of less promise, and not tried; --function tries one"},
       {covered, "that a target already reaches"}};
   for (size_t i = 0; i < FK_COUNT(rest); i++) {

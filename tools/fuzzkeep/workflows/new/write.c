@@ -45,6 +45,9 @@ static void print_harness(const fk_candidate *candidate, const fk_draft *draft,
   FK_BYTES(code);
   fk_draft_print(draft, todo, &code);
   fk_bytes_printf(out, "/* Passes each input to %s(). */\n", candidate->function->qualified);
+  for (size_t i = 0; i < draft->notes.count; i++) {
+    fk_bytes_printf(out, "/* Note: %s. */\n", draft->notes.items[i]);
+  }
   fk_print_standard_includes(code.data, out);
   fk_bytes_add_text(out, "\n");
   fk_library_print_definitions(candidate->library, out);
