@@ -81,9 +81,7 @@ static void read_file(json_t *examples, const char *text) {
     const char *after = at + size + strspn(at + size, " ");
     FK_AUTO char *name = size > 0 && *after == '(' ? fk_copy_n(at, size) : NULL;
     json_t *function = name != NULL ? json_object_get(examples, name) : NULL;
-    if (function != NULL && is_declared_at(text, at)) {
-      memset(recent, 0, sizeof recent);
-    } else if (function != NULL) {
+    if (function != NULL && !is_declared_at(text, at)) {
       count(function, "all", "uses");
       read_arguments(function, after + 1);
       for (size_t i = 0; i < RECENT && recent[i] != NULL; i++) {
@@ -91,7 +89,7 @@ static void read_file(json_t *examples, const char *text) {
       }
       memmove(recent + 1, recent, (RECENT - 1) * sizeof *recent);
       recent[0] = function;
-    } else if (at[0] == '\n' && at[1] == '}') {
+    } else if (function != NULL || (at[0] == '\n' && at[1] == '}')) {
       memset(recent, 0, sizeof recent);
     }
     at += FK_MAX(size, 1);

@@ -133,9 +133,11 @@ static void rank_destructors(const fk_call *call, const fk_object *object, ranki
         (named || (each->frees_memory && each->parameter_count == 1 &&
                    each->result.base == FK_TYPE_VOID && each->result.pointers == 0)) &&
         call_to_free(draft, each, object) != NULL) {
-      bool is_shown = fk_follows_in_examples(draft->examples, call->function, each) > 0;
+      size_t shown = 5 * fk_follows_in_examples(draft->examples, call->function, each) +
+                     fk_uses_in_examples(draft->examples, each);
       rank(found, each,
-           400 * named * (1 + is_shown) + 100 * fk_has_word(each->name, "decref unref release") +
+           named * (400 + 60 * (int)FK_MIN(shown, (size_t)40)) +
+               100 * fk_has_word(each->name, "decref unref release") +
                200 * fk_has_word(each->name, SURE_WORDS) +
                300 * (each->frees_memory || each->has_body) - 150 * (int)each->parameter_count -
                (int)strlen(each->name));
