@@ -55,11 +55,13 @@ __attribute__((constructor(101))) static void ignore_leaks(void) {
 }
 
 /* Nothing is wrong with the program then. */
-static void give_up(const char *what) {
-  FK_AUTO char *line = fk_format("\n" FK_MARK_ERROR FK_KIND_SETUP ": cannot %s in %s: %s\n", what,
-                                 fk_program_words[0], strerror(errno));
-  fk_host_print(line);
+static void refuse(const char *why) {
+  fk_host_print(fk_format("\n" FK_MARK_ERROR FK_KIND_SETUP ": %s\n", why));
   _exit(EXIT_FAILURE);
+}
+
+static void give_up(const char *what) {
+  refuse(fk_format("cannot %s in %s: %s", what, fk_program_words[0], strerror(errno)));
 }
 
 static void prepare(void) {
@@ -216,10 +218,8 @@ static bool reads_another_size(void) {
 /* With wrong ARGS a program exits at once, which must not count as a pass. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (fk_host_is_fork()) { /* the program meant one in its libraries */
-    fk_host_print("\n" FK_MARK_ERROR FK_KIND_SETUP
-                  ": it calls LLVMFuzzerTestOneInput, so it is a harness; use SOURCES\n");
     note_report();
-    _exit(EXIT_FAILURE);
+    refuse("it calls LLVMFuzzerTestOneInput, so it is a harness; use SOURCES");
   }
   if (program.scratch == NULL) {
     prepare();
@@ -228,10 +228,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (unread && is_worker()) {
     fk_harness_call_end = FK_CALL_SKIPPED;
   } else if (unread && fk_harness_input_path() != NULL && !reads_another_size()) {
-    fk_host_print("\n" FK_MARK_ERROR FK_KIND_SETUP
-                  ": it does not read its input; check ARGS, where @@ is the input's path, or "
-                  "whether it refuses a file of this size\n");
-    _exit(EXIT_FAILURE);
+    refuse("it does not read its input; check ARGS, where @@ is the input's path, or whether it "
+           "refuses a file of this size");
   }
   return 0;
 }
