@@ -24,6 +24,7 @@
 enum {
   MOST_MODULES = 256,
   MOST_LEAKS = 200,
+  SETTLING_RUNS = 3, /* what a library makes in its first calls, and keeps, is no leak */
   LEAST_PATIENCE_MS = 400,
   TICK_MS = 100,
   SLEEPING_FACTOR = 10,
@@ -322,7 +323,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   }
   lseek(last_file, 0, SEEK_SET);
   write_entry(last_file, NULL);
-  entry.leaked = run() > 0 ? run() : 0; /* what is made once is no leak */
+  entry.leaked = run();
+  for (int i = 0; i < SETTLING_RUNS && entry.leaked > 0; i++) {
+    entry.leaked = run();
+  }
   log_edges();
   return 0;
 }

@@ -407,7 +407,8 @@ END
 
 test_a_harness_that_is_there_comes_first_with_all_that_it_needs() {
   put src/one.h 'int one(const unsigned char *data, unsigned long size);\n'
-  put src/one.c 'volatile int seen;\nint one(const unsigned char *d, unsigned long n) { if (n > 3 && *(const int *)d == 0x44434241) seen++; return 0; }\n'
+  put src/one.c '#include <stdlib.h>\nvolatile int seen, calls;\nvoid *kept[2];
+int one(const unsigned char *d, unsigned long n) { if (calls < 2) kept[calls++] = malloc(9); if (n > 3 && *(const int *)d == 0x44434241) seen++; return 0; }\n'
   put src/two.c 'int two(void) { return 2; }\n'
   put src/three.c 'int three(void) { return 3; }\n'
   put tests/fuzz/help.c 'int two(void);\nint help(void) { return two(); }\n'
@@ -417,7 +418,7 @@ int main(void) { return 0; }\n'
   put tests/fuzz/a_leak.c '#include "one.h"\n#include <stdlib.h>
 int LLVMFuzzerTestOneInput(const unsigned char *d, unsigned long n) { return one(d, n) + one(d, n / 2) + !malloc(9); }\n'
   put tests/fuzz/runner.c 'int LLVMFuzzerTestOneInput(const unsigned char *, unsigned long);\n'
-  put tests/fuzz/stale.c '#include "gone.h"\nint LLVMFuzzerTestOneInput(const char *d, long n) { return 0; }\n'
+  put .clusterfuzzlite/stale.c '#include "gone.h"\nint LLVMFuzzerTestOneInput(const char *d, long n) { return 0; }\n'
   put tests/fuzz/one.dict '"ABCD"\n' && put tests/fuzz/other.dict '"x"\n' && put tests/good ABCD
   project <<'END'
 foreach(name one two three)

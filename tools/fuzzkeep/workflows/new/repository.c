@@ -125,7 +125,9 @@ static int by_turn(const void *a, const void *b) {
 void fk_repository_read(fk_repository *repository, const fk_project *project) {
   walk self = {repository, fk_real_path(project->root), fk_alloc(sizeof(file)), 0};
   repository->source = fk_real_path(project->source);
+  FK_AUTO char *hidden = fk_format("%s/.clusterfuzzlite", repository->source);
   look_in(&self, repository->source, 0);
+  look_in(&self, hidden, 1); /* where that service wants a project's harnesses */
   qsort(self.files, self.count, sizeof(file), by_kind);
   for (size_t first = 0, end = 0; first < self.count; first = end) {
     while (end < self.count && fk_equal(self.files[end].kind, self.files[first].kind)) {
