@@ -220,6 +220,15 @@ static execution execute(fk_havoc *havoc, const uint8_t *data, size_t size, bool
   return done;
 }
 
+static fk_news offer(fk_havoc *havoc, const fk_observed *seen, const uint8_t *data, size_t size,
+                     uint64_t cost_ns) {
+  fk_news news = fk_corpus_offer(havoc, seen, data, size, cost_ns);
+  if (news.edge && !havoc->fast) {
+    fk_add_to_edges(havoc, data, size);
+  }
+  return news;
+}
+
 void fk_run_only(fk_havoc *havoc, const uint8_t *data, size_t size) {
   execute(havoc, data, size, false);
   fk_observe();
@@ -236,7 +245,7 @@ void fk_run_known(fk_havoc *havoc, const uint8_t *data, size_t size) {
   if (havoc->turn->phase == FK_LOADING_SEEDS) {
     corpus->seed_allocation = FK_MAX(corpus->seed_allocation, havoc->turn->allocation);
   }
-  if (!done.rejected && fk_corpus_offer(havoc, seen, data, size, done.cost_ns).edge &&
+  if (!done.rejected && offer(havoc, seen, data, size, done.cost_ns).edge &&
       havoc->turn->phase == FK_SEARCHING) {
     fk_tell(havoc, "RELOAD");
   }
@@ -245,8 +254,8 @@ void fk_run_known(fk_havoc *havoc, const uint8_t *data, size_t size) {
 fk_news fk_run_new(fk_havoc *havoc, const uint8_t *data, size_t size) {
   execution done = execute(havoc, data, size, havoc->turn->phase == FK_FINISHING_SLOW);
   const fk_observed *seen = fk_observe();
-  fk_news news = done.rejected ? fk_corpus_refuse(havoc, seen)
-                               : fk_corpus_offer(havoc, seen, data, size, done.cost_ns);
+  fk_news news =
+      done.rejected ? fk_corpus_refuse(havoc, seen) : offer(havoc, seen, data, size, done.cost_ns);
   havoc->page->counts.mutants += havoc->turn->phase == FK_SEARCHING;
   fk_parts_count(havoc->state->parts, news.edge, done.spent_ns);
   if (news.feature) {

@@ -106,6 +106,12 @@ void fk_add_to_cache(fk_havoc *havoc, const uint8_t *data, size_t size) {
   havoc->page->counts.unkept += !write_whole(havoc, path, data, size);
 }
 
+void fk_add_to_edges(const fk_havoc *havoc, const uint8_t *data, size_t size) {
+  FK_AUTO char *path = fk_format("%s/" FK_EDGES_FOLDER "/%016llx", havoc->work,
+                                 (unsigned long long)fk_hash(data, size));
+  write_whole(havoc, path, data, size);
+}
+
 void fk_add_rejected(fk_havoc *havoc, const uint8_t *data, size_t size) {
   FK_AUTO char *path = fk_format("%s/" FK_REJECTED_FOLDER "/%016llx", havoc->work,
                                  (unsigned long long)fk_hash(data, size));

@@ -20,6 +20,9 @@ void fk_add_unchecked(fk_havoc *havoc, const uint8_t *data, size_t size);
 void fk_flush_unchecked(fk_havoc *havoc);
 void fk_visit_unchecked(fk_havoc *havoc, fk_visitor visit);
 
+/* Other engines start from these. */
+void fk_add_to_edges(const fk_havoc *havoc, const uint8_t *data, size_t size);
+
 /* Inputs that added coverage in the fast build, but which the harness does not want in the cache.
  */
 void fk_add_rejected(fk_havoc *havoc, const uint8_t *data, size_t size);

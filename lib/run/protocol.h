@@ -37,6 +37,7 @@
 /* The first of them at each place in the code. Its file is emptied once it has run to its end. */
 #define FK_PLACES_FOLDER "places"
 #define FK_REJECTED_FOLDER "rejected"
+#define FK_EDGES_FOLDER "edges" /* the first input that took each, in the instrumented build */
 
 #define FK_FLAG_STOP FK_FLAG "stop=" /* for libFuzzer: its -stop_file */
 

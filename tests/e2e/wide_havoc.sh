@@ -178,8 +178,11 @@ add_fuzz_target(flags SOURCES t.c ENGINE_ARGS -only_ascii=1)
 END
   harness t.c 'if (STARTS("word")) sink++;'
   configure
+  mkdir -p build/_fuzzkeep/cache/t
+  seq 1000 1999 | split -a 3 -l 1 - build/_fuzzkeep/cache/t/
   fuzz t --time 6s --jobs 2
   expect_engines havoc libFuzzer
+  expect grep -aqE 'seed corpus: files: [0-9]{1,2} ' build/_fuzzkeep/runs/*/t/engine.log
   expect_json '.targets[0].engines | map(.new_edges) | add > 0'
   refute test -e build/_fuzzkeep/fast
   fuzz t --time 10000x

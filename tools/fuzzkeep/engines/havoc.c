@@ -20,10 +20,11 @@ static void command(const fk_plan *plan, fk_strings *arguments) {
 static bool prepare(const fk_plan *plan, fk_strings *environment, fk_error *error) {
   FK_AUTO char *slow = fk_format("%s/" FK_SLOW_FOLDER, plan->work);
   FK_AUTO char *rejected = fk_format("%s/" FK_REJECTED_FOLDER, plan->work);
+  FK_AUTO char *edges = fk_format("%s/" FK_EDGES_FOLDER, plan->work);
   FK_AUTO char *places = fk_format("%s/" FK_PLACES_FOLDER, plan->work);
   (void)environment;
   return fk_make_folder(slow, error) && fk_make_folder(places, error) &&
-         fk_make_folder(rejected, error);
+         fk_make_folder(rejected, error) && fk_make_folder(edges, error);
 }
 
 const fk_engine fk_havoc_engine = {.name = "havoc",

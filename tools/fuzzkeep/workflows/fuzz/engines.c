@@ -91,7 +91,7 @@ bool fk_open_engines(fk_search *search) {
   return true;
 }
 
-/* Other engines first load the whole cache, which would take most of a young search's time. */
+/* Other engines first load their inputs, which would take most of a young search's time. */
 static bool is_due(const fk_search *search, fk_engine_id engine, uint64_t remaining_ms) {
   const fk_session_target *target = search->target;
   const price *next = &prices[engine];

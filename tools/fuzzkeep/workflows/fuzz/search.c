@@ -148,6 +148,10 @@ void fk_search_free_worker(fk_search *search, fk_worker *worker) {
   fk_worker_free(worker);
 }
 
+bool fk_is_guest(const fk_search *search, const fk_turn *turn) {
+  return search->first_engine == FK_HAVOC && !fk_is_havoc(turn->engine);
+}
+
 bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_turn turn) {
   fk_session_target *target = search->target;
   if (search->closed) {
@@ -168,9 +172,13 @@ bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_turn turn) 
   if (search->sampled) {
     fk_sample_known_inputs(target, search->executions, worker_seed(search), &sample);
   }
-  const fk_strings *start = search->sampled ? &sample
-                            : turn.focused  ? &search->focused.inputs
-                                            : NULL;
+  if (fk_is_guest(search, &turn)) {
+    FK_AUTO char *edges = fk_format("%s/" FK_EDGES_FOLDER, search->havoc.work);
+    fk_glob_folder(edges, "*", &sample);
+  }
+  const fk_strings *start = search->sampled || fk_is_guest(search, &turn) ? &sample
+                            : turn.focused                                ? &search->focused.inputs
+                                                                          : NULL;
   fk_plan plan = {.target = &target->searched[turn.engine],
                   .max_len = (size_t)fk_target_max_len(&target->normal),
                   .model = &target->runner,

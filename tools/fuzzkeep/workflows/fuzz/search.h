@@ -65,6 +65,10 @@ bool fk_may_cut(const fk_search *search, const fk_turn *turn);
 /* Learns the habit that a worker's referee has seen. */
 void fk_search_note_habit(fk_search *search, const fk_worker *worker);
 
+/* Whether another engine has this turn of havoc's search. It starts from one input for each edge,
+ * so its time to load and its memory do not grow with the cache. */
+bool fk_is_guest(const fk_search *search, const fk_turn *turn);
+
 /* Starts a worker. On an error the search is closed as BLOCKED. */
 bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_turn turn);
 

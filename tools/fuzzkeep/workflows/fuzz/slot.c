@@ -39,7 +39,7 @@ bool fk_slot_start(fk_slot *slot, fk_search *search, fk_engine_id engine) {
   if (!fk_search_start_worker(search, &slot->worker, turn)) {
     return false;
   }
-  /* An engine that is given a sample of the cache earns nothing by finding the rest again. */
+  /* A new process earns nothing by finding again what an earlier one had. */
   slot->worker.log.coverage = turn.focused ? 0 : search->share->engines[turn.engine].edges;
   slot->search = search;
   search->share->engines[turn.engine].workers++;
@@ -88,7 +88,9 @@ bool fk_slot_account(fk_slot *busy, uint64_t tick_ms) {
   search->executions += executions;
   search->focused.executions += worker->turn.focused ? executions : 0;
   result->new_inputs +=
-      search->sampled || worker->turn.focused ? 0 : now.inputs - busy->counted.inputs;
+      search->sampled || worker->turn.focused || fk_is_guest(search, &worker->turn)
+          ? 0
+          : now.inputs - busy->counted.inputs;
   fk_engine_result *engine = fk_engine_result_of(result, worker->engine->name);
   engine->executions += executions;
   engine->new_edges += worker->turn.focused ? 0 : now.edges - busy->counted.edges;

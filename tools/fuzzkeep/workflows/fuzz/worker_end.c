@@ -66,6 +66,10 @@ static void cache_new_inputs(fk_search *search, const fk_worker *worker) {
   FK_STRINGS(hashes);
   FK_BYTES(input);
   fk_error error;
+  bool is_guest = fk_is_guest(search, &worker->turn);
+  if (is_guest && worker->log.new_edges == 0) {
+    return; /* it has found again what it was not given */
+  }
   if (worker->engine->list_new_inputs != NULL) {
     worker->engine->list_new_inputs(worker->scratch, &paths);
   }
@@ -73,6 +77,9 @@ static void cache_new_inputs(fk_search *search, const fk_worker *worker) {
   if (worker->turn.focused && worker->log.coverage > search->focused.coverage) {
     search->focused.coverage = worker->log.coverage;
     fk_glob_folder(own_inputs, "*", &paths);
+  } else if (is_guest) {
+    fk_glob_folder(own_inputs, "*", &paths);
+    target->result->new_inputs += paths.count;
   }
   if (paths.count > 0) {
     fk_sha1_of_files(target->session->project.cmake, &paths, &hashes, &error);
@@ -125,7 +132,7 @@ static bool is_in_triage(const fk_search *search, const fk_failure *failure) {
          fk_failure_same(search->in_triage, failure);
 }
 
-/* libFuzzer holds the whole cache. */
+/* libFuzzer holds all its inputs, and tables of its own. */
 static bool may_be_the_engines_memory(const fk_search *search, const fk_worker *worker) {
   return worker->runner.outcome.cause == FK_CAUSE_MEMORY && !worker->runner.outcome.reported &&
          worker->turn.engine == FK_LIBFUZZER && search->first_engine != FK_LIBFUZZER;
