@@ -72,9 +72,10 @@ function(_fuzzkeep_survey_library library)
   file(GENERATE OUTPUT "${folder}/${library}" CONTENT "${lines}")
   if(probes)
     add_executable(fuzzkeep_probe_${library} EXCLUDE_FROM_ALL ${probes})
+    set_property(TARGET fuzzkeep_probe_${library} APPEND PROPERTY LINK_LIBRARIES ${library})
     set_target_properties(
-      fuzzkeep_probe_${library} PROPERTIES LINK_LIBRARIES ${library} EXPORT_COMPILE_COMMANDS ON
-                                           UNITY_BUILD OFF CXX_SCAN_FOR_MODULES OFF)
+      fuzzkeep_probe_${library} PROPERTIES EXPORT_COMPILE_COMMANDS ON UNITY_BUILD OFF
+                                           CXX_SCAN_FOR_MODULES OFF)
   endif()
   add_custom_target(fuzzkeep_survey_${library}_fuzz_harness)
   add_dependencies(fuzzkeep_survey_${library}_fuzz_harness ${library})

@@ -327,7 +327,7 @@ void walker_destroy(walker *self) { free(self); }
 void item_clear(item *self) { free(self->text); }
 size_t encode(const void *data, size_t size) { while (size-- > 0) if (((const char *)data)[size] < 0) seen++; return 0; }
 END
-  put examples/use.c 'int main(void) { walker *w = walker_create(30201); }\n'
+  put examples/use.c 'int main(void) { int version = 30201; walker *w = walker_create(version); }\n'
   put misc/deep/sample '\001\002\003\004\005\006\001\002\003\004\005\006'
   project <<<'add_library(lib lib.c)
 add_subdirectory(single)'
@@ -567,4 +567,37 @@ END
   fuzzkeep new --function doc_open
   expect_status 0
   expect_equal "$(tail -n +2 fuzz/*.c | grep -o 'doc_[a-z]*(' | xargs)" 'doc_open( doc_walk( doc_close('
+}
+
+test_a_setter_does_not_become_the_target_because_the_parser_leaks() {
+  put lib.h 'void doc_parse(const char *text);\nvoid doc_set_name(const char *name);\n'
+  cat >lib.c <<END
+#include <stdlib.h>
+static volatile int seen;
+static void *volatile lost;
+void doc_parse(const char *text) {
+  for (lost = malloc(9); *text; text++) switch (*text) { $(seq 97 122 | sed 's/.*/case &: seen = &; break;/') }
+}
+void doc_set_name(const char *name) { if (*name == 'a') seen++; }
+END
+  project <<<'add_library(lib lib.c)'
+  configure
+  cp CMakeLists.txt before
+  fuzzkeep new --write
+  expect_output 'Wrote fuzz/doc_parse_fuzz.c.* leaks on the empty input; that is a bug, or'
+  expect cmp -s before CMakeLists.txt
+}
+
+test_a_template_gets_the_argument_of_the_examples_and_the_libraries_of_its_folder() {
+  put include/wave.hpp '#include <string>\n#include <zlib.h>\ntemplate <class Sample> struct Wave {
+  Sample first;\n  bool parse(const std::string &text) { if (text.size() > 2 && text[1] == 97) first = *zlibVersion(); return true; }\n};\n'
+  put examples/use.cpp 'int main() { Wave<float> wave; }\n'
+  project <<<'enable_language(CXX)
+link_libraries(z)
+add_library(wave INTERFACE)
+target_include_directories(wave INTERFACE include)'
+  configure
+  fuzzkeep new --write
+  expect_output '^Added these lines'
+  expect grep -q 'Wave<float> wave' fuzz/Wave_parse_fuzz.cpp
 }

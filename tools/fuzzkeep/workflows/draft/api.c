@@ -208,12 +208,12 @@ static json_t *pattern_of(const json_t *node) {
   return fk_child(node, index);
 }
 
-/* A class template goes by the first typedef of it, or else by its name and <>. */
+/* A class template goes by the first typedef of it, or else by its usual instance. */
 static void name_template(const place *at, const json_t *alias) {
   const char *written = fk_json_get_text(json_object_get(alias, "type"), "qualType");
   json_t *pattern = fk_resolve_type(at->api, json_object_get(alias, "type"), at->scope).declaration;
   if (at->owner == NULL && fk_ends_with(written, ">") &&
-      fk_ends_with(fk_json_get_text(pattern, "qualified"), "<>")) {
+      fk_ends_with(fk_json_get_text(pattern, "qualified"), ">")) {
     json_object_set_new(pattern, "qualified",
                         json_sprintf("%s%s", at->scope, fk_json_get_text(alias, "name")));
   }
@@ -229,7 +229,9 @@ static void visit_type(place at, json_t *node, bool is_template) {
     add_type(at.api, node, at.api->cxx ? at.scope : "", at.api->cxx ? name : tagged);
   }
   if (!at.functions && is_template) {
-    json_object_set_new(node, "qualified", json_sprintf("%s%s<>", at.scope, name));
+    json_object_set_new(
+        node, "qualified",
+        json_sprintf("%s%s<%s>", at.scope, name, fk_json_get_text(at.api->instances, name)));
   }
   at.scope = at.api->cxx ? fk_api_keep(at.api, fk_format("%s%s::", at.scope, name)) : "";
   at.owner = node;
@@ -325,9 +327,9 @@ static void name_by_typedefs(fk_api *api) {
   }
 }
 
-void fk_api_read(fk_api *api, json_t *dump, bool cxx) {
+void fk_api_read(fk_api *api, json_t *dump, json_t *instances, bool cxx) {
   json_t *file = NULL;
-  *api = (fk_api){.cxx = cxx, .dump = dump, .types = json_object()};
+  *api = (fk_api){.cxx = cxx, .dump = dump, .instances = instances, .types = json_object()};
   note_files(dump, &file);
   walk((place){api, false, "", "", NULL, false}, dump);
   name_by_typedefs(api);
@@ -339,5 +341,6 @@ void fk_api_free(fk_api *api) {
   free(api->functions);
   json_decref(api->types);
   json_decref(api->dump);
+  json_decref(api->instances);
   fk_strings_free(&api->texts);
 }

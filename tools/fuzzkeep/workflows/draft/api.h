@@ -101,6 +101,7 @@ typedef struct fk_api {
   fk_function *functions; /* the public ones, less operators, and variadic and deprecated ones */
   size_t count;
   json_t *dump;
+  json_t *instances;
   json_t *types; /* declarations by their qualified names */
   fk_strings texts;
 } fk_api;
@@ -108,8 +109,8 @@ typedef struct fk_api {
 #define FK_EACH_FUNCTION(each, api)                                                                \
   for (fk_function(*(each)) = (api)->functions; (each) < (api)->functions + (api)->count; (each)++)
 
-/* Takes `dump` over. */
-void fk_api_read(fk_api *api, json_t *dump, bool cxx);
+/* Takes `dump` and `instances` over. For those, see examples.h. */
+void fk_api_read(fk_api *api, json_t *dump, json_t *instances, bool cxx);
 void fk_api_free(fk_api *api);
 
 /* types.c */

@@ -8,6 +8,7 @@
 enum {
   LARGEST_FILE = 1024 * 1024,
   LONGEST_CALL = 400,
+  FARTHEST_VALUE = 4000, /* bytes before a call */
   LONGEST_CONSTANT = 60,
   RECENT = 6,
   MOST_CONSTANTS = 3
@@ -35,7 +36,18 @@ static bool is_constant(const char *text) {
   return constant;
 }
 
-static void read_arguments(json_t *function, const char *list) {
+/* What the file last gave a variable before `end`, or else its name. The caller frees it. */
+static char *value_of(const char *name, const char *file, const char *end) {
+  FK_AUTO char *assignment = fk_format(" %s = ", name);
+  const char *value = NULL;
+  for (const char *at = end - FK_MIN(end - file, FARTHEST_VALUE);
+       (at = memmem(at, (size_t)(end - at), assignment, strlen(assignment))) != NULL;) {
+    value = at += strlen(assignment);
+  }
+  return value != NULL ? fk_copy_n(value, strcspn(value, ";\n")) : fk_copy(name);
+}
+
+static void read_arguments(json_t *function, const char *file, const char *list) {
   const char *start = list;
   int depth = 0;
   size_t position = 0;
@@ -47,9 +59,10 @@ static void read_arguments(json_t *function, const char *list) {
       while (size > 0 && isspace((uint8_t)start[size - 1])) {
         size--;
       }
-      FK_AUTO char *text = fk_copy_n(start, size);
+      FK_AUTO char *written = fk_copy_n(start, size);
+      FK_AUTO char *text = value_of(written, file, list);
       FK_AUTO char *key = fk_format("%zu", position++);
-      if (size <= LONGEST_CONSTANT && is_constant(text)) {
+      if (strlen(text) <= LONGEST_CONSTANT && is_constant(text)) {
         count(function, key, text);
       }
       start = at + 1;
@@ -83,7 +96,7 @@ static void read_file(json_t *examples, const char *text) {
     json_t *function = name != NULL ? json_object_get(examples, name) : NULL;
     if (function != NULL && !is_declared_at(text, at)) {
       count(function, "all", "uses");
-      read_arguments(function, after + 1);
+      read_arguments(function, text, after + 1);
       for (size_t i = 0; i < RECENT && recent[i] != NULL; i++) {
         count(recent[i], "then", name);
       }
@@ -110,6 +123,45 @@ json_t *fk_read_examples(const fk_api *api, const fk_strings *paths) {
   return examples;
 }
 
+static const char *commonest(json_t *counts, const fk_strings *taken) {
+  const char *best = NULL;
+  const char *text = NULL;
+  json_t *uses = NULL;
+  json_object_foreach(counts, text, uses) {
+    if (!fk_strings_has(taken, text) &&
+        (best == NULL || (uint64_t)json_integer_value(uses) > fk_json_get_count(counts, best))) {
+      best = text;
+    }
+  }
+  return best;
+}
+
+json_t *fk_read_instances(const fk_strings *paths) {
+  json_t *instances = json_object();
+  for (size_t i = 0; i < paths->count; i++) {
+    FK_BYTES(text);
+    fk_read_file(paths->items[i], LARGEST_FILE, &text, FK_IGNORED);
+    for (const char *at = fk_bytes_text(&text); *at != '\0';) {
+      size_t size = strspn(at, FK_NAME_CHARACTERS);
+      size_t inside = at[size] == '<' ? strspn(at + size + 1, FK_NAME_CHARACTERS ":") : 0;
+      if (size > 0 && inside > 0 && at[size + 1 + inside] == '>') {
+        FK_AUTO char *name = fk_copy_n(at, size);
+        FK_AUTO char *argument = fk_copy_n(at + size + 1, inside);
+        if (fk_is_one_of(argument, "char int float double *int*_t std::string")) {
+          count(instances, name, argument);
+        }
+      }
+      at += FK_MAX(size, 1);
+    }
+  }
+  const char *name = NULL;
+  json_t *counts = NULL;
+  json_object_foreach(instances, name, counts) {
+    json_object_set_new(instances, name, json_string(commonest(counts, &(fk_strings){0})));
+  }
+  return instances;
+}
+
 static json_t *counts_of(const json_t *examples, const fk_function *function, const char *key) {
   return json_object_get(json_object_get(examples, function->name), key);
 }
@@ -128,15 +180,6 @@ void fk_constants_in_examples(const json_t *examples, const fk_function *functio
   FK_AUTO char *key = fk_format("%zu", position);
   json_t *counts = counts_of(examples, function, key);
   for (int i = 0; i < MOST_CONSTANTS; i++) {
-    const char *best = NULL;
-    const char *text = NULL;
-    json_t *uses = NULL;
-    json_object_foreach(counts, text, uses) {
-      if (!fk_strings_has(constants, text) &&
-          (best == NULL || (uint64_t)json_integer_value(uses) > fk_json_get_count(counts, best))) {
-        best = text;
-      }
-    }
-    fk_strings_add_many(constants, best, NULL);
+    fk_strings_add_many(constants, commonest(counts, constants), NULL);
   }
 }

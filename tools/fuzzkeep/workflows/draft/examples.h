@@ -8,6 +8,9 @@
 /* Returns what the files show of the API's functions. */
 json_t *fk_read_examples(const fk_api *api, const fk_strings *paths);
 
+/* Returns, by the name of each template, the standard type that the files give it most often. */
+json_t *fk_read_instances(const fk_strings *paths);
+
 size_t fk_uses_in_examples(const json_t *examples, const fk_function *function);
 /* How often `second` is called shortly after `first`. */
 size_t fk_follows_in_examples(const json_t *examples, const fk_function *first,

@@ -306,14 +306,18 @@ static void pass_outputs(fk_call *call, slots in, const char **values) {
       const fk_parameter *length = &in.at[found.items[chosen].length];
       int count = FK_MIN(has_items ? OUTPUT_ITEMS : OUTPUT_BYTES, most_of(&length->type));
       const char *pointer = fk_spell_type(draft, type, 1);
-      const char *block =
-          fk_text(draft, has_items ? "calloc(%d, sizeof(%s))" : "malloc(%d)", count, type->name);
+      /* A function may only report the length, and count on room for all that the input gives. */
+      bool grows = count == OUTPUT_BYTES && length->type.pointers > 0;
+      const char *room = fk_text(draft, grows ? "(%d + 2 * size)" : "%d", count);
+      const char *block = has_items ? fk_text(draft, "calloc(%s, sizeof(%s))", room, type->name)
+                                    : fk_text(draft, grows ? "malloc%s" : "malloc(%s)", room);
       const char *name = fk_declare(
           draft, pointer, type->pointers > 1 || in.at[i].name[0] == '\0' ? "buffer" : in.at[i].name,
           fk_cast(draft, "static", pointer, block));
       fk_defer(draft, fk_text(draft, "free(%s);", name));
       values[i] = indirectly(call, &in.at[i], 1, name);
-      values[found.items[chosen].length] = indirectly(call, length, 0, fk_text(draft, "%d", count));
+      values[found.items[chosen].length] = indirectly(
+          call, length, 0, grows ? fk_cast(draft, "static", length->type.name, room) : room);
     }
   }
 }

@@ -212,11 +212,14 @@ static bool is_being_made(fk_draft *draft, const fk_type *type) {
 }
 
 /* How likely it is that the function makes an object for the parameter; 0 if it cannot. */
-static int likelihood_of_making(fk_draft *draft, const fk_function *function,
+static int likelihood_of_making(const fk_call *call, const fk_function *function,
                                 const fk_type *wanted) {
+  fk_draft *draft = call->draft;
   bool makes = fk_accepts(draft->api, wanted, &function->result);
-  int score = 1000 + 200 * ((function->hints & (FK_HINT_MAKES | FK_HINT_INITIALIZES)) != 0) +
-              (int)FK_MIN(fk_uses_in_examples(draft->examples, function), 10) * 5;
+  int score =
+      1000 + 200 * ((function->hints & (FK_HINT_MAKES | FK_HINT_INITIALIZES)) != 0) +
+      (int)FK_MIN(fk_uses_in_examples(draft->examples, function), 10) * 5 +
+      (int)FK_MIN(fk_follows_in_examples(draft->examples, function, call->function), 3) * 40;
   for (size_t i = 0; i < function->parameter_count; i++) {
     const fk_parameter *parameter = &function->parameters[i];
     const fk_type *type = &parameter->type;
@@ -285,7 +288,7 @@ const char *fk_pass_object(fk_call *call, size_t index) {
   bool being_made = is_being_made(draft, type);
   bool may_make = draft->depth + 1 < FK_COUNT(draft->making) && !being_made;
   FK_EACH_FUNCTION(each, draft->api) {
-    int score = may_make ? likelihood_of_making(draft, each, type) : 0;
+    int score = may_make ? likelihood_of_making(call, each, type) : 0;
     if (score > 0 && each != call->function) {
       rank(&makers, each, score);
     }

@@ -48,7 +48,8 @@ const char *fk_new_name(fk_draft *draft, const char *wish) {
 const char *fk_name_for(fk_draft *draft, const fk_type *type) {
   FK_STRINGS(words);
   const char *name = "object";
-  fk_words_of(type->name, &words);
+  FK_AUTO char *bare = fk_copy_n(type->name, strcspn(type->name, "<"));
+  fk_words_of(bare, &words);
   for (size_t i = 0; i < words.count; i++) {
     name = fk_is_one_of(words.items[i], "? struct impl type") ? name : words.items[i];
   }

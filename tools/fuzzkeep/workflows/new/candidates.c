@@ -225,7 +225,8 @@ static bool read_library(finder *self, fk_library *library, const json_t *comman
   if (!fk_library_syntax(library, &dump, &self->error)) {
     return false;
   }
-  fk_api_read(&library->api, dump, library->cxx);
+  fk_api_read(&library->api, dump,
+              library->cxx ? fk_read_instances(&self->found->repository.code) : NULL, library->cxx);
   add_candidates(self, library);
   return true;
 }

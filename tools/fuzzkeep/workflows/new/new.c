@@ -10,7 +10,9 @@
 
 enum {
   SHOWN_CANDIDATES = 10,
-  SHOWN_FAILURES = 5
+  SHOWN_FAILURES = 5,
+  LEAST_REACH = 25,
+  OUTDOING_FACTOR = 3
 };
 
 static const char *intake_of(const fk_candidate *candidate) {
@@ -181,6 +183,36 @@ static const fk_candidate *best_of(const fk_candidates *candidates) {
   return NULL;
 }
 
+static size_t code_size_of(const fk_outline *outline) {
+  size_t size = 0;
+  for (size_t i = 0; i < outline->count; i++) {
+    size += outline->steps[i]->code_size;
+  }
+  return size;
+}
+
+/* A target on some setter would pass each night, and be taken for a test of the library. */
+static void pass_over_side_roads(fk_candidates *candidates) {
+  fk_candidate *end = candidates->items + candidates->count;
+  double most_reach = 0; /* of a draft that fails */
+  size_t most_code = 0;
+  for (const fk_candidate *each = candidates->items; each < end; each++) {
+    if (each->function != NULL && !(each->function->hints & FK_HINT_WRITES)) {
+      most_reach = FK_MAX(most_reach, fk_is_ready(each) ? 0 : each->trial.reach);
+      most_code = FK_MAX(most_code, each->function->new_size);
+    }
+  }
+  for (fk_candidate *each = candidates->items; each < end; each++) {
+    if (each->function != NULL && fk_is_ready(each) &&
+        (OUTDOING_FACTOR * each->trial.reach < most_reach ||
+         (each->trial.reach < LEAST_REACH &&
+          OUTDOING_FACTOR * code_size_of(&each->outline) < most_code))) {
+      fk_refuse(&each->trial, FK_UNUSABLE, "takes only %zu edges, far from the library's main work",
+                each->trial.edges);
+    }
+  }
+}
+
 static bool try_all(fk_session *session, const fk_new_request *request, fk_candidates *candidates) {
   if (request->function != NULL && !select_function(session, candidates, request->function)) {
     return false;
@@ -195,6 +227,9 @@ static bool try_all(fk_session *session, const fk_new_request *request, fk_candi
   const fk_candidate *best = best_of(candidates);
   if (!request->write || best == NULL || best->function != NULL) {
     fk_improve(candidates, request->write || request->function != NULL);
+    if (request->write && request->function == NULL) {
+      pass_over_side_roads(candidates);
+    }
     fk_sort_candidates(candidates);
   }
   return fk_rig_works(&candidates->rig) ||
@@ -220,7 +255,11 @@ static bool act(fk_session *session, const fk_new_request *request, const fk_can
   }
   if (best == NULL) {
     FK_AUTO char *text =
-        fk_format("no %spublic function takes bytes, a string or a file. For other arguments, "
+        candidates->library_count == 0
+            ? fk_copy("no target of the project is a library. For one that is only headers, add a "
+                      "target with add_library(<name> INTERFACE) and its include folder.")
+            : fk_format(
+                  "no %spublic function takes bytes, a string or a file. For other arguments, "
                   "write a property: %s/docs/properties.md",
                   session->project.targets.count > 0 ? "other " : "", session->project.root);
     if (!request->write) {

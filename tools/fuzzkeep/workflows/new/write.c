@@ -8,6 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define WHOSE_FAULT "; that is a bug, or the harness breaks a rule of the library"
+
 enum {
   SHOWN_OUTPUT = 2000,
   LARGEST_FILE = 16 * 1024 * 1024
@@ -30,7 +32,8 @@ void fk_list_todo(const fk_candidate *candidate, fk_strings *todo) {
     fk_strings_add(todo,
                    "nothing that it reaches depends on the input; add the calls that read that");
   } else if (draft.open.count == 0) {
-    fk_strings_printf(todo, "it %s", trial->grade == FK_UNTRIED ? "was not tried" : trial->why);
+    fk_strings_printf(todo, "it %s%s", trial->grade == FK_UNTRIED ? "was not tried" : trial->why,
+                      trial->grade >= FK_CRASHES ? WHOSE_FAULT : "");
   }
   for (char *at = todo->count > 0 ? todo->items[todo->count - 1] : ""; *at != '\0'; at++) {
     if (strchr("\"\\", *at) != NULL || (uint8_t)*at < ' ') { /* it goes into a string */
@@ -162,9 +165,7 @@ bool fk_offer(const fk_candidates *candidates, const fk_candidate *candidate, bo
   }
   if (ready && candidate->trial.grade != FK_PASSES) {
     fk_say("  note: %s %s%s", fk_shown_path(sources.items[0]), candidate->trial.why,
-           candidate->trial.grade >= FK_UNUSABLE
-               ? "; that is a bug, or the harness breaks a rule of the library"
-               : "");
+           candidate->trial.grade >= FK_UNUSABLE ? WHOSE_FAULT : "");
   }
   fk_print_lines(candidates, candidate, &library, &sources, &folders, &lines);
   if (declare && ready && !fk_append_lines(lists, lines.data, &error)) {
