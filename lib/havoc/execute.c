@@ -33,8 +33,8 @@ static _Unwind_Reason_Code find_function(struct _Unwind_Context *frame, void *st
 }
 
 /* The place is the function that was running. An allocation that is over the limit is a place
- * apart, and so is each input that has taken a new edge. ASan takes long over a range only if its
- * length is wild, and then a report follows. */
+ * apart, and so is each input that has taken a new edge. ASan takes long over a range of a wild
+ * length before it reports, so an input is spared for as long as each signal finds it there. */
 static void cut_short(int number) {
   fk_havoc_turn *turn = current->turn;
   uintptr_t function = 0;
@@ -43,7 +43,7 @@ static void cut_short(int number) {
     uint64_t limit = (uint64_t)current->page->orders.rss_limit_mb << 20;
     _Unwind_Backtrace(find_function, &function);
     if (function != 0 && function == (uintptr_t)__asan_region_is_poisoned) {
-      turn->running = 0;
+      turn->running = current->page->executions;
       return;
     }
     turn->place = (uint64_t)function << 1 | (limit != 0 && turn->allocation > limit);

@@ -20,7 +20,8 @@
 #include <unistd.h>
 
 enum {
-  TICK_NS = 10000000
+  TICK_NS = 10000000,
+  PATIENCE_TICKS = 100 /* for a child that is to end its own input */
 };
 
 static fk_havoc worker;
@@ -84,7 +85,7 @@ static int watch(fk_havoc *havoc, pid_t child, const sigset_t *ending) {
   int64_t before_ns = 0;
   int64_t input_ns = 0;
   int status = SIGKILL;
-  int patience = 100; /* in ticks, for a child that is to end its input */
+  int patience = PATIENCE_TICKS;
   while (waitpid(child, &status, WNOHANG) == 0) {
     if (sigtimedwait(ending, NULL, &(struct timespec){0, TICK_NS}) > 0) {
       continue;
@@ -92,10 +93,14 @@ static int watch(fk_havoc *havoc, pid_t child, const sigset_t *ending) {
     uint64_t running = havoc->turn->running;
     if (running == FK_CUT_SHORT && --patience < 0) {
       kill(child, SIGKILL);
+      waitpid(child, &status, 0);
+      havoc->turn->running = FK_CUT_SHORT; /* even if it has just been spared */
+      break;
     }
     if (running == FK_CUT_SHORT || havoc->page->orders.counts_work != 0) {
       continue;
     }
+    patience = PATIENCE_TICKS;
     pid_t process = havoc->page->process; /* the child, or its fork that runs a program */
     int64_t now_ns = processor_ns(process);
     int64_t used_ns = process == watched ? FK_MAX(now_ns - before_ns, 0) : TICK_NS;
