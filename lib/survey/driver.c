@@ -232,6 +232,9 @@ static void confine(void) {
       REFUSE_CALL(symlink),
       REFUSE_CALL(chmod),
       REFUSE_CALL(chown),
+      REFUSE_CALL(lchown),
+      REFUSE_CALL(utime),
+      REFUSE_CALL(utimes),
 #endif
 #ifdef SYS_renameat
       REFUSE_CALL(renameat),
@@ -245,6 +248,12 @@ static void confine(void) {
       REFUSE_CALL(symlinkat),
       REFUSE_CALL(fchmodat),
       REFUSE_CALL(fchownat),
+      REFUSE_CALL(fchmod),
+      REFUSE_CALL(fchown),
+      REFUSE_CALL(utimensat),
+      REFUSE_CALL(setxattr),
+      REFUSE_CALL(lsetxattr),
+      REFUSE_CALL(fsetxattr),
       REFUSE_CALL(truncate),
       REFUSE_CALL(execve),
       REFUSE_CALL(execveat),

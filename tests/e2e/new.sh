@@ -344,7 +344,7 @@ target_sources(single INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/all.c)\n'
   expect_output 'abort in walker_next'
 }
 
-test_a_slow_sample_is_passed_over_and_a_call_that_fails_only_late_is_left_out() {
+test_a_slow_sample_and_a_call_that_fails_only_late_are_left_out_with_a_note() {
   cat >lib.h <<'END'
 typedef struct doc doc;
 doc *doc_parse(const char *text);
@@ -376,8 +376,9 @@ END
   configure
   fuzzkeep new --write
   expect_output '^Added these lines'
-  refute_output 'note:|data/slow'
-  refute grep -q doc_print fuzz/doc_parse_fuzz.c
+  expect_output 'note: it leaves out doc_print, with which it fails.* note: data/slow took a trial too much'
+  refute grep -q data/slow CMakeLists.txt
+  refute grep -q 'doc_print(' fuzz/doc_parse_fuzz.c
 }
 
 test_a_later_call_reads_on_in_the_stream_and_gets_no_made_up_buffer() {
@@ -600,4 +601,58 @@ target_include_directories(wave INTERFACE include)'
   fuzzkeep new --write
   expect_output '^Added these lines'
   expect grep -q 'Wave<float> wave' fuzz/Wave_parse_fuzz.cpp
+}
+
+test_lines_that_would_break_the_normal_build_are_mended_or_taken_back() {
+  put lib.c '#include <math.h>\nvolatile double seen;\nvoid root(int value) { if (value > 9) seen = cbrt(value); }\n'
+  put fuzz/own.c 'void root(int), help(void);
+int LLVMFuzzerTestOneInput(const char *data, unsigned long size) { int unused; help(); if (size > 0) root(*data); return 0; }\n'
+  put fuzz/help.cpp 'extern "C" void help(void) {}\n'
+  put fuzz/a_idle.c 'int LLVMFuzzerTestOneInput(const char *data, unsigned long size) { return 0; }\n'
+  project <<<'add_compile_options(-Wall -Werror)
+add_library(lib lib.c)
+if(EARLY)
+  return()
+endif()'
+  configure -DEARLY=ON
+  cp CMakeLists.txt before
+  fuzzkeep new --write
+  expect_failure
+  expect_output 'These lines were not added'
+  expect cmp -s before CMakeLists.txt
+  configure -DEARLY=OFF
+  fuzzkeep new --write
+  expect_output 'add_fuzz_target\(own SOURCES fuzz/own.c fuzz/help.cpp LIBRARIES lib COMPILE_OPTIONS -w\)'
+  put fuzz/two.c 'void root(int);\nint LLVMFuzzerTestOneInput(const char *data, unsigned long size) { if (size > 0) root(*data); return 0; }\n'
+  fuzzkeep new --write
+  expect_output 'add_fuzz_target\(two SOURCES fuzz/two.c LIBRARIES lib m\)'
+  build
+  fuzzkeep new --write
+  expect_output 'a_idle.c is a harness that no target uses. It reaches nothing'
+}
+
+test_a_crash_in_a_trial_is_named_and_a_draft_that_causes_it_is_not_added() {
+  cat >lib.h <<'END'
+typedef enum { PLAIN, COMMENTS } mode;
+int parse_mode(const char *text, mode how);
+int parse_version(const char *text, int *parts);
+int parse_packet(const char *text, unsigned char *out);
+END
+  cat >lib.c <<'END'
+#include "lib.h"
+#include <stdlib.h>
+static volatile int seen;
+int parse_mode(const char *text, mode how) { if (*text == '\1') seen++; if (*text == '\1' && how == COMMENTS) abort(); return 0; }
+int parse_version(const char *text, int *parts) { if (*text == '\1') parts[2] = 1; return 0; }
+int parse_packet(const char *text, unsigned char *out) { if (*text == '\1') seen++; if (*text == '\2') *out = 1; return 0; }
+END
+  put data/sample '\001'
+  project <<<'add_library(lib lib.c)'
+  configure
+  fuzzkeep new --function parse_mode
+  expect_output 'note: it leaves out COMMENTS, with which it fails on data/sample'
+  fuzzkeep new --function parse_version
+  expect_output 'note: it passes an array of 256 as parts'
+  fuzzkeep new --function parse_packet
+  expect_output 'No draft works as it is.* pass a valid out'
 }

@@ -6,7 +6,8 @@
 #include <string.h>
 
 enum {
-  MOST_ENUMERATORS = 8
+  MOST_ENUMERATORS = 8,
+  ARRAY_ITEMS = 256
 };
 
 static const char *choose(fk_call *call, size_t index, const fk_strings *options) {
@@ -187,7 +188,20 @@ static const char *pass_output(fk_call *call, size_t index) {
   fk_strings_add_many(&options, parameter->has_default ? "default" : NULL, NULL);
   fk_strings_add_many(&options, spelled != NULL ? "variable" : NULL, NULL);
   fk_strings_add_many(&options, parameter->type.reference ? NULL : fk_null(draft), NULL);
+  bool has_numbers = spelled != NULL && parameter->type.pointers == 1 &&
+                     !parameter->type.reference && parameter->type.base >= FK_TYPE_INTEGER &&
+                     parameter->type.base <= FK_TYPE_FLOAT;
+  fk_strings_add_many(&options, has_numbers ? "array" : NULL, NULL);
   const char *way = options.count > 0 ? choose(call, index, &options) : NULL;
+  if (way != NULL && fk_equal(way, "array")) {
+    const char *array = fk_new_name(draft, parameter->name);
+    fk_strings_printf(&draft->declarations, "%s %s[%d] = {0};", spelled, array, ARRAY_ITEMS);
+    fk_strings_printf(
+        &draft->notes,
+        "it passes an array of %d as %s, since one number was too little; check that size",
+        ARRAY_ITEMS, fk_parameter_name(draft, call->function, index));
+    return array;
+  }
   if (way == NULL || !fk_equal(way, "variable")) {
     if (spelled == NULL && !parameter->has_default && !is_user_data(call->function, parameter)) {
       fk_note_null(call, index);

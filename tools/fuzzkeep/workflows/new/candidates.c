@@ -33,13 +33,17 @@ void fk_write_draft(const fk_candidate *candidate, const fk_outline *outline, si
   fk_draft_write(draft);
 }
 
+void fk_note_dropped(fk_candidate *candidate, const char *word, const char *why) {
+  candidate->dropped = candidate->dropped != NULL ? candidate->dropped : json_object();
+  json_object_set_new(candidate->dropped, word, fk_json_text(why));
+}
+
 bool fk_is_ready(const fk_candidate *candidate) {
   const fk_trial *trial = &candidate->trial;
-  if (candidate->function == NULL) { /* its authors know why it removes a file */
-    return trial->grade == FK_DANGEROUS || trial->grade == FK_CRASHES ||
-           trial->grade >= FK_FAILS_LATER;
-  }
-  return trial->grade >= FK_FAILS_LATER && trial->reach > 0;
+  /* The authors of a harness know why it removes a file. */
+  bool is_trusted =
+      candidate->function == NULL && (trial->grade == FK_DANGEROUS || trial->grade == FK_CRASHES);
+  return is_trusted || (trial->grade >= FK_FAILS_LATER && trial->reach > 0);
 }
 
 static double share_of_new_code(const fk_function *function) {
@@ -335,6 +339,7 @@ void fk_candidates_free(fk_candidates *candidates) {
   for (fk_candidate *each = candidates->items; each < candidates->items + candidates->count;
        each++) {
     json_decref(each->outline.choices);
+    json_decref(each->dropped);
     fk_trial_free(&each->trial);
     fk_strings_free(&each->sources);
     fk_strings_free(&each->libraries);

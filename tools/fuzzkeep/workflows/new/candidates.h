@@ -16,6 +16,8 @@ typedef struct fk_candidate {
   fk_trial trial;     /* its last */
   fk_intake intake;
   size_t drafts; /* that were tried */
+  json_t
+      *dropped; /* how a draft failed that differed from a passing one, by its call or constant */
 
   /* Of a harness that is there. */
   fk_strings sources; /* it is the first */
@@ -51,6 +53,8 @@ double fk_speed_of(fk_intake intake);
 double fk_worth(const fk_candidate *candidate);
 /* Those that are there come first, then those that are ready. */
 void fk_sort_candidates(fk_candidates *candidates);
+
+void fk_note_dropped(fk_candidate *candidate, const char *word, const char *why);
 
 /* Fills a zeroed draft. `number` is as in that. */
 void fk_write_draft(const fk_candidate *candidate, const fk_outline *outline, size_t number,

@@ -71,7 +71,12 @@ static void climb(fk_contest *self, uint64_t deadline_ms) {
 static void repair(fk_contest *self, fk_climber *owner) {
   uint64_t end_ms = fk_now_ms() + REPAIR_MS;
   fk_outline *outline = &owner->candidate->outline;
+  FK_AUTO char *why = fk_copy(owner->candidate->trial.why);
+  const fk_function *last = outline->steps[outline->count - 1];
   size_t rounds = 0;
+  if (last != outline->entry) {
+    fk_note_dropped(owner->candidate, last->name, why);
+  }
   json_object_clear(owner->losses);
   do {
     rounds++;

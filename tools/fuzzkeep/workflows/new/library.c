@@ -10,6 +10,7 @@
 
 enum {
   DEEPEST_FOLDER = 4,
+  DRAFTS_STANDARD = 11,
   MOST_HEADERS = 400,
   LEAST_UNDER_UMBRELLA = 4
 };
@@ -101,7 +102,7 @@ static long standard_of(const fk_strings *words) {
               : fk_equal(plus, "+2a") ? 20
               : fk_equal(plus, "+2b") ? 23
                                       : strtol(plus + 1, NULL, 10);
-  return year == 98 ? 0 : year;
+  return year == 98 ? 1 : year;
 }
 
 static void read_instrumenting(fk_library *self, const json_t *entry) {
@@ -255,7 +256,6 @@ void fk_find_tested_macros(const char *text, const char *glob, fk_strings *macro
 
 static void choose_compiler(fk_library *self) {
   const json_t *probes = self->probes;
-  long standard = self->cxx ? self->own_standard : 0;
   const json_t *probe = json_array_get(probes, 0);
   probe =
       is_cxx(probe) != self->cxx && json_array_size(probes) > 1 ? json_array_get(probes, 1) : probe;
@@ -268,7 +268,9 @@ static void choose_compiler(fk_library *self) {
       fk_strings_add(&self->compiler, words.items[i]);
     }
   }
-  if (standard > standard_of(&self->compiler)) {
+  long usual = standard_of(&self->compiler);
+  long standard = !self->cxx ? 0 : FK_MAX(self->own_standard, usual > 0 ? DRAFTS_STANDARD : 0);
+  if (standard > usual && standard >= DRAFTS_STANDARD) {
     self->standard = fk_format("%ld", standard);
     fk_strings_printf(&self->compiler, "-std=gnu++%s", standard == 23 ? "2b" : self->standard);
   }

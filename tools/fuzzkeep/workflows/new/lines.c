@@ -1,15 +1,10 @@
 #include "workflows/new/lines.h"
 #include "core/commands.h"
-#include "support/read.h"
 #include "workflows/new/existing.h"
 #include "workflows/new/seeds.h"
 
 #include <ctype.h>
 #include <string.h>
-
-enum {
-  LARGEST_FILE = 16 * 1024 * 1024
-};
 
 static bool finds_headers(const fk_library *library, const fk_strings *folders,
                           const fk_strings *sources) {
@@ -107,9 +102,12 @@ void fk_print_lines(const fk_candidates *candidates, const fk_candidate *candida
   /* The project may add FuzzKeep only for its own tests. */
   fk_bytes_add_text(lines, "if(COMMAND add_fuzz_target)\n");
   fk_bytes_add_text(lines, fk_exists(tests) ? "" : "  enable_testing()\n");
-  fk_bytes_add_text(lines, !library->lacks_language ? ""
-                           : library->cxx           ? "  enable_language(CXX)\n"
-                                                    : "  enable_language(C)\n");
+  for (size_t i = 0; i < sources->count; i++) {
+    fk_library its = fk_library_in(candidate->library, !fk_ends_with(sources->items[i], ".c"));
+    const char *line = its.cxx ? "  enable_language(CXX)\n" : "  enable_language(C)\n";
+    fk_bytes_add_text(lines, its.lacks_language && !fk_contains(lines->data, line) ? line : "");
+    fk_library_free_language(&its);
+  }
   fk_bytes_printf(lines, "  add_fuzz_target(%s", name);
   add_paths(lines, library, "SOURCES", sources);
   fk_bytes_printf(lines, "%s%s", libraries[0] != '\0' ? "\n    LIBRARIES " : "", libraries);
@@ -124,16 +122,4 @@ void fk_print_lines(const fk_candidates *candidates, const fk_candidate *candida
   add_paths(lines, library, "DICTIONARY", &dictionary);
   add_paths(lines, library, "SEEDS", &seeds);
   fk_bytes_add_text(lines, ")\nendif()\n");
-}
-
-bool fk_append_lines(const char *path, const char *lines, fk_error *error) {
-  FK_BYTES(old);
-  if (!fk_read_file(path, LARGEST_FILE, &old, error)) {
-    return false;
-  }
-  FK_AUTO char *text =
-      fk_format("%s\n%s", fk_ends_with(fk_bytes_text(&old), "\n") ? "" : "\n", lines);
-  FK_AUTO char *ended =
-      fk_replace_all(text, "\n", fk_contains(fk_bytes_text(&old), "\r\n") ? "\r\n" : "\n");
-  return fk_append_file(path, &(fk_bytes){ended, strlen(ended), 0}, error);
 }

@@ -16,7 +16,4 @@ void fk_print_lines(const fk_candidates *candidates, const fk_candidate *candida
                     const fk_library *library, const fk_strings *sources, const fk_strings *folders,
                     fk_bytes *lines);
 
-/* Appends them to a file, with the line ends that it has. */
-bool fk_append_lines(const char *path, const char *lines, fk_error *error);
-
 #endif

@@ -24,6 +24,13 @@ static const char *intake_of(const fk_candidate *candidate) {
   return intakes[draft.intake];
 }
 
+static const char *fault_of(const fk_candidate *candidate) {
+  const fk_trial *trial = &candidate->trial;
+  return trial->grade == FK_UNTRIED       ? "was not tried"
+         : trial->grade >= FK_FAILS_LATER ? "reaches nothing that depends on the input"
+                                          : trial->why;
+}
+
 static void add_to_report(json_t *report, const fk_candidate *candidate) {
   const fk_function *function = candidate->function;
   const fk_trial *trial = &candidate->trial;
@@ -52,9 +59,9 @@ static void list_existing(const fk_candidates *candidates, bool writes, json_t *
     }
     const char *path = fk_shown_path(each->sources.items[0]);
     add_to_report(report, each);
-    if (each->trial.grade < FK_DANGEROUS || (writes && !fk_is_ready(each))) {
-      fk_say("%s is a harness that no target uses. It %s.", path,
-             each->trial.grade == FK_UNTRIED ? "was not tried" : each->trial.why);
+    if (each->trial.grade < FK_DANGEROUS ||
+        (!fk_is_ready(each) && (writes || each->trial.grade >= FK_FAILS_LATER))) {
+      fk_say("%s is a harness that no target uses. It %s.", path, fault_of(each));
       continue;
     }
     fk_say(each->trial.grade >= FK_UNUSABLE
@@ -100,10 +107,9 @@ static void list_functions(const fk_candidates *candidates, json_t *report) {
       continue;
     }
     ++*(each->trial.grade == FK_DANGEROUS ? &dangerous : &failed);
-    if ((ready == 0 || each->trial.edges > most_edges) && shown++ < SHOWN_FAILURES) {
-      fk_say("The best draft for %s %s.", each->function->qualified,
-             each->trial.grade >= FK_FAILS_LATER ? "reaches nothing that depends on the input"
-                                                 : each->trial.why);
+    if ((ready == 0 || each->trial.edges > most_edges || each->trial.grade == FK_CRASHES) &&
+        shown++ < SHOWN_FAILURES) {
+      fk_say("The best draft for %s %s.", each->function->qualified, fault_of(each));
     }
   }
   const struct {
@@ -196,17 +202,20 @@ static void pass_over_side_roads(fk_candidates *candidates) {
   fk_candidate *end = candidates->items + candidates->count;
   double most_reach = 0; /* of a draft that fails */
   size_t most_code = 0;
+  size_t crashing_code = 0; /* a crash ends a trial before it has shown its reach */
   for (const fk_candidate *each = candidates->items; each < end; each++) {
     if (each->function != NULL && !(each->function->hints & FK_HINT_WRITES)) {
       most_reach = FK_MAX(most_reach, fk_is_ready(each) ? 0 : each->trial.reach);
       most_code = FK_MAX(most_code, each->function->new_size);
+      crashing_code =
+          FK_MAX(crashing_code, each->trial.grade == FK_CRASHES ? each->function->new_size : 0);
     }
   }
   for (fk_candidate *each = candidates->items; each < end; each++) {
     if (each->function != NULL && fk_is_ready(each) &&
         (OUTDOING_FACTOR * each->trial.reach < most_reach ||
-         (each->trial.reach < LEAST_REACH &&
-          OUTDOING_FACTOR * code_size_of(&each->outline) < most_code))) {
+         OUTDOING_FACTOR * code_size_of(&each->outline) <
+             (each->trial.reach < LEAST_REACH ? most_code : crashing_code))) {
       fk_refuse(&each->trial, FK_UNUSABLE, "takes only %zu edges, far from the library's main work",
                 each->trial.edges);
     }

@@ -1,4 +1,5 @@
 #include "workflows/new/round.h"
+#include "core/words.h"
 #include "output/console.h"
 #include "run/signals.h"
 #include "workflows/new/batch.h"
@@ -198,6 +199,24 @@ static void forgive_losses(fk_climber *owner) {
   }
 }
 
+/* A call or a constant that makes a passing draft crash is dropped, but the bug may be real. */
+static void note_dropped(fk_candidate *candidate, const fk_attempt *self,
+                         const fk_attempt *former) {
+  const fk_trial *trial = &self->item.trial;
+  const fk_outline *outline = &self->move.outline;
+  const char *value = strchr(self->move.name, '=');
+  if (former->item.trial.grade != FK_PASSES || !fk_starts_with(trial->why, "fails") ||
+      (trial->grade != FK_CRASHES && trial->grade != FK_FAILS_LATER)) {
+    return;
+  }
+  if (value != NULL && fk_is_one_of(value, "=[A-Z]* =*::*") && !fk_equal(value, "=NULL")) {
+    fk_note_dropped(candidate, value + 1, trial->why);
+  } else if (outline->count == former->move.outline.count + 1 &&
+             outline->steps[outline->count - 1] != former->move.outline.steps[outline->count - 2]) {
+    fk_note_dropped(candidate, outline->steps[outline->count - 1]->name, trial->why);
+  }
+}
+
 /* The first of the attempts is that of the best outline so far. */
 static void judge(fk_climber *owner, fk_attempt **attempts, size_t count) {
   fk_candidate *candidate = owner->candidate;
@@ -209,6 +228,7 @@ static void judge(fk_climber *owner, fk_attempt **attempts, size_t count) {
     bool loses = attempts[i]->value <= former->value;
     attempts[i]->value *= i == 0 || attempts[i]->is_finalist;
     owner->hope = FK_MAX(owner->hope, trial->reach);
+    note_dropped(candidate, attempts[i], former);
     if (i > 0 && loses) {
       bool hopeless = trial->grade != FK_PASSES && former->item.trial.grade == FK_PASSES;
       json_object_set_new(owner->losses, name,
@@ -306,6 +326,13 @@ void fk_run_round(fk_contest *self, bool thorough) {
   uint64_t began_ms = fk_now_ms();
   for (size_t i = 0; i < self->candidates->library_count; i++) {
     try_library(self, &self->candidates->libraries[i], thorough);
+  }
+  for (size_t i = 0; i < self->attempt_count; i++) {
+    fk_batch_item *item = &self->attempts[i]->item;
+    if (item->trial.grade == FK_FAILS_LATER && item->draft.nulls.count > 0 &&
+        fk_ends_with(item->trial.why, "(SEGV)")) { /* that NULL is the likeliest cause */
+      item->trial.grade = FK_UNUSABLE;
+    }
   }
   for (size_t first = 0, count = 0; first < self->attempt_count; first += count) {
     count = size_of_group(self, first);

@@ -1,6 +1,8 @@
 #include "workflows/new/write.h"
+#include "core/commands.h"
 #include "output/console.h"
 #include "support/read.h"
+#include "workflows/new/declare.h"
 #include "workflows/new/lines.h"
 
 #include <errno.h>
@@ -102,6 +104,20 @@ static bool compiles_alone(const fk_candidate *candidate, const fk_draft *draft,
   return ok;
 }
 
+static void note_failures(const fk_candidate *candidate, fk_draft *draft) {
+  const char *word = NULL;
+  json_t *why = NULL;
+  FK_BYTES(code);
+  fk_draft_print(draft, &(fk_strings){0}, &code);
+  json_object_foreach(candidate->dropped, word, why) {
+    if (!fk_contains(code.data, word)) {
+      FK_AUTO char *text = fk_replace_all(json_string_value(why), "*/", "* /");
+      fk_strings_printf(&draft->notes, "it leaves out %s, with which it %s" WHOSE_FAULT, word,
+                        text);
+    }
+  }
+}
+
 /* Sets `ready` to whether it has no TODO. */
 static bool write_harness(const fk_candidate *candidate, const char *path, fk_strings *folders,
                           bool *ready, fk_error *error) {
@@ -110,6 +126,7 @@ static bool write_harness(const fk_candidate *candidate, const char *path, fk_st
   FK_BYTES(text);
   bool created = false;
   fk_write_draft(candidate, &candidate->outline, 0, &draft);
+  note_failures(candidate, &draft);
   fk_list_todo(candidate, &todo);
   if (!compiles_alone(candidate, &draft, folders)) {
     fk_strings_add(&todo, "it does not compile by itself");
@@ -167,17 +184,23 @@ bool fk_offer(const fk_candidates *candidates, const fk_candidate *candidate, bo
     fk_say("  note: %s %s%s", fk_shown_path(sources.items[0]), candidate->trial.why,
            candidate->trial.grade >= FK_UNUSABLE ? WHOSE_FAULT : "");
   }
-  fk_print_lines(candidates, candidate, &library, &sources, &folders, &lines);
-  if (declare && ready && !fk_append_lines(lists, lines.data, &error)) {
-    return fk_conclude_obstacle(&session->result.conclusion, error.text);
+  for (size_t i = 0; ready && i < candidates->rig.costly.count; i++) {
+    fk_say("  note: %s took a trial too much time or memory, so it is no seed; that may be a bug",
+           fk_shown_path(candidates->rig.costly.items[i]));
   }
+  fk_print_lines(candidates, candidate, &library, &sources, &folders, &lines);
+  bool failed = declare && ready && !fk_declare_target(session, lists, name, &lines, &error);
   fk_say("%s to the end of %s:",
          !ready    ? "Then add these lines"
+         : failed  ? "These lines were not added"
          : declare ? "Added these lines"
                    : "Add these lines",
          fk_shown_path(lists));
   for (char *rest = lines.data; rest != NULL && *rest != '\0';) {
     fk_say("%s", strsep(&rest, "\n"));
+  }
+  if (failed) {
+    return fk_conclude_obstacle(&session->result.conclusion, error.text);
   }
   fk_say("To fuzz it, run: %s run %s", program, name);
   return true;
