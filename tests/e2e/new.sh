@@ -415,7 +415,7 @@ int one(const unsigned char *d, unsigned long n) { if (calls < 2) kept[calls++] 
   put tests/fuzz/help.c 'int two(void);\nint help(void) { return two(); }\n'
   put tests/fuzz/one_fuzzer.c '#include "one.h"\nint help(void);\n#ifdef ONE_FUZZER
 int LLVMFuzzerTestOneInput(const unsigned char *d, unsigned long n) /* it may be C++ */\n{ help(); return one(d, n); }\n#endif
-int main(void) { return 0; }\n'
+#ifndef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION\nint main(void) { return 0; }\n#endif\n'
   put tests/fuzz/a_leak.c '#include "one.h"\n#include <stdlib.h>
 int LLVMFuzzerTestOneInput(const unsigned char *d, unsigned long n) { return one(d, n) + one(d, n / 2) + !malloc(9); }\n'
   put tests/fuzz/runner.c 'int LLVMFuzzerTestOneInput(const unsigned char *, unsigned long);\n'

@@ -169,10 +169,9 @@ static void link_and_try(builder *self) {
                 (int)strcspn(self->output.data, "\n"), self->output.data);
     }
   }
-  const char *symbol = NULL;
-  json_t *unused = NULL;
-  json_object_foreach(self->graph, symbol, unused) {
-    if (fk_contains(symbol, "fk_draft_main")) {
+  for (size_t i = 0; i < candidate->sources.count; i++) { /* only the normal build may have it */
+    if (defines(candidate->sources.items[i], " main") ||
+        defines(candidate->sources.items[i], "\nmain")) {
       fk_strings_add_once(&candidate->definitions, "main=unused_main");
     }
   }
