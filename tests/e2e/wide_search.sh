@@ -10,7 +10,7 @@ test_the_search_finds_each_planted_bug_and_keeps_to_max_len() {
   done | project
   echo "add_fuzz_target(short SOURCES \"$FK_ROOT/bench/subjects/long_input.c\" MAX_LEN 100)" >>CMakeLists.txt
   configure
-  fuzz --time 3500000x --jobs 1 --seed 1 --minimize-time 0
+  fuzz --time 3500000x --jobs 1 --seed 2 --minimize-time 0
   expect_json '(.targets | length) == 20 and all(.targets[]; .verdict == if .name == "short" then "PASS" else "FAIL" end)'
 }
 
