@@ -609,8 +609,12 @@ test_lines_that_would_break_the_normal_build_are_mended_or_taken_back() {
 int LLVMFuzzerTestOneInput(const char *data, unsigned long size) { int unused; help(); if (size > 0) root(*data); return 0; }\n'
   put fuzz/help.cpp 'extern "C" void help(void) {}\n'
   put fuzz/a_idle.c 'int LLVMFuzzerTestOneInput(const char *data, unsigned long size) { return 0; }\n'
+  put edit.sh 'grep -q ^if.COMMAND CMakeLists.txt && sed -i "1i # typed during the build" CMakeLists.txt\n'
   project <<<'add_compile_options(-Wall -Werror)
 add_library(lib lib.c)
+if(EARLY STREQUAL EDITED)
+  execute_process(COMMAND sh edit.sh WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
+endif()
 if(EARLY)
   return()
 endif()'
@@ -620,6 +624,10 @@ endif()'
   expect_failure
   expect_output 'These lines were not added'
   expect cmp -s before CMakeLists.txt
+  configure -DEARLY=EDITED
+  fuzzkeep new --write
+  expect_failure
+  expect cmp -s CMakeLists.txt <(echo '# typed during the build' && cat before)
   configure -DEARLY=OFF
   fuzzkeep new --write
   expect_output 'add_fuzz_target\(own SOURCES fuzz/own.c fuzz/help.cpp LIBRARIES lib COMPILE_OPTIONS -w\)'
@@ -655,4 +663,53 @@ END
   expect_output 'note: it passes an array of 256 as parts'
   fuzzkeep new --function parse_packet
   expect_output 'No draft works as it is.* pass a valid out'
+}
+
+test_the_runner_up_gets_a_thorough_trial_when_the_best_is_passed_over() {
+  put lib.h 'void doc_parse(const char *text);\nvoid tag_parse(const char *text);\n'
+  cat >lib.c <<END
+static volatile int seen, never;
+void tag_parse(const char *text) { switch (*text) { $(seq 97 110 | sed 's/.*/case &: seen = &; break;/') } }
+void doc_parse(const char *text) {
+  if (*text == 1 && text[1] == 2) seen++;
+  if (never) switch (never) { $(seq 400 | sed 's/.*/case &: seen += never * &;/') }
+}
+END
+  put data/sample '\001\002'
+  project <<<'add_library(lib lib.c)'
+  configure
+  fuzzkeep new --write
+  expect_output 'add_fuzz_target\(doc_parse .* SEEDS data/sample\)'
+}
+
+test_a_name_that_a_later_call_opens_is_a_path_and_an_abstract_handler_gets_a_subclass() {
+  cat >lib.hpp <<'END'
+#include <string>
+namespace doc {
+struct Item { int kind; };
+struct Events { virtual ~Events() {} virtual bool item(const Item &) = 0; virtual int limit() const = 0; };
+class Handler : public Events { virtual void end(std::string) noexcept = 0; public: int limit() const override { return 9; } };
+struct Reader { std::string from; explicit Reader(const char *what); void read(Handler &handler); };
+}
+END
+  cat >lib.cpp <<'END'
+#include "lib.hpp"
+#include <cstdio>
+#include <cstdlib>
+doc::Reader::Reader(const char *what) : from(what) {}
+void doc::Reader::read(Handler &handler) {
+  FILE *file = fopen(from.c_str(), "r");
+  if (file == NULL) return;
+  if (getc(file) == 1 && handler.item(Item()) && handler.limit() == 9 && getc(file) == 2 && getenv("BUG")) abort();
+  fclose(file);
+}
+END
+  put data/sample '\001\002'
+  project CXX <<<"add_compile_options($STRICT)"$'\nadd_library(lib lib.cpp)'
+  configure
+  fuzzkeep new --write
+  expect_output 'add_fuzz_target\(Reader SOURCES fuzz/Reader_fuzz.cpp LIBRARIES lib (INCLUDE_DIRECTORIES . )?SEEDS data/sample\)'
+  expect build/Reader_fuzz_harness data/sample
+  run env BUG=1 build/Reader_fuzz_harness data/sample
+  expect_failure
 }

@@ -129,6 +129,8 @@ bool fk_is_a(fk_api *api, const fk_type *type, const fk_type *base);
 /* Whether a variable of the record can be declared without arguments. */
 bool fk_can_declare(const fk_type *type);
 bool fk_is_abstract(const fk_type *type);
+/* Returns an array of the declarations that a subclass must override. Each has its "scope". */
+json_t *fk_pure_methods(fk_api *api, const fk_type *type);
 /* Whether the record has constructors of its own. */
 bool fk_constructs_itself(const fk_type *type);
 

@@ -3,8 +3,6 @@
 #include "workflows/draft/draft.h"
 #include "workflows/draft/examples.h"
 
-#include <string.h>
-
 enum {
   MOST_ENUMERATORS = 8,
   ARRAY_ITEMS = 256
@@ -77,42 +75,6 @@ static const char *pass_text(fk_call *call, size_t index) {
   return choose(call, index, &options);
 }
 
-/* Appends a function that does nothing. Returns its name, or NULL if the type is too hard. */
-static const char *add_stub(fk_draft *draft, const fk_parameter *callback, const char *result) {
-  const char *type = callback->type.name;
-  const char *list = strrchr(type, '(') + 1;
-  size_t result_size = strcspn(type, "(");
-  if (!fk_is_one_of(type + result_size, "([*]*)(*) (*)") || strchr(list, '.') != NULL ||
-      list - type > (int)(result_size + strlen("(*const)(")) || type[result_size - 1] == '*') {
-    return NULL;
-  }
-  const char *name =
-      fk_new_name(draft, draft->number > 0 ? fk_text(draft, "stub_%zu", draft->number)
-                                           : fk_text(draft, "on_%s", callback->name));
-  FK_AUTO char *copy = fk_copy_n(list, strcspn(list, ")"));
-  FK_BYTES(head);
-  FK_BYTES(body);
-  size_t count = 0;
-  for (char *rest = fk_is_one_of(copy, "void ") ? NULL : copy; rest != NULL; count++) {
-    const char *each = strsep(&rest, ",");
-    fk_bytes_printf(&head, "%s%s%sp%zu", count > 0 ? "," : "", each,
-                    fk_ends_with(each, "*") ? "" : " ", count);
-    fk_bytes_printf(&body, "  (void)p%zu;\n", count);
-  }
-  if (!fk_starts_with(type, "void (")) {
-    fk_bytes_printf(
-        &body, "  return %s;\n",
-        fk_starts_with(type, "int (")
-            ? result
-            : fk_cast(draft, "static", fk_text(draft, "%.*s", (int)result_size - 1, type), result));
-  }
-  fk_bytes_printf(&draft->functions, "static %.*s%s(%s) {\n%s}\n\n", (int)result_size, type, name,
-                  count > 0 ? head.data : "void", fk_bytes_text(&body));
-  fk_strings_add_once(&draft->notes,
-                      "its callbacks do nothing; to check what they are given, read that there");
-  return name;
-}
-
 /* Returns what they return, or NULL for no stubs. */
 static const char *choose_stubs(fk_call *call, size_t index, bool first) {
   FK_STRINGS(options);
@@ -131,7 +93,7 @@ static const char *pass_record(fk_call *call, size_t index) {
   for (size_t i = 0; i < count; i++) {
     const char *result =
         fields[i].type.base == FK_TYPE_CALLBACK ? choose_stubs(call, index, false) : NULL;
-    const char *stub = result != NULL ? add_stub(call->draft, &fields[i], result) : NULL;
+    const char *stub = result != NULL ? fk_add_stub(call->draft, &fields[i], result) : NULL;
     if (stub != NULL) {
       fk_strings_printf(&call->fresh, "%s.%s = %s;", argument + (argument[0] == '&'),
                         fields[i].name, stub);
@@ -148,9 +110,8 @@ static const char *type_of_output(fk_draft *draft, const fk_function *function,
       (pointers == 0 && (type->constant || (fk_is_bytes(type) && !type->reference)))) {
     return NULL;
   }
-  if (type->base == FK_TYPE_UNKNOWN && draft->api->cxx && function->space[0] != '\0') {
-    fk_strings_add_once(&draft->declarations,
-                        fk_text(draft, "using namespace %s;", function->space));
+  if (type->base == FK_TYPE_UNKNOWN) {
+    fk_use_namespace(draft, function);
   }
   return type->base == FK_TYPE_VECTOR    ? fk_text(draft, "std::vector<%s>", type->name)
          : type->base == FK_TYPE_OSTREAM ? "std::ostringstream"
@@ -241,7 +202,7 @@ const char *fk_find_argument(fk_call *call, size_t index) {
   }
   if (type->base == FK_TYPE_CALLBACK && !parameter->has_default) {
     const char *result = choose_stubs(call, index, true);
-    const char *stub = result != NULL ? add_stub(draft, parameter, result) : NULL;
+    const char *stub = result != NULL ? fk_add_stub(draft, parameter, result) : NULL;
     return stub != NULL ? stub : fk_null(draft);
   }
   if (value || type->wrapped || type->base == FK_TYPE_CALLBACK) {

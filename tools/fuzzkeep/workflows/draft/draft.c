@@ -12,7 +12,8 @@ size_t fk_choose(fk_draft *draft, const char *label, const fk_strings *options, 
   const char *outlined = json_string_value(json_object_get(draft->outline->choices, label));
   size_t chosen = 0;
   for (size_t i = options->count; outlined != NULL && i-- > 0;) {
-    bool begins = fk_equal(outlined, FK_ANY_LOOP) && fk_starts_with(options->items[i], outlined);
+    bool begins = fk_is_one_of(outlined, FK_ANY_LOOP " " FK_ANY_PATH) &&
+                  fk_starts_with(options->items[i], outlined);
     chosen = begins || fk_equal(options->items[i], outlined) ? i : chosen;
   }
   if (options->count > 1) {

@@ -17,6 +17,8 @@ enum {
 
 /* For the choice "<symbol> then": the first option that repeats the call. */
 #define FK_ANY_LOOP "while"
+/* For the choice "input": the first option that passes a path. */
+#define FK_ANY_PATH "path"
 
 /* All zero is empty. */
 typedef struct fk_outline {
@@ -125,6 +127,15 @@ const char *fk_find_argument(fk_call *call, size_t index);
 /* The parameter gets NULL for want of anything better. */
 void fk_note_null(fk_call *call, size_t index);
 
+/* stubs.c. A stub is a callback that does nothing. None returns a pointer, which could be used. */
+
+/* Appends one that returns `result`. Returns its name, or NULL if the type is too hard. */
+const char *fk_add_stub(fk_draft *draft, const fk_parameter *callback, const char *result);
+/* Whether the type is an abstract class whose pure methods can all be stubs. */
+bool fk_can_stub(fk_api *api, const fk_type *type);
+/* Declares a subclass with those, and returns its name. */
+const char *fk_add_subclass(fk_call *call, const fk_type *type);
+
 /* objects.c */
 
 /* Whether the parameter can take the object. */
@@ -138,6 +149,8 @@ void fk_add_object(fk_call *call, const char *name, const fk_type *type, const c
 
 const char *fk_text(fk_draft *draft, const char *format, ...) FK_PRINTF(2, 3);
 void fk_line(fk_draft *draft, const char *format, ...) FK_PRINTF(2, 3);
+/* For the types of the function's namespace that clang spells without it. */
+void fk_use_namespace(fk_draft *draft, const fk_function *function);
 /* An unused name like `wish`. */
 const char *fk_new_name(fk_draft *draft, const char *wish);
 /* A word for an object of the type. */

@@ -33,6 +33,7 @@ typedef struct way {
 typedef struct ways {
   way items[MOST_WAYS + 1];
   size_t count;
+  bool opens_files; /* the function can, or a later one that it leaves the path to */
 } ways;
 
 static void add_way(ways *self, way found) {
@@ -115,7 +116,7 @@ static void add_ways_of(ways *self, fk_api *api, const fk_function *function, si
       add_way(self, (way){is_text ? FK_INTAKE_TEXT : FK_INTAKE_BYTES, index, NONE, NONE,
                           base.score + (type->constant || is_string ? 14 : 6) - path});
     }
-    if (function->opens_files || path > 0 || function->has_body) {
+    if (self->opens_files || path > 0 || function->has_body) {
       add_way(self, (way){FK_INTAKE_PATH, index, NONE, NONE, base.score + 5 + path});
     }
   }
@@ -144,8 +145,8 @@ static void add_ways_of(ways *self, fk_api *api, const fk_function *function, si
   }
 }
 
-static ways list_ways(fk_api *api, const fk_function *function) {
-  ways found = {0};
+static ways list_ways(fk_api *api, const fk_function *function, bool opens_files) {
+  ways found = {.opens_files = opens_files};
   for (size_t i = 0; i < function->parameter_count; i++) {
     add_ways_of(&found, api, function, i);
   }
@@ -153,7 +154,7 @@ static ways list_ways(fk_api *api, const fk_function *function) {
 }
 
 double fk_fitness_for_input(fk_api *api, const fk_function *function) {
-  ways found = list_ways(api, function);
+  ways found = list_ways(api, function, function->opens_files);
   int score = FK_MAX(FK_MIN(found.items[0].score, 24), 3);
   return found.count > 0 ? score * score / (24.0 * 24) : 0;
 }
@@ -398,12 +399,17 @@ static void pass_stream_on(fk_call *call) {
 
 void fk_pass_buffers(fk_call *call, bool is_entry) {
   const fk_function *function = call->function;
-  ways found = is_entry ? list_ways(call->draft->api, function) : (ways){0};
+  bool opens_files = false;
+  for (size_t i = 0; i < call->draft->outline->count; i++) {
+    opens_files = opens_files || call->draft->outline->steps[i]->opens_files;
+  }
+  ways found = is_entry ? list_ways(call->draft->api, function, opens_files) : (ways){0};
   FK_STRINGS(options);
   for (size_t i = 0; i < found.count; i++) {
     const way *each = &found.items[i];
-    fk_strings_printf(&options, "%d %zu %zu %zu", each->intake, each->parameter, each->field,
-                      each->length);
+    fk_strings_printf(&options, "%s%d %zu %zu %zu",
+                      each->intake == FK_INTAKE_PATH ? FK_ANY_PATH : "", each->intake,
+                      each->parameter, each->field, each->length);
   }
   if (found.count > 0) {
     pass_input(call, found.items[fk_choose(call->draft, "input", &options, false)]);

@@ -261,7 +261,8 @@ static const char *declare_zeros(fk_call *call, size_t index) {
   fk_type type = {FK_TYPE_RECORD, parameter->type.name, .declaration = parameter->type.declaration};
   const char *name =
       fk_new_name(draft, parameter->name[0] != '\0' ? parameter->name : fk_name_for(draft, &type));
-  const char *line = fk_declaration(draft, type.name, name, NULL);
+  const char *line = fk_declaration(
+      draft, fk_is_abstract(&type) ? fk_add_subclass(call, &type) : type.name, name, NULL);
   fk_strings_add(&call->fresh,
                  draft->api->cxx ? line : fk_text(draft, "memset(&%s, 0, sizeof %s);", name, name));
   if (!parameter->type.constant && parameter->type.pointers + parameter->type.reference > 0) {
@@ -305,7 +306,7 @@ const char *fk_pass_object(fk_call *call, size_t index) {
                       NULL);
   fk_strings_add_many(&options, object != NULL && !same_first ? "same" : NULL, NULL);
   add_symbols(&makers, &options);
-  if (declarable) {
+  if (declarable || fk_can_stub(draft->api, type)) {
     fk_strings_add_once(&options, "zeros");
   }
   if (type->pointers > 0) {

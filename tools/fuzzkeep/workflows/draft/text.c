@@ -20,6 +20,13 @@ void fk_line(fk_draft *draft, const char *format, ...) {
   }
 }
 
+void fk_use_namespace(fk_draft *draft, const fk_function *function) {
+  if (function->space[0] != '\0') {
+    fk_strings_add_once(&draft->declarations,
+                        fk_text(draft, "using namespace %s;", function->space));
+  }
+}
+
 static bool is_taken(const fk_draft *draft, const char *name) {
   bool taken =
       fk_is_one_of(

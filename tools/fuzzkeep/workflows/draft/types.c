@@ -245,22 +245,27 @@ size_t fk_fields(fk_api *api, const fk_type *type, fk_parameter fields[FK_MOST_F
   return count;
 }
 
+/* The declaration of one of a record's "bases", or NULL. */
+static json_t *declaration_of(fk_api *api, const json_t *record, json_t *base) {
+  if (!fk_set_has(base, "record")) {
+    fk_type type =
+        fk_resolve_type(api, json_object_get(base, "type"), fk_json_get_text(record, "scope"));
+    json_object_set(base, "record",
+                    type.declaration != NULL && type.declaration != record
+                        ? json_object_get(type.declaration, "key")
+                        : json_null());
+  }
+  return json_object_get(api->types, fk_json_get_text(base, "record"));
+}
+
 static bool inherits(fk_api *api, const json_t *record, const json_t *base, int depth) {
   const json_t *bases = json_object_get(record, "bases");
   bool found = record == base;
   for (size_t i = 0; !found && depth < MOST_TYPEDEFS && i < json_array_size(bases); i++) {
     json_t *each = json_array_get(bases, i);
-    if (!fk_set_has(each, "record")) {
-      fk_type type =
-          fk_resolve_type(api, json_object_get(each, "type"), fk_json_get_text(record, "scope"));
-      json_object_set(each, "record",
-                      type.declaration != NULL && type.declaration != record
-                          ? json_object_get(type.declaration, "key")
-                          : json_null());
-    }
-    const char *key = json_string_value(json_object_get(each, "record"));
-    found = key != NULL && fk_equal(fk_json_get_text(each, "access"), "public") &&
-            inherits(api, json_object_get(api->types, key), base, depth + 1);
+    const json_t *above = declaration_of(api, record, each);
+    found = above != NULL && fk_equal(fk_json_get_text(each, "access"), "public") &&
+            inherits(api, above, base, depth + 1);
   }
   return found;
 }
@@ -268,4 +273,34 @@ static bool inherits(fk_api *api, const json_t *record, const json_t *base, int 
 bool fk_is_a(fk_api *api, const fk_type *type, const fk_type *base) {
   return type->base == FK_TYPE_RECORD && base->base == FK_TYPE_RECORD &&
          inherits(api, type->declaration, base->declaration, 0);
+}
+
+/* `seen` has the methods of the subclasses, which may have overridden some. */
+static void add_pure_methods(fk_api *api, const json_t *record, json_t *seen, json_t *methods,
+                             int depth) {
+  const json_t *bases = json_object_get(record, "bases");
+  json_t *member = NULL;
+  for (size_t i = 0; (member = fk_child(record, i)) != NULL; i++) {
+    FK_AUTO char *signature =
+        fk_format("%s %s", fk_json_get_text(member, "name"),
+                  fk_json_get_text(json_object_get(member, "type"), "qualType"));
+    if (fk_is_kind(member, "CXXMethodDecl") && fk_set_add(seen, signature) &&
+        fk_json_get_flag(member, "pure")) {
+      json_object_set_new(member, "scope", json_sprintf("%s::", fk_json_get_text(record, "key")));
+      json_array_append(methods, member);
+    }
+  }
+  for (size_t i = 0; depth < MOST_TYPEDEFS && i < json_array_size(bases); i++) {
+    add_pure_methods(api, declaration_of(api, record, json_array_get(bases, i)), seen, methods,
+                     depth + 1);
+  }
+}
+
+json_t *fk_pure_methods(fk_api *api, const fk_type *type) {
+  json_auto_t *seen = json_object();
+  json_t *methods = json_array();
+  if (fk_is_abstract(type)) {
+    add_pure_methods(api, type->declaration, seen, methods, 0);
+  }
+  return methods;
 }

@@ -17,8 +17,9 @@ enum {
 typedef struct finder {
   fk_session *session;
   fk_candidates *found;
-  json_t *covered; /* the names of the functions that the targets lead to */
-  json_t *listed;  /* a project may build the same functions into a static and a shared library */
+  json_t *covered;   /* the names of the functions that the targets lead to */
+  json_t *instances; /* see examples.h; NULL until a library of C++ needs them */
+  json_t *listed;    /* a project may build the same functions into a static and a shared library */
   fk_error error;
 } finder;
 
@@ -229,8 +230,10 @@ static bool read_library(finder *self, fk_library *library, const json_t *comman
   if (!fk_library_syntax(library, &dump, &self->error)) {
     return false;
   }
-  fk_api_read(&library->api, dump,
-              library->cxx ? fk_read_instances(&self->found->repository.code) : NULL, library->cxx);
+  if (library->cxx && self->instances == NULL) {
+    self->instances = fk_read_instances(&self->found->repository.code);
+  }
+  fk_api_read(&library->api, dump, json_incref(self->instances), library->cxx);
   add_candidates(self, library);
   return true;
 }
@@ -326,11 +329,12 @@ static bool find(finder *self, const char *wanted) {
 }
 
 bool fk_find_candidates(fk_session *session, const char *library, fk_candidates *candidates) {
-  finder self = {session, candidates, json_object(), json_object(), {{0}}};
+  finder self = {session, candidates, json_object(), .listed = json_object()};
   bool ok =
       find(&self, library) || fk_conclude_obstacle(&session->result.conclusion, self.error.text);
   fk_sort_candidates(candidates);
   json_decref(self.covered);
+  json_decref(self.instances);
   json_decref(self.listed);
   return ok;
 }

@@ -15,13 +15,29 @@ enum {
   LARGEST_FILE = 16 * 1024 * 1024
 };
 
-/* With the line ends that the file has. */
-static bool append(const char *path, const fk_bytes *old, const char *lines, fk_error *error) {
+/* Sets `added` to what it has appended, which has the line ends of the file. */
+static bool append(const char *path, const fk_lines *lines, fk_bytes *added, fk_error *error) {
+  FK_BYTES(old);
+  if (!fk_read_file(path, LARGEST_FILE, &old, error)) {
+    return false;
+  }
+  FK_AUTO char *printed = fk_print_lines(lines);
   FK_AUTO char *text =
-      fk_format("%s\n%s", fk_ends_with(fk_bytes_text(old), "\n") ? "" : "\n", lines);
+      fk_format("%s\n%s", fk_ends_with(fk_bytes_text(&old), "\n") ? "" : "\n", printed);
   FK_AUTO char *ended =
-      fk_replace_all(text, "\n", fk_contains(fk_bytes_text(old), "\r\n") ? "\r\n" : "\n");
-  return fk_append_file(path, &(fk_bytes){ended, strlen(ended), 0}, error);
+      fk_replace_all(text, "\n", fk_contains(fk_bytes_text(&old), "\r\n") ? "\r\n" : "\n");
+  fk_bytes_set(added, ended, strlen(ended));
+  return fk_append_file(path, added, error);
+}
+
+/* The user may have edited the file during the build. */
+static bool take_back(const char *path, const fk_bytes *added, fk_error *error) {
+  FK_BYTES(now);
+  return (fk_read_file(path, LARGEST_FILE, &now, FK_IGNORED) &&
+          fk_ends_with(fk_bytes_text(&now), added->data) &&
+          truncate(path, (off_t)(now.size - added->size)) == 0) ||
+         fk_fail(error, "those lines do not work, and could not be taken out of %s; remove them",
+                 fk_shown_path(path));
 }
 
 /* Only configures if `name` is NULL. */
@@ -40,46 +56,34 @@ static bool run_cmake(fk_session *session, const char *name, fk_bytes *output) {
   return ok;
 }
 
-/* A trial is built without the project's warnings, and its sanitizers bring the math library. */
-static bool mend(fk_bytes *lines, const char *output) {
-  const char *libraries = strstr(lines->data, "\n    LIBRARIES ");
-  const char *place = NULL;
-  const char *addition = NULL;
-  if (fk_is_one_of(output, "*undefined?reference* *undefined?symbol*") && libraries != NULL &&
-      !fk_contains(libraries, " m\n") && !fk_contains(libraries, " m)")) {
-    place = libraries + 1 + strcspn(libraries + 1, ")\n");
-    addition = " m";
-  } else if (fk_contains(output, "[-Werror") && !fk_contains(lines->data, "COMPILE_OPTIONS")) {
-    place = lines->data + lines->size - strlen(")\nendif()\n");
-    addition = "\n    COMPILE_OPTIONS -w";
-  } else {
-    return false;
+/* Returns whether there is anything new to try. */
+static bool learn_needs(fk_lines *lines, const char *output) {
+  bool *need = fk_is_one_of(output, "*undefined?reference* *undefined?symbol*") ? &lines->needs_math
+               : fk_contains(output, "[-Werror") ? &lines->needs_quiet
+                                                 : NULL;
+  bool is_new = need != NULL && !*need;
+  if (is_new) {
+    *need = true;
   }
-  FK_AUTO char *mended =
-      fk_format("%.*s%s%s", (int)(place - lines->data), lines->data, addition, place);
-  fk_bytes_set(lines, mended, strlen(mended));
-  return true;
+  return is_new;
 }
 
-bool fk_declare_target(fk_session *session, const char *path, const char *name, fk_bytes *lines,
-                       fk_error *error) {
-  FK_BYTES(old);
+bool fk_declare_target(fk_session *session, const char *path, fk_lines *lines, fk_error *error) {
+  FK_AUTO char *name = fk_target_name(lines->candidate);
+  FK_BYTES(added);
   FK_BYTES(output);
-  if (!fk_read_file(path, LARGEST_FILE, &old, error)) {
-    return false;
-  }
   fk_show_progress("building %s in your own build", name);
   do {
-    if (!append(path, &old, lines->data, error)) {
+    if (!append(path, lines, &added, error)) {
       return false;
     }
     if (run_cmake(session, NULL, &output) && run_cmake(session, name, &output)) {
       return true;
     }
-    if (truncate(path, (off_t)old.size) != 0) {
-      return fk_fail(error, "the lines at the end of %s do not work; remove them", path);
+    if (!take_back(path, &added, error)) {
+      return false;
     }
-  } while (mend(lines, fk_bytes_text(&output)));
+  } while (learn_needs(lines, fk_bytes_text(&output)));
   run_cmake(session, NULL, &output);
   return fk_fail(error, "%s",
                  fk_interrupts() > 0 ? "interrupted"

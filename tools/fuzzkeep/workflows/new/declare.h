@@ -2,10 +2,10 @@
 #ifndef FUZZKEEP_WORKFLOWS_NEW_DECLARE_H
 #define FUZZKEEP_WORKFLOWS_NEW_DECLARE_H
 
-#include "workflows/session/session.h"
+#include "workflows/new/lines.h"
 
-/* Appends the lines, and builds the harness. It may mend them. On false the file is as it was. */
-bool fk_declare_target(fk_session *session, const char *path, const char *name, fk_bytes *lines,
-                       fk_error *error);
+/* Appends the lines, and builds the harness. It sets what more they turn out to need. On false it
+ * has taken them back, or the error says so. */
+bool fk_declare_target(fk_session *session, const char *path, fk_lines *lines, fk_error *error);
 
 #endif

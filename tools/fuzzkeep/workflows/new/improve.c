@@ -7,7 +7,9 @@
 enum {
   SEARCH_MS = 60000,
   REPAIR_MS = 8000, /* after a thorough trial has failed */
-  MOST_REPAIRS = 3
+  MOST_REPAIRS = 3,
+  LEAST_REACH = 25,
+  OUTDOING_FACTOR = 3
 };
 
 static double hope_of(const fk_climber *self) {
@@ -93,8 +95,46 @@ static void repair(fk_contest *self, fk_climber *owner) {
   owner->confirmed = false;
 }
 
-static void confirm_best(fk_contest *self) {
-  for (int turn = 1; fk_rig_works(&self->candidates->rig) && turn <= 2 * MOST_REPAIRS; turn++) {
+static size_t code_size_of(const fk_outline *outline) {
+  size_t size = 0;
+  for (size_t i = 0; i < outline->count; i++) {
+    size += outline->steps[i]->code_size;
+  }
+  return size;
+}
+
+/* A target on some setter would pass each night, and be taken for a test of the library. */
+static void pass_over_side_roads(fk_candidates *candidates) {
+  fk_candidate *end = candidates->items + candidates->count;
+  double most_reach = 0; /* of a draft that fails */
+  size_t most_code = 0;
+  size_t crashing_code = 0; /* a crash ends a trial before it has shown its reach */
+  for (const fk_candidate *each = candidates->items; each < end; each++) {
+    if (each->function != NULL && !(each->function->hints & FK_HINT_WRITES)) {
+      most_reach = FK_MAX(most_reach, fk_is_ready(each) ? 0 : each->trial.reach);
+      most_code = FK_MAX(most_code, each->function->new_size);
+      crashing_code =
+          FK_MAX(crashing_code, each->trial.grade == FK_CRASHES ? each->function->new_size : 0);
+    }
+  }
+  for (fk_candidate *each = candidates->items; each < end; each++) {
+    if (each->function != NULL && fk_is_ready(each) &&
+        (OUTDOING_FACTOR * each->trial.reach < most_reach ||
+         OUTDOING_FACTOR * code_size_of(&each->outline) <
+             (each->trial.reach < LEAST_REACH ? most_code : crashing_code))) {
+      fk_refuse(&each->trial, FK_UNUSABLE, "takes only %zu edges, far from the library's main work",
+                each->trial.edges);
+      each->trial.reach = 0; /* or it would outdo others the next time */
+    }
+  }
+}
+
+/* Ends when the best has had a thorough trial, which also finds its seeds, or none works. */
+static void confirm_best(fk_contest *self, fk_purpose purpose) {
+  for (int turn = 1; fk_rig_works(&self->candidates->rig); turn++) {
+    if (purpose == FK_TO_CHOOSE && fk_best_climber(self)->confirmed) {
+      pass_over_side_roads(self->candidates);
+    }
     fk_climber *best = fk_best_climber(self);
     fk_grade before = best->candidate->trial.grade;
     if (best->confirmed || !fk_is_ready(best->candidate)) {
@@ -109,7 +149,7 @@ static void confirm_best(fk_contest *self) {
   }
 }
 
-void fk_improve(fk_candidates *candidates, bool confirm) {
+void fk_improve(fk_candidates *candidates, fk_purpose purpose) {
   fk_contest self = {candidates, fk_alloc(FK_MOST_CLIMBERS * sizeof(fk_climber)),
                      .quota = FK_MOST_DRAFTS / 2};
   uint64_t deadline_ms = fk_now_ms() + SEARCH_MS;
@@ -124,8 +164,8 @@ void fk_improve(fk_candidates *candidates, bool confirm) {
     fk_run_round(&self, false);
     climb(&self, deadline_ms);
   }
-  if (self.count > 0 && confirm) {
-    confirm_best(&self);
+  if (self.count > 0 && purpose != FK_TO_LIST) {
+    confirm_best(&self, purpose);
   }
   for (fk_climber *each = self.climbers; each < self.climbers + self.count; each++) {
     fk_bytes_free(&each->failing.bytes);

@@ -5,8 +5,13 @@
 
 #include "workflows/new/candidates.h"
 
-/* Tries those of the candidates that have a promise. With `confirm`, the best has had a thorough
- * trial at the end. */
-void fk_improve(fk_candidates *candidates, bool confirm);
+typedef enum fk_purpose {
+  FK_TO_LIST,
+  FK_TO_WRITE, /* so the best has had a thorough trial at the end */
+  FK_TO_CHOOSE /* and it is not far from the library's main work */
+} fk_purpose;
+
+/* Tries those of the candidates that have a promise. */
+void fk_improve(fk_candidates *candidates, fk_purpose purpose);
 
 #endif

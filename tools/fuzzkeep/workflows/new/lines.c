@@ -65,6 +65,13 @@ static void add_paths(fk_bytes *lines, const fk_library *library, const char *ke
   }
 }
 
+static void add_words(fk_bytes *lines, const char *keyword, const fk_strings *words) {
+  FK_AUTO char *list = fk_strings_join(words, " ");
+  if (words->count > 0) {
+    fk_bytes_printf(lines, "\n    %s %s", keyword, list);
+  }
+}
+
 char *fk_target_name(const fk_candidate *candidate) {
   const fk_function *function = candidate->function;
   char *name = NULL;
@@ -86,40 +93,46 @@ char *fk_target_name(const fk_candidate *candidate) {
   return name;
 }
 
-void fk_print_lines(const fk_candidates *candidates, const fk_candidate *candidate,
-                    const fk_library *library, const fk_strings *sources, const fk_strings *folders,
-                    fk_bytes *lines) {
+void fk_lines_free(fk_lines *lines) {
+  fk_strings_free(&lines->sources);
+  fk_strings_free(&lines->folders);
+}
+
+char *fk_print_lines(const fk_lines *self) {
+  const fk_candidate *candidate = self->candidate;
+  const fk_library *library = self->library;
   FK_AUTO char *name = fk_target_name(candidate);
   FK_AUTO char *tests = fk_format("%s/CTestTestfile.cmake", library->session->project.build);
-  FK_AUTO char *libraries = candidate->function != NULL
-                                ? fk_copy(library->name)
-                                : fk_strings_join(&candidate->libraries, " ");
+  FK_STRINGS(libraries);
   FK_STRINGS(seeds);
   FK_STRINGS(dictionary);
+  FK_BYTES(lines);
+  fk_strings_add_many(&libraries, candidate->function != NULL ? library->name : NULL, NULL);
+  fk_strings_add_all(&libraries, &candidate->libraries);
+  fk_strings_add_many(&libraries, self->needs_math ? "m" : NULL, NULL);
   fk_choose_seeds(&candidate->trial, &seeds);
-  fk_strings_add_many(&dictionary, fk_find_dictionary(&candidates->repository, sources->items[0]),
+  fk_strings_add_many(&dictionary, fk_find_dictionary(self->repository, self->sources.items[0]),
                       NULL);
   /* The project may add FuzzKeep only for its own tests. */
-  fk_bytes_add_text(lines, "if(COMMAND add_fuzz_target)\n");
-  fk_bytes_add_text(lines, fk_exists(tests) ? "" : "  enable_testing()\n");
-  for (size_t i = 0; i < sources->count; i++) {
-    fk_library its = fk_library_in(candidate->library, !fk_ends_with(sources->items[i], ".c"));
+  fk_bytes_add_text(&lines, "if(COMMAND add_fuzz_target)\n");
+  fk_bytes_add_text(&lines, fk_exists(tests) ? "" : "  enable_testing()\n");
+  for (size_t i = 0; i < self->sources.count; i++) {
+    fk_library its = fk_library_in(candidate->library, !fk_ends_with(self->sources.items[i], ".c"));
     const char *line = its.cxx ? "  enable_language(CXX)\n" : "  enable_language(C)\n";
-    fk_bytes_add_text(lines, its.lacks_language && !fk_contains(lines->data, line) ? line : "");
+    fk_bytes_add_text(&lines, its.lacks_language && !fk_contains(lines.data, line) ? line : "");
     fk_library_free_language(&its);
   }
-  fk_bytes_printf(lines, "  add_fuzz_target(%s", name);
-  add_paths(lines, library, "SOURCES", sources);
-  fk_bytes_printf(lines, "%s%s", libraries[0] != '\0' ? "\n    LIBRARIES " : "", libraries);
-  add_paths(lines, library, "INCLUDE_DIRECTORIES", folders);
-  for (size_t i = 0; i < candidate->definitions.count; i++) {
-    fk_bytes_printf(lines, "%s %s", i == 0 ? "\n    DEFINITIONS" : "",
-                    candidate->definitions.items[i]);
-  }
+  fk_bytes_printf(&lines, "  add_fuzz_target(%s", name);
+  add_paths(&lines, library, "SOURCES", &self->sources);
+  add_words(&lines, "LIBRARIES", &libraries);
+  add_paths(&lines, library, "INCLUDE_DIRECTORIES", &self->folders);
+  add_words(&lines, "DEFINITIONS", &candidate->definitions);
   if (library->standard != NULL) {
-    fk_bytes_printf(lines, "\n    COMPILE_FEATURES cxx_std_%s", library->standard);
+    fk_bytes_printf(&lines, "\n    COMPILE_FEATURES cxx_std_%s", library->standard);
   }
-  add_paths(lines, library, "DICTIONARY", &dictionary);
-  add_paths(lines, library, "SEEDS", &seeds);
-  fk_bytes_add_text(lines, ")\nendif()\n");
+  fk_bytes_add_text(&lines, self->needs_quiet ? "\n    COMPILE_OPTIONS -w" : "");
+  add_paths(&lines, library, "DICTIONARY", &dictionary);
+  add_paths(&lines, library, "SEEDS", &seeds);
+  fk_bytes_add_text(&lines, ")\nendif()\n");
+  return fk_bytes_take(&lines);
 }

@@ -11,9 +11,18 @@ char *fk_target_name(const fk_candidate *candidate);
 void fk_find_folders(const fk_library *library, const fk_strings *all, const fk_strings *sources,
                      fk_strings *needed);
 
-/* `library` is the candidate's, for the language of the sources. */
-void fk_print_lines(const fk_candidates *candidates, const fk_candidate *candidate,
-                    const fk_library *library, const fk_strings *sources, const fk_strings *folders,
-                    fk_bytes *lines);
+typedef struct fk_lines {
+  const fk_repository *repository;
+  const fk_candidate *candidate;
+  const fk_library *library; /* the candidate's, for the language of the sources */
+  fk_strings sources;
+  fk_strings folders;
+  bool needs_math;  /* which a trial gets with its sanitizers */
+  bool needs_quiet; /* a trial is built without the project's warnings */
+} fk_lines;
+
+void fk_lines_free(fk_lines *lines);
+/* The caller frees it. */
+char *fk_print_lines(const fk_lines *self);
 
 #endif

@@ -195,6 +195,12 @@ void fk_borrow_steps(const fk_candidate *candidate, const fk_candidate *other, f
   }
 }
 
+void fk_pass_a_path(const fk_outline *outline, fk_moves *moves) {
+  FK_AUTO char *name = fk_outline_name(outline);
+  json_object_set_new(fk_add_move(moves, outline, fk_format("path %s", name), 20)->choices, "input",
+                      json_string(FK_ANY_PATH));
+}
+
 void fk_list_moves(const fk_candidate *candidate, const fk_outline *outline, fk_grade grade,
                    fk_moves *moves) {
   FK_DRAFT draft = {0};

@@ -28,6 +28,9 @@ void fk_list_moves(const fk_candidate *candidate, const fk_outline *outline, fk_
                    fk_moves *moves);
 /* Appends the move that gives the candidate the steps of another whose objects it has too. */
 void fk_borrow_steps(const fk_candidate *candidate, const fk_candidate *other, fk_moves *moves);
+/* Appends the move that gives the outline the path of a file with the input, in place of the input.
+ */
+void fk_pass_a_path(const fk_outline *outline, fk_moves *moves);
 /* Makes to `outline` the changes by which `changed` differs from `base`. */
 void fk_merge_outlines(fk_outline *outline, const fk_outline *base, const fk_outline *changed);
 

@@ -10,9 +10,7 @@
 
 enum {
   SHOWN_CANDIDATES = 10,
-  SHOWN_FAILURES = 5,
-  LEAST_REACH = 25,
-  OUTDOING_FACTOR = 3
+  SHOWN_FAILURES = 5
 };
 
 static const char *intake_of(const fk_candidate *candidate) {
@@ -189,39 +187,6 @@ static const fk_candidate *best_of(const fk_candidates *candidates) {
   return NULL;
 }
 
-static size_t code_size_of(const fk_outline *outline) {
-  size_t size = 0;
-  for (size_t i = 0; i < outline->count; i++) {
-    size += outline->steps[i]->code_size;
-  }
-  return size;
-}
-
-/* A target on some setter would pass each night, and be taken for a test of the library. */
-static void pass_over_side_roads(fk_candidates *candidates) {
-  fk_candidate *end = candidates->items + candidates->count;
-  double most_reach = 0; /* of a draft that fails */
-  size_t most_code = 0;
-  size_t crashing_code = 0; /* a crash ends a trial before it has shown its reach */
-  for (const fk_candidate *each = candidates->items; each < end; each++) {
-    if (each->function != NULL && !(each->function->hints & FK_HINT_WRITES)) {
-      most_reach = FK_MAX(most_reach, fk_is_ready(each) ? 0 : each->trial.reach);
-      most_code = FK_MAX(most_code, each->function->new_size);
-      crashing_code =
-          FK_MAX(crashing_code, each->trial.grade == FK_CRASHES ? each->function->new_size : 0);
-    }
-  }
-  for (fk_candidate *each = candidates->items; each < end; each++) {
-    if (each->function != NULL && fk_is_ready(each) &&
-        (OUTDOING_FACTOR * each->trial.reach < most_reach ||
-         OUTDOING_FACTOR * code_size_of(&each->outline) <
-             (each->trial.reach < LEAST_REACH ? most_code : crashing_code))) {
-      fk_refuse(&each->trial, FK_UNUSABLE, "takes only %zu edges, far from the library's main work",
-                each->trial.edges);
-    }
-  }
-}
-
 static bool try_all(fk_session *session, const fk_new_request *request, fk_candidates *candidates) {
   if (request->function != NULL && !select_function(session, candidates, request->function)) {
     return false;
@@ -235,10 +200,9 @@ static bool try_all(fk_session *session, const fk_new_request *request, fk_candi
   }
   const fk_candidate *best = best_of(candidates);
   if (!request->write || best == NULL || best->function != NULL) {
-    fk_improve(candidates, request->write || request->function != NULL);
-    if (request->write && request->function == NULL) {
-      pass_over_side_roads(candidates);
-    }
+    fk_improve(candidates, request->function != NULL ? FK_TO_WRITE
+                           : request->write          ? FK_TO_CHOOSE
+                                                     : FK_TO_LIST);
     fk_sort_candidates(candidates);
   }
   return fk_rig_works(&candidates->rig) ||

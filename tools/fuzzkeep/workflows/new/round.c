@@ -205,7 +205,7 @@ static void note_dropped(fk_candidate *candidate, const fk_attempt *self,
   const fk_trial *trial = &self->item.trial;
   const fk_outline *outline = &self->move.outline;
   const char *value = strchr(self->move.name, '=');
-  if (former->item.trial.grade != FK_PASSES || !fk_starts_with(trial->why, "fails") ||
+  if (former->item.trial.grade != FK_PASSES || trial->failure[0] == '\0' ||
       (trial->grade != FK_CRASHES && trial->grade != FK_FAILS_LATER)) {
     return;
   }
@@ -229,6 +229,9 @@ static void judge(fk_climber *owner, fk_attempt **attempts, size_t count) {
     attempts[i]->value *= i == 0 || attempts[i]->is_finalist;
     owner->hope = FK_MAX(owner->hope, trial->reach);
     note_dropped(candidate, attempts[i], former);
+    if (trial->opens_input) {
+      fk_pass_a_path(&attempts[i]->move.outline, &owner->next);
+    }
     if (i > 0 && loses) {
       bool hopeless = trial->grade != FK_PASSES && former->item.trial.grade == FK_PASSES;
       json_object_set_new(owner->losses, name,
@@ -330,7 +333,7 @@ void fk_run_round(fk_contest *self, bool thorough) {
   for (size_t i = 0; i < self->attempt_count; i++) {
     fk_batch_item *item = &self->attempts[i]->item;
     if (item->trial.grade == FK_FAILS_LATER && item->draft.nulls.count > 0 &&
-        fk_ends_with(item->trial.why, "(SEGV)")) { /* that NULL is the likeliest cause */
+        fk_equal(item->trial.failure, "SEGV")) { /* that NULL is the likeliest cause */
       item->trial.grade = FK_UNUSABLE;
     }
   }

@@ -165,6 +165,7 @@ void fk_grade_trial(fk_rig *rig, const fk_pack *given, const char *complaint, fk
   }
   if (fk_contains(fk_bytes_text(&output), FK_OPENS_INPUT)) {
     fk_refuse(trial, FK_DANGEROUS, "was stopped, because it opens the file that its input names");
+    trial->opens_input = true;
     return;
   }
   FK_AUTO char *kind = describe_failure(fk_bytes_text(&output));
@@ -192,6 +193,7 @@ void fk_grade_trial(fk_rig *rig, const fk_pack *given, const char *complaint, fk
                    : entry.number < FK_FIRST_GIVEN + FK_NOISES ? FK_UNUSABLE
                                                                : FK_CRASHES;
     snprintf(trial->why, sizeof trial->why, "fails on %s (%s)", where, kind);
+    snprintf(trial->failure, sizeof trial->failure, "%s", kind);
   }
   if (later) {
     fk_pack_add(&trial->failing, input, entry.size);

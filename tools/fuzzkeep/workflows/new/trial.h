@@ -41,6 +41,8 @@ typedef struct fk_trial {
 
   fk_grade grade;
   char why[256];      /* it does not pass */
+  char failure[64];   /* the kind in `why`, such as SEGV; "" for none, and for a leak */
+  bool opens_input;   /* as a path, and was stopped */
   size_t edges;       /* all that it took */
   double reach;       /* those that depend on the input, weighed */
   double given_reach; /* the same before the search, which is chance */

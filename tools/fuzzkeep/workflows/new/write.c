@@ -155,9 +155,8 @@ bool fk_offer(const fk_candidates *candidates, const fk_candidate *candidate, bo
   FK_AUTO char *name = fk_target_name(candidate);
   FK_AUTO char *lists = fk_format("%s/CMakeLists.txt", session->project.source);
   FK_AUTO char *program = fk_program_command(&session->project);
-  FK_STRINGS(sources);
-  FK_STRINGS(folders);
-  FK_BYTES(lines);
+  __attribute__((cleanup(fk_lines_free)))
+  fk_lines lines = {&candidates->repository, .candidate = candidate};
   fk_error error;
   bool ready = true;
   if (fk_strings_has(&session->project.targets, name) && (declare || candidate->function != NULL)) {
@@ -167,36 +166,37 @@ bool fk_offer(const fk_candidates *candidates, const fk_candidate *candidate, bo
         name, program, name);
     return fk_session_misused(session, error.text);
   }
-  fk_strings_add_all(&sources, &candidate->sources);
+  fk_strings_add_all(&lines.sources, &candidate->sources);
   if (candidate->function != NULL) {
-    fk_strings_printf(&sources, "%s/fuzz/%s_fuzz.%s", candidates->repository.source, name,
+    fk_strings_printf(&lines.sources, "%s/fuzz/%s_fuzz.%s", candidates->repository.source, name,
                       candidate->library->cxx ? "cpp" : "c");
-    if (!write_harness(candidate, sources.items[0], &folders, &ready, &error)) {
+    if (!write_harness(candidate, lines.sources.items[0], &lines.folders, &ready, &error)) {
       return fk_session_misused(session, error.text);
     }
   }
   __attribute__((cleanup(fk_library_free_language))) fk_library library =
-      fk_library_in(candidate->library, !fk_ends_with(sources.items[0], ".c"));
+      fk_library_in(candidate->library, !fk_ends_with(lines.sources.items[0], ".c"));
   if (candidate->function == NULL) {
-    fk_find_folders(&library, &candidate->folders, &sources, &folders);
+    fk_find_folders(&library, &candidate->folders, &lines.sources, &lines.folders);
   }
   if (ready && candidate->trial.grade != FK_PASSES) {
-    fk_say("  note: %s %s%s", fk_shown_path(sources.items[0]), candidate->trial.why,
+    fk_say("  note: %s %s%s", fk_shown_path(lines.sources.items[0]), candidate->trial.why,
            candidate->trial.grade >= FK_UNUSABLE ? WHOSE_FAULT : "");
   }
   for (size_t i = 0; ready && i < candidates->rig.costly.count; i++) {
     fk_say("  note: %s took a trial too much time or memory, so it is no seed; that may be a bug",
            fk_shown_path(candidates->rig.costly.items[i]));
   }
-  fk_print_lines(candidates, candidate, &library, &sources, &folders, &lines);
-  bool failed = declare && ready && !fk_declare_target(session, lists, name, &lines, &error);
+  lines.library = &library;
+  bool failed = declare && ready && !fk_declare_target(session, lists, &lines, &error);
+  FK_AUTO char *text = fk_print_lines(&lines);
   fk_say("%s to the end of %s:",
          !ready    ? "Then add these lines"
          : failed  ? "These lines were not added"
          : declare ? "Added these lines"
                    : "Add these lines",
          fk_shown_path(lists));
-  for (char *rest = lines.data; rest != NULL && *rest != '\0';) {
+  for (char *rest = text; rest != NULL && *rest != '\0';) {
     fk_say("%s", strsep(&rest, "\n"));
   }
   if (failed) {
