@@ -610,6 +610,7 @@ int LLVMFuzzerTestOneInput(const char *data, unsigned long size) { int unused; h
   put fuzz/help.cpp 'extern "C" void help(void) {}\n'
   put fuzz/a_idle.c 'int LLVMFuzzerTestOneInput(const char *data, unsigned long size) { return 0; }\n'
   put edit.sh 'grep -q ^if.COMMAND CMakeLists.txt && sed -i "1i # typed during the build" CMakeLists.txt\n'
+  # shellcheck disable=SC2016 # it is CMake's variable
   project <<<'add_compile_options(-Wall -Werror)
 add_library(lib lib.c)
 if(EARLY STREQUAL EDITED)
