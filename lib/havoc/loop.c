@@ -45,17 +45,6 @@ static fk_entry *present_entry(const fk_havoc *havoc) {
   return &havoc->corpus->entries[havoc->turn->entry];
 }
 
-/* The experiments leave entries too, which can take the place of the one that they were made on. */
-static void hand_down(const fk_mutant *mutant, uint32_t first_new) {
-  fk_havoc *havoc = mutant->havoc;
-  fk_corpus_set_layout(havoc, havoc->turn->entry, &mutant->base_layout);
-  for (uint32_t i = first_new; i < havoc->corpus->entry_count; i++) {
-    if (havoc->corpus->entries[i].size == mutant->base_size) {
-      fk_corpus_set_layout(havoc, i, &mutant->base_layout);
-    }
-  }
-}
-
 /* Mutants inherit what is learned, so the first entries need not wait for their share. */
 static void learn_fields(fk_mutant *mutant, uint32_t picks) {
   fk_havoc *havoc = mutant->havoc;
@@ -68,7 +57,6 @@ static void learn_fields(fk_mutant *mutant, uint32_t picks) {
                fk_can_afford(havoc, FK_PART_FIELDS, FK_STUCK_LEARNING_SHARE, 0);
   if ((first || again) && fk_may_edit() && fk_part_is_on(FK_PART_FIELDS)) {
     bool was_studied = entry->studied;
-    uint32_t first_new = havoc->corpus->entry_count;
     entry->studied = true;
     fk_trace_begin();
     fk_run_only(havoc, mutant->base, mutant->base_size);
@@ -76,7 +64,7 @@ static void learn_fields(fk_mutant *mutant, uint32_t picks) {
     fk_learn_checksums(mutant);
     fk_learn_lengths(mutant, was_studied);
     fk_trace_end();
-    hand_down(mutant, first_new);
+    fk_corpus_set_layout(havoc, havoc->turn->entry, &mutant->base_layout);
   }
 }
 
