@@ -350,6 +350,7 @@ typedef struct doc doc;
 doc *doc_parse(const char *text);
 int doc_print(doc *self);
 void doc_free(doc *self);
+int doc_count(const char *text);
 END
   cat >lib.c <<'END'
 #include "lib.h"
@@ -370,15 +371,32 @@ int doc_print(doc *self) {
   return 0;
 }
 void doc_free(doc *self) { free(self); }
+int doc_count(const char *text) { while (!strcmp(text, "{good}")) seen++; return 0; }
 END
-  mkdir data && head -c 100001 /dev/zero | tr '\0' a >data/slow
+  put data/good '{good}' && head -c 100001 /dev/zero | tr '\0' a >data/slow
   project <<<'add_library(lib lib.c)'
   configure
   fuzzkeep new --write
   expect_output '^Added these lines'
   expect_output 'note: it leaves out doc_print, with which it fails.* note: data/slow took a trial too much'
-  refute grep -q data/slow CMakeLists.txt
+  expect grep -q data/good CMakeLists.txt
+  refute grep -qE 'data(/slow|\))' CMakeLists.txt
   refute grep -q 'doc_print(' fuzz/doc_parse_fuzz.c
+}
+
+test_the_size_of_the_input_never_goes_to_the_length_of_the_output() {
+  put lib.h '#include <stddef.h>\nint pack(const char *in, char *out, size_t in_size, size_t *out_size);\n'
+  put lib.c '#include "lib.h"\nstatic volatile int seen;
+    int pack(const char *in, char *out, size_t in_size, size_t *out_size) {
+      if (*out_size == 0) return 1;
+      if (in_size == 65536) switch (*in % 8) { case 0: seen++; break; case 1: seen--; break; case 2: seen = 2; break; case 3: seen *= 3; break; case 4: seen /= 4; }
+      if (in_size > 0 && *in == 120) *out = 1;
+      return 0;
+    }'
+  project <<<'add_library(lib lib.c)'
+  configure
+  fuzzkeep new --function pack
+  expect grep -q 'pack(.*, out, size, &out_size)' fuzz/pack_fuzz.c
 }
 
 test_a_later_call_reads_on_in_the_stream_and_gets_no_made_up_buffer() {
@@ -419,6 +437,10 @@ int LLVMFuzzerTestOneInput(const unsigned char *d, unsigned long n) /* it may be
   put tests/fuzz/a_leak.c '#include "one.h"\n#include <stdlib.h>
 int LLVMFuzzerTestOneInput(const unsigned char *d, unsigned long n) { return one(d, n) + one(d, n / 2) + !malloc(9); }\n'
   put tests/fuzz/runner.c 'int LLVMFuzzerTestOneInput(const unsigned char *, unsigned long);\n'
+  put contrib/encode.c '#include "one.h"\nint three(void);\nstatic volatile int seen;
+int LLVMFuzzerTestOneInput(const unsigned char *d, unsigned long n) {
+  switch (n % 5) { case 0: seen++; break; case 1: seen--; break; case 2: seen = three(); break; case 3: seen *= 3; }
+  return one(d, n); }\n'
   put .clusterfuzzlite/stale.c '#include "gone.h"\nint LLVMFuzzerTestOneInput(const char *d, long n) { return 0; }\n'
   put tests/fuzz/one.dict '"ABCD"\n' && put tests/fuzz/other.dict '"x"\n' && put tests/good ABCD
   project <<'END'
@@ -429,14 +451,14 @@ END
   configure
   fuzzkeep new --json report.json
   expect_output "stale.c is a harness that no target uses. It does not compile: 'gone.h' file not found"
-  expect_json '.harnesses | length == 3 and .[0].libraries == ["one", "two"] and .[0].edges > 0'
+  expect_json '.harnesses | length == 4 and .[0].libraries == ["one", "two"] and .[0].edges > 0'
   fuzzkeep new --write
   expect_output 'add_fuzz_target\(one_fuzzer SOURCES tests/fuzz/one_fuzzer.c tests/fuzz/help.c LIBRARIES one two INCLUDE_DIRECTORIES src DEFINITIONS ONE_FUZZER main=unused_main DICTIONARY tests/fuzz/one.dict SEEDS tests/good\)'
   build
   cases
   expect_case one_fuzzer/@seeds/tests/good Passed
   fuzzkeep new --json report.json
-  expect_json '(.harnesses | length) == 2 and .candidates == []'
+  expect_json '(.harnesses | length) == 3 and .candidates == []'
 }
 
 test_a_library_of_headers_gets_a_harness_and_bundled_ones_are_left_out() {

@@ -106,7 +106,7 @@ static fk_type result_of(const place *at, const char *whole) {
   return fk_resolve_type(at->api, type, at->scope);
 }
 
-static unsigned hints_of(const char *name) {
+unsigned fk_hints_of(const char *name) {
   static const struct {
     fk_hint hint;
     const char *words;
@@ -174,7 +174,7 @@ static void add_function(const place *at, const json_t *node, bool is_template) 
       .result = constructs ? owner_of(at) : result_of(at, type),
       .parameters = {{"", .type = owner_of(at)}},
       .parameter_count = is_method,
-      .hints = constructs ? FK_HINT_MAKES : hints_of(name),
+      .hints = constructs ? FK_HINT_MAKES : fk_hints_of(name),
       .has_body = is_template || fk_set_has(node, "explicitlyDefaulted"),
       .is_template = is_template,
       .is_virtual = fk_json_get_flag(node, "virtual")};

@@ -70,6 +70,8 @@ typedef enum fk_hint {
   FK_HINT_PRIVATE = 64
 } fk_hint;
 
+unsigned fk_hints_of(const char *name);
+
 typedef struct fk_function {
   const char *name;
   const char *qualified;

@@ -72,7 +72,8 @@ static int likelihood_of_length(slots in, size_t buffer, size_t index) {
   bool is_plain =
       distance < 2 &&
       !fk_has_word(length->name, "fl*g* opt* mask mode depth level off* pos* index start");
-  if (!is_number || distance > 4 || !(named || is_plain)) {
+  bool is_of_output = of->type.constant && fk_has_word(length->name, "out* dst* dest*");
+  if (!is_number || distance > 4 || !(named || is_plain) || is_of_output) {
     return 0;
   }
   bool other_side = fk_has_word(length->name, OUTPUT_WORDS) !=

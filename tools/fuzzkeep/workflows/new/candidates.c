@@ -62,9 +62,11 @@ double fk_worth(const fk_candidate *candidate) {
   double worth = candidate->trial.reach * (candidate->trial.grade == FK_PASSES ? 1
                                            : fk_is_ready(candidate)            ? 0.7
                                                                                : 1e-6);
+  unsigned hints =
+      function != NULL ? function->hints : fk_hints_of(fk_base_name(candidate->sources.items[0]));
+  worth *= hints & (FK_HINT_WRITES | FK_HINT_PRIVATE) ? 0.1 : 1;
   return function == NULL ? worth
-                          : worth * share_of_new_code(function) * fk_speed_of(candidate->intake) *
-                                (function->hints & (FK_HINT_WRITES | FK_HINT_PRIVATE) ? 0.1 : 1);
+                          : worth * share_of_new_code(function) * fk_speed_of(candidate->intake);
 }
 
 static int best_first(const void *a, const void *b) {

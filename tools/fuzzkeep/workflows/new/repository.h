@@ -4,7 +4,7 @@
 
 #include "store/project.h"
 
-#define FK_BUNDLED_FOLDERS "third thirdparty extern* vendor* deps contrib"
+#define FK_BUNDLED_FOLDERS "third thirdparty extern* vendor* deps"
 
 /* All zero is empty. The paths are real ones. */
 typedef struct fk_repository {

@@ -264,6 +264,10 @@ static void run_once(fk_rig *rig, fk_trial *const *trials, size_t count, unsigne
 
 void fk_rig_run(fk_rig *rig, fk_trial *const *trials, size_t count, unsigned search_ms,
                 bool thorough) {
+  if (thorough && rig->costly.count > 0) { /* another draft may have been to blame */
+    fk_strings_free(&rig->costly);
+    pack_samples(rig);
+  }
   for (size_t costly = SIZE_MAX; costly != rig->costly.count;) {
     costly = rig->costly.count;
     run_once(rig, trials, count, search_ms, thorough);

@@ -87,7 +87,7 @@ static void note_edges(const fk_rig *rig, fk_trial *trial, const fk_trial_entry 
     fk_sample *sample =
         fk_samples_add(&trial->samples, rig->repository->samples.items[entry->number - first]);
     sample->size = entry->size;
-    sample->usable = entry->leaked == 0;
+    sample->usable = entry->leaked == 0 && !fk_strings_has(&rig->costly, sample->path);
     fk_edges_add(&sample->edges, edges, entry->listed);
   }
   free(edges);
