@@ -437,7 +437,8 @@ int LLVMFuzzerTestOneInput(const unsigned char *d, unsigned long n) /* it may be
   put tests/fuzz/a_leak.c '#include "one.h"\n#include <stdlib.h>
 int LLVMFuzzerTestOneInput(const unsigned char *d, unsigned long n) { return one(d, n) + one(d, n / 2) + !malloc(9); }\n'
   put tests/fuzz/runner.c 'int LLVMFuzzerTestOneInput(const unsigned char *, unsigned long);\n'
-  put contrib/encode.c '#include "one.h"\nint three(void);\nstatic volatile int seen;
+  put contrib/three.h 'int three(void);\n'
+  put contrib/encode.c '#include "one.h"\n#include <three.h>\nstatic volatile int seen;
 int LLVMFuzzerTestOneInput(const unsigned char *d, unsigned long n) {
   switch (n % 5) { case 0: seen++; break; case 1: seen--; break; case 2: seen = three(); break; case 3: seen *= 3; }
   return one(d, n); }\n'
@@ -451,7 +452,8 @@ END
   configure
   fuzzkeep new --json report.json
   expect_output "stale.c is a harness that no target uses. It does not compile: 'gone.h' file not found"
-  expect_json '.harnesses | length == 4 and .[0].libraries == ["one", "two"] and .[0].edges > 0'
+  expect_json '.harnesses | length == 4 and .[0].libraries == ["one", "two"] and .[0].edges > 0 and
+    any(.[]; (.sources[0] | endswith("encode.c")) and .edges > 0)'
   fuzzkeep new --write
   expect_output 'add_fuzz_target\(one_fuzzer SOURCES tests/fuzz/one_fuzzer.c tests/fuzz/help.c LIBRARIES one two INCLUDE_DIRECTORIES src DEFINITIONS ONE_FUZZER main=unused_main DICTIONARY tests/fuzz/one.dict SEEDS tests/good\)'
   build

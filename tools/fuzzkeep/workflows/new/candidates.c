@@ -62,21 +62,26 @@ double fk_worth(const fk_candidate *candidate) {
   double worth = candidate->trial.reach * (candidate->trial.grade == FK_PASSES ? 1
                                            : fk_is_ready(candidate)            ? 0.7
                                                                                : 1e-6);
-  unsigned hints =
-      function != NULL ? function->hints : fk_hints_of(fk_base_name(candidate->sources.items[0]));
-  worth *= hints & (FK_HINT_WRITES | FK_HINT_PRIVATE) ? 0.1 : 1;
   return function == NULL ? worth
-                          : worth * share_of_new_code(function) * fk_speed_of(candidate->intake);
+                          : worth * share_of_new_code(function) * fk_speed_of(candidate->intake) *
+                                (function->hints & (FK_HINT_WRITES | FK_HINT_PRIVATE) ? 0.1 : 1);
+}
+
+/* An encoder takes many edges on any bytes, and a decoder few until it has a seed. */
+static bool is_harness_of_encoder(const fk_candidate *candidate) {
+  return candidate->function == NULL &&
+         (fk_hints_of(fk_base_name(candidate->sources.items[0])) & FK_HINT_WRITES) != 0;
 }
 
 static int best_first(const void *a, const void *b) {
   const fk_candidate *pair[] = {a, b};
-  double keys[2][4];
+  double keys[2][5];
   for (size_t i = 0; i < 2; i++) {
     keys[i][0] = fk_is_ready(pair[i]);
     keys[i][1] = fk_is_ready(pair[i]) == (pair[i]->function == NULL);
-    keys[i][2] = fk_worth(pair[i]);
-    keys[i][3] = pair[i]->promise;
+    keys[i][2] = !is_harness_of_encoder(pair[i]);
+    keys[i][3] = fk_worth(pair[i]);
+    keys[i][4] = pair[i]->promise;
   }
   for (size_t i = 0; i < FK_COUNT(keys[0]); i++) {
     if (keys[0][i] != keys[1][i]) {

@@ -199,6 +199,8 @@ static void try_one(fk_candidates *candidates, const char *path) {
     fk_add_missing(&candidate->folders, &library->private_folders, &(fk_strings){0});
   }
   fk_strings_add_once(&candidate->folders, candidates->repository.source);
+  FK_AUTO char *beside = fk_parent_path(path);
+  fk_strings_add_once(&candidate->folders, beside);
   bool compiled = false;
   for (size_t i = 0; !compiled && i < FK_MIN(candidates->library_count, (size_t)MOST_HELPERS);
        i++) {
