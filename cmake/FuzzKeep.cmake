@@ -7,7 +7,8 @@ FuzzKeep: fuzz targets whose corpus files are CTest cases. docs/reference.md des
       [CORPUS <dir>] [SEEDS <file-or-dir>...] [DICTIONARY <file>]
       [TIME <budget>] [TIMEOUT <duration>] [MAX_LEN <bytes>] [RSS_LIMIT_MB <n>] [ENGINE_ARGS ...]
       [ENVIRONMENT ...] [WORKING_DIRECTORY <dir>] [DATA <file-or-dir>...] [LABELS ...] [BATCH]
-      [SANITIZERS <address|memory|thread>...] [PROPERTY <property> | ALL_PROPERTIES] [MAX_COUNT <n>])
+      [SANITIZERS <address|memory|thread>...] [INJECT <allocation|io>...]
+      [PROPERTY <property> | ALL_PROPERTIES] [MAX_COUNT <n>])
 
 It makes the executable <name>_fuzz_harness, the target fuzz-<name>, and the tests <name>/...
 fuzzkeep_add_target() is the same function under a name that no project has taken.

@@ -16,6 +16,7 @@ from .lab import ROOT, Command, Lab, Project, remove, run
 from .libraries import Library, write_seeds
 
 OURS = "fuzzkeep"
+INJECTING = "injecting"  # ours with INJECT
 BASELINE = "baseline"  # an earlier FuzzKeep
 SANITIZED = "sanitized"  # libFuzzer
 PLAIN = "libfuzzer"  # without sanitizers
@@ -81,13 +82,15 @@ def own_project(lab: Lab, library: Library, contender: str = OURS) -> Project:
 
 def command(lab: Lab, library: Library, contender: str, folder: Path) -> tuple[Command, list[Path]]:
     """Also returns the folders in which the contender keeps inputs. The last has those that fail."""
-    if contender in (OURS, BASELINE):
-        project = own_project(lab, library, contender)
+    if contender in (OURS, INJECTING, BASELINE):
+        project = own_project(lab, library, BASELINE if contender == BASELINE else OURS)
+        options = ["--keep-going", "--minimize-time=0", *["--inject=allocation,io"] * (contender == INJECTING)]
+        if contender == INJECTING:  # makes that build
+            subprocess.run(project.fuzzkeep("run", "t", "--time=1x", *options), stdout=subprocess.DEVNULL, check=False)
         project.forget("t")
         kept = [project.build / "_fuzzkeep" / "cache" / "t", project.source / "corpus" / "t"]
         shutil.copytree(folder / "corpus", kept[1])
-        return project.fuzzkeep("run", "t", f"--time={lab.seconds}", "--keep-going", "--minimize-time=0",
-                                "--json", folder / "report.json"), kept
+        return project.fuzzkeep("run", "t", f"--time={lab.seconds}", *options, "--json", folder / "report.json"), kept
     if contender == AFL:
         plain, logging = (build(lab, library, name, "afl-clang-fast", ["-O2", "-fsanitize=fuzzer"])
                           for name in ("afl", "cmplog"))

@@ -6,7 +6,7 @@ import statistics
 from dataclasses import asdict, replace
 from functools import partial
 
-from .contenders import AFL, BASELINE, CONTENDERS, OURS, PLAIN, SANITIZED, Trial, trial
+from .contenders import AFL, BASELINE, CONTENDERS, INJECTING, OURS, PLAIN, SANITIZED, Trial, trial
 from .lab import Lab, report
 from .libraries import LIBRARIES, Library, on_each_library
 from .sources import Package
@@ -91,6 +91,13 @@ def one_minute(lab: Lab) -> None:
 def ten_minutes(lab: Lab) -> None:
     side_by_side(replace(lab, seconds=10 * lab.seconds, libraries=lab.libraries or PACKAGED,
                          contenders=lab.contenders or (OURS, BASELINE, PLAIN, AFL)))
+
+
+def with_injection(lab: Lab) -> None:
+    lab = replace(lab, libraries=lab.libraries or PACKAGED, contenders=(OURS, INJECTING))
+    compare(f"Edges with INJECT against without, after {lab.seconds} s",
+            [edges(trials[INJECTING]) / edges(trials[OURS])
+             for trials in on_each_library(lab, partial(measure, lab)).values()])
 
 
 def two_workers(lab: Lab) -> None:

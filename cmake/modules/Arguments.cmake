@@ -87,6 +87,19 @@ function(_fuzzkeep_sanitizers out)
   set(${out} "${words}" PARENT_SCOPE)
 endfunction()
 
+# Sets `out` to the kinds of INJECT, as fk_inject_name() has them.
+function(_fuzzkeep_inject_kinds out)
+  string(TOLOWER "${arg_INJECT}" words)
+  string(REGEX MATCHALL "[^ ,;]+" words "${words}")
+  list(REMOVE_DUPLICATES words)
+  list(SORT words)
+  list(JOIN words "," words)
+  if(INJECT IN_LIST arg_KEYWORDS_MISSING_VALUES OR NOT words MATCHES "^(allocation(,io)?|io)?$")
+    _fuzzkeep_refuse("INJECT is '${arg_INJECT}'; write allocation, io or both")
+  endif()
+  set(${out} "${words}" PARENT_SCOPE)
+endfunction()
+
 function(_fuzzkeep_check_engine_args)
   # Each of these would lose findings, or make fuzzing and replay disagree.
   set(owned
@@ -136,7 +149,7 @@ endfunction()
 
 function(_fuzzkeep_check_name)
   get_property(names GLOBAL PROPERTY _FUZZKEEP_TARGETS)
-  if(name MATCHES "^(${all})$" AND NOT name MATCHES "^(DATA|SANITIZERS|ALL_PROPERTIES)$")
+  if(name MATCHES "^(${all})$" AND NOT name MATCHES "^(DATA|SANITIZERS|ALL_PROPERTIES|INJECT)$")
     _fuzzkeep_refuse("the first argument is the target's name, and ${name} is a keyword")
   elseif(NOT name MATCHES "^[A-Za-z0-9_][A-Za-z0-9_.+-]*$")
     _fuzzkeep_refuse(

@@ -9,7 +9,8 @@
 #   harness_link     more for harnesses
 #   library_link     more for shared libraries, into which `library_source` is linked too
 #   program_source   is linked into each executable that is no harness
-#   runtime          the sources of lib, without ".c", that give a harness its main() and its hooks;
+#   module_source    is linked into each executable and shared library
+#   runtime          the sources of lib, without a ".c", that give a harness its main() and its hooks;
 #                    they are compiled with `runtime_options`
 #   keep_sanitizers  to leave those in the tree's flags on
 # It may define the function _fuzzkeep_adapt_target(<target>).
@@ -102,8 +103,8 @@ function(_fuzzkeep_library_object out target)
   set(${out} "${object}" PARENT_SCOPE)
 endfunction()
 
-# Also reads `link`, `harness_link`, `library_link`, `library_source`, `program_source` and
-# `harnesses`.
+# Also reads `link`, `harness_link`, `library_link`, `library_source`, `program_source`,
+# `module_source` and `harnesses`.
 function(_fuzzkeep_instrument_target target)
   get_target_property(type ${target} TYPE)
   _fuzzkeep_compile_flags(flags ${target})
@@ -121,6 +122,10 @@ function(_fuzzkeep_instrument_target target)
     list(APPEND options "\"${object}\"")
   elseif(program_source AND type STREQUAL "EXECUTABLE" AND NOT target IN_LIST harnesses)
     _fuzzkeep_library_object(object ${target} ${program_source})
+    list(APPEND options "\"${object}\"")
+  endif()
+  if(module_source AND type MATCHES "^(SHARED_LIBRARY|MODULE_LIBRARY|EXECUTABLE)$")
+    _fuzzkeep_library_object(object ${target} ${module_source})
     list(APPEND options "\"${object}\"")
   endif()
   _fuzzkeep_marked(flags ${options})
@@ -276,6 +281,7 @@ function(_fuzzkeep_instrument_targets flavor compiler launcher tree harnesses)
   set(library_link "")
   set(library_source "")
   set(program_source "")
+  set(module_source "")
   _fuzzkeep_has_suppressions(suppresses "${tree}" "${harnesses}")
   include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../flavors/${flavor}.cmake")
   set(reset -UFUZZKEEP_CHOOSES_CHECKS -fno-sanitize=all)

@@ -6,7 +6,7 @@ macro(_fuzzkeep_parse_arguments)
   set(singles CORPUS DICTIONARY TIME TIMEOUT MAX_LEN RSS_LIMIT_MB WORKING_DIRECTORY PROPERTY
               MAX_COUNT)
   set(lists SOURCES LIBRARIES DEFINITIONS INCLUDE_DIRECTORIES COMPILE_OPTIONS COMPILE_FEATURES
-            LINK_OPTIONS SEEDS ENGINE_ARGS ENVIRONMENT LABELS)
+            LINK_OPTIONS SEEDS ENGINE_ARGS ENVIRONMENT LABELS INJECT)
   cmake_parse_arguments(PARSE_ARGV 1 arg "${flags}" "${singles}" "${lists}")
   # Beside SOURCES, these two words are valid labels or definitions.
   unset(arg_PROGRAM)

@@ -84,6 +84,8 @@ emulator $<JOIN:$<TARGET_PROPERTY:${harness},CROSSCOMPILING_EMULATOR>,\nemulator
   foreach(sanitizer IN LISTS sanitizers)
     string(APPEND content "sanitizer ${sanitizer}\n")
   endforeach()
+  _fuzzkeep_inject_kinds(kinds)
+  string(APPEND content "inject ${kinds}\n")
   if(arg_ALL_PROPERTIES)
     string(APPEND content "all_properties 1\n")
   endif()

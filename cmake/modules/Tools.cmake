@@ -39,8 +39,8 @@ endfunction()
 function(_fuzzkeep_build_compiler_launcher out folder compiler)
   _fuzzkeep_build_tool(
     tool "${folder}" fuzzkeep-cc "${compiler}" instrument/compiler instrument/commons
-    instrument/flags instrument/operators instrument/relink instrument/symbols support/bytes
-    support/read)
+    instrument/flags instrument/operators instrument/relink instrument/rename instrument/symbols
+    support/bytes support/read)
   set(${out} "${tool}" PARENT_SCOPE)
 endfunction()
 

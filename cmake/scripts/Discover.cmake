@@ -218,7 +218,7 @@ function(_fuzzkeep_discover_target declared)
     set(problem "configuring did not finish; run cmake on the build tree again")
   elseif(NOT problem)
     _fuzzkeep_read_manifest(target "${m}" launcher corpus seed_path seed_label label batch
-                            sanitized_replay executable property all_properties sanitizer)
+                            sanitized_replay executable property all_properties sanitizer inject)
     _fuzzkeep_stage_data(problem "${m}")
   endif()
   if(NOT problem AND target_all_properties)

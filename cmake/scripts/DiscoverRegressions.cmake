@@ -2,8 +2,8 @@
 
 # Writes down the member "accepted" of a record for lib/case/accepted.c. Sets `out` to the arguments
 # that name that file, or to "" if the member is damaged.
-function(_fuzzkeep_write_acceptance out input accepted)
-  set(lines "format 1\ninput ${input}\n")
+function(_fuzzkeep_write_acceptance out input inject accepted)
+  set(lines "format 1\ninput ${input}\ninject ${inject}\n")
   foreach(member reason kind functions quote)
     string(JSON value ERROR_VARIABLE absent GET "${accepted}" ${member})
     string(JSON type ERROR_VARIABLE absent TYPE "${accepted}" ${member})
@@ -34,7 +34,7 @@ endfunction()
 
 # Sets `unusable` to the regressions whose record is damaged. With the MD5 of a regression's name as
 # <key>, sets `options_<key>` to more arguments for its case, and `sanitizer_<key>` unless that is
-# `address`. Sets `acceptances` to the arguments that name all accepted failures. Appends a failing
+# `address`; here `inject` counts as one. Sets `acceptances` to the arguments that name all accepted failures. Appends a failing
 # case for each record whose input is gone.
 function(_fuzzkeep_read_records regressions)
   set(unusable "")
@@ -57,6 +57,10 @@ function(_fuzzkeep_read_records regressions)
     if(absent)
       set(sanitizer address)
     endif()
+    string(JSON inject ERROR_VARIABLE absent GET "${text}" inject)
+    if(absent)
+      set(inject "")
+    endif()
     string(JSON repeats ERROR_VARIABLE absent GET "${text}" repeats)
     if(absent)
       set(repeats 1)
@@ -72,7 +76,7 @@ function(_fuzzkeep_read_records regressions)
     endif()
     string(JSON accepted ERROR_VARIABLE absent GET "${text}" accepted)
     if(NOT absent)
-      _fuzzkeep_write_acceptance(acceptance "${input}" "${accepted}")
+      _fuzzkeep_write_acceptance(acceptance "${input}" "${inject}" "${accepted}")
       string(APPEND options "${acceptance}")
       string(APPEND acceptances "${acceptance}")
       if(acceptance STREQUAL "")
@@ -84,9 +88,12 @@ function(_fuzzkeep_read_records regressions)
       _fuzzkeep_add_failing_case(
         "${input}"
         "the regression ${target_corpus}/${input} is gone, but its record is there. ${advice}")
-    elseif(problem OR NOT "${sanitizer} ${repeats} ${stack}" MATCHES
-                      "^(address|memory|thread) [1-9][0-9]* [0-9]+$")
+    elseif(problem OR NOT "${sanitizer} ${repeats} ${stack} ${inject}" MATCHES
+                      "^(address|memory|thread) [1-9][0-9]* [0-9]+ (allocation|io)?$")
       list(APPEND unusable "${input}")
+    elseif(inject)
+      set(sanitizer_${key} inject PARENT_SCOPE)
+      string(APPEND options " --inject ${inject}")
     elseif(NOT sanitizer STREQUAL "address")
       set(sanitizer_${key} ${sanitizer} PARENT_SCOPE)
       string(JSON needs_msan ERROR_VARIABLE absent GET "${text}" needs_msan)
@@ -94,7 +101,8 @@ function(_fuzzkeep_read_records regressions)
         string(APPEND repeats " --needs-msan")
       endif()
       string(APPEND options " --repeats ${repeats}")
-    elseif(kind STREQUAL "undefined-behavior")
+    endif()
+    if(kind STREQUAL "undefined-behavior")
       string(APPEND options " --needs-clang")
     endif()
     set(options_${key} "${options}" PARENT_SCOPE)
@@ -107,7 +115,7 @@ endfunction()
 # Sets `out` to whether the name of the regression `case` has a SHA-1, and its content has another.
 function(_fuzzkeep_is_damaged out case)
   set(${out} FALSE PARENT_SCOPE)
-  if(NOT case MATCHES "(^|/)[a-z]+-([0-9a-f]+)(-memory|-thread)?$")
+  if(NOT case MATCHES "(^|/)[a-z]+-([0-9a-f]+)(-(address|memory|thread|allocation|io)(-[0-9]+)?)?$")
     return()
   endif()
   set(named "${CMAKE_MATCH_2}")
@@ -136,6 +144,8 @@ macro(_fuzzkeep_use_fixture sanitizer)
   if(suffix STREQUAL "-address")
     set(suffix "")
     set(flavors libfuzzer,sanitizers)
+  elseif(suffix STREQUAL "-inject")
+    set(flavors inject,inject-sanitizers)
   endif()
   string(APPEND options " --ready \"\${ready}${suffix}\"")
   list(APPEND required fuzzkeep-${name}${suffix})
@@ -169,8 +179,6 @@ macro(_fuzzkeep_add_sanitized_case)
       _fuzzkeep_use_fixture(${sanitizer})
     endforeach()
   endif()
-  list(FILTER property_cases INCLUDE REGEX "^@code/")
-  string(REGEX REPLACE "@code/([^;]+);?" " --code \\1" labels "${property_cases}")
   string(
     APPEND
     code
@@ -179,14 +187,36 @@ set_tests_properties(${name}/@sanitized PROPERTIES FIXTURES_REQUIRED \"${require
   )
 endmacro()
 
-# Appends to `code` the cases that need sanitizers: the regressions, and @sanitized. If a seed may have
-# an accepted failure, sets `seed_options` and `seed_fixture` to what its case needs to find out.
+# Appends to `code` the case @inject.
+macro(_fuzzkeep_add_inject_case)
+  set(options "")
+  set(required "")
+  if(plain_only)
+    set(options " --ready \"\${ready}-off\"")
+  else()
+    _fuzzkeep_use_fixture(inject)
+  endif()
+  string(
+    APPEND
+    code
+    "add_test(${name}/@inject ${launch} ${name}/@inject${options} --inject ${target_inject}${labels}${acceptances})
+set_tests_properties(${name}/@inject PROPERTIES FIXTURES_REQUIRED \"${required}\" ${skip_property})\n"
+  )
+endmacro()
+
+# Appends to `code` the cases that need sanitizers: the regressions, @sanitized and @inject. If a seed
+# may have an accepted failure, sets `seed_options` and `seed_fixture` to what its case needs to find out.
 function(_fuzzkeep_add_regressions regressions)
   _fuzzkeep_read_records("${regressions}")
   set(fixtures "")
   set(groups "") # of the cases with the same fixture
   string(COMPARE EQUAL "${fuzzkeep_flavor}" libfuzzer in_place)
   string(COMPARE EQUAL "${target_sanitized_replay}" OFF plain_only)
+  list(FILTER property_cases INCLUDE REGEX "^@code/")
+  string(REGEX REPLACE "@code/([^;]+);?" " --code \\1" labels "${property_cases}")
+  if(target_inject)
+    _fuzzkeep_add_inject_case()
+  endif()
   if(target_sanitized_replay STREQUAL "ON" OR (NOT plain_only AND NOT regressions STREQUAL ""))
     _fuzzkeep_add_sanitized_case()
   endif()
@@ -208,6 +238,10 @@ function(_fuzzkeep_add_regressions regressions)
       _fuzzkeep_use_fixture(${sanitizer_${key}})
     elseif(NOT plain_only AND (accepted OR NOT in_place))
       _fuzzkeep_use_fixture(address)
+    endif()
+    if(sanitizer_${key} STREQUAL "inject")
+      string(REPLACE " --accepted " " --known " known "${acceptances}")
+      string(APPEND options "${known}")
     endif()
     _fuzzkeep_is_damaged(damaged "${case}")
     if(damaged)

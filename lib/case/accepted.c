@@ -7,12 +7,14 @@
 typedef struct acceptance {
   char *input;
   char *reason;
+  char *inject;
   fk_bug bug;
 } acceptance;
 
 static const fk_field acceptance_fields[] = {
     {"input", FK_FIELD_TEXT, offsetof(acceptance, input)},
     {"reason", FK_FIELD_TEXT, offsetof(acceptance, reason)},
+    {"inject", FK_FIELD_TEXT, offsetof(acceptance, inject)},
     {"kind", FK_FIELD_TEXT, offsetof(acceptance, bug.kind)},
     {"functions", FK_FIELD_LIST, offsetof(acceptance, bug.functions)},
     {"check", FK_FIELD_TEXT, offsetof(acceptance, bug.check)},
@@ -25,6 +27,7 @@ static bool fails_like(const fk_case *self, const fk_runner *failed, const fk_in
   FK_STRINGS(paths);
   FK_RUNNER(runner);
   if (fk_faulty_place(&failed->outcome.failure) == NULL ||
+      failed->outcome.failure.injection.kind != 0 ||
       (self->path != NULL && fk_equal(fk_base_name(self->path), input))) {
     return true;
   }
@@ -39,23 +42,37 @@ static bool fails_like(const fk_case *self, const fk_runner *failed, const fk_in
   return false;
 }
 
-bool fk_case_is_accepted(fk_case *self, const fk_runner *runner, const fk_instrumented *tree) {
+/* Returns the line that excuses the runner's failure by one of `manifests`, or NULL. */
+static char *find_excuse_in(const fk_case *self, const fk_strings *manifests,
+                            const fk_runner *runner, const fk_instrumented *tree) {
   const fk_outcome *outcome = &runner->outcome;
   bool by_clang = tree == NULL || fk_starts_with(tree->compiler, "Clang");
-  bool found = false;
-  for (size_t i = 0; !found && outcome->status == FK_INPUT_FAILED && i < self->accepted.count;
+  char *line = NULL;
+  for (size_t i = 0; line == NULL && outcome->status == FK_INPUT_FAILED && i < manifests->count;
        i++) {
     acceptance each = {0};
     /* Another compiler has other frames. */
-    found = fk_manifest_load(self->accepted.items[i], acceptance_fields, &each, FK_IGNORED) &&
-            (by_clang ? fk_bug_matches : fk_bug_is_at_fault)(&each.bug, &outcome->failure) &&
-            fails_like(self, runner, tree, each.input);
-    if (found) {
-      FK_AUTO char *line = fk_format("SKIP %s: the %s of %s is accepted: %s", self->test,
-                                     each.bug.kind, each.input, each.reason);
-      fk_strings_add_once(&self->excuses, line);
+    if (fk_manifest_load(manifests->items[i], acceptance_fields, &each, FK_IGNORED) &&
+        fk_inject_named(each.inject) == outcome->failure.injection.kind &&
+        (by_clang ? fk_bug_matches : fk_bug_is_at_fault)(&each.bug, &outcome->failure) &&
+        fails_like(self, runner, tree, each.input)) {
+      line = fk_format("SKIP %s: the %s of %s is accepted: %s", self->test, each.bug.kind,
+                       each.input, each.reason);
     }
     fk_manifest_free(acceptance_fields, &each);
   }
-  return found && fk_interrupts() == 0;
+  return line;
+}
+
+bool fk_case_is_accepted(fk_case *self, const fk_runner *runner, const fk_instrumented *tree) {
+  FK_AUTO char *line = find_excuse_in(self, &self->accepted, runner, tree);
+  if (line != NULL) {
+    fk_strings_add_once(&self->excuses, line);
+  }
+  return line != NULL && fk_interrupts() == 0;
+}
+
+bool fk_case_knows(const fk_case *self, const fk_runner *runner, const fk_instrumented *tree) {
+  FK_AUTO char *line = find_excuse_in(self, &self->known, runner, tree);
+  return line != NULL && runner->outcome.failure.injection.kind != 0;
 }

@@ -24,6 +24,8 @@ typedef struct fk_case {
   fk_strings labels;   /* of the seeds in code, for @sanitized */
   fk_strings accepted; /* a manifest for each accepted failure that may excuse it */
   fk_strings excuses;  /* a line for each of those that has */
+  unsigned inject;     /* the kinds of call that are made to fail under sanitizers */
+  fk_strings known;    /* as `accepted`, but of failures that are other regressions' to tell of */
   fk_bytes input;
 } fk_case;
 
@@ -40,8 +42,15 @@ bool fk_case_excuse(fk_case *self, const fk_runner *runner, const fk_instrumente
 /* accepted.c: whether the runner's outcome itself is one. Then the case will be skipped. */
 bool fk_case_is_accepted(fk_case *self, const fk_runner *runner, const fk_instrumented *tree);
 
-/* replay.c: runs all seeds in the instrumented build. */
+/* The same file: whether it is one of those that are `known`. */
+bool fk_case_knows(const fk_case *self, const fk_runner *runner, const fk_instrumented *tree);
+
+/* replay.c: these two run all seeds in the instrumented build. */
 fk_case_result fk_case_sanitized(fk_case *self);
+fk_case_result fk_case_inject(fk_case *self);
+/* inject.c: these two make the calls of the input, or of all seeds, fail. */
+fk_case_result fk_case_sweep(fk_case *self, fk_target *harness, const fk_instrumented *tree);
+fk_case_result fk_case_sweep_seeds(fk_case *self, fk_target *harness, const fk_instrumented *tree);
 /* batch.c: runs all seeds in `harness`, each as the first input of a fork and all in one. */
 fk_case_result fk_case_batch(fk_case *self, const fk_target *harness, const fk_instrumented *tree);
 /* random.c: runs a property on generated inputs. */

@@ -41,6 +41,14 @@ void fk_case_explain(const fk_case *self, const fk_target *harness, const fk_out
               : harness != &self->target    ? ", under sanitizers"
                                             : "",
               harness->sanitizer, outcome->description.text);
+  const fk_stack *related = &outcome->failure.related;
+  if (outcome->failure.injection.kind != 0 && related->places.count > 0) {
+    fk_case_say("  %s", outcome->failure.signature);
+    for (size_t i = fk_harmed_call(&outcome->failure); i < related->places.count; i++) {
+      fk_case_say(related->places.items[i][0] == '\0' ? "  %s%s" : "    %s  %s",
+                  related->functions.items[i], related->places.items[i]);
+    }
+  }
   const char *advice = fk_fake_stack_advice(outcome->fake_stack, &outcome->failure);
   if (advice != NULL) {
     fk_case_say("  %s", advice);

@@ -1,6 +1,6 @@
 /* fuzzkeep-case MANIFEST TEST [--input FILE] [--ready FILE]... [--code LABEL]...
  *               [--accepted FILE]... [--repeats N] [--stack-kb N] [--needs-clang] [--needs-msan]
- *               [--quiet] */
+ *               [--inject KINDS] [--known FILE]... [--quiet] */
 #include "case/case.h"
 #include "run/protocol.h"
 #include "run/signals.h"
@@ -22,6 +22,10 @@ static bool parse_options(fk_case *self, int argc, char **argv) {
       fk_strings_add(&self->ready, argv[++i]);
     } else if (fk_equal(argv[i], "--accepted") && i + 1 < argc) {
       fk_strings_add(&self->accepted, argv[++i]);
+    } else if (fk_equal(argv[i], "--known") && i + 1 < argc) {
+      fk_strings_add(&self->known, argv[++i]);
+    } else if (fk_equal(argv[i], "--inject") && i + 1 < argc) {
+      self->inject = fk_inject_named(argv[++i]);
     } else if (fk_equal(argv[i], "--repeats") && i + 1 < argc) {
       self->repeats = (unsigned)strtoul(argv[++i], NULL, 10);
     } else if (fk_equal(argv[i], "--stack-kb") && i + 1 < argc) {
@@ -45,6 +49,7 @@ static fk_case_run *run_of(const fk_case *self) {
   const char *name = strchr(self->test, '/') + 1;
   return fk_equal(name, "@batch")       ? run_batch
          : fk_equal(name, "@sanitized") ? fk_case_sanitized
+         : fk_equal(name, "@inject")    ? fk_case_inject
          : fk_equal(name, "@random")    ? fk_case_random
                                         : fk_case_replay;
 }
@@ -92,6 +97,7 @@ int main(int argc, char **argv) {
   fk_strings_free(&self.labels);
   fk_strings_free(&self.ready);
   fk_strings_free(&self.accepted);
+  fk_strings_free(&self.known);
   fk_strings_free(&self.excuses);
   fk_target_free(&self.target);
   return (int)result;

@@ -21,8 +21,9 @@ void fk_case_init_runner(const fk_case *self, fk_runner *runner, const fk_target
   fk_runner_init(runner, harness);
   runner->stacks.symbolizer = tree != NULL ? tree->symbolizer : "";
   runner->stacks.symbolize = !self->quiet;
-  runner->stacks.named = runner->namer.printed = self->accepted.count > 0;
-  runner->samples = self->accepted.count > 0 ? SAMPLES_OF_A_LOOP : runner->samples;
+  bool compares = self->accepted.count + self->known.count > 0;
+  runner->stacks.named = runner->namer.printed = compares || self->inject != 0;
+  runner->samples = compares ? SAMPLES_OF_A_LOOP : runner->samples;
   runner->stack_kb = self->stack_kb;
   runner->repeats = tree != NULL ? self->repeats : 1;
 }
@@ -39,6 +40,9 @@ static void say_command(const fk_case *self, const char *advice, const char *mor
 /* An input with an accepted failure counts as passed here, and leaves an excuse. */
 static fk_case_result run(fk_case *self, fk_target *harness, const fk_instrumented *tree) {
   FK_RUNNER(runner);
+  if (tree != NULL && self->inject != 0) {
+    return fk_case_sweep(self, harness, tree);
+  }
   fk_case_init_runner(self, &runner, harness, tree);
   if (fk_run_file(&runner, self->path) == FK_INPUT_PASSED) {
     fk_case_show_output(&runner.outcome);
@@ -77,7 +81,7 @@ typedef fk_case_result case_runner(fk_case *self, fk_target *harness, const fk_i
 
 /* Whether the tree checks less than the one that found the regression. */
 static bool may_have_missed(const fk_case *self, const fk_instrumented *tree, fk_error *why) {
-  if (self->needs_clang && fk_equal(tree->flavor, "sanitizers") &&
+  if (self->needs_clang && fk_ends_with(tree->flavor, "sanitizers") &&
       !fk_starts_with(tree->compiler, "Clang")) {
     fk_fail(why, "this regression is undefined behaviour that %s's sanitizer may miss, and %s",
             tree->compiler, tree->problem);
@@ -193,6 +197,10 @@ static fk_case_result run_all_seeds(fk_case *self, fk_target *harness,
   }
   return fk_case_batch(self, harness, tree) != FK_CASE_PASSED || failed ? FK_CASE_FAILED
                                                                         : FK_CASE_PASSED;
+}
+
+fk_case_result fk_case_inject(fk_case *self) {
+  return run_instrumented(self, fk_case_sweep_seeds);
 }
 
 fk_case_result fk_case_sanitized(fk_case *self) {

@@ -26,7 +26,6 @@ int __real_main(int argc, char **argv, char **environment);
 FK_SANITIZER(void, __sanitizer_set_death_callback, (void (*callback)(void)));
 FK_SANITIZER(void, __lsan_disable, (void));
 FK_SANITIZER(void, __sanitizer_cov_dump, (void));
-FK_SANITIZER(int, __llvm_profile_dump, (void));
 __attribute__((weak)) void fk_modules_collect(void);
 __attribute__((weak)) void fk_worker_delegate(pid_t process);
 

@@ -15,7 +15,7 @@
 static volatile sig_atomic_t in_input;
 static bool ending;
 static uint64_t calls_left;
-static void (*observe)(void);
+static void (*observe)(bool begins);
 
 fk_call_end fk_harness_call_end;
 
@@ -113,7 +113,7 @@ bool fk_harness_has_more(void) {
   return calls_left > 1;
 }
 
-void fk_harness_observe(void (*observer)(void)) {
+void fk_harness_observe(void (*observer)(bool begins)) {
   observe = observer;
 }
 
@@ -124,13 +124,13 @@ void fk_harness_run(const fk_bytes *file) {
     fk_harness_fail("misuse", error.text);
   }
   if (observe != NULL) {
-    observe();
+    observe(true);
   }
   while (fk_sequence_next(file, &item)) {
     for (uint64_t i = 0; i < item.times; i++) {
       fk_harness_check(&item.input);
       if (observe != NULL) {
-        observe();
+        observe(false);
       }
       if (--calls_left > 0) {
         fk_host_next_call();

@@ -71,6 +71,9 @@ FK_IF_LINKED(int doctest_run(void *context), "_ZN7doctest7Context3runEv");
 FK_IF_LINKED(void doctest_serve_asserts(void *context),
              "_ZN7doctest7Context36setAsDefaultForAssertsOutOfTestCasesEv");
 
+/* Of inject/bad_alloc.cpp. */
+__attribute__((weak)) void fk_catch_bad_alloc(void (*call)(void *context), void *context);
+
 static void *gtest_outside_tests; /* where it keeps each skip, success and muted failure */
 
 /* cmocka's skip(), in place of the one in its shared library, which would end the process. */
@@ -148,6 +151,8 @@ static void prepare_frameworks(void) {
   }
 }
 #else
+static void (*fk_catch_bad_alloc)(void (*call)(void *context), void *context);
+
 void fk_mute_frameworks(bool muted) {
   (void)muted;
 }
@@ -157,15 +162,30 @@ static void collect_skips(void) {}
 static void prepare_frameworks(void) {}
 #endif
 
+typedef struct bound_call {
+  void (*call)(void *context);
+  void *context;
+} bound_call;
+
+static void call_without_skip(void *context) {
+  const bound_call *bound = (const bound_call *)context;
+  if (catch_skip != NULL) {
+    catch_skip(bound->call, bound->context);
+  } else {
+    bound->call(bound->context);
+  }
+}
+
 bool fk_call_skippable(void (*call)(void *context), void *context) {
+  bound_call bound = {call, context};
   jmp_buf here;
   jmp_buf *outer = skip_exit;
   skip_exit = &here;
   if (setjmp(here) == 0) {
-    if (catch_skip != NULL) {
-      catch_skip(call, context);
+    if (fk_catch_bad_alloc != NULL) {
+      fk_catch_bad_alloc(call_without_skip, &bound);
     } else {
-      call(context);
+      call_without_skip(&bound);
     }
   }
   skip_exit = outer;

@@ -55,8 +55,8 @@ void fk_harness_compare(const uint8_t *given, const uint8_t *input, size_t size)
 void fk_harness_run(const fk_bytes *file);
 /* Whether that sequence has more calls after this one. */
 bool fk_harness_has_more(void);
-/* Has fk_harness_run() call `observer` before its first call of the harness, and after each. */
-void fk_harness_observe(void (*observer)(void));
+/* Has fk_harness_run() call `observer` as it `begins`, and after each call of the harness. */
+void fk_harness_observe(void (*observer)(bool begins));
 bool fk_harness_in_input(void);
 /* How the last call of the harness came to its end. */
 typedef enum fk_call_end {

@@ -177,8 +177,9 @@ static void add_edge_lines(const module *from, fk_bytes *lines) {
 }
 
 /* What ran before the first input does not count. */
-static void report_reach(void) {
+static void report_reach(bool begins) {
   static bool begun;
+  (void)begins;
   const char *path = fk_strings_value(fk_harness_flags(), FK_FLAG_REACH);
   FK_BYTES(lines);
   if (path == NULL) {

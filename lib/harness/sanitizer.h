@@ -18,6 +18,8 @@ FK_SANITIZER(int, __sanitizer_install_malloc_and_free_hooks,
               void (*freed)(const volatile void *)));
 FK_SANITIZER(int, __sanitizer_get_module_and_offset_for_pc,
              (void *place, char *module, size_t size, void **offset));
+FK_SANITIZER(void, __sanitizer_symbolize_pc,
+             (void *place, const char *format, char *text, size_t size));
 FK_SANITIZER(void, __asan_handle_no_return, (void));
 FK_SANITIZER(uintptr_t, __asan_stack_malloc_0, (uintptr_t size));
 FK_SANITIZER(void, __asan_stack_free_0, (uintptr_t frame, uintptr_t size));
@@ -25,6 +27,7 @@ FK_SANITIZER(void *, __asan_region_is_poisoned, (void *start, size_t size));
 FK_SANITIZER(void, __asan_poison_memory_region, (const volatile void *start, size_t size));
 FK_SANITIZER(void, __asan_unpoison_memory_region, (const volatile void *start, size_t size));
 FK_SANITIZER(intptr_t, __msan_test_shadow, (const volatile void *start, size_t size));
+FK_SANITIZER(int, __llvm_profile_dump, (void));
 /* The project may define these. */
 FK_SANITIZER(const char *, __asan_default_options, (void));
 FK_SANITIZER(const char *, __lsan_default_options, (void));

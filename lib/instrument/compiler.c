@@ -8,6 +8,7 @@
 #include "instrument/flags.h"
 #include "instrument/operators.h"
 #include "instrument/relink.h"
+#include "instrument/rename.h"
 #include "support/read.h"
 
 #include <stdio.h>
@@ -150,6 +151,17 @@ static int compile_with_commons(command *self, const char *object, const char *r
   return code;
 }
 
+/* An object that is left as it was would pass for up to date. */
+static int rename_calls(const command *self, const char *object) {
+  FK_STRINGS(words);
+  fk_plan_renaming(object, !fk_last_is(&self->project, "-fno-exceptions", "-fexceptions"), &words);
+  int code = words.count > 0 ? run(&words) : 0;
+  if (code != 0) {
+    unlink(object);
+  }
+  return code;
+}
+
 /* A check that FuzzKeep names would outweigh a flag that makes it wrong or impossible. */
 static void yield_to_dialect(command *self) {
   if (fk_wraps_overflow(&self->project)) {
@@ -190,8 +202,12 @@ int main(int argc, char **argv) {
   bool has_asan = output != NULL && fk_strings_value(&self.project, "-fsanitize=address") != NULL;
   bool compiles = fk_strings_has(&words, "-c");
   FK_AUTO char *register_file = fk_format("%s.commons", argv[0]);
-  if (has_asan && compiles && fk_last_is(&self.project, "-fcommon", "-fno-common")) {
-    return compile_with_commons(&self, output, register_file);
+  bool has_commons = has_asan && fk_last_is(&self.project, "-fcommon", "-fno-common");
+  bool renames = output != NULL && fk_strings_has(&self.ours, FK_RENAMES_CALLS);
+  if (compiles && (has_commons || renames)) {
+    int code =
+        has_commons ? compile_with_commons(&self, output, register_file) : run(&self.project);
+    return code == 0 && renames ? rename_calls(&self, output) : code;
   }
   if (has_asan && !compiles) {
     FK_AUTO char *linked = fk_copy(output);

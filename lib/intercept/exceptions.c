@@ -29,8 +29,6 @@ typedef struct exception_pointer {
 
 __attribute__((weak)) exception_pointer current_exception(void) __asm__("_ZSt17current_exceptionv");
 __attribute__((weak)) handler set_terminate(handler) __asm__("_ZSt13set_terminatePFvvE");
-FK_SANITIZER(void, __sanitizer_symbolize_pc,
-             (void *place, const char *format, char *text, size_t size));
 /* Weak, because a static C++ library has its own. */
 __attribute__((weak)) void *__cxa_allocate_exception(size_t size);
 

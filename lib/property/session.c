@@ -2,6 +2,7 @@
 #include "draws/encoding.h"
 #include "draws/record.h"
 #include "harness/harness.h"
+#include "harness/injected.h"
 #include "property/feed.h"
 #include "property/registry.h"
 #include "support/read.h"
@@ -276,10 +277,13 @@ static void run_on_values(session *self) {
   self->test.source = fk_feed;
   self->test.on_discard = fk_feeder_discard;
   self->test.source_context = &self->feeder;
-  if (fk_test_run(&self->test, fk_chosen_property()) == FK_TEST_REJECTED) {
-    fk_misused("%s is rejected by %s", self->origin.text, fk_test_rejecter(&self->test));
+  fk_test_result result = fk_test_run(&self->test, fk_chosen_property());
+  if (!fk_injected.disturbed) { /* or it may end before its last draw */
+    if (result == FK_TEST_REJECTED) {
+      fk_misused("%s is rejected by %s", self->origin.text, fk_test_rejecter(&self->test));
+    }
+    fk_feeder_finish(&self->feeder);
   }
-  fk_feeder_finish(&self->feeder);
   fk_value_free(&self->given);
 }
 

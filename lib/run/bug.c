@@ -88,7 +88,8 @@ static bool shares_a_function(const fk_bug *bug, const fk_failure *failure) {
 
 static bool has_line(const fk_bug *bug, const fk_failure *failure, bool only) {
   const fk_strings *places = &failure->stack.places;
-  bool found = bug->quote.count == 0 && shares_a_function(bug, failure);
+  bool found = bug->quote.count == 0 &&
+               (fk_equal(bug->kind, FK_KIND_OOM_ABORT) || shares_a_function(bug, failure));
   /* Only the program knows which frames are helpers, and the bug has a function for each. */
   size_t frames = bug->functions.count - FK_MIN(bug->functions.count, FK_SIGNATURE_FUNCTIONS);
   frames = fk_kind_is_stop(bug->kind) || fk_equal(bug->kind, "segv")

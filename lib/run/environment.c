@@ -16,7 +16,12 @@ void fk_harness_environment(const fk_runner *runner, unsigned quarantine_mb, fk_
     fk_strings_add(entries, "OMP_TOOL=enabled");
   }
   fk_strings_add_all(entries, &runner->target->environment);
-  fk_sanitizer_options(runner->target, &runner->in_source, &runner->stacks,
+  fk_stacks stacks = runner->stacks;
+  stacks.needed = runner->sweep.page != NULL;
+  if (runner->sweep.page != NULL) {
+    fk_strings_printf(entries, FK_INJECTION_FILE "=%s", runner->sweep.file.path);
+  }
+  fk_sanitizer_options(runner->target, &runner->in_source, &stacks,
                        (fk_asan_mode){quarantine_mb, runner->fake_stack}, entries);
 }
 

@@ -182,6 +182,14 @@ void fk_failure_relate(fk_failure *failure, const char *title, const fk_stack *s
   }
 }
 
+size_t fk_harmed_call(const fk_failure *failure) {
+  size_t title = 0;
+  for (size_t i = 0; i < failure->related.places.count; i++) {
+    title = failure->related.places.items[i][0] == '\0' ? i : title;
+  }
+  return title;
+}
+
 void fk_failure_copy(fk_failure *copy, const fk_failure *failure) {
   fk_failure_free(copy);
   if (failure->kind != NULL) {
@@ -195,6 +203,7 @@ void fk_failure_copy(fk_failure *copy, const fk_failure *failure) {
     copy->stack.calls_out = failure->stack.calls_out;
     copy->stack.helpers = failure->stack.helpers;
     copy->stack.cut = failure->stack.cut;
+    copy->injection = failure->injection;
   }
 }
 

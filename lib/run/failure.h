@@ -13,6 +13,7 @@
 #ifndef FUZZKEEP_RUN_FAILURE_H
 #define FUZZKEEP_RUN_FAILURE_H
 
+#include "run/injection.h"
 #include "run/report.h"
 
 #define FK_SIGNATURE_FUNCTIONS ((size_t)3)
@@ -47,6 +48,7 @@ typedef struct fk_failure {
   char *site;      /* the places that count, which no record keeps; "" if no line is at fault */
   fk_stack stack;
   fk_stack related; /* more frames for people; one without a place is the title of those after it */
+  fk_injection injection; /* that led to it. The last title in `related` is then that call's. */
 } fk_failure;
 
 /* Replaces `failure`, and takes `stack` over. */
@@ -55,6 +57,8 @@ void fk_failure_set(fk_failure *failure, const char *kind, const char *text, con
 /* Appends a titled stack, cut to a few frames. A race is then known by the two functions that race,
  * since which of them comes first, and from where, is chance. */
 void fk_failure_relate(fk_failure *failure, const char *title, const fk_stack *stack);
+/* The index of that title. */
+size_t fk_harmed_call(const fk_failure *failure);
 void fk_failure_copy(fk_failure *copy, const fk_failure *failure);
 void fk_failure_free(fk_failure *failure);
 

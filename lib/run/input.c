@@ -283,6 +283,10 @@ static void run_in_fork(fk_runner *runner, const fk_bytes *input, bool keep) {
 }
 
 fk_input_status fk_run_input(fk_runner *runner, const fk_bytes *input, fk_mode mode) {
+  return (runner->sweep.kinds != 0 ? fk_run_sweep : fk_run_plainly)(runner, input, mode);
+}
+
+fk_input_status fk_run_plainly(fk_runner *runner, const fk_bytes *input, fk_mode mode) {
   if (mode == FK_FORKED && runner->fork_is_used) {
     fk_runner_stop(runner);
   }

@@ -200,7 +200,8 @@ void fk_sanitizer_options(const fk_target *target, const fk_strings *in_source,
                   "ignore_noninstrumented_modules=1"); /* the OpenMP runtime's own locks */
     }
     add_stack_options(&options, stacks,
-                      fk_contains(all, "suppressions") || fk_is_set(target->suppressions));
+                      stacks->needed || fk_contains(all, "suppressions") ||
+                          fk_is_set(target->suppressions));
     fk_strings_printf(entries, "%s=%s", tool->variable, options.data);
   }
 }

@@ -12,6 +12,7 @@ typedef struct fk_stacks {
   bool raw;               /* frames as "(module+offset)", for the program to symbolize */
   bool named;             /* the same, and then "in <function> <file>:<line>" */
   bool symbolize;         /* let the runtime symbolize, which costs a fifth of a second */
+  bool needed;            /* the harness itself names frames, inlined ones too */
   const char *symbolizer; /* "" leaves the search to the runtime */
 } fk_stacks;
 

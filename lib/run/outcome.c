@@ -98,6 +98,11 @@ static void read_failure(fk_outcome *outcome, const fk_frame_namer *namer) {
     fk_failure_relate(&outcome->failure, report.titles.items[i], &stack);
     fk_stack_free(&stack);
   }
+  if (report.harm[0] != '\0') {
+    name_frames(namer, &report.harmed, FK_END_PLACE, &stack);
+    fk_failure_relate(&outcome->failure, report.harm, &stack);
+    fk_stack_free(&stack);
+  }
   fk_report_free(&report);
 }
 

@@ -1,4 +1,5 @@
 #include "run/report.h"
+#include "run/injection.h"
 #include "run/protocol.h"
 
 #include <ctype.h>
@@ -279,6 +280,10 @@ static void read_headline(parser *p, const char *line) {
   } else if (fk_equal(line, FK_MARK_THROWN)) {
     fk_strings_free(&report->thrown);
     p->collecting = &report->thrown;
+  } else if (fk_starts_with(line, FK_MARK_INJECTED)) {
+    set(&report->harm, line + strlen(FK_MARK_INJECTED));
+    fk_strings_free(&report->harmed);
+    p->collecting = &report->harmed;
   } else if (fk_equal(line, FK_MARK_SAMPLE) && report->sample_count < FK_MAX_SAMPLES) {
     p->collecting = &report->samples[report->sample_count++];
   } else if (p->wants_summary &&
@@ -316,7 +321,8 @@ static void parse_report(fk_report *report, const char *output, size_t size, boo
                         .abort_kind = fk_copy(""),
                         .abort_text = fk_copy(""),
                         .abort_message = fk_copy(""),
-                        .abort_file = fk_copy("")};
+                        .abort_file = fk_copy(""),
+                        .harm = fk_copy("")};
   for (size_t at = 0; at < size;) {
     const char *end = memchr(output + at, '\n', size - at);
     size_t length = end != NULL ? (size_t)(end - output) - at : size - at;
@@ -363,6 +369,8 @@ void fk_report_free(fk_report *report) {
   free(report->abort_text);
   free(report->abort_message);
   free(report->abort_file);
+  free(report->harm);
+  fk_strings_free(&report->harmed);
   free_related(report);
   fk_strings_free(&report->thrown);
   fk_strings_free(&report->stack);

@@ -10,6 +10,8 @@
 #define FK_KIND_EXCEPTION "uncaught-exception"
 #define FK_KIND_LEAK "leak"
 #define FK_KIND_OOM "oom"
+#define FK_KIND_OOM_ABORT                                                                          \
+  "oom-abort" /* the code stops itself when INJECT makes an allocation fail */
 #define FK_KIND_RACE "data-race"
 #define FK_KIND_RUNTIME "sanitizer-runtime" /* the tool broke, not the code under test */
 #define FK_KIND_SETUP "setup"               /* likewise: a PROGRAM cannot be given its input */
@@ -38,6 +40,8 @@ typedef struct fk_report {
   fk_strings thrown;                  /* the stack of the throw, for an uncaught exception */
   fk_strings samples[FK_MAX_SAMPLES]; /* stacks of an input that was still running */
   size_t sample_count;
+  char *harm;        /* what INJECT did to a call, or "" */
+  fk_strings harmed; /* the stack of that call */
   fk_strings titles; /* of other stacks: where a value came from, the other access of a race */
   fk_strings related[FK_MAX_RELATED];
 } fk_report;

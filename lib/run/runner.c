@@ -35,6 +35,8 @@ void fk_runner_init_like(fk_runner *runner, const fk_target *target, const fk_ru
   runner->samples = model->samples;
   runner->fresh_only = model->fresh_only;
   runner->fake_stack = model->fake_stack;
+  runner->sweep = (fk_sweep){model->sweep.kinds, model->sweep.wants, model->sweep.context,
+                             .only = model->sweep.only};
   fk_strings_add_all(&runner->in_source, &model->in_source);
 }
 
@@ -55,6 +57,11 @@ void fk_runner_free(fk_runner *runner) {
   fk_strings_free(&runner->in_source);
   fk_strings_free(&runner->added_flags);
   fk_outcome_free(&runner->outcome);
+  if (runner->sweep.page != NULL) {
+    munmap(runner->sweep.page, sizeof *runner->sweep.page);
+    close(runner->sweep.file.fd);
+    runner->sweep.page = NULL;
+  }
   if (runner->page != NULL) {
     munmap(runner->page, runner->page_size);
     close(runner->page_fd);

@@ -7,6 +7,7 @@
 #ifndef FUZZKEEP_RUN_RUNNER_H
 #define FUZZKEEP_RUN_RUNNER_H
 
+#include "run/memory_file.h"
 #include "run/meter.h"
 #include "run/options.h"
 #include "run/outcome.h"
@@ -19,8 +20,26 @@ typedef enum fk_mode {
   FK_SHARED  /* the fork that the last passing FK_SHARED input ran in */
 } fk_mode;
 
+typedef struct fk_runner fk_runner;
+
+/* Whether the runner's failure ends a sweep. If not, it is as a pass, and the outcome may be taken.
+ */
+typedef bool fk_sweep_judge(void *context, fk_runner *runner);
+
+/* How a runner makes calls fail, in a build that can. */
+typedef struct fk_sweep {
+  unsigned kinds;        /* of fk_inject_kind; with 0 it makes none fail */
+  fk_sweep_judge *wants; /* NULL wants any */
+  void *context;
+  const fk_failure *only; /* if set, it alone is wanted, and only its context is harmed */
+
+  uint64_t runs;
+  fk_injection_page *page; /* NULL until the first */
+  fk_memory_file file;
+} fk_sweep;
+
 /* The first group of members may be changed between inputs. All zero can be stopped and freed. */
-typedef struct fk_runner {
+struct fk_runner {
   const fk_target *target;
   fk_stacks stacks;
   fk_frame_namer namer;
@@ -38,6 +57,7 @@ typedef struct fk_runner {
   bool fake_stack;
   bool fresh_only;  /* forks would not behave as the harness does, so every mode is FK_FRESH */
   const char *path; /* if set, FK_FRESH replays this file, which must hold the input */
+  fk_sweep sweep;
 
   fk_outcome outcome;     /* of the last input, or of a worker that has ended */
   int traits;             /* FK_TRAIT_*, known once the fork server has started */
@@ -53,7 +73,7 @@ typedef struct fk_runner {
   size_t page_size;
   int page_fd;
   uint64_t metered_step;
-} fk_runner;
+};
 
 /* runner.c */
 
@@ -73,7 +93,9 @@ uint64_t fk_hang_threshold_ms(const fk_target *target);
 
 /* input.c: one input at a time. Each function replaces the outcome. */
 
+/* If the runner's sweep has kinds, this is fk_run_sweep(), and otherwise fk_run_plainly(). */
 fk_input_status fk_run_input(fk_runner *runner, const fk_bytes *input, fk_mode mode);
+fk_input_status fk_run_plainly(fk_runner *runner, const fk_bytes *input, fk_mode mode);
 /* Runs the file at the absolute `path`, or the empty input for NULL, as FK_FRESH. */
 fk_input_status fk_run_file(fk_runner *runner, const char *path);
 /* Call for an input that has failed in a fork. If it always does so and never in a fresh process,
@@ -86,6 +108,29 @@ void fk_runner_use_fake_stack(fk_runner *runner, bool fake);
 /* Lets the FK_SHARED fork exit as a program does, through its destructors, and ends the fork
  * server. Returns whether that went well. */
 bool fk_runner_exit(fk_runner *runner);
+
+/* sweep.c: one input, with its calls made to fail. */
+
+enum {
+  FK_MOST_SWEPT_CALLS = 5000
+};
+
+typedef struct fk_contexts {
+  fk_context items[FK_MOST_CONTEXTS];
+  size_t count;
+  bool overflowed;
+} fk_contexts;
+
+void fk_set_sweep(fk_runner *runner, unsigned kinds, fk_sweep_judge *wants, void *context);
+/* Runs the input unharmed, and lists the calls that could fail. */
+fk_input_status fk_list_contexts(fk_runner *runner, const fk_bytes *input, fk_contexts *contexts);
+/* Runs it with each harm that the call of `context` after `earlier` others can take. */
+fk_input_status fk_harm_call(fk_runner *runner, const fk_bytes *input, const fk_context *context,
+                             uint32_t earlier);
+/* Does both, for every call. A failure of the unharmed input is always wanted. The runs are forks,
+ * which under FK_FRESH have a new server. */
+fk_input_status fk_run_sweep(fk_runner *runner, const fk_bytes *input, fk_mode mode);
+bool fk_sweep_wants(fk_runner *runner);
 
 /* worker.c: a process that chooses its own inputs, and tells of them in a shared page. */
 

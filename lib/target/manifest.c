@@ -23,7 +23,21 @@ fk_sanitizer fk_sanitizer_named(const char *name) {
   return (fk_sanitizer)found;
 }
 
+const char *fk_inject_name(unsigned kinds) {
+  static const char *const names[] = {"", "allocation", "io", "allocation,io"};
+  return names[kinds];
+}
+
+unsigned fk_inject_named(const char *name) {
+  unsigned kinds = FK_INJECT_ALLOCATION | FK_INJECT_IO;
+  while (kinds > 0 && !fk_equal(name, fk_inject_name(kinds))) {
+    kinds--;
+  }
+  return kinds;
+}
+
 const fk_field fk_target_fields[] = {
+    {"inject", FK_FIELD_TEXT, offsetof(fk_target, inject)},
     {"sanitizer", FK_FIELD_LIST, offsetof(fk_target, sanitizers)},
     {"tree_sanitizer", FK_FIELD_TEXT, offsetof(fk_target, sanitizer)},
     {"valgrind", FK_FIELD_TEXT, offsetof(fk_target, valgrind)},

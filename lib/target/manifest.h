@@ -36,6 +36,17 @@ extern const char *const fk_sanitizer_names[FK_SANITIZERS];
 /* FK_ADDRESS for "", and FK_SANITIZERS for any other word that names none. */
 fk_sanitizer fk_sanitizer_named(const char *name);
 
+/* What INJECT makes fail. Each is a bit. */
+typedef enum fk_inject_kind {
+  FK_INJECT_ALLOCATION = 1,
+  FK_INJECT_IO = 2
+} fk_inject_kind;
+
+/* Of one kind, or of both with a comma between them. */
+const char *fk_inject_name(unsigned kinds);
+/* The kinds that such a name has; 0 for any other text. */
+unsigned fk_inject_named(const char *name);
+
 /* The environment variable that tells a harness with ALL_PROPERTIES which one to run. */
 #define FK_CHOSEN_PROPERTY "FUZZKEEP_PROPERTY"
 
@@ -56,6 +67,7 @@ typedef struct fk_target {
   char *time;
   char *property;
   char *program;           /* the executable target of PROGRAM */
+  char *inject;            /* as fk_inject_name() has it */
   char *sanitized_replay;  /* AUTO, ON or OFF */
   uint64_t all_properties; /* 1 in a suite and its properties */
   uint64_t timeout_ms;
@@ -107,7 +119,7 @@ char *fk_target_input_path(const fk_target *target, const char *test);
 /* The result of bringing an instrumented build up to date. */
 typedef struct fk_instrumented {
   char *build;     /* its tree; "" if there is none */
-  char *flavor;    /* "sanitizers" if it is the project's own compiler that built it */
+  char *flavor;    /* it ends with "sanitizers" if it is the project's own compiler that built it */
   char *sanitizer; /* these four as in fk_target */
   char *valgrind;
   char *archer;

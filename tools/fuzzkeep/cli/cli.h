@@ -15,7 +15,7 @@ typedef struct fk_option {
 typedef struct fk_invocation fk_invocation;
 
 enum {
-  FK_MAX_OPTION_TABLES = 6,
+  FK_MAX_OPTION_TABLES = 7,
   FK_MAX_OPTIONS = 40
 };
 
@@ -43,6 +43,7 @@ extern const fk_option fk_build_options[];  /* for verbs that build */
 extern const fk_option fk_minimize_options[];
 extern const fk_option fk_fuzz_options[];
 extern const fk_option fk_sanitizer_option[];
+extern const fk_option fk_inject_option[];
 
 /* main.c */
 

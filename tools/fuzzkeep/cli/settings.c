@@ -45,6 +45,11 @@ const fk_option fk_sanitizer_option[] = {{"sanitizers", "LIST", "FUZZ_SANITIZERS
                                           "address, memory, thread; default: each target's own"},
                                          {0}};
 
+const fk_option fk_inject_option[] = {
+    {"inject", "LIST", "FUZZ_INJECT",
+     "make calls fail: allocation, io, or none; default: each target's own"},
+    {0}};
+
 /* Names the option and its variable, since the value may have come from either. */
 static bool refuse(const fk_invocation *invocation, const fk_option *option, const char *wanted,
                    fk_error *error) {
@@ -123,6 +128,24 @@ static bool read_sanitizers(fk_invocation *invocation, fk_error *error) {
          refuse(invocation, fk_sanitizer_option, "one or more of address,memory,thread", error);
 }
 
+static bool read_inject(fk_invocation *invocation, fk_error *error) {
+  const char *text = fk_option_value(invocation, "inject");
+  FK_AUTO char *copy = fk_copy(text != NULL ? text : "");
+  unsigned kinds = 0;
+  bool ok = true;
+  for (char *rest = copy, *word = NULL; (word = strsep(&rest, ",; ")) != NULL;) {
+    unsigned kind = strcasecmp(word, fk_inject_name(FK_INJECT_ALLOCATION)) == 0
+                        ? FK_INJECT_ALLOCATION
+                    : strcasecmp(word, fk_inject_name(FK_INJECT_IO)) == 0 ? FK_INJECT_IO
+                                                                          : 0;
+    kinds |= kind;
+    ok = ok && (kind != 0 || word[0] == '\0');
+  }
+  invocation->settings.inject = text != NULL ? fk_inject_name(kinds) : NULL;
+  return text == NULL || (ok && kinds != 0) || strcasecmp(text, "none") == 0 ||
+         refuse(invocation, fk_inject_option, "allocation, io, both with a comma, or none", error);
+}
+
 bool fk_read_settings(fk_invocation *invocation, fk_error *error) {
   const char *build = fk_option_value(invocation, "build");
   invocation->settings = (fk_settings){.build = build != NULL ? build : ".",
@@ -133,5 +156,5 @@ bool fk_read_settings(fk_invocation *invocation, fk_error *error) {
                                        .sarif = fk_option_value(invocation, "sarif"),
                                        .markdown = fk_option_value(invocation, "markdown")};
   return read_budgets(invocation, error) && read_workers(invocation, error) &&
-         read_sanitizers(invocation, error);
+         read_sanitizers(invocation, error) && read_inject(invocation, error);
 }

@@ -106,6 +106,16 @@ typedef struct fk_engine_result {
   uint64_t new_edges; /* that it found itself, in whatever build it ran */
 } fk_engine_result;
 
+/* What INJECT has done. */
+typedef struct fk_injected_result {
+  const char *kinds; /* not owned; NULL if it did not run */
+  uint64_t runs;
+  uint64_t calls;
+  uint64_t contexts; /* in which a call was made to fail */
+  uint64_t all_contexts;
+  uint64_t edges; /* that were taken only after such a call */
+} fk_injected_result;
+
 typedef struct fk_target_result {
   char *name;
   fk_conclusion conclusion;
@@ -121,6 +131,7 @@ typedef struct fk_target_result {
   fk_engine_result *engines; /* that have run */
   size_t engine_count;
   const char *finder; /* the name of the one whose failure is in triage, or NULL */
+  fk_injected_result injected;
   fk_reach reach;
   fk_corpus_reach corpus_reach;
   uint64_t new_inputs;

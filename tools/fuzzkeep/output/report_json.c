@@ -1,6 +1,7 @@
 /* A result as JSON. docs/reference.md lists the fields, which later releases keep. */
 #include "output/reports.h"
 #include "store/json.h"
+#include "target/manifest.h"
 #include "target/sequence.h"
 
 enum {
@@ -13,15 +14,27 @@ static json_t *new_part(const char *name, const fk_conclusion *conclusion) {
                    fk_json_text(conclusion->reason.text));
 }
 
+static json_t *frames_json(const fk_stack *stack, size_t first) {
+  json_t *frames = json_array();
+  for (size_t i = first; i < stack->functions.count; i++) {
+    json_array_append_new(frames, json_pack("{s:o, s:o}", "function",
+                                            fk_json_text(stack->functions.items[i]), "place",
+                                            fk_json_text(stack->places.items[i])));
+  }
+  return frames;
+}
+
+static json_t *harmed_call_json(const fk_failure *failure) {
+  const fk_strings *texts = &failure->related.functions;
+  size_t title = fk_harmed_call(failure);
+  return json_pack("{s:s, s:o, s:o}", "kind", fk_inject_name(failure->injection.kind), "call",
+                   fk_json_text(title < texts->count ? texts->items[title] : NULL), "frames",
+                   frames_json(&failure->related, title + 1));
+}
+
 static json_t *finding_json(const fk_finding *finding) {
   const fk_failure *failure = &finding->failure;
   json_t *json = json_object();
-  json_t *frames = json_array();
-  for (size_t i = 0; i < failure->stack.functions.count; i++) {
-    json_array_append_new(frames, json_pack("{s:o, s:o}", "function",
-                                            fk_json_text(failure->stack.functions.items[i]),
-                                            "place", fk_json_text(failure->stack.places.items[i])));
-  }
   json_object_set_new(json, "kind", fk_json_text(failure->kind));
   json_object_set_new(json, "sanitizer", fk_json_text(finding->sanitizer));
   json_object_set_new(json, "signature", fk_json_text(failure->signature));
@@ -32,7 +45,10 @@ static json_t *finding_json(const fk_finding *finding) {
   json_object_set_new(json, "reason", fk_json_text(finding->reason));
   json_object_set_new(json, "faulty_line", fk_json_text(fk_faulty_place(failure)));
   json_object_set_new(json, "message", fk_json_text(failure->message));
-  json_object_set_new(json, "frames", frames);
+  json_object_set_new(json, "frames", frames_json(&failure->stack, 0));
+  if (failure->injection.kind != 0) {
+    json_object_set_new(json, "injected", harmed_call_json(failure));
+  }
   json_object_set_new(json, "size", fk_json_count(finding->input.size));
   uint64_t calls = 0;
   fk_sequence_count(&finding->input, &calls, FK_IGNORED);
@@ -165,6 +181,15 @@ static json_t *target_json(const fk_target_result *target, const char *verb) {
   add_search(json, target, verb);
   add_corpus_reach(json, &target->corpus_reach);
   json_object_set_new(json, "sanitizers", fk_json_texts(&target->sanitizers));
+  const fk_injected_result *injected = &target->injected;
+  if (injected->kinds != NULL) {
+    json_object_set_new(
+        json, "injected",
+        json_pack("{s:s, s:o, s:o, s:o, s:o, s:o}", "kinds", injected->kinds, "runs",
+                  fk_json_count(injected->runs), "calls", fk_json_count(injected->calls),
+                  "contexts", fk_json_count(injected->contexts), "contexts_total",
+                  fk_json_count(injected->all_contexts), "edges", fk_json_count(injected->edges)));
+  }
   json_object_set_new(json, "limits", fk_json_texts(&target->limits));
   json_object_set_new(json, "checks_off", fk_json_texts(&target->checks_off));
   json_object_set_new(json, "new_inputs", fk_json_count(target->new_inputs));

@@ -106,6 +106,15 @@ void fk_describe_scope(const fk_target_result *target, fk_strings *lines) {
   if (fk_was_stuck(target)) {
     fk_strings_printf(lines, "to see what holds it back, run: fuzzkeep explain %s", target->name);
   }
+  const fk_injected_result *injected = &target->injected;
+  if (injected->calls > 0) {
+    fk_strings_printf(lines,
+                      "injected: %s calls were made to fail, in %s of %s calling contexts; that "
+                      "reached %s more edges",
+                      fk_count_label(injected->calls).text, fk_count_label(injected->contexts).text,
+                      fk_count_label(injected->all_contexts).text,
+                      fk_count_label(injected->edges).text);
+  }
   FK_AUTO char *sanitizers = fk_strings_join(&target->sanitizers, ", ");
   if (target->sanitizers.count > 0 && !fk_equal(sanitizers, "address")) {
     fk_strings_printf(lines, "sanitizers: %s", sanitizers);

@@ -1,4 +1,5 @@
 #include "store/corpus.h"
+#include "core/words.h"
 #include "os/command.h"
 #include "target/inputs.h"
 
@@ -22,15 +23,34 @@ bool fk_corpus_prepare(const fk_target *target, fk_error *error) {
   return text.size == size || fk_write_file(path, &text, FK_DURABLE, error);
 }
 
-/* A regression is replayed under one sanitizer. So the same bytes can be there once for each. */
+/* A regression is replayed under one sanitizer, so the same bytes can be there once for each. With
+ * other calls made to fail, they can show any number of bugs, and a record accepts only one. */
+static bool is_taken(const fk_target *target, const char *path, const json_t *record) {
+  json_auto_t *present = fk_record_load(target->corpus, path, FK_IGNORED);
+  unsigned inject = fk_recorded_injection(record);
+  return (present != NULL || fk_exists(path)) &&
+         (fk_sanitizer_named(fk_json_get_text(present, "sanitizer")) !=
+              fk_sanitizer_named(fk_json_get_text(record, "sanitizer")) ||
+          fk_recorded_injection(present) != inject ||
+          (inject != 0 && !fk_equal(fk_json_get_text(present, "signature"),
+                                    fk_json_get_text(record, "signature"))));
+}
+
 static char *regression_path(const fk_target *target, const char *prefix, const fk_sha1 *sha1,
                              const json_t *record) {
   FK_AUTO char *plain = fk_format("%s/%s%s", target->corpus, prefix, sha1->hex);
-  json_auto_t *present = fk_record_load(target->corpus, plain, FK_IGNORED);
   fk_sanitizer sanitizer = fk_sanitizer_named(fk_json_get_text(record, "sanitizer"));
-  bool taken = (present != NULL || fk_exists(plain)) && sanitizer != FK_SANITIZERS &&
-               fk_sanitizer_named(fk_json_get_text(present, "sanitizer")) != sanitizer;
-  return taken ? fk_format("%s-%s", plain, fk_sanitizer_names[sanitizer]) : fk_copy(plain);
+  unsigned inject = fk_recorded_injection(record);
+  if (sanitizer == FK_SANITIZERS || !is_taken(target, plain, record)) {
+    return fk_copy(plain);
+  }
+  char *path = fk_format("%s-%s", plain,
+                         inject != 0 ? fk_inject_name(inject) : fk_sanitizer_names[sanitizer]);
+  for (unsigned number = 2; inject != 0 && is_taken(target, path, record); number++) {
+    fk_string_free(&path);
+    path = fk_format("%s-%s-%u", plain, fk_inject_name(inject), number);
+  }
+  return path;
 }
 
 bool fk_corpus_save_regression(const fk_project *project, const fk_target *target,
@@ -79,6 +99,19 @@ void fk_corpus_regressions(const fk_target *target, fk_strings *paths) {
   }
 }
 
+json_t *fk_corpus_accepted_records(const fk_target *target) {
+  FK_STRINGS(paths);
+  json_t *records = json_array();
+  fk_corpus_regressions(target, &paths);
+  for (size_t i = 0; i < paths.count; i++) {
+    json_auto_t *record = fk_record_load(target->corpus, paths.items[i], FK_IGNORED);
+    if (fk_accepted_reason(record) != NULL) {
+      json_array_append(records, record);
+    }
+  }
+  return records;
+}
+
 const char *fk_named_hash(const char *path) {
   const char *prefix = fk_regression_prefix(path);
   const char *hash = prefix != NULL ? fk_base_name(path) + strlen(prefix) : "";
@@ -86,5 +119,9 @@ const char *fk_named_hash(const char *path) {
     return NULL;
   }
   const char *rest = hash + FK_SHA1_SIZE;
-  return rest[0] == '\0' || fk_equal(rest, "-memory") || fk_equal(rest, "-thread") ? hash : NULL;
+  return rest[0] == '\0' ||
+                 fk_is_one_of(
+                     rest, "-address -memory -thread -allocation -io -allocation-[0-9]* -io-[0-9]*")
+             ? hash
+             : NULL;
 }

@@ -11,8 +11,8 @@ enum {
   FK_LARGEST_COMMITTED_INPUT = 1024 * 1024 /* `check` objects to more */
 };
 
-/* The SHA-1 that a regression's name states, or NULL if a person named it. The name of a sanitizer
- * may follow it. */
+/* The SHA-1 that a regression's name states, or NULL if a person named it. The name of a sanitizer,
+ * or a kind of INJECT and a number, may follow it. */
 const char *fk_named_hash(const char *path);
 
 /* Makes the folder, with a .gitattributes that keeps git from converting any input, and
@@ -29,5 +29,7 @@ bool fk_corpus_save_regression(const fk_project *project, const fk_target *targe
 void fk_corpus_inputs(const fk_target *target, fk_strings *paths);
 /* Appends the path of each regression, in the corpus and in SEEDS. */
 void fk_corpus_regressions(const fk_target *target, fk_strings *paths);
+/* Returns an array of their records that accept a failure. */
+json_t *fk_corpus_accepted_records(const fk_target *target);
 
 #endif

@@ -43,6 +43,9 @@ json_t *fk_record_new(const fk_project *project, const fk_failure *failure) {
     return record;
   }
   json_t *frames = json_array();
+  if (failure->injection.kind != 0) {
+    json_object_set_new(record, "inject", json_string(fk_inject_name(failure->injection.kind)));
+  }
   for (size_t i = 0; i < FK_MIN(failure->stack.functions.count, (size_t)RECORDED_FRAMES); i++) {
     const char *place = failure->stack.places.items[i];
     bool generated = fk_path_below(project->build, place) != place;
@@ -64,6 +67,10 @@ uint64_t fk_recorded_stack_kb(const json_t *record) {
   uint64_t recorded = fk_json_get_count(record, "stack_limit_kb");
   bool overflow = fk_equal(fk_json_get_text(record, "kind"), FK_KIND_STACK_OVERFLOW);
   return recorded == 0 && overflow ? USUAL_STACK_KB : recorded;
+}
+
+unsigned fk_recorded_injection(const json_t *record) {
+  return fk_inject_named(fk_json_get_text(record, "inject"));
 }
 
 bool fk_record_save(const char *path, const json_t *record, fk_error *error) {
@@ -123,7 +130,16 @@ bool fk_record_accepts(const json_t *record, const fk_failure *failure) {
   bug.check = fk_copy(fk_json_get_text(accepted, "check"));
   read_texts(json_object_get(accepted, "functions"), &bug.functions);
   read_texts(json_object_get(accepted, "quote"), &bug.quote);
-  return fk_accepted_reason(record) != NULL && fk_bug_matches(&bug, failure);
+  return fk_accepted_reason(record) != NULL &&
+         fk_recorded_injection(record) == failure->injection.kind && fk_bug_matches(&bug, failure);
+}
+
+bool fk_any_accepts(const json_t *records, const fk_failure *failure) {
+  bool found = false;
+  for (size_t i = 0; !found && i < json_array_size(records); i++) {
+    found = fk_record_accepts(json_array_get(records, i), failure);
+  }
+  return found;
 }
 
 void fk_record_accept(json_t *record, const fk_failure *failure, const char *reason) {

@@ -28,6 +28,8 @@ json_t *fk_record_new(const fk_project *project, const fk_failure *failure);
 
 /* The limit on the stack that a regression is replayed under, or 0 for any. */
 uint64_t fk_recorded_stack_kb(const json_t *record);
+/* The kind of call that is made to fail when it is replayed, or 0. */
+unsigned fk_recorded_injection(const json_t *record);
 /* Replaces `failure` with as much of it as the record has. */
 void fk_recorded_failure(const json_t *record, fk_failure *failure);
 
@@ -35,6 +37,8 @@ void fk_recorded_failure(const json_t *record, fk_failure *failure);
 const char *fk_accepted_reason(const json_t *record);
 /* Whether it accepts this failure. */
 bool fk_record_accepts(const json_t *record, const fk_failure *failure);
+/* Whether one in the array does. */
+bool fk_any_accepts(const json_t *records, const fk_failure *failure);
 void fk_record_accept(json_t *record, const fk_failure *failure, const char *reason);
 
 #endif

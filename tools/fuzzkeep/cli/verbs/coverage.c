@@ -27,10 +27,11 @@ static int run(const fk_invocation *invocation) {
   return fk_session_end(&session);
 }
 
-const fk_verb fk_verb_coverage = {.name = "coverage",
-                                  .position = 55,
-                                  .operands = "[name or glob...]",
-                                  .summary = "Show which of your code the corpus reaches",
-                                  .example = "coverage --min-coverage 80 pair",
-                                  .options = {options, fk_report_options, fk_build_options},
-                                  .run = run};
+const fk_verb fk_verb_coverage = {
+    .name = "coverage",
+    .position = 55,
+    .operands = "[name or glob...]",
+    .summary = "Show which of your code the corpus reaches",
+    .example = "coverage --min-coverage 80 pair",
+    .options = {options, fk_inject_option, fk_report_options, fk_build_options},
+    .run = run};

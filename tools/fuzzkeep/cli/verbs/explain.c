@@ -28,5 +28,5 @@ const fk_verb fk_verb_explain = {
     .operands = "[name or glob...]",
     .summary = "Show the branches that keep the inputs from more of your code",
     .example = "explain pair",
-    .options = {options, fk_report_options, fk_build_options},
+    .options = {options, fk_inject_option, fk_report_options, fk_build_options},
     .run = run};

@@ -59,6 +59,6 @@ const fk_verb fk_verb_gate = {
     .operands = "",
     .summary = "Build, check, replay and fuzz a clean checkout of HEAD (10s a target)",
     .example = "gate --base origin/main --require-proof",
-    .options = {options, fk_fuzz_options, fk_sanitizer_option, fk_minimize_options,
-                fk_report_options, fk_build_options},
+    .options = {options, fk_fuzz_options, fk_sanitizer_option, fk_inject_option,
+                fk_minimize_options, fk_report_options, fk_build_options},
     .run = run};

@@ -39,5 +39,6 @@ const fk_verb fk_verb_run = {.name = "run",
                              .summary = "Fuzz targets, and save each failure as a regression",
                              .example = "run --time 10m 'zlib_*'",
                              .options = {fk_fuzz_options, options, fk_sanitizer_option,
-                                         fk_minimize_options, fk_report_options, fk_build_options},
+                                         fk_inject_option, fk_minimize_options, fk_report_options,
+                                         fk_build_options},
                              .run = run};

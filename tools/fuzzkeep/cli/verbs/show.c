@@ -20,7 +20,7 @@ static void show_lines(const char *label, const json_t *lines) {
 }
 
 static void show_record(const fk_target *target, const char *path) {
-  static const char *const keys[] = {"signature", "sanitizer",  "repeats",  "origin",
+  static const char *const keys[] = {"signature", "sanitizer",  "inject",   "repeats", "origin",
                                      "seed",      "executions", "compiler", "commit"};
   fk_error error;
   json_auto_t *record = fk_record_load(target->corpus, path, &error);

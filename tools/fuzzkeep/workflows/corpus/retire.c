@@ -247,6 +247,7 @@ static bool replace(retirement *self) {
   json_auto_t *replaced = fk_record_load(self->corpus, self->path, FK_IGNORED);
   json_object_set(record, "sanitizer", json_object_get(replaced, "sanitizer")); /* if it has one */
   json_object_set(record, "needs_msan", json_object_get(replaced, "needs_msan"));
+  json_object_set(record, "inject", json_object_get(replaced, "inject"));
   json_object_set(record, "repeats", json_object_get(replaced, "repeats"));
   fk_record_values(self->target, &self->substitute, seen, record);
   const char *prefix = seen != NULL ? fk_failure_prefix(seen) : fk_regression_prefix(self->path);

@@ -83,7 +83,8 @@ static size_t run_inputs(const survey *self, fk_coverage_runner *coverage) {
   if (self->request->with_cache) {
     fk_inputs_if_any(target->cache, &paths);
   }
-  bool done = fk_coverage_sample(coverage, &paths, &(fk_edges){0}, &samples);
+  bool done = fk_coverage_sample(coverage, &paths, &(fk_edges){0}, &samples) &&
+              fk_coverage_inject(coverage, &samples);
   for (size_t i = 0; done && i < samples.count; i++) {
     const char *path = samples.items[i].path;
     if (!samples.items[i].usable) {

@@ -1,10 +1,18 @@
 #include "workflows/coverage/measure.h"
 #include "output/console.h"
+#include "run/guide.h"
+#include "run/signals.h"
 #include "target/inputs.h"
 #include "workflows/session/build.h"
+#include "workflows/session/sanitizers.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+  SWEEP_RUNS = 5000, /* and two for each input */
+  SWEEP_MS = 300000
+};
 
 static bool build(fk_coverage_runner *coverage, fk_error *error) {
   fk_session_target *target = coverage->target;
@@ -12,8 +20,9 @@ static bool build(fk_coverage_runner *coverage, fk_error *error) {
   FK_AUTO char *ready = fk_format("%s/coverage.instrumented", target->work);
   fk_show_progress("%s: building for coverage", normal->name);
   if (!fk_make_folder(coverage->folder, error) ||
-      !fk_session_instrument(target->session, "coverage", normal->declared, ready, &coverage->tree,
-                             error)) {
+      !fk_session_instrument(target->session,
+                             coverage->inject != 0 ? "inject-coverage" : "coverage",
+                             normal->declared, ready, &coverage->tree, error)) {
     return false;
   }
   return fk_was_built(&coverage->tree, true, error) &&
@@ -22,8 +31,11 @@ static bool build(fk_coverage_runner *coverage, fk_error *error) {
 
 bool fk_coverage_open(fk_coverage_runner *coverage, fk_session_target *target, fk_measure measure) {
   fk_error error;
-  *coverage = (fk_coverage_runner){
-      .target = target, .measure = measure, .folder = fk_format("%s/coverage", target->work)};
+  *coverage =
+      (fk_coverage_runner){.target = target,
+                           .measure = measure,
+                           .inject = measure == FK_MEASURE_PROFILE ? fk_injected_kinds(target) : 0,
+                           .folder = fk_format("%s/coverage", target->work)};
   if (target->result->conclusion.verdict != FK_UNDECIDED) {
     return false;
   }
@@ -137,6 +149,38 @@ bool fk_coverage_sample(fk_coverage_runner *coverage, const fk_strings *paths,
     fk_edges_subtract(&sample->edges, known);
   }
   return true;
+}
+
+static bool wants_none(void *context, fk_runner *runner) {
+  (void)context;
+  (void)runner;
+  return false;
+}
+
+bool fk_coverage_inject(fk_coverage_runner *coverage, const fk_samples *samples) {
+  fk_session_target *target = coverage->target;
+  fk_runner *runner = &coverage->runner;
+  fk_guide guide = {0};
+  FK_STRINGS(limits);
+  for (size_t i = 0; i < samples->count && coverage->inject != 0; i++) {
+    if (samples->items[i].usable) {
+      fk_guide_add(&guide, samples->items[i].path);
+    }
+  }
+  fk_set_sweep(runner, coverage->inject, wants_none, NULL);
+  runner->stacks.symbolizer = coverage->tree.symbolizer;
+  fk_show_progress("%s: measuring error paths", target->name);
+  fk_session_progress(target->session, "measuring", 2 * (uint64_t)SWEEP_MS);
+  bool done = fk_guide_run(&guide, runner, guide.paths.count * 2 + SWEEP_RUNS,
+                           fk_now_ms() + SWEEP_MS) == FK_INPUT_PASSED;
+  fk_runner_stop(runner);
+  fk_guide_limits(&guide, coverage->inject, &limits);
+  for (size_t i = 0; done && i < limits.count; i++) {
+    fk_note_limit(target, "%s", limits.items[i]);
+  }
+  fk_guide_free(&guide);
+  return done ||
+         fk_conclude_obstacle(&target->result->conclusion, runner->outcome.description.text);
 }
 
 void fk_coverage_close(fk_coverage_runner *coverage) {

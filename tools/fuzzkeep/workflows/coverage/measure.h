@@ -20,6 +20,7 @@ typedef struct fk_coverage_runner {
   fk_runner runner;
 
   fk_measure measure;
+  unsigned inject; /* the kinds of call that it can make fail, under FK_MEASURE_PROFILE */
   char *folder;
 } fk_coverage_runner;
 
@@ -32,6 +33,9 @@ bool fk_coverage_reach(fk_coverage_runner *coverage, const fk_strings *paths, fk
 /* Adds a sample for each path, with only the edges that are not `known`. */
 bool fk_coverage_sample(fk_coverage_runner *coverage, const fk_strings *paths,
                         const fk_edges *known, fk_samples *samples);
+
+/* Runs those that passed again, with their calls made to fail. A run that fails adds nothing. */
+bool fk_coverage_inject(fk_coverage_runner *coverage, const fk_samples *samples);
 
 /* Fills an empty list with the harness, its shared libraries, and the objects of its static ones.
  */

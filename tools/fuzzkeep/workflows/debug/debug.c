@@ -67,6 +67,11 @@ static void add_environment(const fk_runner *runner, fk_strings *entries) {
   fk_runner readable = *runner;
   readable.fake_stack = runner->outcome.fake_stack;
   readable.stacks.raw = false;
+  if (runner->sweep.page != NULL) { /* the debugger takes this process over */
+    runner->sweep.page->plan = runner->outcome.failure.injection;
+    snprintf(readable.sweep.file.path, sizeof readable.sweep.file.path, "/proc/%d/fd/%d",
+             (int)getpid(), dup(runner->sweep.file.fd));
+  }
   readable.stacks.symbolize = true;
   fk_harness_environment(&readable, FK_QUARANTINE_MB, &usual);
   for (size_t i = 0; i < usual.count; i++) {

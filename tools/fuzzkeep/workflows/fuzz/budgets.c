@@ -1,6 +1,7 @@
 #include "workflows/fuzz/budgets.h"
 #include "run/signals.h"
 #include "workflows/fuzz/engines.h"
+#include "workflows/fuzz/inject.h"
 #include "workflows/session/sanitizers.h"
 #include "workflows/triage/findings.h"
 
@@ -74,8 +75,8 @@ size_t fk_open_searches(fk_session_target *target, fk_search *searches, fk_share
     if (i > 0 && !fk_may_go_on(target)) {
       break;
     }
-    searches[i].closed =
-        !fk_search_open(&searches[i], all[i], budget, &shares[i]) || !fk_open_engines(&searches[i]);
+    searches[i].closed = !fk_search_open(&searches[i], all[i], budget, &shares[i]) ||
+                         !fk_open_injection(&searches[i]) || !fk_open_engines(&searches[i]);
     searches[i].part = part;
   }
   return count;

@@ -4,6 +4,7 @@
 #include "workflows/fuzz/budgets.h"
 #include "workflows/fuzz/engines.h"
 #include "workflows/fuzz/growth.h"
+#include "workflows/fuzz/inject.h"
 #include "workflows/fuzz/slot.h"
 #include "workflows/triage/findings.h"
 
@@ -296,6 +297,25 @@ static void build_due_engine(campaign *self, const fk_slot *free_slot) {
   }
 }
 
+/* It may lead to triage, and nothing watches the files that it changes either. */
+static void inject_if_due(campaign *self, const fk_slot *free_slot) {
+  for (const fk_slot *each = self->slots; each < self->slots + self->slot_count; each++) {
+    if (each->search != NULL && each->search->habit != FK_CHANGES_NO_FILE) {
+      return;
+    }
+  }
+  for (size_t i = 0; i < self->search_count && fk_interrupts() == 0; i++) {
+    uint64_t turn_ms = FK_MIN(fk_injection_turn_ms(self->searches[i]), remaining_ms(self));
+    if (turn_ms > 0 && fk_may_go_on(self->searches[i]->target)) {
+      begin_errand(self, TRIAGE, free_slot);
+      uint64_t took_ms = fk_inject(self->searches[i], turn_ms);
+      end_errand(self);
+      self->elapsed_ms += took_ms / self->slot_count;
+      return;
+    }
+  }
+}
+
 static void show_progress(const campaign *self) {
   fk_target_result total = {0};
   for (size_t i = 0; i < self->search_count; i++) {
@@ -348,6 +368,7 @@ static void run(campaign *self) {
     for (const fk_slot *each = self->slots; each < self->slots + self->slot_count; each++) {
       if (each->search == NULL) {
         build_due_engine(self, each);
+        inject_if_due(self, each);
       }
     }
     fill_slots(self);
@@ -430,6 +451,9 @@ void fk_campaign(fk_session *session) {
   }
   spend(session, searches, shares, count, true);
   spend(session, searches, shares, count, false);
+  for (size_t i = 0; i < count; i++) {
+    fk_close_injection(&searches[i], 0); /* of one that had its verdict before the search */
+  }
   free(shares);
   free(searches);
 }

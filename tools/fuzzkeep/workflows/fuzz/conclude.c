@@ -2,6 +2,7 @@
 #include "os/files.h"
 #include "output/console.h"
 #include "run/signals.h"
+#include "workflows/fuzz/inject.h"
 #include "workflows/fuzz/reach.h"
 #include "workflows/fuzz/search.h"
 #include "workflows/fuzz/slow.h"
@@ -165,6 +166,7 @@ void fk_search_conclude(fk_search *search, bool spent) {
   fk_remove(search->havoc.work != NULL ? search->havoc.work : "");
   free(search->havoc.work);
   note_scope(search, search->all_checked);
+  fk_close_injection(search, spent ? allowance_ms(search, 10, SHORTEST_MEASURE_MS) : 0);
   if (spent && !search->closed) {
     check_kept_inputs(search);
   }

@@ -23,6 +23,8 @@ typedef struct fk_focused {
   uint64_t coverage; /* the most that one has had */
 } fk_focused;
 
+typedef struct fk_injector fk_injector;
+
 typedef struct fk_search {
   fk_session_target *target;
   fk_budget budget;
@@ -48,8 +50,9 @@ typedef struct fk_search {
 
   fk_havoc_account havoc;
   fk_focused focused;
-  json_t *growth;      /* as in store/growth.h, if it is the target's first search */
-  uint64_t grew_at_ms; /* of the campaign */
+  fk_injector *injector; /* see inject.h; NULL if it makes no call fail */
+  json_t *growth;        /* as in store/growth.h, if it is the target's first search */
+  uint64_t grew_at_ms;   /* of the campaign */
 } fk_search;
 
 /* Checks the known inputs and prepares the engine's files. On false the target has its verdict. */

@@ -137,7 +137,9 @@ static const char *input_that_passes(fk_base_build *base, const char *name, cons
 void fk_date_finding(fk_base_build *base, const char *top, const fk_session_target *target,
                      fk_finding *finding, fk_error *what) {
   json_auto_t *record =
-      json_pack("{s:s, s:i}", "sanitizer", finding->sanitizer, "repeats", (int)finding->repeats);
+      json_pack("{s:s, s:i, s:s, s:o}", "sanitizer", finding->sanitizer, "repeats",
+                (int)finding->repeats, "inject", fk_inject_name(finding->failure.injection.kind),
+                "signature", fk_json_text(finding->failure.signature));
   bool accepted = finding->state == FK_FINDING_ACCEPTED;
   fk_fail(what, "it does not fail alone here either");
   fk_input_status status = fk_finding_reproducible(finding)

@@ -196,8 +196,9 @@ static bool make_ready(fk_session_target *target, const char *manifest, fk_error
 }
 
 static const char *flavor_of(const fk_session_target *target) {
-  return target->sanitizer == FK_ADDRESS ? FK_ADDRESS_FLAVOR
-                                         : fk_sanitizer_names[target->sanitizer];
+  return target->injects                   ? "inject"
+         : target->sanitizer == FK_ADDRESS ? FK_ADDRESS_FLAVOR
+                                           : fk_sanitizer_names[target->sanitizer];
 }
 
 /* Builds some targets together. Unless `last_try`, a failure is left for single builds to pin. */
@@ -229,7 +230,9 @@ static void announce_tree(const fk_session_target *target) {
     return;
   }
   fk_say("Making an instrumented copy of the build%s%s; later runs only update it.",
-         target->sanitizer != FK_ADDRESS ? " for the sanitizer " : "",
+         target->injects                   ? " for INJECT"
+         : target->sanitizer != FK_ADDRESS ? " for the sanitizer "
+                                           : "",
          target->sanitizer != FK_ADDRESS ? flavor_of(target) : "");
 }
 

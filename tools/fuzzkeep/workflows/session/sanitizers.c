@@ -14,6 +14,22 @@ fk_session_target *fk_under(fk_session_target *target, fk_sanitizer sanitizer) {
   return *under;
 }
 
+fk_session_target *fk_under_injection(fk_session_target *target) {
+  fk_session_target *first = target->first;
+  if (first->injected == NULL) {
+    first->injected = fk_alloc(sizeof *first->injected);
+    if (fk_open_target(first->injected, first->session, first->result, first, FK_ADDRESS)) {
+      fk_build_target(first->injected);
+    }
+  }
+  return first->injected;
+}
+
+unsigned fk_injected_kinds(const fk_session_target *target) {
+  const char *given = target->session->settings.inject;
+  return fk_inject_named(given != NULL ? given : target->normal.inject);
+}
+
 size_t fk_under_each(fk_session_target *target, fk_session_target *all[FK_SANITIZERS]) {
   size_t count = 0;
   unsigned listed = fk_listed_sanitizers(target);
@@ -27,11 +43,59 @@ size_t fk_under_each(fk_session_target *target, fk_session_target *all[FK_SANITI
   return count;
 }
 
+/* One input may show several failures, each with another call made to fail. */
+typedef struct choice {
+  const json_t *record;
+  json_t *accepted;  /* the records of the corpus */
+  fk_outcome second; /* what to give if the record's own does not come unaccepted */
+  bool is_accepted;  /* that one */
+} choice;
+
+static bool is_recorded_failure(void *context, fk_runner *runner) {
+  choice *self = context;
+  const fk_failure *failure = &runner->outcome.failure;
+  bool is_accepted = fk_record_accepts(self->record, failure);
+  if (!is_accepted &&
+      fk_starts_with(fk_json_get_text(self->record, "signature"), failure->outline)) {
+    return true;
+  }
+  bool has_none = self->second.status != FK_INPUT_FAILED;
+  if (is_accepted ? has_none
+                  : (has_none || self->is_accepted) && !fk_any_accepts(self->accepted, failure)) {
+    fk_outcome_free(&self->second);
+    self->second = runner->outcome;
+    runner->outcome = (fk_outcome){0};
+    self->is_accepted = is_accepted;
+  }
+  return false;
+}
+
+static fk_input_status sweep_as_recorded(fk_session_target *target, const json_t *record,
+                                         const fk_bytes *input) {
+  fk_sweep before = target->runner.sweep;
+  choice chosen = {record, .accepted = fk_corpus_accepted_records(&target->normal)};
+  fk_set_sweep(&target->runner, fk_recorded_injection(record), is_recorded_failure, &chosen);
+  fk_input_status status = fk_run_in_both_builds(target, input, FK_FRESH);
+  if (status == FK_INPUT_PASSED && chosen.second.status == FK_INPUT_FAILED) {
+    target->last = &target->runner;
+    fk_outcome_free(&target->last->outcome);
+    target->last->outcome = chosen.second;
+    chosen.second = (fk_outcome){0};
+    status = FK_INPUT_FAILED;
+  }
+  fk_set_sweep(&target->runner, before.kinds, before.wants, before.context);
+  json_decref(chosen.accepted);
+  fk_outcome_free(&chosen.second);
+  return status;
+}
+
 fk_input_status fk_run_as_recorded(fk_session_target *target, const json_t *record,
                                    const char *path, const fk_bytes *input) {
   const char *name = fk_json_get_text(record, "sanitizer");
   fk_sanitizer sanitizer = fk_sanitizer_named(name);
-  fk_session_target *under = sanitizer != FK_SANITIZERS ? fk_under(target, sanitizer) : NULL;
+  fk_session_target *under = fk_recorded_injection(record) != 0 ? fk_under_injection(target)
+                             : sanitizer != FK_SANITIZERS       ? fk_under(target, sanitizer)
+                                                                : NULL;
   if (under == NULL || !under->ready) {
     target->last = &target->runner;
     fk_outcome_free(&target->last->outcome);
@@ -44,7 +108,8 @@ fk_input_status fk_run_as_recorded(fk_session_target *target, const json_t *reco
   under->runner.path = under->normal_runner.path = path;
   under->runner.repeats = (unsigned)fk_json_get_count(record, "repeats");
   under->runner.stack_kb = under->normal_runner.stack_kb = fk_recorded_stack_kb(record);
-  fk_input_status status = fk_run_in_both_builds(under, input, FK_FRESH);
+  fk_input_status status = under->injects ? sweep_as_recorded(under, record, input)
+                                          : fk_run_in_both_builds(under, input, FK_FRESH);
   under->runner.path = under->normal_runner.path = NULL;
   under->runner.stack_kb = under->normal_runner.stack_kb = 0;
   under->runner.repeats = 0;

@@ -65,9 +65,14 @@ bool fk_open_target(fk_session_target *target, fk_session *session, fk_target_re
   bool loaded = fk_project_load_target(&session->project, name, &target->normal, &error);
   target->sanitizer =
       first != target ? sanitizer : (fk_sanitizer)__builtin_ctz(fk_listed_sanitizers(target));
-  first->under[target->sanitizer] = target;
-  target->work = first != target ? fk_format("%s/%s", first->work, fk_sanitizer_names[sanitizer])
-                                 : fk_format("%s/%s", session->run.folder, name);
+  target->injects = first->injected == target;
+  if (!target->injects) {
+    first->under[target->sanitizer] = target;
+  }
+  target->work = first != target
+                     ? fk_format("%s/%s", first->work,
+                                 target->injects ? "inject" : fk_sanitizer_names[sanitizer])
+                     : fk_format("%s/%s", session->run.folder, name);
   target->staged = fk_format("%s/staged", target->work);
   target->findings = fk_project_path(&session->project, "findings/%s", name);
   target->cache = fk_format("%s/%s", session->project.cache, name);

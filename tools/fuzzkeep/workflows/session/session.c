@@ -115,6 +115,10 @@ static void free_target(fk_session_target *target) {
       free(target->under[i]);
     }
   }
+  if (target->injected != NULL) {
+    free_target(target->injected);
+    free(target->injected);
+  }
   fk_remove(target->instrumented.image != NULL ? target->instrumented.image : "");
   for (fk_target *each = target->searched; each < target->searched + FK_ENGINES; each++) {
     fk_remove(each->image != NULL ? each->image : "");

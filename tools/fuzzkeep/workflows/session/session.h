@@ -27,6 +27,7 @@ typedef struct fk_settings {
   bool only_new_fails; /* whether a finding fails the run waits until it has been tried on the base
                         */
   unsigned sanitizers; /* a bit for each fk_sanitizer; 0 for the targets' own */
+  const char *inject;  /* as fk_inject_name() has it; NULL for the targets' own */
 } fk_settings;
 
 typedef struct fk_session fk_session;
@@ -47,6 +48,8 @@ typedef struct fk_session_target {
   fk_sanitizer sanitizer;
   struct fk_session_target *first;
   struct fk_session_target *under[FK_SANITIZERS]; /* in the first; NULL until it is needed */
+  struct fk_session_target *injected;             /* likewise */
+  bool injects;                                   /* it is that one, which has ASan */
   fk_target normal;                               /* in the normal build */
   char *work;                                     /* its folder in the run's */
   char *findings; /* its folder of failing inputs in the build tree, which outlives the run */

@@ -311,13 +311,21 @@ bool fk_check_regressions(fk_session_target *target) {
   return check_cases(target, NULL, UINT64_MAX);
 }
 
-/* Such an input does not say which sanitizer it failed under. */
+static bool is_unknown(void *target, fk_runner *runner) {
+  return fk_known_finding(target, &runner->outcome.failure) == NULL;
+}
+
+/* Such an input does not say which sanitizer it failed under, nor which call was made to fail. */
 static void take_pending(fk_session_target *target, const char *path, const fk_bytes *input) {
-  fk_session_target *all[FK_SANITIZERS];
+  fk_session_target *all[FK_SANITIZERS + 1];
   fk_finding *finding = NULL;
   fk_input_status status = FK_INPUT_PASSED;
-  for (size_t i = 0, count = fk_under_each(target, all); i < count && status == FK_INPUT_PASSED;
-       i++) {
+  size_t count = fk_under_each(target, all);
+  if (fk_injected_kinds(target) != 0 && fk_under_injection(target)->ready) {
+    all[count++] = target->injected;
+    fk_set_sweep(&target->injected->runner, fk_injected_kinds(target), is_unknown, target);
+  }
+  for (size_t i = 0; i < count && status == FK_INPUT_PASSED; i++) {
     all[i]->runner.repeats = all[i]->sanitizer == FK_THREAD ? FK_TRIES_FOR_A_RACE : 0;
     status = fk_run_input(&all[i]->runner, input, FK_FRESH);
     all[i]->runner.repeats = 0;

@@ -15,7 +15,7 @@ enum {
 };
 
 fk_input_status fk_run_as_case(fk_session_target *target, const fk_bytes *input, unsigned repeats,
-                               fk_error *error) {
+                               unsigned inject, fk_error *error) {
   const fk_target *normal = &target->normal;
   FK_AUTO char *manifest = fk_target_manifest_path(normal->build, normal->config, normal->declared);
   FK_AUTO char *test = fk_corpus_test_name(normal, "crash-");
@@ -29,6 +29,7 @@ fk_input_status fk_run_as_case(fk_session_target *target, const fk_bytes *input,
   if (!target->in_place && !fk_equal(normal->sanitized_replay, "OFF")) {
     fk_command_add(&launcher, "--ready", target->tree_manifest, "--repeats", NULL);
     fk_strings_printf(&launcher.arguments, "%u", repeats);
+    fk_command_add(&launcher, "--inject", fk_inject_name(inject), NULL);
   }
   bool passed = fk_command_run(&launcher, error);
   close(file.fd);
@@ -59,7 +60,7 @@ static json_t *new_record(fk_session_target *target, const char *origin,
   if (fk_is_sequence(&finding->input) && fk_sequence_count(&finding->input, &calls, FK_IGNORED)) {
     json_object_set_new(record, "calls", fk_json_count(calls));
   }
-  if (fk_equal(origin, "fuzzing")) {
+  if (fk_equal(origin, "fuzzing") && !target->injects) {
     const fk_target_result *result = target->result;
     const char *only = result->engine_count == 1 ? result->engines[0].name : NULL;
     json_object_set_new(record, "engine",

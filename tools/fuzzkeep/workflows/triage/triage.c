@@ -150,7 +150,8 @@ static fk_input_status prove(triage *self, fk_error *error) {
     fk_input_status status = self->rate > 0 ? FK_INPUT_FAILED : repeat(self, &self->best);
     *error = self->runner->outcome.description;
     if (status == FK_INPUT_FAILED) {
-      status = fk_run_as_case(self->target, &self->best, self->runner->repeats, error);
+      status = fk_run_as_case(self->target, &self->best, self->runner->repeats,
+                              self->failure.injection.kind, error);
     }
     if (status != FK_INPUT_PASSED || fk_bytes_equal(&self->best, original)) {
       return status;
@@ -332,7 +333,9 @@ fk_triage_result fk_triage(fk_session_target *target, const fk_failing_input *fa
   bool fake_stack = self.runner->fake_stack;
   self.runner->interrupts = 1;
   self.runner->repeats = 0;
+  self.runner->sweep.only = failing->seen;
   fk_triage_result result = investigate(&self, finding);
+  self.runner->sweep.only = NULL;
   self.runner->fake_stack = fake_stack;
   self.runner->interrupts = 0;
   self.runner->repeats = 0;

@@ -1,0 +1,156 @@
+/* The harness's side of an fk_injection_page. */
+#include "inject/inject.h"
+#include "harness/harness.h"
+#include "harness/injected.h"
+#include "harness/sanitizer.h"
+#include "run/report.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+  TAKEN_PLAINLY = 1,
+  TAKEN_AFTER_HARM = 2
+};
+
+void __sanitizer_cov_trace_pc_guard_init(uint32_t *start, const uint32_t *end);
+void __sanitizer_cov_trace_pc_guard(const uint32_t *guard);
+
+static fk_injection_page *page;
+/* Of the stack, in the thread that runs the input. The calls of others come in no fixed order. */
+static _Thread_local const void *top;
+static uint32_t earlier;
+static bool has_begun; /* the plan's call has come */
+
+void __sanitizer_cov_trace_pc_guard_init(uint32_t *start, const uint32_t *end) {
+  static uint32_t count;
+  for (; start < end && *start == 0; start++) {
+    *start = ++count;
+  }
+}
+
+void __sanitizer_cov_trace_pc_guard(const uint32_t *guard) {
+  uint8_t *marks = top != NULL ? &page->marks[*guard % FK_MARKED_EDGES] : NULL;
+  uint8_t mark = has_begun ? TAKEN_AFTER_HARM : TAKEN_PLAINLY;
+  if (marks != NULL && (*marks & mark) == 0) {
+    page->edges += *marks == 0;
+    page->error_edges += *marks == 0 && has_begun;
+    page->error_edges -= *marks != 0 && !has_begun;
+    *marks |= mark;
+  }
+}
+
+static void list(const fk_context *call) {
+  size_t at = call->hash % FK_COUNT(page->index);
+  while (page->index[at] != 0 && page->contexts[page->index[at] - 1].hash != call->hash) {
+    at = (at + 1) % FK_COUNT(page->index);
+  }
+  if (page->index[at] == 0 && page->context_count < FK_MOST_CONTEXTS) {
+    page->contexts[page->context_count] = *call;
+    page->index[at] = (uint16_t)++page->context_count;
+  }
+  if (page->index[at] != 0) {
+    page->contexts[page->index[at] - 1].calls++;
+    page->contexts[page->index[at] - 1].harms |= call->harms;
+  }
+  page->overflowed |= page->index[at] == 0;
+}
+
+static void announce(const fk_failable *function, fk_harm harm) {
+  static char line[256];
+  snprintf(line, sizeof line, "\n" FK_MARK_INJECTED "%s was made %s%s%s\n", function->name,
+           harm == FK_HARM_SHORT ? "to do less than was asked" : "to fail with ",
+           harm == FK_HARM_SHORT         ? ""
+           : harm == FK_HARM_INTERRUPTED ? "EINTR"
+                                         : function->failure,
+           harm != FK_HARM_FROM_HERE                ? ""
+           : function->kind == FK_INJECT_ALLOCATION ? ", and so was each later allocation"
+                                                    : ", and so was all later I/O");
+  fk_host_print(line);
+  fk_host_print_stack();
+}
+
+static fk_harm decide(const fk_failable *function, const fk_context *call) {
+  const fk_injection *plan = &page->plan;
+  if (plan->kind == 0) {
+    list(call);
+    return FK_HARM_NONE;
+  }
+  if (!has_begun) {
+    if (call->hash != plan->context || earlier++ != plan->earlier ||
+        (call->harms & plan->harm) == 0) {
+      return FK_HARM_NONE;
+    }
+    has_begun = true;
+    page->done = 1;
+    announce(function, plan->harm);
+  }
+  fk_harm harm = plan->harm == FK_HARM_FROM_HERE ? FK_HARM_ONCE : plan->harm;
+  fk_injected.failures += harm == FK_HARM_ONCE;
+  fk_injected.disturbed = true;
+  return harm;
+}
+
+fk_harm fk_inject_ask(const fk_failable *function, unsigned other_harms, void *frame,
+                      void *caller) {
+  if (top == NULL || !fk_harness_in_input() || fk_injected.pauses > 0 ||
+      (function->kind & (page->plan.kind != 0 ? page->plan.kind : page->kinds)) == 0 ||
+      (has_begun && page->plan.harm != FK_HARM_FROM_HERE)) {
+    return FK_HARM_NONE;
+  }
+  int saved_errno = errno;
+  fk_context call = {.kind = (uint16_t)function->kind,
+                     .harms = (uint16_t)(FK_HARM_ONCE | FK_HARM_FROM_HERE | other_harms)};
+  fk_harm harm = FK_HARM_NONE;
+  if (fk_frames_find_context(frame, caller, top, &call)) {
+    uint64_t name =
+        fk_hash(function->name, strlen(function->name)); /* one macro may call several */
+    call.hash += name;
+    call.site += name;
+    harm = decide(function, &call);
+  }
+  errno = saved_errno;
+  return harm;
+}
+
+/* A fork ends without the exit handler that writes a coverage build's profile. */
+static void observe(bool begins) {
+  fk_injected = (fk_injected_state){0};
+  top = __builtin_frame_address(0);
+  if (begins) {
+    earlier = 0;
+    has_begun = false;
+    page->context_count = page->overflowed = 0;
+    memset(page->index, 0, page->plan.kind == 0 ? sizeof page->index : 0);
+  } else if (__llvm_profile_dump != NULL && !fk_harness_has_more()) {
+    __llvm_profile_dump();
+  }
+}
+
+static void give_up(const char *why) {
+  fk_host_print(fk_format("\n" FK_MARK_ERROR FK_KIND_RUNTIME ": INJECT %s\n", why));
+  _exit(EXIT_FAILURE);
+}
+
+__attribute__((constructor(102))) static void attach(void) {
+  const char *path = getenv(FK_INJECTION_FILE);
+  if (path == NULL) {
+    return;
+  }
+  int file = open(path, O_RDWR | O_CLOEXEC);
+  page = mmap(NULL, sizeof *page, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  if (page == MAP_FAILED) {
+    give_up(fk_format("cannot map %s", path));
+  }
+  close(file);
+  unsetenv(FK_INJECTION_FILE);
+  if (!fk_frames_open(page->own_files)) {
+    give_up("needs a symbolizer to tell the harness's calls from others; install the package llvm");
+  }
+  fk_harness_observe(observe);
+}

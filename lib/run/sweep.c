@@ -1,0 +1,165 @@
+/* Runs an input again and again, and harms another of its calls each time.
+ *
+ * Each run has a fork of its own, so no failure hides those behind it. */
+#include "run/memory_file.h"
+#include "run/runner.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+void fk_set_sweep(fk_runner *runner, unsigned kinds, fk_sweep_judge *wants, void *context) {
+  runner->sweep.kinds = kinds;
+  runner->sweep.wants = wants;
+  runner->sweep.context = context;
+}
+
+static void name_own_files(const fk_target *target, fk_injection_page *page) {
+  FK_BYTES(lines);
+  for (size_t i = 0; i < target->harness_files.count; i++) {
+    FK_AUTO char *real = realpath(target->harness_files.items[i], NULL);
+    fk_bytes_printf(&lines, "\n%s\n", real != NULL ? real : "");
+  }
+  memcpy(page->own_files, fk_bytes_text(&lines), FK_MIN(lines.size, sizeof page->own_files - 1));
+}
+
+static bool share_page(fk_runner *runner) {
+  fk_sweep *sweep = &runner->sweep;
+  if (sweep->page != NULL) {
+    return true;
+  }
+  fk_runner_stop(runner);
+  fk_outcome_free(&runner->outcome);
+  sweep->file = fk_memory_file_open(&(fk_bytes){0});
+  void *page =
+      ftruncate(sweep->file.fd, sizeof *sweep->page) == 0
+          ? mmap(NULL, sizeof *sweep->page, PROT_READ | PROT_WRITE, MAP_SHARED, sweep->file.fd, 0)
+          : MAP_FAILED;
+  if (page == MAP_FAILED) {
+    close(sweep->file.fd);
+    return fk_fail(&runner->outcome.description, "cannot share memory with the harness");
+  }
+  sweep->page = page;
+  name_own_files(runner->target, page);
+  return true;
+}
+
+static bool is_in_harness(const fk_runner *runner, const char *place) {
+  FK_AUTO char *file = fk_copy_n(place, (size_t)(strrchr(place, ':') - place));
+  FK_AUTO char *real = realpath(file, NULL);
+  FK_AUTO char *line = fk_format("\n%s\n", real != NULL ? real : file);
+  return fk_contains(runner->sweep.page->own_files, line);
+}
+
+/* An assertion counts only if it is about the allocation, as far as its place shows that. */
+static bool stops_on_purpose(const fk_runner *runner) {
+  const fk_failure *failure = &runner->outcome.failure;
+  const fk_strings *callers = &failure->related.functions;
+  const fk_stack *stack = &failure->stack;
+  if (stack->places.count == 0 || is_in_harness(runner, stack->places.items[0])) {
+    return false;
+  }
+  bool asserts = false;
+  for (size_t i = fk_harmed_call(failure) + 1, end = i + 2; i < FK_MIN(end, callers->count); i++) {
+    asserts = asserts || fk_equal(callers->items[i], stack->functions.items[0]);
+  }
+  return fk_failure_is(failure, FK_KIND_ASSERTION)   ? asserts
+         : fk_failure_is(failure, FK_KIND_EXCEPTION) ? fk_contains(failure->message, "bad_alloc")
+                                                     : fk_kind_is_stop(failure->kind);
+}
+
+static void replace(char **text, char *with) {
+  free(*text);
+  *text = with;
+}
+
+/* It is another bug than one that the input causes alone at that place. */
+static void blame(fk_runner *runner, fk_injection injection) {
+  fk_failure *failure = &runner->outcome.failure;
+  bool allocates = injection.kind == FK_INJECT_ALLOCATION;
+  failure->injection = injection;
+  if (allocates && stops_on_purpose(runner)) {
+    replace(&failure->kind, fk_copy(FK_KIND_OOM_ABORT));
+    replace(&failure->outline, fk_copy(FK_KIND_OOM_ABORT));
+    replace(&failure->site, fk_copy(""));
+    replace(&failure->message,
+            fk_copy("the code under test aborts or exits when memory runs out; this one finding "
+                    "stands for every place where it does"));
+  }
+  replace(&failure->outline,
+          fk_format("%s (%s failed)", failure->outline, allocates ? "an allocation" : "I/O"));
+  replace(&failure->signature, fk_copy(failure->outline));
+}
+
+static fk_input_status run_with(fk_runner *runner, const fk_bytes *input, fk_injection plan) {
+  const char *path = runner->path; /* with which a property would insist on all its draws */
+  runner->sweep.page->plan = plan;
+  runner->sweep.page->kinds = runner->sweep.kinds;
+  runner->sweep.page->done = 0;
+  runner->sweep.runs++;
+  runner->path = NULL;
+  fk_run_plainly(runner, input, FK_FORKED);
+  runner->path = path;
+  if (runner->outcome.status == FK_INPUT_FAILED && runner->sweep.page->done != 0) {
+    blame(runner, plan);
+  }
+  return runner->outcome.status;
+}
+
+fk_input_status fk_list_contexts(fk_runner *runner, const fk_bytes *input, fk_contexts *contexts) {
+  contexts->count = 0;
+  if (!share_page(runner) || run_with(runner, input, (fk_injection){0}) != FK_INPUT_PASSED) {
+    return runner->outcome.status;
+  }
+  const fk_injection_page *page = runner->sweep.page;
+  contexts->count = FK_MIN(page->context_count, (uint32_t)FK_MOST_CONTEXTS);
+  contexts->overflowed = page->overflowed != 0;
+  memcpy(contexts->items, page->contexts, contexts->count * sizeof *contexts->items);
+  return FK_INPUT_PASSED;
+}
+
+bool fk_sweep_wants(fk_runner *runner) {
+  const fk_sweep *sweep = &runner->sweep;
+  return sweep->only != NULL ? fk_failure_same(sweep->only, &runner->outcome.failure)
+                             : sweep->wants == NULL || sweep->wants(sweep->context, runner);
+}
+
+fk_input_status fk_harm_call(fk_runner *runner, const fk_bytes *input, const fk_context *context,
+                             uint32_t earlier) {
+  const fk_failure *only = runner->sweep.only;
+  unsigned harms = context->harms & (only != NULL ? only->injection.harm : ~0U);
+  for (uint16_t harm = 1; harm <= harms; harm = (uint16_t)(harm << 1)) {
+    fk_injection plan = {context->hash, earlier, context->kind, harm};
+    fk_input_status status = (harms & harm) != 0 ? run_with(runner, input, plan) : FK_INPUT_PASSED;
+    if (status == FK_INPUT_NOT_RUN || (status == FK_INPUT_FAILED && fk_sweep_wants(runner))) {
+      return status;
+    }
+  }
+  fk_outcome_free(&runner->outcome);
+  return runner->outcome.status = FK_INPUT_PASSED;
+}
+
+/* The first call of each context comes first, then the second of each. So what an edit adds to one
+ * context moves no other's calls past the limit. */
+fk_input_status fk_run_sweep(fk_runner *runner, const fk_bytes *input, fk_mode mode) {
+  static fk_contexts contexts;
+  const fk_failure *only = runner->sweep.only;
+  size_t tried = 0;
+  if (mode == FK_FRESH) {
+    fk_runner_stop(runner);
+  }
+  fk_input_status status = fk_list_contexts(runner, input, &contexts);
+  for (uint32_t earlier = 0, more = 1; more != 0; earlier++) {
+    more = 0;
+    for (const fk_context *each = contexts.items; each < contexts.items + contexts.count; each++) {
+      if (status == FK_INPUT_PASSED && each->calls > earlier && tried < FK_MOST_SWEPT_CALLS &&
+          (only == NULL || only->injection.context == each->hash)) {
+        status = fk_harm_call(runner, input, each, earlier);
+        more = 1;
+        tried++;
+      }
+    }
+  }
+  return status;
+}
