@@ -21,7 +21,8 @@ words *words_split(const char *text, size_t size) {
     char *copy = word != NULL ? calloc(end - start + 1, 1) : NULL;
     if (copy == NULL) {
       free(word);
-      return NULL; /* the bug: the words so far are not freed NOLINT(clang-analyzer-unix.Malloc) */
+      /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc) */
+      return NULL; /* the bug: the words so far are not freed */
     }
     *word = (words){memcpy(copy, text + start, end - start), list};
     list = word;

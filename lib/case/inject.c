@@ -56,7 +56,7 @@ fk_case_result fk_case_sweep_seeds(fk_case *self, fk_target *harness, const fk_i
   fk_guide all = {0};
   FK_STRINGS(limits);
   fk_guide_add_seeds(&all, &self->target);
-  bool passed = follow(&judge, harness, &all, FK_SEED_SWEEP_RUNS / (labels > 0 ? 2 : 1), end_ms);
+  bool passed = follow(&judge, harness, &all, FK_SEED_SWEEP_RUNS / (labels > 0 ? 2U : 1U), end_ms);
   for (size_t i = 0; passed && i < labels; i++) {
     fk_strings *arguments = &harness->engine_args;
     fk_guide one = {0};

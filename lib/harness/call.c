@@ -18,6 +18,7 @@ static uint64_t calls_left;
 static void (*observe)(bool begins);
 
 fk_call_end fk_harness_call_end;
+bool fk_harness_ends_wholly;
 
 bool fk_harness_in_input(void) {
   return in_input != 0;
@@ -52,7 +53,7 @@ void fk_harness_guard(void) {
 }
 
 void fk_harness_end(void) {
-  ending = true;
+  ending = !fk_harness_ends_wholly;
   exit(EXIT_SUCCESS);
 }
 

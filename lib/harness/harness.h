@@ -45,6 +45,8 @@ void fk_harness_guard(void);
 /* Ends the process after only those exit handlers that inputs have registered since. They may have
  * files to remove. */
 void fk_harness_end(void);
+/* Makes that run all exit handlers. */
+extern bool fk_harness_ends_wholly;
 /* Calls the harness on `data` itself. */
 int fk_harness_call(const uint8_t *data, size_t size);
 /* Calls the harness on an exact-size copy, and fails if the copy was written to. */

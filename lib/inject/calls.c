@@ -23,14 +23,14 @@
   __attribute__((visibility("hidden"))) type fk_inject_##name parameters;                          \
   type fk_inject_##name parameters
 
-#define ASK(name, failure, kind, other_harms)                                                      \
-  (fk_inject_ask != NULL ? fk_inject_ask(&(fk_failable){name, failure, kind}, other_harms,         \
+#define ASK(name, error, kind, other_harms)                                                        \
+  (fk_inject_ask != NULL ? fk_inject_ask(&(fk_failable){name, error, kind}, other_harms,           \
                                          __builtin_frame_address(0), __builtin_return_address(0))  \
                          : FK_HARM_NONE)
 #define LACKS_MEMORY(name)                                                                         \
-  (ASK(name, "ENOMEM", FK_INJECT_ALLOCATION, 0) != FK_HARM_NONE && (errno = ENOMEM) != 0)
+  (ASK(name, ENOMEM, FK_INJECT_ALLOCATION, 0) != FK_HARM_NONE && (errno = ENOMEM) != 0)
 #define IO_FAILS(name, error)                                                                      \
-  (ASK(name, #error, FK_INJECT_IO, 0) != FK_HARM_NONE && (errno = error) != 0)
+  (ASK(name, error, FK_INJECT_IO, 0) != FK_HARM_NONE && (errno = error) != 0)
 
 /* Allocating */
 
@@ -55,6 +55,7 @@ ALLOCATES(void *, mmap64, (void *at, size_t size, int rights, int flags, int fil
 
 /* A size of 0 frees the block. */
 STAND_IN(void *, realloc, (void *block, size_t size)) {
+  /* NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI) */
   return size > 0 && LACKS_MEMORY("realloc") ? NULL : realloc(block, size);
 }
 
@@ -70,8 +71,7 @@ __attribute__((weak, noreturn)) void throw_bad_alloc(void) __asm__("_ZSt17__thro
   __attribute__((weak)) void *symbol(LIST parameters);                                             \
   __attribute__((weak)) void *symbol##RKSt9nothrow_t(LIST parameters, const void *);               \
   STAND_IN(void *, symbol, parameters) {                                                           \
-    if (throw_bad_alloc != NULL &&                                                                 \
-        ASK(name, "std::bad_alloc", FK_INJECT_ALLOCATION, 0) != FK_HARM_NONE) {                    \
+    if (throw_bad_alloc != NULL && ASK(name, 0, FK_INJECT_ALLOCATION, 0) != FK_HARM_NONE) {        \
       throw_bad_alloc();                                                                           \
     }                                                                                              \
     return symbol arguments;                                                                       \
@@ -154,7 +154,7 @@ CLOSES(fclose, FILE *)
 #define TRANSFERS(name, parameters, arguments, error)                                              \
   STAND_IN(ssize_t, name, parameters) {                                                            \
     fk_harm harm =                                                                                 \
-        ASK(#name, #error, FK_INJECT_IO, FK_HARM_INTERRUPTED | (count > 1 ? FK_HARM_SHORT : 0));   \
+        ASK(#name, error, FK_INJECT_IO, FK_HARM_INTERRUPTED | (count > 1 ? FK_HARM_SHORT : 0));    \
     if (harm == FK_HARM_ONCE || harm == FK_HARM_INTERRUPTED) {                                     \
       errno = harm == FK_HARM_ONCE ? error : EINTR;                                                \
       return -1;                                                                                   \

@@ -61,16 +61,25 @@ static void list(const fk_context *call) {
   page->overflowed |= page->index[at] == 0;
 }
 
+static const char *name_of_error(int error) {
+  static const char *const names[] = {
+      [0] = "std::bad_alloc", [EINTR] = "EINTR",   [EIO] = "EIO",      [ENOMEM] = "ENOMEM",
+      [EMFILE] = "EMFILE",    [ENOSPC] = "ENOSPC", [ESPIPE] = "ESPIPE"};
+  return names[error];
+}
+
 static void announce(const fk_failable *function, fk_harm harm) {
   static char line[256];
-  snprintf(line, sizeof line, "\n" FK_MARK_INJECTED "%s was made %s%s%s\n", function->name,
-           harm == FK_HARM_SHORT ? "to do less than was asked" : "to fail with ",
-           harm == FK_HARM_SHORT         ? ""
-           : harm == FK_HARM_INTERRUPTED ? "EINTR"
-                                         : function->failure,
-           harm != FK_HARM_FROM_HERE                ? ""
-           : function->kind == FK_INJECT_ALLOCATION ? ", and so was each later allocation"
-                                                    : ", and so was all later I/O");
+  const char *later = function->kind == FK_INJECT_ALLOCATION ? ", and so was each later allocation"
+                                                             : ", and so was all later I/O";
+  if (harm == FK_HARM_SHORT) {
+    snprintf(line, sizeof line, "\n" FK_MARK_INJECTED "%s was made to do less than was asked\n",
+             function->name);
+  } else {
+    snprintf(line, sizeof line, "\n" FK_MARK_INJECTED "%s was made to fail with %s%s\n",
+             function->name, name_of_error(harm == FK_HARM_INTERRUPTED ? EINTR : function->error),
+             harm == FK_HARM_FROM_HERE ? later : "");
+  }
   fk_host_print(line);
   fk_host_print_stack();
 }
@@ -87,8 +96,9 @@ static fk_harm decide(const fk_failable *function, const fk_context *call) {
       return FK_HARM_NONE;
     }
     has_begun = true;
-    page->done = 1;
-    announce(function, plan->harm);
+    if (page->done++ == 0) { /* an input that leaves a descriptor open runs again */
+      announce(function, plan->harm);
+    }
   }
   fk_harm harm = plan->harm == FK_HARM_FROM_HERE ? FK_HARM_ONCE : plan->harm;
   fk_injected.failures += harm == FK_HARM_ONCE;
@@ -118,7 +128,6 @@ fk_harm fk_inject_ask(const fk_failable *function, unsigned other_harms, void *f
   return harm;
 }
 
-/* A fork ends without the exit handler that writes a coverage build's profile. */
 static void observe(bool begins) {
   fk_injected = (fk_injected_state){0};
   top = __builtin_frame_address(0);
@@ -127,8 +136,6 @@ static void observe(bool begins) {
     has_begun = false;
     page->context_count = page->overflowed = 0;
     memset(page->index, 0, page->plan.kind == 0 ? sizeof page->index : 0);
-  } else if (__llvm_profile_dump != NULL && !fk_harness_has_more()) {
-    __llvm_profile_dump();
   }
 }
 
@@ -153,4 +160,5 @@ __attribute__((constructor(102))) static void attach(void) {
     give_up("needs a symbolizer to tell the harness's calls from others; install the package llvm");
   }
   fk_harness_observe(observe);
+  fk_harness_ends_wholly = __llvm_profile_dump != NULL; /* each module writes its profile then */
 }

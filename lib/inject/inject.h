@@ -13,7 +13,7 @@
 /* A function that can be made to fail. */
 typedef struct fk_failable {
   const char *name;
-  const char *failure; /* such as "ENOMEM", for the report */
+  int error; /* its errno, or 0 if it throws */
   fk_inject_kind kind;
 } fk_failable;
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum {
+  FIRST_CONTEXTS = 4, /* of an input; coming back to it would cost a run too */
   LAST_PASS = 15,
   ALL_PASSES = UINT8_MAX, /* each call of the input is done */
   FIRST_TALLIES = 1024
@@ -98,6 +99,7 @@ typedef struct visit {
   uint64_t end_runs;
   uint64_t end_ms;
   unsigned pass;
+  size_t calls; /* that it has harmed */
   bool cut_short;
   bool left_calls;
 } visit;
@@ -107,9 +109,10 @@ static bool is_over(const visit *self) {
 }
 
 static bool has_tries(const visit *self, const fk_context *context) {
-  return self->pass == 0
-             ? read_tally(self->guide, SITE_TRIES, context->site) == 0
-             : read_tally(self->guide, CONTEXT_TRIES, context->hash) < 1U << 2 * (self->pass - 1);
+  uint32_t tries = read_tally(self->guide, CONTEXT_TRIES, context->hash);
+  return self->pass > 0 ? tries < 1U << 2 * (self->pass - 1)
+                        : read_tally(self->guide, SITE_TRIES, context->site) == 0 ||
+                              (tries == 0 && self->calls < FIRST_CONTEXTS);
 }
 
 /* It leaves some of the context's tries to other inputs. */
@@ -123,6 +126,7 @@ static fk_input_status visit_context(visit *self, const fk_context *context, uin
     uint32_t edges = page->edges;
     guide->harmed_contexts += set_tally(guide, IS_HARMED, context->hash);
     guide->harmed_calls++;
+    self->calls++;
     fk_input_status status = fk_harm_call(self->runner, &guide->input, context, done);
     if (status != FK_INPUT_PASSED) { /* the call is tried again once that failure is known */
       return status;
@@ -206,11 +210,13 @@ void fk_guide_limits(const fk_guide *guide, unsigned kinds, fk_strings *limits) 
                         fk_inject_name(kind));
     }
   }
-  if (unfinished > 0) {
-    fk_strings_printf(limits,
-                      "INJECT did not make each call fail in %zu of %zu inputs, and did not get "
-                      "through %zu of them once",
-                      unfinished, guide->paths.count, unvisited);
+  if (unvisited > 0) {
+    fk_strings_printf(limits, "INJECT had no time for %zu of %zu inputs", unvisited,
+                      guide->paths.count);
+  }
+  if (unfinished > unvisited) {
+    fk_strings_printf(limits, "INJECT made only some of the calls fail in %zu of %zu inputs",
+                      unfinished - unvisited, guide->paths.count);
   }
   if (guide->overflowed) {
     fk_strings_printf(limits, "INJECT left out the calling contexts of an input past its first %d",

@@ -1,9 +1,9 @@
 /* Chooses which calls of which inputs to harm, where there is no time for all.
  *
- * It goes through the inputs in passes. The first harms one call at each site, and the second one
- * in each calling context. Each later pass allows a context four times as many tries. A try that
- * takes a new edge gives its context all its tries back. An input that is added later catches up
- * first. */
+ * It goes through the inputs in passes. The first harms one call at each site, and in a few new
+ * calling contexts of each input. The second harms one in each context. Each later pass allows a
+ * context four times as many tries. A try that takes a new edge gives its context all its tries
+ * back. An input that is added later catches up first. */
 #ifndef FUZZKEEP_RUN_GUIDE_H
 #define FUZZKEEP_RUN_GUIDE_H
 

@@ -129,8 +129,8 @@ fk_input_status fk_harm_call(fk_runner *runner, const fk_bytes *input, const fk_
                              uint32_t earlier) {
   const fk_failure *only = runner->sweep.only;
   unsigned harms = context->harms & (only != NULL ? only->injection.harm : ~0U);
-  for (uint16_t harm = 1; harm <= harms; harm = (uint16_t)(harm << 1)) {
-    fk_injection plan = {context->hash, earlier, context->kind, harm};
+  for (unsigned harm = 1; harm <= harms; harm <<= 1) {
+    fk_injection plan = {context->hash, earlier, context->kind, (uint16_t)harm};
     fk_input_status status = (harms & harm) != 0 ? run_with(runner, input, plan) : FK_INPUT_PASSED;
     if (status == FK_INPUT_NOT_RUN || (status == FK_INPUT_FAILED && fk_sweep_wants(runner))) {
       return status;

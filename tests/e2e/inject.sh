@@ -61,7 +61,7 @@ test_a_leak_in_recovery_is_red_until_it_is_fixed_whatever_else_changes() {
   expect_json '.verdict == "FAIL" and .targets[0].findings[0].state == "known"'
 
   leaking_library '' 'free(first);'
-  with_library 'TIME 2000x INJECT allocation io'
+  with_library 'TIME 2000x INJECT allocation io' SHARED
   fuzz
   expect_verdict PASS
   expect_json '.targets[0].injected | .contexts == 2 and .edges >= 2'

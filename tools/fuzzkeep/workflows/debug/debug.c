@@ -69,6 +69,7 @@ static void add_environment(const fk_runner *runner, fk_strings *entries) {
   readable.stacks.raw = false;
   if (runner->sweep.page != NULL) { /* the debugger takes this process over */
     runner->sweep.page->plan = runner->outcome.failure.injection;
+    runner->sweep.page->done = 0;
     snprintf(readable.sweep.file.path, sizeof readable.sweep.file.path, "/proc/%d/fd/%d",
              (int)getpid(), dup(runner->sweep.file.fd));
   }
