@@ -5,6 +5,9 @@ if(flavor STREQUAL "inject")
   list(APPEND link -fsanitize-coverage=trace-pc-guard)
   list(APPEND compile -fsanitize-coverage=trace-pc-guard ${unguided})
 endif()
+if(compiler MATCHES "GNU") # or two calls of abort() become one, on one line
+  list(APPEND compile -fno-crossjumping -fno-tree-tail-merge)
+endif()
 # A fortified call has another name.
 list(APPEND compile -UFUZZKEEP_RENAMES_CALLS -U_FORTIFY_SOURCE -Wp,-U_FORTIFY_SOURCE)
 set(module_source inject/calls)

@@ -23,11 +23,19 @@ fk_case_result fk_case_sweep(fk_case *self, fk_target *harness, const fk_instrum
   FK_RUNNER(runner);
   init_sweeping(&judge, &runner, harness);
   if (fk_run_input(&runner, &self->input, FK_FRESH) == FK_INPUT_PASSED) {
+    if (runner.sweep.gap != NULL) {
+      fk_strings_printf(&self->excuses, "SKIP %s: it is not shown to be fixed, because %s",
+                        self->test, runner.sweep.gap);
+    }
     fk_case_say("It passes in %llu runs, each with another call made to fail.",
                 (unsigned long long)runner.sweep.runs - 1);
     return FK_CASE_PASSED;
   }
   fk_case_explain(self, harness, &runner.outcome);
+  if (self->accepted.count > 0) {
+    fk_case_say("  That is another failure than the accepted one. To save it, run: fuzzkeep run %s",
+                self->target.name);
+  }
   return FK_CASE_FAILED;
 }
 

@@ -4,6 +4,7 @@
 #undef _FORTIFY_SOURCE
 #include "inject/inject.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>
@@ -23,14 +24,16 @@
   __attribute__((visibility("hidden"))) type fk_inject_##name parameters;                          \
   type fk_inject_##name parameters
 
-#define ASK(name, error, kind, other_harms)                                                        \
-  (fk_inject_ask != NULL ? fk_inject_ask(&(fk_failable){name, error, kind}, other_harms,           \
-                                         __builtin_frame_address(0), __builtin_return_address(0))  \
+#define ASK(...)                                                                                   \
+  (fk_inject_ask != NULL ? fk_inject_ask(&(fk_failable){__VA_ARGS__}, __builtin_frame_address(0),  \
+                                         __builtin_return_address(0))                              \
                          : FK_HARM_NONE)
-#define LACKS_MEMORY(name)                                                                         \
-  (ASK(name, ENOMEM, FK_INJECT_ALLOCATION, 0) != FK_HARM_NONE && (errno = ENOMEM) != 0)
-#define IO_FAILS(name, error)                                                                      \
-  (ASK(name, error, FK_INJECT_IO, 0) != FK_HARM_NONE && (errno = error) != 0)
+#define FAILS(name, error, kind)                                                                   \
+  (ASK(name, error, kind, -1, 0) != FK_HARM_NONE && (errno = error) != 0)
+#define LACKS_MEMORY(name) FAILS(name, ENOMEM, FK_INJECT_ALLOCATION)
+#define IO_FAILS(name, error) FAILS(name, error, FK_INJECT_IO)
+/* Nobody can recover from a message that is lost. */
+#define STREAM_FAILS(name, error) (file != stderr && IO_FAILS(name, error))
 
 /* Allocating */
 
@@ -47,6 +50,7 @@ ALLOCATES(int, posix_memalign, (void **block, size_t alignment, size_t size),
           (block, alignment, size), ENOMEM)
 ALLOCATES(char *, strdup, (const char *text), (text), NULL)
 ALLOCATES(char *, strndup, (const char *text, size_t size), (text, size), NULL)
+ALLOCATES(FILE *, open_memstream, (char **text, size_t *size), (text, size), NULL)
 ALLOCATES(wchar_t *, wcsdup, (const wchar_t *text), (text), NULL)
 ALLOCATES(void *, mmap, (void *at, size_t size, int rights, int flags, int file, off_t offset),
           (at, size, rights, flags, file, offset), MAP_FAILED)
@@ -71,7 +75,7 @@ __attribute__((weak, noreturn)) void throw_bad_alloc(void) __asm__("_ZSt17__thro
   __attribute__((weak)) void *symbol(LIST parameters);                                             \
   __attribute__((weak)) void *symbol##RKSt9nothrow_t(LIST parameters, const void *);               \
   STAND_IN(void *, symbol, parameters) {                                                           \
-    if (throw_bad_alloc != NULL && ASK(name, 0, FK_INJECT_ALLOCATION, 0) != FK_HARM_NONE) {        \
+    if (throw_bad_alloc != NULL && ASK(name, 0, FK_INJECT_ALLOCATION, -1, 0) != FK_HARM_NONE) {    \
       throw_bad_alloc();                                                                           \
     }                                                                                              \
     return symbol arguments;                                                                       \
@@ -94,9 +98,10 @@ NEWS(_Znwj, _Znaj)
 /* Opening, seeking, flushing, closing and renaming */
 
 /* A stream tells of an error by ferror(), which no function sets. */
-static int spoil(FILE *stream) {
-  stream->_flags |= _IO_ERR_SEEN;
-  return EOF;
+static void spoil(FILE *stream) {
+  if (stream != NULL) {
+    stream->_flags |= _IO_ERR_SEEN;
+  }
 }
 
 #define DOES_IO(type, name, parameters, arguments, error, failure)                                 \
@@ -132,7 +137,7 @@ WITH_OFFSETS(64, off64_t)
 DOES_IO(FILE *, fdopen, (int file, const char *mode), (file, mode), ENOMEM, NULL)
 DOES_IO(int, fseek, (FILE * file, long to, int from), (file, to, from), ESPIPE, -1)
 DOES_IO(long, ftell, (FILE * file), (file), ESPIPE, -1)
-DOES_IO(int, fflush, (FILE * file), (file), ENOSPC, file != NULL ? spoil(file) : EOF)
+DOES_IO(DIR *, opendir, (const char *path), (path), EMFILE, NULL)
 DOES_IO(int, fsync, (int file), (file), EIO, -1)
 DOES_IO(int, fdatasync, (int file), (file), EIO, -1)
 DOES_IO(int, rename, (const char *from, const char *to), (from, to), ENOSPC, -1)
@@ -151,73 +156,108 @@ CLOSES(fclose, FILE *)
 
 /* Reading and writing */
 
-#define TRANSFERS(name, parameters, arguments, error)                                              \
+/* `shorten` makes the call ask for one byte. */
+#define TRANSFERS(name, parameters, arguments, error, size, shorten)                               \
   STAND_IN(ssize_t, name, parameters) {                                                            \
     fk_harm harm =                                                                                 \
-        ASK(#name, error, FK_INJECT_IO, FK_HARM_INTERRUPTED | (count > 1 ? FK_HARM_SHORT : 0));    \
+        file != STDERR_FILENO ? ASK(#name, error, FK_INJECT_IO, file, size) : FK_HARM_NONE;        \
     if (harm == FK_HARM_ONCE || harm == FK_HARM_INTERRUPTED) {                                     \
       errno = harm == FK_HARM_ONCE ? error : EINTR;                                                \
       return -1;                                                                                   \
     }                                                                                              \
-    count = harm == FK_HARM_SHORT ? 1 : count;                                                     \
+    count = harm == FK_HARM_SHORT ? shorten : count;                                               \
     return name arguments;                                                                         \
   }
 
+static size_t size_of_parts(const struct iovec *parts, int count) {
+  size_t size = 0;
+  for (int i = 0; i < count; i++) {
+    size += parts[i].iov_len;
+  }
+  return size;
+}
+
+static int shorten_parts(const struct iovec **parts) {
+  static struct iovec byte;
+  while ((*parts)->iov_len == 0) {
+    ++*parts;
+  }
+  byte = (struct iovec){(*parts)->iov_base, 1};
+  *parts = &byte;
+  return 1;
+}
+
 #define BY_DESCRIPTOR(verb, buffer, error)                                                         \
-  TRANSFERS(verb, (int file, buffer data, size_t count), (file, data, count), error)               \
+  TRANSFERS(verb, (int file, buffer data, size_t count), (file, data, count), error, count, 1)     \
   TRANSFERS(verb##v, (int file, const struct iovec *parts, int count), (file, parts, count),       \
-            error)                                                                                 \
+            error, size_of_parts(parts, count), shorten_parts(&parts))                             \
   TRANSFERS(p##verb, (int file, buffer data, size_t count, off_t at), (file, data, count, at),     \
-            error)                                                                                 \
+            error, count, 1)                                                                       \
   TRANSFERS(p##verb##64, (int file, buffer data, size_t count, off64_t at),                        \
-            (file, data, count, at), error)
+            (file, data, count, at), error, count, 1)
 
 BY_DESCRIPTOR(read, void *, EIO)
 BY_DESCRIPTOR(write, const void *, ENOSPC)
 
 /* A stream tries again by itself, so it does less only with an error. */
-#define STREAMS(name, buffer, error)                                                               \
+#define MOVES_ITEMS(name, buffer, error)                                                           \
   STAND_IN(size_t, name, (buffer data, size_t size, size_t count, FILE * file)) {                  \
-    if (size == 0 || count == 0 || !IO_FAILS(#name, error)) {                                      \
-      return name(data, size, count, file);                                                        \
+    if (size == 0 || count == 0 || !STREAM_FAILS(#name, error)) {                                  \
+      return (name)(data, size, count, file);                                                      \
     }                                                                                              \
-    size_t done = name(data, size, count > 1, file);                                               \
+    size_t done = (name)(data, size, count > 1, file);                                             \
     spoil(file);                                                                                   \
     errno = error;                                                                                 \
     return done;                                                                                   \
   }
 
-STREAMS(fread, void *, EIO)
-STREAMS(fwrite, const void *, ENOSPC)
-DOES_IO(int, fgetc, (FILE * file), (file), EIO, spoil(file))
-DOES_IO(int, getc, (FILE * file), (file), EIO, spoil(file))
-DOES_IO(char *, fgets, (char *line, int size, FILE *file), (line, size, file), EIO,
-        (spoil(file), NULL))
-DOES_IO(ssize_t, getline, (char **line, size_t *size, FILE *file), (line, size, file), EIO,
-        spoil(file))
-DOES_IO(ssize_t, getdelim, (char **line, size_t *size, int end, FILE *file),
-        (line, size, end, file), EIO, spoil(file))
-DOES_IO(ssize_t, __getdelim, (char **line, size_t *size, int end, FILE *file),
-        (line, size, end, file), EIO, spoil(file))
-DOES_IO(int, fputc, (int byte, FILE *file), (byte, file), ENOSPC, spoil(file))
-DOES_IO(int, putc, (int byte, FILE *file), (byte, file), ENOSPC, spoil(file))
-DOES_IO(int, fputs, (const char *text, FILE *file), (text, file), ENOSPC, spoil(file))
+MOVES_ITEMS(fread, void *, EIO)
+MOVES_ITEMS(fread_unlocked, void *, EIO)
+MOVES_ITEMS(fwrite, const void *, ENOSPC)
+MOVES_ITEMS(fwrite_unlocked, const void *, ENOSPC)
 
+#define STREAMS(type, name, parameters, arguments, error, failure)                                 \
+  STAND_IN(type, name, parameters) {                                                               \
+    return STREAM_FAILS(#name, error) ? (spoil(file), failure) : name arguments;                   \
+  }
+
+STREAMS(int, fgetc, (FILE * file), (file), EIO, EOF)
+STREAMS(int, getc, (FILE * file), (file), EIO, EOF)
+STREAMS(char *, fgets, (char *line, int size, FILE *file), (line, size, file), EIO, NULL)
+STREAMS(ssize_t, getline, (char **line, size_t *size, FILE *file), (line, size, file), EIO, -1)
+STREAMS(ssize_t, getdelim, (char **line, size_t *size, int end, FILE *file),
+        (line, size, end, file), EIO, -1)
+STREAMS(ssize_t, __getdelim, (char **line, size_t *size, int end, FILE *file),
+        (line, size, end, file), EIO, -1)
+STREAMS(int, fputc, (int byte, FILE *file), (byte, file), ENOSPC, EOF)
+STREAMS(int, putc, (int byte, FILE *file), (byte, file), ENOSPC, EOF)
+STREAMS(int, fputs, (const char *text, FILE *file), (text, file), ENOSPC, EOF)
+STREAMS(int, fflush, (FILE * file), (file), ENOSPC, EOF)
+
+/* Arguments cannot be passed on, so a project's wrapper gets the text that they make. */
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
 #define PRINTS(name, type, fails, failure)                                                         \
-  STAND_IN(int, v##name, (type to, const char *format, va_list values)) {                          \
-    return fails ? failure : v##name(to, format, values);                                          \
+  __attribute__((weak)) void __wrap_##name(void);                                                  \
+  STAND_IN(int, v##name, (type file, const char *format, va_list values)) {                        \
+    return fails ? failure : v##name(file, format, values);                                        \
   }                                                                                                \
-  STAND_IN(int, name, (type to, const char *format, ...)) {                                        \
+  STAND_IN(int, name, (type file, const char *format, ...)) {                                      \
     va_list values;                                                                                \
+    char *text = NULL;                                                                             \
     va_start(values, format);                                                                      \
-    int result = fails ? failure : v##name(to, format, values);                                    \
+    int result = fails                                  ? failure                                  \
+                 : __wrap_##name == NULL                ? v##name(file, format, values)            \
+                 : vasprintf(&text, format, values) < 0 ? -1                                       \
+                                                        : name(file, "%s", text);                  \
     va_end(values);                                                                                \
+    if (text != NULL) {                                                                            \
+      free(text);                                                                                  \
+    }                                                                                              \
     return result;                                                                                 \
   }
 
 /* NOLINTBEGIN(clang-analyzer-valist.Uninitialized) */
-PRINTS(fprintf, FILE *, IO_FAILS("fprintf", ENOSPC), spoil(to))
+PRINTS(fprintf, FILE *, STREAM_FAILS("fprintf", ENOSPC), (spoil(file), EOF))
 PRINTS(asprintf, char **, LACKS_MEMORY("asprintf"), -1)
 /* NOLINTEND(clang-analyzer-valist.Uninitialized) */
 /* NOLINTEND(bugprone-macro-parentheses) */

@@ -5,12 +5,16 @@
 #include "harness/sanitizer.h"
 #include "run/report.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -35,14 +39,22 @@ void __sanitizer_cov_trace_pc_guard_init(uint32_t *start, const uint32_t *end) {
 }
 
 void __sanitizer_cov_trace_pc_guard(const uint32_t *guard) {
-  uint8_t *marks = top != NULL ? &page->marks[*guard % FK_MARKED_EDGES] : NULL;
-  uint8_t mark = has_begun ? TAKEN_AFTER_HARM : TAKEN_PLAINLY;
-  if (marks != NULL && (*marks & mark) == 0) {
-    page->edges += *marks == 0;
-    page->error_edges += *marks == 0 && has_begun;
-    page->error_edges -= *marks != 0 && !has_begun;
-    *marks |= mark;
+  if (top == NULL) {
+    return;
   }
+  uint32_t edge = *guard % FK_MARKED_EDGES;
+  uint8_t marks = page->marks[edge];
+  uint8_t mark = has_begun ? TAKEN_AFTER_HARM : TAKEN_PLAINLY;
+  if ((marks & mark) == 0) {
+    page->edges += marks == 0;
+    page->error_edges += marks == 0 && has_begun;
+    page->error_edges -= marks != 0 && !has_begun;
+    page->marks[edge] |= mark;
+  }
+  if (page->plan.kind == 0) {
+    page->listings[edge] = page->listing;
+  }
+  page->went_on |= has_begun && page->listings[edge] == page->listing;
 }
 
 static void list(const fk_context *call) {
@@ -106,23 +118,37 @@ static fk_harm decide(const fk_failable *function, const fk_context *call) {
   return harm;
 }
 
-fk_harm fk_inject_ask(const fk_failable *function, unsigned other_harms, void *frame,
-                      void *caller) {
-  if (top == NULL || !fk_harness_in_input() || fk_injected.pauses > 0 ||
-      (function->kind & (page->plan.kind != 0 ? page->plan.kind : page->kinds)) == 0 ||
+/* A datagram, an event and a small write to a pipe are all or nothing. */
+static bool may_be_short(const fk_failable *function) {
+  struct stat file;
+  int type = 0;
+  if (function->size < 2 || fstat(function->file, &file) != 0) {
+    return false;
+  }
+  getsockopt(function->file, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type});
+  return S_ISFIFO(file.st_mode)
+             ? function->size > PIPE_BUF || !fk_contains(function->name, "write")
+             : S_ISREG(file.st_mode) || S_ISCHR(file.st_mode) || type == SOCK_STREAM;
+}
+
+fk_harm fk_inject_ask(const fk_failable *call, void *frame, void *caller) {
+  if (page == NULL || !fk_harness_in_input() || fk_injected.pauses > 0 ||
+      (call->kind & (page->plan.kind != 0 ? page->plan.kind : page->kinds)) == 0 ||
       (has_begun && page->plan.harm != FK_HARM_FROM_HERE)) {
     return FK_HARM_NONE;
   }
   int saved_errno = errno;
-  fk_context call = {.kind = (uint16_t)function->kind,
-                     .harms = (uint16_t)(FK_HARM_ONCE | FK_HARM_FROM_HERE | other_harms)};
+  fk_context context = {.kind = (uint16_t)call->kind, .harms = FK_HARM_ONCE | FK_HARM_FROM_HERE};
   fk_harm harm = FK_HARM_NONE;
-  if (fk_frames_find_context(frame, caller, top, &call)) {
-    uint64_t name =
-        fk_hash(function->name, strlen(function->name)); /* one macro may call several */
-    call.hash += name;
-    call.site += name;
-    harm = decide(function, &call);
+  if (top == NULL) {
+    page->has_threads = 1;
+  } else if (fk_frames_find_context(frame, caller, top, &context)) {
+    uint64_t name = fk_hash(call->name, strlen(call->name)); /* one macro may call several */
+    context.hash += name;
+    context.site += name;
+    context.harms |= call->size > 0 ? FK_HARM_INTERRUPTED : 0;
+    context.harms |= may_be_short(call) ? FK_HARM_SHORT : 0;
+    harm = decide(call, &context);
   }
   errno = saved_errno;
   return harm;
@@ -158,6 +184,9 @@ __attribute__((constructor(102))) static void attach(void) {
   unsetenv(FK_INJECTION_FILE);
   if (!fk_frames_open(page->own_files)) {
     give_up("needs a symbolizer to tell the harness's calls from others; install the package llvm");
+  }
+  if (dlsym(RTLD_DEFAULT, "fk_inject_ask") == NULL) {
+    give_up("cannot reach shared libraries, because the harness's link hides fk_inject_ask");
   }
   fk_harness_observe(observe);
   fk_harness_ends_wholly = __llvm_profile_dump != NULL; /* each module writes its profile then */

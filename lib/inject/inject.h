@@ -10,16 +10,19 @@
 #include "run/injection.h"
 #include "target/manifest.h"
 
-/* A function that can be made to fail. */
+/* A call that can be made to fail. */
 typedef struct fk_failable {
   const char *name;
   int error; /* its errno, or 0 if it throws */
   fk_inject_kind kind;
+  /* Only of a read or write by descriptor: */
+  int file;
+  size_t size;
 } fk_failable;
 
-/* Returns FK_HARM_ONCE if the call is to fail, or one of `other_harms`. `frame` is that of the
+/* Returns FK_HARM_ONCE if the call is to fail, or how else it is harmed. `frame` is that of the
  * function which stands in for it, and `caller` its return address. */
-fk_harm fk_inject_ask(const fk_failable *function, unsigned other_harms, void *frame, void *caller);
+fk_harm fk_inject_ask(const fk_failable *call, void *frame, void *caller);
 
 /* frames.c */
 

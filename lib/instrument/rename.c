@@ -4,12 +4,12 @@
 
 static const char failable_functions[] =
     " malloc calloc realloc reallocarray aligned_alloc memalign posix_memalign strdup strndup"
-    " wcsdup asprintf vasprintf mmap mmap64"
+    " wcsdup asprintf vasprintf open_memstream mmap mmap64"
     " open open64 openat openat64 creat creat64 mkstemp mkstemp64 fopen fopen64 tmpfile tmpfile64"
     " fdopen lseek lseek64 fseek fseeko fseeko64 ftell ftello ftello64 fflush fsync fdatasync"
-    " close fclose rename renameat"
-    " read readv pread pread64 fread fgetc getc fgets getline getdelim __getdelim"
-    " write writev pwrite pwrite64 fwrite fputc putc fputs fprintf vfprintf ";
+    " opendir close fclose rename renameat"
+    " read readv pread pread64 fread fread_unlocked fgetc getc fgets getline getdelim __getdelim"
+    " write writev pwrite pwrite64 fwrite fwrite_unlocked fputc putc fputs fprintf vfprintf ";
 
 typedef struct renaming {
   bool exceptions;

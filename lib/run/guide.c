@@ -155,6 +155,7 @@ static fk_input_status visit_input(visit *self, uint8_t *passes) {
   }
   uint64_t input_hash = fk_hash(guide->input.data, guide->input.size);
   guide->overflowed = guide->overflowed || contexts.overflowed;
+  guide->has_threads = guide->has_threads || contexts.has_threads;
   for (size_t i = 0; i < contexts.count; i++) {
     guide->contexts += set_tally(guide, IS_SEEN, contexts.items[i].hash);
     guide->kinds |= contexts.items[i].kind;
@@ -217,6 +218,9 @@ void fk_guide_limits(const fk_guide *guide, unsigned kinds, fk_strings *limits) 
   if (unfinished > unvisited) {
     fk_strings_printf(limits, "INJECT made only some of the calls fail in %zu of %zu inputs",
                       unfinished - unvisited, guide->paths.count);
+  }
+  if (guide->has_threads) {
+    fk_strings_add(limits, "INJECT made no call fail on other threads than the harness's own");
   }
   if (guide->overflowed) {
     fk_strings_printf(limits, "INJECT left out the calling contexts of an input past its first %d",

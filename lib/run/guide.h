@@ -30,6 +30,7 @@ typedef struct fk_guide {
   uint64_t harmed_calls;
   unsigned kinds; /* of which a call was seen */
   bool overflowed;
+  bool has_threads;
 
   const char *path; /* of the last input */
   fk_bytes input;

@@ -49,11 +49,14 @@ enum {
 typedef struct fk_injection_page {
   /* Written by the runner. */
   fk_injection plan;
+  uint32_t listing;                  /* the number of the last run without one */
   uint32_t kinds;                    /* that are listed if there is no plan */
   char own_files[FK_OWN_FILES_SIZE]; /* the harness's real paths, each between line ends */
 
   /* Written by the harness. */
   uint32_t done;        /* the plan's call has come */
+  uint32_t went_on;     /* after it, an edge was taken that the last listing took too */
+  uint32_t has_threads; /* another has made a call, which cannot be harmed */
   uint32_t edges;       /* that any run has taken */
   uint32_t error_edges; /* those that were taken only after a call was harmed */
   uint32_t context_count;
@@ -61,6 +64,7 @@ typedef struct fk_injection_page {
   fk_context contexts[FK_MOST_CONTEXTS];
   uint16_t index[4 * FK_MOST_CONTEXTS]; /* of those, from 1 */
   uint8_t marks[FK_MARKED_EDGES];
+  uint32_t listings[FK_MARKED_EDGES]; /* the last that took each */
 } fk_injection_page;
 
 #endif

@@ -34,6 +34,7 @@ typedef struct fk_sweep {
   const fk_failure *only; /* if set, it alone is wanted, and only its context is harmed */
 
   uint64_t runs;
+  const char *gap;         /* why the last fk_run_sweep() that passed proves nothing, or NULL */
   fk_injection_page *page; /* NULL until the first */
   fk_memory_file file;
 } fk_sweep;
@@ -45,7 +46,7 @@ struct fk_runner {
   fk_frame_namer namer;
   fk_strings flags;        /* more arguments for the harness; owned */
   uint64_t timeout_ms;     /* starts as the target's */
-  uint64_t patience_ms;    /* unless 0, a sequence that takes longer is interrupted, as not run */
+  uint64_t patience_ms;    /* unless 0, a sequence that takes longer is not run, and a sweep ends */
   unsigned startup_factor; /* it may take so many times the usual allowance to start */
   unsigned repeats;        /* an input that passes runs so often, if that is more than once */
   int samples;             /* how many stacks to ask of an input that is over that */
@@ -112,13 +113,14 @@ bool fk_runner_exit(fk_runner *runner);
 /* sweep.c: one input, with its calls made to fail. */
 
 enum {
-  FK_MOST_SWEPT_CALLS = 5000
+  FK_SWEEP_MS = 300000
 };
 
 typedef struct fk_contexts {
   fk_context items[FK_MOST_CONTEXTS];
   size_t count;
   bool overflowed;
+  bool has_threads; /* whose calls are not among them */
 } fk_contexts;
 
 void fk_set_sweep(fk_runner *runner, unsigned kinds, fk_sweep_judge *wants, void *context);

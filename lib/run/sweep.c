@@ -3,11 +3,16 @@
  * Each run has a fork of its own, so no failure hides those behind it. */
 #include "run/memory_file.h"
 #include "run/runner.h"
+#include "run/signals.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+enum {
+  CHECKING_LINES = 8
+};
 
 void fk_set_sweep(fk_runner *runner, unsigned kinds, fk_sweep_judge *wants, void *context) {
   runner->sweep.kinds = kinds;
@@ -45,28 +50,36 @@ static bool share_page(fk_runner *runner) {
   return true;
 }
 
-static bool is_in_harness(const fk_runner *runner, const char *place) {
-  FK_AUTO char *file = fk_copy_n(place, (size_t)(strrchr(place, ':') - place));
-  FK_AUTO char *real = realpath(file, NULL);
-  FK_AUTO char *line = fk_format("\n%s\n", real != NULL ? real : file);
-  return fk_contains(runner->sweep.page->own_files, line);
+/* Whether the frame at `stop` is a few lines after that at `call`, in the same function. */
+static bool follows_call(const fk_stack *stack, size_t stop, const fk_stack *related, size_t call) {
+  const char *lines[] = {strrchr(stack->places.items[stop], ':'),
+                         strrchr(related->places.items[call], ':')};
+  return fk_equal(stack->functions.items[stop], related->functions.items[call]) &&
+         lines[0] != NULL && lines[1] != NULL &&
+         strtoul(lines[0] + 1, NULL, 10) - strtoul(lines[1] + 1, NULL, 10) <= CHECKING_LINES;
 }
 
-/* An assertion counts only if it is about the allocation, as far as its place shows that. */
+/* Accepting such a stop excuses all others, so it must be the check of the allocation itself. A
+ * helper may do the stopping, unless the code has gone back to its usual work before. */
 static bool stops_on_purpose(const fk_runner *runner) {
   const fk_failure *failure = &runner->outcome.failure;
-  const fk_strings *callers = &failure->related.functions;
-  const fk_stack *stack = &failure->stack;
-  if (stack->places.count == 0 || is_in_harness(runner, stack->places.items[0])) {
-    return false;
+  const fk_stack *related = &failure->related;
+  if (fk_failure_is(failure, FK_KIND_EXCEPTION)) {
+    return fk_contains(failure->message, "bad_alloc");
   }
-  bool asserts = false;
-  for (size_t i = fk_harmed_call(failure) + 1, end = i + 2; i < FK_MIN(end, callers->count); i++) {
-    asserts = asserts || fk_equal(callers->items[i], stack->functions.items[0]);
+  bool stops = fk_kind_is_stop(failure->kind) || fk_failure_is(failure, FK_KIND_ASSERTION);
+  size_t depth = FK_MIN(failure->stack.places.count,
+                        runner->sweep.page->went_on != 0 ? 1 : FK_SIGNATURE_FUNCTIONS + 1);
+  bool checks = false;
+  for (size_t call = fk_harmed_call(failure) + 1; stops && call < related->places.count; call++) {
+    for (size_t stop = 0; stop < depth; stop++) {
+      checks = checks || follows_call(&failure->stack, stop, related, call);
+    }
+    if (runner->sweep.page->went_on != 0) {
+      break;
+    }
   }
-  return fk_failure_is(failure, FK_KIND_ASSERTION)   ? asserts
-         : fk_failure_is(failure, FK_KIND_EXCEPTION) ? fk_contains(failure->message, "bad_alloc")
-                                                     : fk_kind_is_stop(failure->kind);
+  return checks;
 }
 
 static void replace(char **text, char *with) {
@@ -96,7 +109,8 @@ static fk_input_status run_with(fk_runner *runner, const fk_bytes *input, fk_inj
   const char *path = runner->path; /* with which a property would insist on all its draws */
   runner->sweep.page->plan = plan;
   runner->sweep.page->kinds = runner->sweep.kinds;
-  runner->sweep.page->done = 0;
+  runner->sweep.page->done = runner->sweep.page->went_on = 0;
+  runner->sweep.page->listing += plan.kind == 0;
   runner->sweep.runs++;
   runner->path = NULL;
   fk_run_plainly(runner, input, FK_FORKED);
@@ -109,12 +123,16 @@ static fk_input_status run_with(fk_runner *runner, const fk_bytes *input, fk_inj
 
 fk_input_status fk_list_contexts(fk_runner *runner, const fk_bytes *input, fk_contexts *contexts) {
   contexts->count = 0;
+  if (runner->sweep.page != NULL) {
+    runner->sweep.page->has_threads = 0;
+  }
   if (!share_page(runner) || run_with(runner, input, (fk_injection){0}) != FK_INPUT_PASSED) {
     return runner->outcome.status;
   }
   const fk_injection_page *page = runner->sweep.page;
   contexts->count = FK_MIN(page->context_count, (uint32_t)FK_MOST_CONTEXTS);
   contexts->overflowed = page->overflowed != 0;
+  contexts->has_threads = page->has_threads != 0;
   memcpy(contexts->items, page->contexts, contexts->count * sizeof *contexts->items);
   return FK_INPUT_PASSED;
 }
@@ -140,26 +158,34 @@ fk_input_status fk_harm_call(fk_runner *runner, const fk_bytes *input, const fk_
   return runner->outcome.status = FK_INPUT_PASSED;
 }
 
-/* The first call of each context comes first, then the second of each. So what an edit adds to one
- * context moves no other's calls past the limit. */
+/* The contexts take turns, and each goes inwards from its first and its last call. So a failure
+ * comes early, and what an edit adds to one context delays no other's calls. */
 fk_input_status fk_run_sweep(fk_runner *runner, const fk_bytes *input, fk_mode mode) {
   static fk_contexts contexts;
   const fk_failure *only = runner->sweep.only;
-  size_t tried = 0;
+  uint64_t end_ms = fk_now_ms() + (runner->patience_ms != 0 ? runner->patience_ms : FK_SWEEP_MS);
+  bool is_late = false;
   if (mode == FK_FRESH) {
     fk_runner_stop(runner);
   }
   fk_input_status status = fk_list_contexts(runner, input, &contexts);
-  for (uint32_t earlier = 0, more = 1; more != 0; earlier++) {
+  for (uint32_t turn = 0, more = 1; more != 0; turn++) {
     more = 0;
     for (const fk_context *each = contexts.items; each < contexts.items + contexts.count; each++) {
-      if (status == FK_INPUT_PASSED && each->calls > earlier && tried < FK_MOST_SWEPT_CALLS &&
-          (only == NULL || only->injection.context == each->hash)) {
-        status = fk_harm_call(runner, input, each, earlier);
+      if (status == FK_INPUT_PASSED && each->calls > turn &&
+          (only == NULL || only->injection.context == each->hash) &&
+          !(is_late = fk_now_ms() > end_ms)) {
+        status = fk_harm_call(runner, input, each,
+                              turn % 2 == 0 ? turn / 2 : each->calls - 1 - turn / 2);
         more = 1;
-        tried++;
       }
     }
   }
+  runner->sweep.gap = status != FK_INPUT_PASSED ? NULL
+                      : is_late ? "not all of its calls could be made to fail in five minutes"
+                      : contexts.overflowed ? "it has too many calling contexts to make all fail"
+                      : contexts.has_threads && contexts.count == 0
+                          ? "its calls come on other threads, where none is made to fail"
+                          : NULL;
   return status;
 }

@@ -3,7 +3,7 @@
 
 # library <file> <code>
 library() {
-  printf '#include <%s.h>\n' assert errno fcntl stdio stdlib string unistd >"$1"
+  printf '#include <%s.h>\n' assert errno fcntl stdio stdlib string sys/uio unistd >"$1"
   echo "$2" >>"$1"
 }
 
@@ -124,6 +124,44 @@ int work(const char *text, size_t size) {
   expect_output 'fixed, but still accepted.*VERDICT: FAIL'
 }
 
+test_an_accepted_abort_hides_no_later_bug_of_its_input() {
+  library lib.c 'char *volatile held;
+__attribute__((noinline)) void die(void) { fputs("no memory", stderr); abort(); }
+__attribute__((noinline)) void check(int count) { if (count != 1) abort(); }
+int work(const char *text, size_t size) {
+  if (!(held = malloc(1))) die();
+  free(held);
+  if (!(held = malloc(2))) die();
+  free(held);
+  if (getenv("LATER")) { int count = !!(held = malloc(3)); free(held); check(count); }
+  return 0;
+}'
+  with_library 'TIME 100x'
+  configure
+  fuzz --keep-going --inject allocation
+  expect_json '[.targets[0].findings[].kind] == ["oom-abort"]'
+  fuzzkeep accept "$(regressions)" --reason 'by design'
+  export LATER=1
+  cases -L fuzz-accepted
+  expect_output 'another failure than the accepted one.*1 tests failed'
+  fuzz
+  expect_json '[.targets[0].findings[] | .kind, .state] == ["oom-abort", "accepted", "abort", "saved"]'
+  fuzzkeep accept "$(regressions | grep allocation)" --reason later
+  cases
+  expect_status 0
+
+  harness t.c 'pthread_t other;
+    pthread_create(&other, NULL, run, NULL), pthread_join(other, NULL);' '#include <pthread.h>
+    int work(const char *, size_t);
+    static void *run(void *unused) { work("", 0); return unused; }'
+  fuzzkeep accept "$(regressions | head -n 1)" "$(regressions | tail -n 1)" --undo
+  build
+  cases -L fuzz-regression
+  expect_case "t/$(basename "$(regressions | head -n 1)")" Skipped
+  fuzz
+  expect_output 'not shown to be fixed, because its calls come on other threads.*VERDICT: INCONCLUSIVE'
+}
+
 test_io_fails_in_every_way_and_correct_code_passes() {
   library lib.c '#define BUG(name) (getenv("BUG") && !strcmp(getenv("BUG"), name))
 int save(const char *text, size_t size) {
@@ -138,9 +176,18 @@ int save(const char *text, size_t size) {
   }
   if (close(file) != 0 && !BUG("close")) return -1;
   char bytes[4];
+  int ends[2];
+  fprintf(stderr, "file %d", file);
+  assert(pipe(ends) == 0);
+  ssize_t moved = write(ends[1], "word", 4);
+  assert(moved == 4 || moved < 0);
+  if (moved > 0) moved = readv(ends[0], (struct iovec[]){{bytes, 0}, {bytes, 4}}, 2);
+  assert(moved != 0);
+  int failed = moved < 0 && errno != EINTR;
+  if (close(ends[0]) | close(ends[1]) | failed) return -1;
   FILE *stream = fopen("/dev/zero", "r");
   if (!stream) return -1;
-  int failed = fread(bytes, 1, sizeof bytes, stream) < sizeof bytes;
+  failed = fread(bytes, 1, sizeof bytes, stream) < sizeof bytes;
   assert(failed == !!ferror(stream));
   return (fclose(stream) != 0) | failed ? -1 : 0;
 }'
@@ -209,11 +256,14 @@ test_in_headers_of_cxx_bad_alloc_is_correct_and_its_leak_is_not() {
 
 test_a_project_that_wraps_malloc_works_and_gcc_alone_replays() {
   leaking_library
-  with_library 'INJECT allocation LINK_OPTIONS -Wl,--wrap=malloc'
+  with_library 'INJECT allocation LINK_OPTIONS -Wl,--wrap=malloc,--wrap=fprintf'
   harness t.c 'int before = wrapped;
-    if (work((const char *)data, size) == 0 && STARTS("ok")) assert(wrapped > before);' '
+    if (work((const char *)data, size) == 0 && STARTS("ok")) assert(wrapped > before);
+    assert(fprintf(stdout, "%d", before) == printed);' '
     int work(const char *, size_t);
     static volatile int wrapped;
+    static volatile int printed;
+    int __wrap_fprintf(FILE *file, const char *format, ...) { return ++printed; }
     void *__real_malloc(size_t);
     void *__wrap_malloc(size_t size) { wrapped++; return __real_malloc(size); }'
   put corpus/t/seed ok

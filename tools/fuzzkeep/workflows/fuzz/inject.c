@@ -2,7 +2,6 @@
 #include "output/console.h"
 #include "run/guide.h"
 #include "run/signals.h"
-#include "store/corpus.h"
 #include "workflows/session/sanitizers.h"
 #include "workflows/triage/replay.h"
 #include "workflows/triage/triage.h"
@@ -19,22 +18,10 @@ enum {
 struct fk_injector {
   fk_session_target *target;
   fk_guide guide;
-  json_t *accepted;
   uint64_t used_ms;
   bool caught_up; /* with the cache, when it had `new_inputs` */
   uint64_t new_inputs;
 };
-
-static bool is_new(void *context, fk_runner *runner) {
-  fk_injector *self = context;
-  const fk_failure *failure = &runner->outcome.failure;
-  fk_finding *known = fk_known_finding(self->target, failure);
-  if (known != NULL) {
-    known->hits++;
-  }
-  return known == NULL && !fk_was_not_reproducible(self->target, failure) &&
-         (failure->injection.kind == 0 || !fk_any_accepts(self->accepted, failure));
-}
 
 /* Returns the time that it took, without that of new failures. */
 static uint64_t sweep(fk_search *search, uint64_t runs, uint64_t allowance_ms, const char *origin) {
@@ -80,8 +67,7 @@ bool fk_open_injection(fk_search *search) {
   }
   fk_injector *self = search->injector = fk_alloc(sizeof *self);
   self->target = target;
-  self->accepted = fk_corpus_accepted_records(&target->normal);
-  fk_set_sweep(&target->runner, kinds, is_new, self);
+  fk_set_sweep(&target->runner, kinds, fk_is_new_failure, target);
   fk_guide_add_seeds(&self->guide, &target->normal);
   self->used_ms = sweep(search, FK_SEED_SWEEP_RUNS, FK_SEED_SWEEP_MS, "seed");
   return !search->closed;
@@ -146,7 +132,6 @@ void fk_close_injection(fk_search *search, uint64_t last_ms) {
   fk_runner_stop(runner);
   fk_set_sweep(runner, 0, NULL, NULL);
   fk_guide_free(&self->guide);
-  json_decref(self->accepted);
   free(self);
   search->injector = NULL;
 }

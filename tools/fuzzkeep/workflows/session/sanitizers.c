@@ -19,6 +19,7 @@ fk_session_target *fk_under_injection(fk_session_target *target) {
   if (first->injected == NULL) {
     first->injected = fk_alloc(sizeof *first->injected);
     if (fk_open_target(first->injected, first->session, first->result, first, FK_ADDRESS)) {
+      first->injected->accepted = fk_corpus_accepted_records(&first->normal);
       fk_build_target(first->injected);
     }
   }
@@ -46,26 +47,20 @@ size_t fk_under_each(fk_session_target *target, fk_session_target *all[FK_SANITI
 /* One input may show several failures, each with another call made to fail. */
 typedef struct choice {
   const json_t *record;
-  json_t *accepted;  /* the records of the corpus */
-  fk_outcome second; /* what to give if the record's own does not come unaccepted */
-  bool is_accepted;  /* that one */
+  const json_t *accepted;
+  fk_outcome other; /* what to give if the record's own does not come */
 } choice;
 
 static bool is_recorded_failure(void *context, fk_runner *runner) {
   choice *self = context;
   const fk_failure *failure = &runner->outcome.failure;
-  bool is_accepted = fk_record_accepts(self->record, failure);
-  if (!is_accepted &&
+  if (fk_record_accepts(self->record, failure) ||
       fk_starts_with(fk_json_get_text(self->record, "signature"), failure->outline)) {
     return true;
   }
-  bool has_none = self->second.status != FK_INPUT_FAILED;
-  if (is_accepted ? has_none
-                  : (has_none || self->is_accepted) && !fk_any_accepts(self->accepted, failure)) {
-    fk_outcome_free(&self->second);
-    self->second = runner->outcome;
+  if (self->other.status != FK_INPUT_FAILED && !fk_any_accepts(self->accepted, failure)) {
+    self->other = runner->outcome;
     runner->outcome = (fk_outcome){0};
-    self->is_accepted = is_accepted;
   }
   return false;
 }
@@ -73,19 +68,22 @@ static bool is_recorded_failure(void *context, fk_runner *runner) {
 static fk_input_status sweep_as_recorded(fk_session_target *target, const json_t *record,
                                          const fk_bytes *input) {
   fk_sweep before = target->runner.sweep;
-  choice chosen = {record, .accepted = fk_corpus_accepted_records(&target->normal)};
+  choice chosen = {record, .accepted = target->accepted};
   fk_set_sweep(&target->runner, fk_recorded_injection(record), is_recorded_failure, &chosen);
   fk_input_status status = fk_run_in_both_builds(target, input, FK_FRESH);
-  if (status == FK_INPUT_PASSED && chosen.second.status == FK_INPUT_FAILED) {
+  if (status == FK_INPUT_PASSED && chosen.other.status == FK_INPUT_FAILED) {
     target->last = &target->runner;
     fk_outcome_free(&target->last->outcome);
-    target->last->outcome = chosen.second;
-    chosen.second = (fk_outcome){0};
+    target->last->outcome = chosen.other;
+    chosen.other = (fk_outcome){0};
     status = FK_INPUT_FAILED;
   }
   fk_set_sweep(&target->runner, before.kinds, before.wants, before.context);
-  json_decref(chosen.accepted);
-  fk_outcome_free(&chosen.second);
+  if (status == FK_INPUT_PASSED && target->runner.sweep.gap != NULL) {
+    fk_conclude(&target->result->conclusion, FK_INCONCLUSIVE,
+                "a regression is not shown to be fixed, because %s", target->runner.sweep.gap);
+  }
+  fk_outcome_free(&chosen.other);
   return status;
 }
 

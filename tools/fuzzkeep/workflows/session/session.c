@@ -131,6 +131,7 @@ static void free_target(fk_session_target *target) {
   fk_target_free(&target->instrumented);
 
   fk_instrumented_free(&target->tree);
+  json_decref(target->accepted);
   free(target->work);
   free(target->staged);
   free(target->findings);

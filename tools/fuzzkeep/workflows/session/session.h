@@ -8,6 +8,7 @@
 #include "engines/engine.h"
 #include "engines/symbolizer.h"
 #include "os/command.h"
+#include "store/json.h"
 #include "store/runs.h"
 
 typedef struct fk_settings {
@@ -50,6 +51,7 @@ typedef struct fk_session_target {
   struct fk_session_target *under[FK_SANITIZERS]; /* in the first; NULL until it is needed */
   struct fk_session_target *injected;             /* likewise */
   bool injects;                                   /* it is that one, which has ASan */
+  json_t *accepted;                               /* there, the records that accept a failure */
   fk_target normal;                               /* in the normal build */
   char *work;                                     /* its folder in the run's */
   char *findings; /* its folder of failing inputs in the build tree, which outlives the run */

@@ -33,6 +33,17 @@ bool fk_was_not_reproducible(const fk_session_target *target, const fk_failure *
   return found;
 }
 
+bool fk_is_new_failure(void *target, fk_runner *runner) {
+  const fk_session_target *self = target;
+  const fk_failure *failure = &runner->outcome.failure;
+  fk_finding *known = fk_known_finding(target, failure);
+  if (known != NULL) {
+    known->hits++;
+  }
+  return known == NULL && !fk_was_not_reproducible(self, failure) &&
+         (failure->injection.kind == 0 || !fk_any_accepts(self->accepted, failure));
+}
+
 bool fk_has_failed(const fk_session_target *target) {
   return target->result->conclusion.verdict == FK_FAIL;
 }

@@ -9,6 +9,8 @@ fk_finding *fk_known_finding(fk_session_target *target, const fk_failure *failur
 
 /* Whether a finding that is not reproducible is the same bug as `failure`. */
 bool fk_was_not_reproducible(const fk_session_target *target, const fk_failure *failure);
+/* For the sweep of a target under injection: whether the failure is neither, nor accepted. */
+fk_sweep_judge fk_is_new_failure;
 /* Whether the verdict is FAIL already. Otherwise there may be findings, and a PASS needs all its
  * evidence. */
 bool fk_has_failed(const fk_session_target *target);

@@ -301,6 +301,30 @@ static bool check_cases(fk_session_target *target, seed_log *log, uint64_t allow
   return going;
 }
 
+/* Replay ends at a regression's own failure, but with other calls made to fail it may have more. */
+static bool look_behind_regressions(fk_session_target *target) {
+  fk_session_target *injected = target->injected;
+  FK_BYTES(input);
+  for (size_t i = 0, count = target->result->finding_count; injected != NULL && i < count; i++) {
+    fk_finding *finding = &target->result->findings[i];
+    fk_input_status status =
+        finding->failure.injection.kind != 0 ? FK_INPUT_FAILED : FK_INPUT_PASSED;
+    fk_bytes_set(&input, finding->input.data, finding->input.size);
+    fk_set_sweep(&injected->runner, finding->failure.injection.kind, fk_is_new_failure, injected);
+    while (status == FK_INPUT_FAILED && fk_may_go_on(target)) {
+      status = fk_run_input(&injected->runner, &input, FK_FORKED);
+      if (status == FK_INPUT_FAILED && fk_triage_last(injected, &injected->runner, &input, NULL,
+                                                      "seed", &finding) != FK_TRIAGE_NEW) {
+        break;
+      }
+    }
+    if (status == FK_INPUT_NOT_RUN) {
+      return fk_conclude_not_run(target, &injected->runner);
+    }
+  }
+  return true;
+}
+
 bool fk_check_regressions(fk_session_target *target) {
   /* The fork server tells how this harness must be run, so it starts first. */
   fk_symbolizer_warm_up(&target->session->symbolizer, target->instrumented.image);
@@ -311,10 +335,6 @@ bool fk_check_regressions(fk_session_target *target) {
   return check_cases(target, NULL, UINT64_MAX);
 }
 
-static bool is_unknown(void *target, fk_runner *runner) {
-  return fk_known_finding(target, &runner->outcome.failure) == NULL;
-}
-
 /* Such an input does not say which sanitizer it failed under, nor which call was made to fail. */
 static void take_pending(fk_session_target *target, const char *path, const fk_bytes *input) {
   fk_session_target *all[FK_SANITIZERS + 1];
@@ -323,7 +343,8 @@ static void take_pending(fk_session_target *target, const char *path, const fk_b
   size_t count = fk_under_each(target, all);
   if (fk_injected_kinds(target) != 0 && fk_under_injection(target)->ready) {
     all[count++] = target->injected;
-    fk_set_sweep(&target->injected->runner, fk_injected_kinds(target), is_unknown, target);
+    fk_set_sweep(&target->injected->runner, fk_injected_kinds(target), fk_is_new_failure,
+                 target->injected);
   }
   for (size_t i = 0; i < count && status == FK_INPUT_PASSED; i++) {
     all[i]->runner.repeats = all[i]->sanitizer == FK_THREAD ? FK_TRIES_FOR_A_RACE : 0;
@@ -444,8 +465,8 @@ static bool check_seeds(fk_session_target *target, seed_log *log, uint64_t allow
 
 bool fk_check_inputs(fk_session_target *target, uint64_t allowance_ms) {
   seed_log log = {0};
-  bool going = fk_check_regressions(target) && check_pending(target) &&
-               check_seeds(target, &log, allowance_ms);
+  bool going = fk_check_regressions(target) && look_behind_regressions(target) &&
+               check_pending(target) && check_seeds(target, &log, allowance_ms);
   fk_weakening_options(&target->normal, &target->runner.in_source, &target->result->checks_off);
   fk_strings_free(&log.tests);
   return going;
