@@ -3,7 +3,8 @@
 if(flavor STREQUAL "inject")
   include("${CMAKE_CURRENT_LIST_DIR}/sanitizers.cmake")
   list(APPEND link -fsanitize-coverage=trace-pc-guard)
-  list(APPEND compile -fsanitize-coverage=trace-pc-guard ${unguided})
+  # lib/run/sweep.c asks which way a function went after a failure.
+  list(APPEND compile -fsanitize-coverage=trace-pc-guard,no-prune -fno-inline-functions ${unguided})
 endif()
 if(compiler MATCHES "GNU") # or two calls of abort() become one, on one line
   list(APPEND compile -fno-crossjumping -fno-tree-tail-merge)

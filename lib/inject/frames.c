@@ -1,8 +1,9 @@
 /* Tells whose a call is, by the source files of its stack.
  *
  * Only debug information shows that for a library of headers, whose code is inlined into the
- * harness. Frames of the C++ library are passed over. A call is the code under test's if that code
- * makes it, and was not itself called by a draw or a test framework. */
+ * harness. Frames of the C++ library, and of a project's own operator new, are passed over. A call
+ * is the code under test's if that code makes it, and was not itself called by a draw or a test
+ * framework. */
 #include "harness/harness.h"
 #include "harness/sanitizer.h"
 #include "inject/inject.h"
@@ -63,7 +64,7 @@ static owner owner_of(const char *file, char *function) {
   static const char *const files[] = {"/include/fuzzkeep/", "/FuzzedDataProvider.h", "/cmocka.c"};
   function[strcspn(function, "(<")] = '\0';
   const char *blank = strrchr(function, ' '); /* after the result of a template */
-  if (fk_contains(file, "/include/c++/") ||
+  if (fk_starts_with(function, "operator new") || fk_contains(file, "/include/c++/") ||
       (fk_starts_with(file, "/usr/") && fk_contains(file, "/bits/"))) {
     return STANDARD;
   }

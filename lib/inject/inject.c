@@ -29,7 +29,8 @@ static fk_injection_page *page;
 /* Of the stack, in the thread that runs the input. The calls of others come in no fixed order. */
 static _Thread_local const void *top;
 static uint32_t earlier;
-static bool has_begun; /* the plan's call has come */
+static bool has_begun;         /* the plan's call has come */
+static uintptr_t harmed_frame; /* of the function that made it */
 
 void __sanitizer_cov_trace_pc_guard_init(uint32_t *start, const uint32_t *end) {
   static uint32_t count;
@@ -54,7 +55,11 @@ void __sanitizer_cov_trace_pc_guard(const uint32_t *guard) {
   if (page->plan.kind == 0) {
     page->listings[edge] = page->listing;
   }
-  page->went_on |= has_begun && page->listings[edge] == page->listing;
+  uintptr_t frame = *(uintptr_t *)__builtin_frame_address(0);
+  if (has_begun && frame >= harmed_frame) {
+    page->last_edges[frame > harmed_frame] =
+        page->listings[edge] == page->listing ? FK_USUAL_EDGE : FK_ERROR_EDGE;
+  }
 }
 
 static void list(const fk_context *call) {
@@ -148,6 +153,7 @@ fk_harm fk_inject_ask(const fk_failable *call, void *frame, void *caller) {
     context.site += name;
     context.harms |= call->size > 0 ? FK_HARM_INTERRUPTED : 0;
     context.harms |= may_be_short(call) ? FK_HARM_SHORT : 0;
+    harmed_frame = has_begun ? harmed_frame : *(uintptr_t *)frame;
     harm = decide(call, &context);
   }
   errno = saved_errno;

@@ -31,6 +31,12 @@ typedef struct fk_injection {
   uint16_t harm;
 } fk_injection;
 
+typedef enum fk_edge_kind {
+  FK_NO_EDGE,
+  FK_USUAL_EDGE, /* the last listing took it too */
+  FK_ERROR_EDGE
+} fk_edge_kind;
+
 /* The calls of one context. */
 typedef struct fk_context {
   uint64_t hash;
@@ -54,11 +60,12 @@ typedef struct fk_injection_page {
   char own_files[FK_OWN_FILES_SIZE]; /* the harness's real paths, each between line ends */
 
   /* Written by the harness. */
-  uint32_t done;        /* the plan's call has come */
-  uint32_t went_on;     /* after it, an edge was taken that the last listing took too */
-  uint32_t has_threads; /* another has made a call, which cannot be harmed */
-  uint32_t edges;       /* that any run has taken */
-  uint32_t error_edges; /* those that were taken only after a call was harmed */
+  uint32_t done; /* the plan's call has come */
+  /* The last edge since then in the function that made the call, and in one of its callers. */
+  uint32_t last_edges[2]; /* each is an fk_edge_kind */
+  uint32_t has_threads;   /* another has made a call, which cannot be harmed */
+  uint32_t edges;         /* that any run has taken */
+  uint32_t error_edges;   /* those that were taken only after a call was harmed */
   uint32_t context_count;
   uint32_t overflowed; /* there were more */
   fk_context contexts[FK_MOST_CONTEXTS];

@@ -50,36 +50,47 @@ static bool share_page(fk_runner *runner) {
   return true;
 }
 
-/* Whether the frame at `stop` is a few lines after that at `call`, in the same function. */
-static bool follows_call(const fk_stack *stack, size_t stop, const fk_stack *related, size_t call) {
-  const char *lines[] = {strrchr(stack->places.items[stop], ':'),
-                         strrchr(related->places.items[call], ':')};
-  return fk_equal(stack->functions.items[stop], related->functions.items[call]) &&
-         lines[0] != NULL && lines[1] != NULL &&
-         strtoul(lines[0] + 1, NULL, 10) - strtoul(lines[1] + 1, NULL, 10) <= CHECKING_LINES;
+static bool is_in_harness(const fk_runner *runner, const char *place) {
+  FK_AUTO char *file = fk_copy_n(place, (size_t)(strrchr(place, ':') - place));
+  FK_AUTO char *real = realpath(file, NULL);
+  FK_AUTO char *line = fk_format("\n%s\n", real != NULL ? real : file);
+  return fk_contains(runner->sweep.page->own_files, line);
+}
+
+/* Whether the code stopped at `stop` on a branch for a failure of its call at `call`. `wrapped`
+ * says that a function lay between that and the allocation. */
+static bool is_check_of_call(const fk_runner *runner, const char *stop, const char *call,
+                             bool wrapped) {
+  const fk_injection_page *page = runner->sweep.page;
+  const char *lines[] = {strrchr(stop, ':'), strrchr(call, ':')};
+  uint32_t edge = page->last_edges[wrapped && page->last_edges[1] != FK_NO_EDGE];
+  return lines[0] != NULL && lines[1] != NULL && !is_in_harness(runner, stop) &&
+         strtoul(lines[0] + 1, NULL, 10) - strtoul(lines[1] + 1, NULL, 10) <= CHECKING_LINES &&
+         (edge == FK_ERROR_EDGE || page->edges == 0); /* gcc counts none */
 }
 
 /* Accepting such a stop excuses all others, so it must be the check of the allocation itself. A
- * helper may do the stopping, unless the code has gone back to its usual work before. */
+ * helper may do the stopping, but its assertion is about something else. */
 static bool stops_on_purpose(const fk_runner *runner) {
   const fk_failure *failure = &runner->outcome.failure;
+  const fk_stack *stack = &failure->stack;
   const fk_stack *related = &failure->related;
   if (fk_failure_is(failure, FK_KIND_EXCEPTION)) {
     return fk_contains(failure->message, "bad_alloc");
   }
-  bool stops = fk_kind_is_stop(failure->kind) || fk_failure_is(failure, FK_KIND_ASSERTION);
-  size_t depth = FK_MIN(failure->stack.places.count,
-                        runner->sweep.page->went_on != 0 ? 1 : FK_SIGNATURE_FUNCTIONS + 1);
-  bool checks = false;
-  for (size_t call = fk_harmed_call(failure) + 1; stops && call < related->places.count; call++) {
+  size_t depth = fk_kind_is_stop(failure->kind)              ? stack->places.count
+                 : fk_failure_is(failure, FK_KIND_ASSERTION) ? FK_MIN(stack->places.count, 1)
+                                                             : 0;
+  size_t first = fk_harmed_call(failure) + 1;
+  for (size_t call = first; call < FK_MIN(first + 2, related->places.count); call++) {
     for (size_t stop = 0; stop < depth; stop++) {
-      checks = checks || follows_call(&failure->stack, stop, related, call);
-    }
-    if (runner->sweep.page->went_on != 0) {
-      break;
+      if (fk_equal(stack->functions.items[stop], related->functions.items[call])) {
+        return is_check_of_call(runner, stack->places.items[stop], related->places.items[call],
+                                call > first);
+      }
     }
   }
-  return checks;
+  return false;
 }
 
 static void replace(char **text, char *with) {
@@ -109,7 +120,8 @@ static fk_input_status run_with(fk_runner *runner, const fk_bytes *input, fk_inj
   const char *path = runner->path; /* with which a property would insist on all its draws */
   runner->sweep.page->plan = plan;
   runner->sweep.page->kinds = runner->sweep.kinds;
-  runner->sweep.page->done = runner->sweep.page->went_on = 0;
+  runner->sweep.page->done = 0;
+  memset(runner->sweep.page->last_edges, 0, sizeof runner->sweep.page->last_edges);
   runner->sweep.page->listing += plan.kind == 0;
   runner->sweep.runs++;
   runner->path = NULL;
@@ -143,6 +155,25 @@ bool fk_sweep_wants(fk_runner *runner) {
                              : sweep->wants == NULL || sweep->wants(sweep->context, runner);
 }
 
+/* The first of many calls that failed may have nothing to do with the failure. So the outcome is
+ * replaced if the first call of some context gives it alone. */
+static void blame_one_call(fk_runner *runner, const fk_bytes *input) {
+  static fk_contexts contexts;
+  fk_outcome many = runner->outcome;
+  runner->outcome = (fk_outcome){0};
+  fk_list_contexts(runner, input, &contexts);
+  for (const fk_context *each = contexts.items; each < contexts.items + contexts.count; each++) {
+    if (run_with(runner, input, (fk_injection){each->hash, 0, each->kind, FK_HARM_ONCE}) ==
+            FK_INPUT_FAILED &&
+        fk_failure_same(&runner->outcome.failure, &many.failure)) {
+      fk_outcome_free(&many);
+      return;
+    }
+  }
+  fk_outcome_free(&runner->outcome);
+  runner->outcome = many;
+}
+
 fk_input_status fk_harm_call(fk_runner *runner, const fk_bytes *input, const fk_context *context,
                              uint32_t earlier) {
   const fk_failure *only = runner->sweep.only;
@@ -151,6 +182,10 @@ fk_input_status fk_harm_call(fk_runner *runner, const fk_bytes *input, const fk_
     fk_injection plan = {context->hash, earlier, context->kind, (uint16_t)harm};
     fk_input_status status = (harms & harm) != 0 ? run_with(runner, input, plan) : FK_INPUT_PASSED;
     if (status == FK_INPUT_NOT_RUN || (status == FK_INPUT_FAILED && fk_sweep_wants(runner))) {
+      if (status == FK_INPUT_FAILED && harm == FK_HARM_FROM_HERE && only == NULL &&
+          !fk_failure_is_over_limit(&runner->outcome.failure)) {
+        blame_one_call(runner, input);
+      }
       return status;
     }
   }

@@ -38,7 +38,7 @@ test_a_leak_in_recovery_is_red_until_it_is_fixed_whatever_else_changes() {
   before=$(sha1sum build/t_fuzz_harness build/liblib.a)
   FUZZ_INJECT=Allocation fuzz --seed 1
   expect_verdict FAIL
-  expect_output 'strndup was made to fail with ENOMEM +in +work +[^ ]*lib.c:14'
+  expect_output 'strndup was made to fail with ENOMEM +in +work +[^ ]*lib.c:15'
   expect_json '.targets[0].findings | length == 1 and (.[0] | .kind == "leak" and .size == 2 and
     .injected.kind == "allocation" and .injected.frames[0].function == "work")'
   cases -L fuzz-regression
@@ -105,7 +105,7 @@ int work(const char *text, size_t size) {
   mapfile -t tests < <(jq -r '.targets[0].findings[].test' report.json)
 
   fuzzkeep debug "${tests[2]}" <<<'frame'
-  expect_output '#[0-9]+ .* work .*lib.c:22'
+  expect grep -qE '^.gdb. #[0-9]+ .* work .*lib.c:23' "$OUT"
   fuzzkeep accept "${tests[0]}" "${tests[1]}" --reason 'by design'
   expect_status 0
   cases
@@ -126,9 +126,11 @@ int work(const char *text, size_t size) {
 
 test_an_accepted_abort_hides_no_later_bug_of_its_input() {
   library lib.c 'char *volatile held;
-__attribute__((noinline)) void die(void) { fputs("no memory", stderr); abort(); }
-__attribute__((noinline)) void check(int count) { if (count != 1) abort(); }
+void note(const char *text) { if (text[0]) fputs(text, stderr); }
+void die(void) { note("no memory"); abort(); }
+static void check(int count) { if (count != 1) abort(); }
 int work(const char *text, size_t size) {
+  note("begun");
   if (!(held = malloc(1))) die();
   free(held);
   if (!(held = malloc(2))) die();
@@ -160,6 +162,58 @@ int work(const char *text, size_t size) {
   expect_case "t/$(basename "$(regressions | head -n 1)")" Skipped
   fuzz
   expect_output 'not shown to be fixed, because its calls come on other threads.*VERDICT: INCONCLUSIVE'
+}
+
+test_a_failed_check_of_the_harness_or_of_a_cleanup_is_no_abort_on_purpose() {
+  library lib.c 'char *volatile held;
+void destroy(char *block) { assert(block); free(block); }
+int work(const char *text, size_t size) {
+  if (!(held = malloc(1))) return -1;
+  free(held);
+  if (!(held = malloc(2))) return 0;
+  free(held);
+  if (!(held = malloc(3))) return destroy(held), -1;
+  free(held);
+  held = malloc(4), held[0] = 1;
+  free(held);
+  return 0;
+}'
+  with_library 'TIME 100x INJECT allocation'
+  harness t.c 'int result = work((const char *)data, size);
+    assert((result != 0) == (fk_inject_failures() > 0));' '#include <fuzzkeep/inject.h>
+    int work(const char *, size_t);'
+  configure
+  fuzz --keep-going
+  expect_json '[.targets[0].findings[] | .frames[0].function] == ["LLVMFuzzerTestOneInput", "destroy", "work"]
+    and all(.targets[0].findings[]; .kind != "oom-abort")'
+  local command
+  command=$(sed -n 's/^ *to accept: fuzzkeep \(.*\) --reason.*/\1/p' "$OUT" | head -n 1)
+  # shellcheck disable=SC2086 # it is several words
+  fuzzkeep $command --reason later
+  expect_status 0
+}
+
+test_the_one_call_is_named_and_the_harness_may_use_a_replaced_new() {
+  project C CXX <<<'add_fuzz_target(t SOURCES t.cpp new.cpp lib.c TIME 100x INJECT allocation)'
+  put new.cpp '#include <cstdlib>\n#include <new>
+    void *operator new(size_t size) { void *block = malloc(size); if (!block) throw std::bad_alloc(); return block; }
+    void operator delete(void *block) noexcept { free(block); }'
+  library lib.c 'char *volatile held;
+void work(void) {
+  free(held = malloc(1));
+  held = strdup("text"), held[0] = 1;
+  free(held);
+}'
+  harness t.cpp 'kept = malloc(1);
+    void *own = kept;
+    kept = nullptr;
+    std::vector<int> numbers(size + 9);
+    free(own);
+    work();' '#include <vector>
+    extern "C" void work();'
+  configure
+  fuzz --keep-going
+  expect_json '[.targets[0].findings[].injected.call] == ["strdup was made to fail with ENOMEM"]'
 }
 
 test_io_fails_in_every_way_and_correct_code_passes() {

@@ -89,7 +89,19 @@ static void describe_member(const fk_finding *finding, fk_strings *lines) {
   }
 }
 
-static void describe_group(const char *target, const group *self, fk_strings *lines) {
+/* One input may be there several times, with a record each. */
+static size_t count_hash(const fk_target_result *target, const char *hash) {
+  size_t count = 0;
+  for (size_t i = 0; i < target->finding_count + target->other_count; i++) {
+    const char *test = i < target->finding_count ? target->findings[i].test
+                                                 : target->others[i - target->finding_count].test;
+    const char *its = test != NULL ? fk_named_hash(test) : NULL;
+    count += its != NULL && strncmp(its, hash, SHORT_HASH) == 0;
+  }
+  return count;
+}
+
+static void describe_group(const fk_target_result *target, const group *self, fk_strings *lines) {
   const fk_failure *failure = &self->members[0]->failure;
   FK_STRINGS(cases);
   if (fk_faulty_place(failure) != NULL) {
@@ -103,8 +115,8 @@ static void describe_group(const char *target, const group *self, fk_strings *li
     const char *hash = test != NULL ? fk_named_hash(test) : NULL;
     describe_member(self->members[i], lines);
     if (standing_of(self->members[i]) <= OLD && test != NULL) {
-      fk_strings_adopt(&cases, hash != NULL && strchr(hash, '-') == NULL
-                                   ? fk_format("%s/%.*s", target, SHORT_HASH, hash)
+      fk_strings_adopt(&cases, hash != NULL && count_hash(target, hash) == 1
+                                   ? fk_format("%s/%.*s", target->name, SHORT_HASH, hash)
                                    : fk_copy(test));
     }
   }
@@ -140,7 +152,7 @@ void fk_describe_groups(const fk_target_result *target, bool all, fk_strings *li
   for (size_t shown = OPEN; shown < (all ? STANDINGS : FIXED); shown++) {
     for (size_t i = 0; i < count; i++) {
       if (groups[i].worst == shown) {
-        describe_group(target->name, &groups[i], lines);
+        describe_group(target, &groups[i], lines);
       }
     }
   }

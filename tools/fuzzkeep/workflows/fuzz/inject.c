@@ -10,6 +10,7 @@
 
 enum {
   SHARE = 5, /* the engines get so many times its time */
+  LEAST_SEEDS_MS = 3000,
   SHORTEST_TURN_MS = 1000,
   LONGEST_TURN_MS = 5000, /* for which other failures wait */
   PROGRESS_MS = 500
@@ -69,7 +70,11 @@ bool fk_open_injection(fk_search *search) {
   self->target = target;
   fk_set_sweep(&target->runner, kinds, fk_is_new_failure, target);
   fk_guide_add_seeds(&self->guide, &target->normal);
-  self->used_ms = sweep(search, FK_SEED_SWEEP_RUNS, FK_SEED_SWEEP_MS, "seed");
+  uint64_t allowance_ms = search->budget.unit == FK_BUDGET_MILLISECONDS
+                              ? FK_MAX(search->budget.amount / 10, (uint64_t)LEAST_SEEDS_MS)
+                              : UINT64_MAX;
+  self->used_ms =
+      sweep(search, FK_SEED_SWEEP_RUNS, FK_MIN(allowance_ms, (uint64_t)FK_SEED_SWEEP_MS), "seed");
   return !search->closed;
 }
 

@@ -6,8 +6,8 @@
 
 #include "workflows/fuzz/search.h"
 
-/* Sweeps the seeds as the case @inject does, if the target's first search is to inject. On false
- * the target has its verdict. */
+/* Sweeps the seeds as the case @inject does, for a part of the budget, if the target's first search
+ * is to inject. On false the target has its verdict. */
 bool fk_open_injection(fk_search *search);
 /* How long a turn it is owed; 0 for none. */
 uint64_t fk_injection_turn_ms(const fk_search *search);
