@@ -20,8 +20,7 @@ words *words_split(const char *text, size_t size) {
     words *word = malloc(sizeof *word);
     char *copy = word != NULL ? calloc(end - start + 1, 1) : NULL;
     if (copy == NULL) {
-      free(word);
-      /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc) */
+      free(word);  /* NOLINT(clang-analyzer-unix.Malloc) */
       return NULL; /* the bug: the words so far are not freed */
     }
     *word = (words){memcpy(copy, text + start, end - start), list};
