@@ -11,9 +11,8 @@
 
 /* This variable of the harness names a file that holds an fk_injection_page. */
 #define FK_INJECTION_FILE "FUZZKEEP_INJECTION"
-#define FK_MARK_INJECTED                                                                           \
-  "fuzzkeep: injected: " /* then what was done to the call, and its stack                          \
-                          */
+/* Then comes what was done to the call, and its stack. */
+#define FK_MARK_INJECTED "fuzzkeep: injected: "
 
 /* What is done to a call. Each is a bit. */
 typedef enum fk_harm {

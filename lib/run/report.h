@@ -10,8 +10,8 @@
 #define FK_KIND_EXCEPTION "uncaught-exception"
 #define FK_KIND_LEAK "leak"
 #define FK_KIND_OOM "oom"
-#define FK_KIND_OOM_ABORT                                                                          \
-  "oom-abort" /* the code stops itself when INJECT makes an allocation fail */
+/* The code stops itself when INJECT makes an allocation fail. */
+#define FK_KIND_OOM_ABORT "oom-abort"
 #define FK_KIND_RACE "data-race"
 #define FK_KIND_RUNTIME "sanitizer-runtime" /* the tool broke, not the code under test */
 #define FK_KIND_SETUP "setup"               /* likewise: a PROGRAM cannot be given its input */

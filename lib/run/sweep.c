@@ -93,27 +93,23 @@ static bool stops_on_purpose(const fk_runner *runner) {
   return false;
 }
 
-static void replace(char **text, char *with) {
-  free(*text);
-  *text = with;
-}
-
 /* It is another bug than one that the input causes alone at that place. */
 static void blame(fk_runner *runner, fk_injection injection) {
   fk_failure *failure = &runner->outcome.failure;
   bool allocates = injection.kind == FK_INJECT_ALLOCATION;
   failure->injection = injection;
   if (allocates && stops_on_purpose(runner)) {
-    replace(&failure->kind, fk_copy(FK_KIND_OOM_ABORT));
-    replace(&failure->outline, fk_copy(FK_KIND_OOM_ABORT));
-    replace(&failure->site, fk_copy(""));
-    replace(&failure->message,
-            fk_copy("the code under test aborts or exits when memory runs out; this one finding "
-                    "stands for every place where it does"));
+    fk_string_replace(&failure->kind, fk_copy(FK_KIND_OOM_ABORT));
+    fk_string_replace(&failure->outline, fk_copy(FK_KIND_OOM_ABORT));
+    fk_string_replace(&failure->site, fk_copy(""));
+    fk_string_replace(
+        &failure->message,
+        fk_copy("the code under test aborts or exits when memory runs out; this one finding "
+                "stands for every place where it does"));
   }
-  replace(&failure->outline,
-          fk_format("%s (%s failed)", failure->outline, allocates ? "an allocation" : "I/O"));
-  replace(&failure->signature, fk_copy(failure->outline));
+  fk_string_replace(&failure->outline, fk_format("%s (%s failed)", failure->outline,
+                                                 allocates ? "an allocation" : "I/O"));
+  fk_string_replace(&failure->signature, fk_copy(failure->outline));
 }
 
 static fk_input_status run_with(fk_runner *runner, const fk_bytes *input, fk_injection plan) {

@@ -35,6 +35,11 @@ char *fk_format(const char *format, ...) {
   return text.data;
 }
 
+void fk_string_replace(char **text, char *with) {
+  free(*text);
+  *text = with;
+}
+
 void fk_string_free(char **text) {
   free(*text);
   *text = NULL;

@@ -37,6 +37,8 @@ char *fk_copy(const char *text);
 char *fk_copy_n(const char *text, size_t size);
 char *fk_format(const char *format, ...) FK_PRINTF(1, 2);
 void fk_string_free(char **text);
+/* Frees `*text`, which then owns `with`. */
+void fk_string_replace(char **text, char *with);
 
 bool fk_equal(const char *a, const char *b);
 static inline bool fk_is_set(const char *text) {

@@ -187,17 +187,12 @@ char *fk_target_manifest_path(const char *build, const char *config, const char 
   return fk_format("%s/_fuzzkeep/manifest/config-%s/%s", build, config, declared);
 }
 
-static void replace_text(char **text, char *with) {
-  free(*text);
-  *text = with;
-}
-
 bool fk_target_load(const char *manifest, const char *name, fk_target *target, fk_error *error) {
   bool loaded = fk_manifest_load(manifest, fk_target_fields, target, error);
-  replace_text(&target->name, fk_copy(name));
+  fk_string_replace(&target->name, fk_copy(name));
   if (target->all_properties != 0 && strlen(name) > strlen(target->declared)) {
-    replace_text(&target->property, fk_copy(name + strlen(target->declared) + 1));
-    replace_text(&target->corpus, fk_format("%s%s", target->corpus, target->property));
+    fk_string_replace(&target->property, fk_copy(name + strlen(target->declared) + 1));
+    fk_string_replace(&target->corpus, fk_format("%s%s", target->corpus, target->property));
     fk_strings_printf(&target->environment, FK_CHOSEN_PROPERTY "=%s", target->property);
   }
   return loaded;
@@ -207,10 +202,10 @@ bool fk_target_load_instrumented(const fk_target *target, const fk_instrumented 
                                  fk_target *instrumented, fk_error *error) {
   FK_AUTO char *path = fk_target_manifest_path(tree->build, target->config, target->declared);
   bool loaded = fk_target_load(path, target->name, instrumented, error);
-  replace_text(&instrumented->sanitizer, fk_copy(tree->sanitizer));
-  replace_text(&instrumented->valgrind, fk_copy(tree->valgrind));
-  replace_text(&instrumented->suppressions, fk_copy(tree->suppressions));
-  replace_text(&instrumented->archer, fk_copy(tree->archer));
+  fk_string_replace(&instrumented->sanitizer, fk_copy(tree->sanitizer));
+  fk_string_replace(&instrumented->valgrind, fk_copy(tree->valgrind));
+  fk_string_replace(&instrumented->suppressions, fk_copy(tree->suppressions));
+  fk_string_replace(&instrumented->archer, fk_copy(tree->archer));
   if (tree->sanitizer[0] != '\0') {
     instrumented->timeout_ms *= fk_is_set(tree->valgrind) ? VALGRIND_SLOWDOWN : SANITIZER_SLOWDOWN;
     instrumented->rss_limit_mb += instrumented->rss_limit_mb != 0

@@ -10,8 +10,7 @@
 #include <string.h>
 
 enum {
-  SWEEP_RUNS = 5000, /* and two for each input */
-  SWEEP_MS = 300000
+  SWEEP_RUNS = 5000 /* and two for each input */
 };
 
 static bool build(fk_coverage_runner *coverage, fk_error *error) {
@@ -158,11 +157,14 @@ static bool wants_none(void *context, fk_runner *runner) {
 }
 
 bool fk_coverage_inject(fk_coverage_runner *coverage, const fk_samples *samples) {
+  if (coverage->inject == 0) {
+    return true;
+  }
   fk_session_target *target = coverage->target;
   fk_runner *runner = &coverage->runner;
   fk_guide guide = {0};
   FK_STRINGS(limits);
-  for (size_t i = 0; i < samples->count && coverage->inject != 0; i++) {
+  for (size_t i = 0; i < samples->count; i++) {
     if (samples->items[i].usable) {
       fk_guide_add(&guide, samples->items[i].path);
     }
@@ -170,9 +172,9 @@ bool fk_coverage_inject(fk_coverage_runner *coverage, const fk_samples *samples)
   fk_set_sweep(runner, coverage->inject, wants_none, NULL);
   runner->stacks.symbolizer = coverage->tree.symbolizer;
   fk_show_progress("%s: measuring error paths", target->name);
-  fk_session_progress(target->session, "measuring", 2 * (uint64_t)SWEEP_MS);
+  fk_session_progress(target->session, "measuring", 2 * (uint64_t)FK_SWEEP_MS);
   bool done = fk_guide_run(&guide, runner, guide.paths.count * 2 + SWEEP_RUNS,
-                           fk_now_ms() + SWEEP_MS) == FK_INPUT_PASSED;
+                           fk_now_ms() + FK_SWEEP_MS) == FK_INPUT_PASSED;
   fk_runner_stop(runner);
   fk_guide_limits(&guide, coverage->inject, &limits);
   for (size_t i = 0; done && i < limits.count; i++) {

@@ -1,6 +1,6 @@
 /* The part of a target's search that makes calls fail, in the seeds and in what the engines find.
  *
- * The engines run as they do without INJECT, so an ordinary input loses no time to it. */
+ * It takes turns beside the engines, in which no call is made to fail. */
 #ifndef FUZZKEEP_WORKFLOWS_FUZZ_INJECT_H
 #define FUZZKEEP_WORKFLOWS_FUZZ_INJECT_H
 
