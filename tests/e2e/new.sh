@@ -690,6 +690,44 @@ END
   expect_output 'No draft works as it is.* pass a valid out'
 }
 
+test_what_crashes_on_one_file_and_works_on_others_is_kept_and_the_file_is_a_seed() {
+  put lib.h 'typedef struct doc doc;\ndoc *doc_parse(const char *text);\nvoid doc_free(doc *self);
+void doc_walk(doc *self);\nvoid doc_misuse(doc *self);\nint tag_parse(const char *text);\n'
+  cat >lib.c <<END
+#include "lib.h"
+#include <stdlib.h>
+#include <string.h>
+static volatile int seen;
+#define BRANCH(value) switch (value) { $(seq 97 102 | sed 's/.*/case &: seen = &; break;/' | xargs) }
+doc *doc_parse(const char *text) {
+  if (*text != 1) return NULL;
+  BRANCH(text[1])
+  return (doc *)strdup(text);
+}
+void doc_free(doc *self) { free(self); }
+void doc_walk(doc *self) { if (strlen((char *)self) > 20000) abort(); }
+void doc_misuse(doc *self) { abort(); }
+int tag_parse(const char *text) {
+  if (*text == 1) BRANCH(text[1])
+  return strlen(text) > 20000 ? (abort(), 1) : 0;
+}
+END
+  put data/a '\001a' && put data/b '\001b' && printf '\001c%20000s' '' >data/long
+  project <<<'add_library(lib lib.c)'
+  configure
+  fuzzkeep new --function doc_parse --write
+  expect_output 'note: it leaves out doc_misuse.* fails on data/long .abort.'
+  fuzzkeep new --function tag_parse --write
+  expect_output '^Added these lines'
+  put fuzz/own.c 'int tag_parse(const char *);\n#include <stdlib.h>\n#include <string.h>
+int LLVMFuzzerTestOneInput(const char *d, size_t n) { char *t = strndup(d, n); tag_parse(t); free(t); return 0; }\n'
+  fuzzkeep new --write
+  build
+  cases
+  local target
+  for target in doc_parse tag_parse own; do expect_case "$target/@seeds/data/long" Failed; done
+}
+
 test_the_runner_up_gets_a_thorough_trial_when_the_best_is_passed_over() {
   put lib.h 'void doc_parse(const char *text);\nvoid tag_parse(const char *text);\n'
   cat >lib.c <<END

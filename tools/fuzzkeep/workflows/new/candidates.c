@@ -59,9 +59,9 @@ double fk_speed_of(fk_intake intake) {
 
 double fk_worth(const fk_candidate *candidate) {
   const fk_function *function = candidate->function;
-  double worth = candidate->trial.reach * (candidate->trial.grade == FK_PASSES ? 1
-                                           : fk_is_ready(candidate)            ? 0.7
-                                                                               : 1e-6);
+  double worth = candidate->trial.reach * (candidate->trial.grade >= FK_FINDS ? 1
+                                           : fk_is_ready(candidate)           ? 0.7
+                                                                              : 1e-6);
   return function == NULL ? worth
                           : worth * share_of_new_code(function) * fk_speed_of(candidate->intake) *
                                 (function->hints & (FK_HINT_WRITES | FK_HINT_PRIVATE) ? 0.1 : 1);

@@ -8,6 +8,7 @@ enum {
   SEARCH_MS = 60000,
   REPAIR_MS = 8000, /* after a thorough trial has failed */
   MOST_REPAIRS = 3,
+  MOST_CRASHING = 6, /* functions, and calls of the best, that get a thorough trial */
   LEAST_REACH = 25,
   OUTDOING_FACTOR = 3
 };
@@ -129,8 +130,62 @@ static void pass_over_side_roads(fk_candidates *candidates) {
   }
 }
 
+static void confirm(fk_contest *self, fk_climber *owner) {
+  fk_propose(self, owner, 0);
+  fk_run_round(self, true);
+  owner->confirmed = true;
+}
+
+static size_t edges_of(const fk_trial *trial, const char *path) {
+  for (size_t i = 0; i < trial->samples.count; i++) {
+    if (fk_equal(trial->samples.items[i].path, path)) {
+      return trial->samples.items[i].edges.count;
+    }
+  }
+  return 0;
+}
+
+/* Whether more files pass through a change than crash in it. One that gets less than half as far as
+ * the first that crashes shows nothing. */
+static bool mostly_works(const fk_trial *changed, const fk_trial *plain) {
+  size_t depth = edges_of(plain, changed->fatal.items[0]);
+  size_t passing = 0;
+  for (size_t i = 0; i < changed->samples.count; i++) {
+    const fk_sample *sample = &changed->samples.items[i];
+    size_t before = edges_of(plain, sample->path);
+    passing += sample->usable && sample->edges.count != before && 2 * before >= depth;
+  }
+  return passing > changed->fatal.count;
+}
+
+/* Puts back a call or a constant that was dropped for a crash on a file, if that is a finding. */
+static void keep_finding(fk_contest *self, fk_climber *owner) {
+  fk_candidate *candidate = owner->candidate;
+  for (size_t i = 0; i < FK_MIN(owner->crashing.count, (size_t)MOST_CRASHING) &&
+                     candidate->trial.grade != FK_FINDS && fk_rig_works(&self->candidates->rig);
+       i++) {
+    fk_candidate plain = *candidate;
+    candidate->outline.choices = json_copy(plain.outline.choices);
+    candidate->trial = (fk_trial){0};
+    fk_merge_outlines(&candidate->outline, &(fk_outline){0}, &owner->crashing.items[i].outline);
+    confirm(self, owner);
+    bool keeps =
+        candidate->trial.grade == FK_FINDS && mostly_works(&candidate->trial, &plain.trial);
+    fk_candidate *loser = keeps ? &plain : candidate;
+    json_decref(loser->outline.choices);
+    fk_trial_free(&loser->trial);
+    *candidate = keeps ? *candidate : plain;
+  }
+}
+
 /* Ends when the best has had a thorough trial, which also finds its seeds, or none works. */
 static void confirm_best(fk_contest *self, fk_purpose purpose) {
+  for (size_t i = 0, tried = 0; i < self->count && tried < MOST_CRASHING; i++) {
+    if (self->climbers[i].candidate->trial.grade == FK_CRASHES) { /* it may work on other files */
+      confirm(self, &self->climbers[i]);
+      tried++;
+    }
+  }
   for (int turn = 1; fk_rig_works(&self->candidates->rig); turn++) {
     if (purpose == FK_TO_CHOOSE && fk_best_climber(self)->confirmed) {
       pass_over_side_roads(self->candidates);
@@ -140,12 +195,14 @@ static void confirm_best(fk_contest *self, fk_purpose purpose) {
     if (best->confirmed || !fk_is_ready(best->candidate)) {
       break;
     }
-    fk_propose(self, best, 0);
-    fk_run_round(self, true);
-    best->confirmed = true;
-    if (best->candidate->trial.grade < before && turn <= MOST_REPAIRS) {
+    confirm(self, best);
+    fk_grade grade = best->candidate->trial.grade;
+    if (grade < before && grade != FK_FINDS && turn <= MOST_REPAIRS) {
       repair(self, best);
     }
+  }
+  if (fk_is_ready(fk_best_climber(self)->candidate)) {
+    keep_finding(self, fk_best_climber(self));
   }
 }
 
@@ -172,6 +229,7 @@ void fk_improve(fk_candidates *candidates, fk_purpose purpose) {
     fk_bytes_free(&each->known.bytes);
     json_decref(each->losses);
     fk_moves_free(&each->next);
+    fk_moves_free(&each->crashing);
   }
   free(self.climbers);
 }

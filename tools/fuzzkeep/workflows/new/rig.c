@@ -75,7 +75,7 @@ static void pack_samples(fk_rig *rig) {
   for (size_t i = 0; i < rig->repository->samples.count; i++) {
     const char *path = rig->repository->samples.items[i];
     FK_BYTES(content);
-    if (!fk_strings_has(&rig->costly, path)) {
+    if (!fk_is_withheld(rig, path)) {
       fk_read_file(path, FK_LARGEST_SAMPLE, &content, FK_IGNORED);
     }
     fk_bytes_add(&content, "\n", content.size == 0); /* libFuzzer takes no empty one from us */
@@ -268,11 +268,16 @@ void fk_rig_run(fk_rig *rig, fk_trial *const *trials, size_t count, unsigned sea
     fk_strings_free(&rig->costly);
     pack_samples(rig);
   }
-  for (size_t costly = SIZE_MAX; costly != rig->costly.count;) {
-    costly = rig->costly.count;
+  for (bool again = true; again;) {
+    size_t withheld = rig->costly.count + rig->crashed.fatal.count;
     run_once(rig, trials, count, search_ms, thorough);
-    if (costly != rig->costly.count) {
+    again = withheld != rig->costly.count + rig->crashed.fatal.count;
+    if (again) {
       pack_samples(rig);
     }
+  }
+  if (rig->crashed.fatal.count > 0) {
+    fk_trial_reset(&rig->crashed);
+    pack_samples(rig);
   }
 }

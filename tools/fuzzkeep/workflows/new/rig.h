@@ -20,7 +20,7 @@ json_t *fk_reached_by(const json_t *graph, const fk_trial *trial);
 /* Refuses the trial if one of those is missing or dangerous. */
 void fk_rig_screen(const json_t *graph, const json_t *missing, fk_trial *trial);
 /* Runs those of the trials that have no grade yet, in what was linked last. A `thorough` one gets
- * all samples. */
+ * all samples, and must be the only one. */
 void fk_rig_run(fk_rig *rig, fk_trial *const *trials, size_t count, unsigned search_ms,
                 bool thorough);
 

@@ -111,11 +111,8 @@ void fk_propose(fk_contest *self, fk_climber *owner, size_t quota) {
 
 /* Each step and each unusual choice has to pay for itself. */
 static double value_of(const fk_attempt *self, const fk_attempt *best) {
-  static const double of_grade[] = {[FK_UNUSABLE] = 0.05,
-                                    [FK_CRASHES] = 0.06,
-                                    [FK_LEAKS] = 0.15,
-                                    [FK_FAILS_LATER] = 0.3,
-                                    [FK_PASSES] = 1};
+  static const double of_grade[] = {[FK_UNUSABLE] = 0.05,   [FK_CRASHES] = 0.06, [FK_LEAKS] = 0.15,
+                                    [FK_FAILS_LATER] = 0.3, [FK_FINDS] = 0.3,    [FK_PASSES] = 1};
   const fk_trial *trial = &self->item.trial;
   /* Until something depends on the input, any more code is a step towards that. */
   double stepping = 3 + 1.5 * (double)trial->edges / ((double)trial->edges + 20);
@@ -200,8 +197,7 @@ static void forgive_losses(fk_climber *owner) {
 }
 
 /* A call or a constant that makes a passing draft crash is dropped, but the bug may be real. */
-static void note_dropped(fk_candidate *candidate, const fk_attempt *self,
-                         const fk_attempt *former) {
+static void note_dropped(fk_climber *owner, const fk_attempt *self, const fk_attempt *former) {
   const fk_trial *trial = &self->item.trial;
   const fk_outline *outline = &self->move.outline;
   const char *value = strchr(self->move.name, '=');
@@ -209,11 +205,21 @@ static void note_dropped(fk_candidate *candidate, const fk_attempt *self,
       (trial->grade != FK_CRASHES && trial->grade != FK_FAILS_LATER)) {
     return;
   }
-  if (value != NULL && fk_is_one_of(value, "=[A-Z]* =*::*") && !fk_equal(value, "=NULL")) {
-    fk_note_dropped(candidate, value + 1, trial->why);
-  } else if (outline->count == former->move.outline.count + 1 &&
-             outline->steps[outline->count - 1] != former->move.outline.steps[outline->count - 2]) {
-    fk_note_dropped(candidate, outline->steps[outline->count - 1]->name, trial->why);
+  const fk_outline *base = &former->move.outline;
+  const fk_function *last = outline->steps[outline->count - 1];
+  const char *word =
+      value != NULL && fk_is_one_of(value, "=[A-Z]* =*::*") && !fk_equal(value, "=NULL") ? value + 1
+      : outline->count == base->count + 1 && last != base->steps[base->count - 1] ? last->name
+                                                                                  : NULL;
+  if (word == NULL || fk_set_has(owner->candidate->dropped, word)) {
+    return;
+  }
+  fk_note_dropped(owner->candidate, word, trial->why);
+  if (trial->grade == FK_CRASHES) {
+    json_auto_t *none = json_object();
+    fk_merge_outlines(
+        fk_add_move(&owner->crashing, &(fk_outline){.choices = none}, fk_copy(word), 0), base,
+        outline);
   }
 }
 
@@ -228,7 +234,7 @@ static void judge(fk_climber *owner, fk_attempt **attempts, size_t count) {
     bool loses = attempts[i]->value <= former->value;
     attempts[i]->value *= i == 0 || attempts[i]->is_finalist;
     owner->hope = FK_MAX(owner->hope, trial->reach);
-    note_dropped(candidate, attempts[i], former);
+    note_dropped(owner, attempts[i], former);
     if (trial->opens_input) {
       fk_pass_a_path(&attempts[i]->move.outline, &owner->next);
     }
@@ -332,7 +338,7 @@ void fk_run_round(fk_contest *self, bool thorough) {
   }
   for (size_t i = 0; i < self->attempt_count; i++) {
     fk_batch_item *item = &self->attempts[i]->item;
-    if (item->trial.grade == FK_FAILS_LATER && item->draft.nulls.count > 0 &&
+    if (item->trial.grade >= FK_FAILS_LATER && item->draft.nulls.count > 0 &&
         fk_equal(item->trial.failure, "SEGV")) { /* that NULL is the likeliest cause */
       item->trial.grade = FK_UNUSABLE;
     }

@@ -3,6 +3,7 @@
 #include "os/files.h"
 #include "support/read.h"
 #include "survey/protocol.h"
+#include "workflows/new/seeds.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +13,7 @@ enum {
   QUIET_OUTPUT = 500, /* libFuzzer's own */
   MOST_FOUND = 400,
   MOST_COSTLY = 12,
+  MOST_FATAL = 2, /* what crashes on more files is likelier to misuse the library */
   LARGEST_FOUND = 16 * 1024,
   LARGEST_LOG = 256 * 1024 * 1024
 };
@@ -32,6 +34,7 @@ void fk_trial_free(fk_trial *trial) {
   fk_bytes_free(&trial->failing.bytes);
   fk_edges_free(&trial->noise);
   fk_samples_free(&trial->samples);
+  fk_strings_free(&trial->fatal);
 }
 
 void fk_trial_reset(fk_trial *trial) {
@@ -76,6 +79,10 @@ static char *describe_input(const fk_rig *rig, const fk_pack *given, size_t numb
              : fk_copy("a generated input");
 }
 
+bool fk_is_withheld(const fk_rig *rig, const char *sample) {
+  return fk_strings_has(&rig->costly, sample) || fk_strings_has(&rig->crashed.fatal, sample);
+}
+
 static void note_edges(const fk_rig *rig, fk_trial *trial, const fk_trial_entry *entry,
                        const char *input) {
   size_t first = FK_FIRST_GIVEN + FK_NOISES;
@@ -87,7 +94,9 @@ static void note_edges(const fk_rig *rig, fk_trial *trial, const fk_trial_entry 
     fk_sample *sample =
         fk_samples_add(&trial->samples, rig->repository->samples.items[entry->number - first]);
     sample->size = entry->size;
-    sample->usable = entry->leaked == 0 && !fk_strings_has(&rig->costly, sample->path);
+    sample->usable = entry->leaked == 0 && !fk_is_withheld(rig, sample->path);
+    fk_strings_add_many(&trial->fatal,
+                        entry->leaked > 0 && trial->fatal.count == 0 ? sample->path : NULL, NULL);
     fk_edges_add(&sample->edges, edges, entry->listed);
   }
   free(edges);
@@ -147,7 +156,7 @@ static char *describe_failure(const char *output) {
                                                   : fk_copy("its process ended");
 }
 
-void fk_grade_trial(fk_rig *rig, const fk_pack *given, const char *complaint, fk_trial *trial) {
+static void grade_run(fk_rig *rig, const fk_pack *given, const char *complaint, fk_trial *trial) {
   FK_BYTES(last);
   FK_BYTES(output);
   fk_trial_entry entry;
@@ -197,5 +206,28 @@ void fk_grade_trial(fk_rig *rig, const fk_pack *given, const char *complaint, fk
   }
   if (later) {
     fk_pack_add(&trial->failing, input, entry.size);
+  }
+  fk_trial *crashed = &rig->crashed;
+  if (trial->grade == FK_CRASHES && given == &rig->all && crashed->fatal.count < MOST_FATAL) {
+    if (crashed->fatal.count == 0) {
+      memcpy(crashed->why, trial->why, sizeof trial->why);
+      memcpy(crashed->failure, trial->failure, sizeof trial->failure);
+    }
+    if (fk_strings_add_once(&crashed->fatal, rig->repository->samples.items[sample])) {
+      fk_trial_reset(trial);
+    }
+  }
+}
+
+void fk_grade_trial(fk_rig *rig, const fk_pack *given, const char *complaint, fk_trial *trial) {
+  const fk_trial *crashed = &rig->crashed;
+  FK_STRINGS(seeds);
+  grade_run(rig, given, complaint, trial);
+  if (crashed->fatal.count > 0 && trial->grade >= FK_CRASHES) {
+    fk_choose_seeds(trial, &seeds);
+    fk_refuse(trial, trial->grade >= FK_FAILS_LATER && seeds.count > 0 ? FK_FINDS : FK_CRASHES,
+              "%s", crashed->why);
+    memcpy(trial->failure, crashed->failure, sizeof trial->failure);
+    fk_strings_add_all(&trial->fatal, &crashed->fatal);
   }
 }

@@ -22,6 +22,7 @@ typedef enum fk_grade {
   FK_CRASHES,     /* on a file of the repository */
   FK_LEAKS,       /* on the empty input, on the best sample, or on many inputs */
   FK_FAILS_LATER, /* on a generated input, which may be a bug of the library */
+  FK_FINDS,       /* it crashes on a file or two of the repository, and works on others */
   FK_PASSES
 } fk_grade;
 
@@ -50,8 +51,9 @@ typedef struct fk_trial {
   bool prints;
   fk_pack found;   /* what it needs of `known` and of the search to take those edges */
   fk_pack failing; /* a generated input on which it failed */
-  fk_edges noise;  /* these two only if it was thorough */
+  fk_edges noise;  /* these three only if it was thorough */
   fk_samples samples;
+  fk_strings fatal; /* samples on which it failed */
 } fk_trial;
 
 void fk_trial_free(fk_trial *trial);
@@ -71,12 +73,15 @@ typedef struct fk_rig {
   fk_pack first;  /* noise, and the first few samples */
   fk_pack all;
   fk_strings costly; /* samples that took too much time or memory, and are left out */
+  fk_trial crashed;  /* in a thorough trial: its `fatal` so far, and why the first was */
   fk_error error;    /* set if nothing can be tried */
 } fk_rig;
 
+bool fk_is_withheld(const fk_rig *rig, const char *sample);
+
 /* Grades a trial that has run on the `given` inputs, by the files that it left. If one of those was
- * too costly, the rig notes it and the trial stays untried. `complaint` says why the driver failed,
- * or is NULL. */
+ * too costly, or crashed a thorough trial, the rig notes it and the trial stays untried.
+ * `complaint` says why the driver failed, or is NULL. */
 void fk_grade_trial(fk_rig *rig, const fk_pack *given, const char *complaint, fk_trial *trial);
 
 #endif
