@@ -174,7 +174,8 @@ static void add_function(const place *at, const json_t *node, bool is_template) 
       .result = constructs ? owner_of(at) : result_of(at, type),
       .parameters = {{"", .type = owner_of(at)}},
       .parameter_count = is_method,
-      .hints = constructs ? FK_HINT_MAKES : fk_hints_of(name),
+      .hints = (constructs ? FK_HINT_MAKES : fk_hints_of(name)) |
+               (fk_hints_of(fk_json_get_text(at->owner, "name")) & FK_HINT_WRITES),
       .has_body = is_template || fk_set_has(node, "explicitlyDefaulted"),
       .is_template = is_template,
       .is_virtual = fk_json_get_flag(node, "virtual")};

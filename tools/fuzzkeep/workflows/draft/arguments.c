@@ -91,8 +91,9 @@ static const char *pass_record(fk_call *call, size_t index) {
   fk_parameter fields[FK_MOST_FIELDS];
   size_t count = call->fresh.count > lines ? fk_fields(call->draft->api, type, fields) : 0;
   for (size_t i = 0; i < count; i++) {
-    const char *result =
-        fields[i].type.base == FK_TYPE_CALLBACK ? choose_stubs(call, index, false) : NULL;
+    bool is_stub = fields[i].type.base == FK_TYPE_CALLBACK &&
+                   !(call->holder != NULL && fk_is_reader(call->draft->api, &fields[i]));
+    const char *result = is_stub ? choose_stubs(call, index, false) : NULL;
     const char *stub = result != NULL ? fk_add_stub(call->draft, &fields[i], result) : NULL;
     if (stub != NULL) {
       fk_strings_printf(&call->fresh, "%s.%s = %s;", argument + (argument[0] == '&'),
@@ -104,10 +105,14 @@ static const char *pass_record(fk_call *call, size_t index) {
 
 /* The type that the harness declares for what a pointer or a reference leads to, or NULL. */
 static const char *type_of_output(fk_draft *draft, const fk_function *function,
-                                  const fk_type *type) {
+                                  const fk_parameter *parameter) {
+  const fk_type *type = &parameter->type;
   unsigned pointers = type->pointers - !type->reference;
+  bool is_small_number = type->base == FK_TYPE_BYTE &&
+                         fk_has_word(parameter->name, "channels flag* type version count num code");
   if (pointers > 1 || type->wrapped ||
-      (pointers == 0 && (type->constant || (fk_is_bytes(type) && !type->reference)))) {
+      (pointers == 0 &&
+       (type->constant || (fk_is_bytes(type) && !type->reference && !is_small_number)))) {
     return NULL;
   }
   if (type->base == FK_TYPE_UNKNOWN) {
@@ -144,7 +149,7 @@ static const char *pass_output(fk_call *call, size_t index) {
   fk_draft *draft = call->draft;
   const fk_parameter *parameter = &call->function->parameters[index];
   const char *spelled =
-      parameter->is_array ? NULL : type_of_output(draft, call->function, &parameter->type);
+      parameter->is_array ? NULL : type_of_output(draft, call->function, parameter);
   FK_STRINGS(options);
   fk_strings_add_many(&options, parameter->has_default ? "default" : NULL, NULL);
   fk_strings_add_many(&options, spelled != NULL ? "variable" : NULL, NULL);

@@ -99,6 +99,7 @@ typedef struct fk_call {
   fk_strings fresh;      /* lines that come before it, each time that it is repeated */
   fk_strings always;     /* lines that free what it leaves */
   fk_strings on_success; /* the same, for when it has succeeded */
+  bool takes_input;      /* so it is not repeated */
   size_t first_object;   /* of those that it leaves */
 } fk_call;
 
@@ -131,6 +132,10 @@ void fk_note_null(fk_call *call, size_t index);
 
 /* Appends one that returns `result`. Returns its name, or NULL if the type is too hard. */
 const char *fk_add_stub(fk_draft *draft, const fk_parameter *callback, const char *result);
+/* Whether it is a callback through which the library asks for the next bytes. */
+bool fk_is_reader(fk_api *api, const fk_parameter *callback);
+/* Appends one that gives it the input, and returns its name. */
+const char *fk_add_reader(fk_call *call, const fk_parameter *callback);
 /* Whether the type is an abstract class whose pure methods can all be stubs. */
 bool fk_can_stub(fk_api *api, const fk_type *type);
 /* Declares a subclass with those, and returns its name. */

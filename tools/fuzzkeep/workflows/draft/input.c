@@ -1,6 +1,7 @@
 /* The ways in which a function could take the input, and the buffers for its output. */
 #include "core/words.h"
 #include "workflows/draft/draft.h"
+#include "workflows/draft/examples.h"
 
 #include <string.h>
 
@@ -12,6 +13,7 @@
 enum {
   NONE = FK_MOST_FIELDS,
   MOST_WAYS = 4,
+  MOST_CALLBACKS = 16, /* a struct with more fields is the library's to fill */
   OUTPUT_BYTES = 65536,
   OUTPUT_ITEMS = 1024
 };
@@ -73,7 +75,9 @@ static int likelihood_of_length(slots in, size_t buffer, size_t index) {
       distance < 2 &&
       !fk_has_word(length->name, "fl*g* opt* mask mode depth level off* pos* index start");
   bool is_of_output = of->type.constant && fk_has_word(length->name, "out* dst* dest*");
-  if (!is_number || distance > 4 || !(named || is_plain) || is_of_output) {
+  bool is_of_another =
+      index < buffer && index > 0 && is_buffer(length - 1) && length[-1].type.base != FK_TYPE_VOID;
+  if (!is_number || distance > 4 || !(named || is_plain) || is_of_output || is_of_another) {
     return 0;
   }
   bool other_side = fk_has_word(length->name, OUTPUT_WORDS) !=
@@ -121,7 +125,8 @@ static void add_ways_of(ways *self, fk_api *api, const fk_function *function, si
       add_way(self, (way){FK_INTAKE_PATH, index, NONE, NONE, base.score + 5 + path});
     }
   }
-  base.intake = value && (type->base == FK_TYPE_VECTOR || type->base == FK_TYPE_SPAN)
+  base.intake = (value && (type->base == FK_TYPE_VECTOR || type->base == FK_TYPE_SPAN)) ||
+                        fk_is_reader(api, parameter)
                     ? FK_INTAKE_BYTES
                 : value && type->base == FK_TYPE_PATH ? FK_INTAKE_PATH
                 : is_stream(type) ? (type->base == FK_TYPE_FILE ? FK_INTAKE_FILE : FK_INTAKE_STREAM)
@@ -135,8 +140,10 @@ static void add_ways_of(ways *self, fk_api *api, const fk_function *function, si
   fk_parameter fields[FK_MOST_FIELDS];
   size_t count = type->pointers <= 1 && fk_can_declare(type) ? fk_fields(api, type, fields) : 0;
   for (size_t i = 0; i < count; i++) {
-    if (is_buffer(&fields[i]) && fields[i].type.pointers == 1 &&
-        (fields[i].type.constant || count == 2 || fk_has_word(fields[i].name, "in src"))) {
+    if (count <= MOST_CALLBACKS && fk_is_reader(api, &fields[i])) {
+      add_way(self, (way){FK_INTAKE_BYTES, index, i, NONE, 15});
+    } else if (is_buffer(&fields[i]) && fields[i].type.pointers == 1 &&
+               (fields[i].type.constant || count == 2 || fk_has_word(fields[i].name, "in src"))) {
       add_buffer_ways(self, (slots){fields, count}, i,
                       (way){FK_INTAKE_BYTES, index, i, NONE,
                             value || type->constant ? 0
@@ -329,7 +336,11 @@ static void pass_in_fields(fk_call *call, way chosen, bool terminated) {
   const char *values[FK_MOST_FIELDS] = {0};
   slots in = {fields, fk_fields(call->draft->api,
                                 &call->function->parameters[chosen.parameter].type, fields)};
-  pass_bytes(call, in, chosen.field, chosen.length, terminated, values);
+  if (is_buffer(&fields[chosen.field])) {
+    pass_bytes(call, in, chosen.field, chosen.length, terminated, values);
+  } else {
+    values[chosen.field] = fk_add_reader(call, &fields[chosen.field]);
+  }
   pass_outputs(call, in, values);
   call->holder = &call->function->parameters[chosen.parameter];
   const char *object = call->arguments[chosen.parameter] = fk_find_argument(call, chosen.parameter);
@@ -366,6 +377,7 @@ static void pass_input(fk_call *call, way chosen) {
   bool terminated =
       choose_precaution(draft, chosen.length != NONE) || chosen.intake == FK_INTAKE_TEXT;
   draft->intake = chosen.intake;
+  call->takes_input = true;
   if (chosen.field != NONE) {
     pass_in_fields(call, chosen, terminated);
   } else if (chosen.intake == FK_INTAKE_PATH || chosen.intake == FK_INTAKE_FILE) {
@@ -374,6 +386,8 @@ static void pass_input(fk_call *call, way chosen) {
   } else if (is_buffer(parameter)) {
     pass_bytes(call, (slots){function->parameters, function->parameter_count}, chosen.parameter,
                chosen.length, terminated, call->arguments);
+  } else if (parameter->type.base == FK_TYPE_CALLBACK) {
+    call->arguments[chosen.parameter] = fk_add_reader(call, parameter);
   } else {
     call->arguments[chosen.parameter] = pass_container(draft, &parameter->type);
   }
@@ -398,6 +412,26 @@ static void pass_stream_on(fk_call *call) {
   }
 }
 
+/* Or each of the two calls may get all the bytes, if the examples make one after the other. */
+static void pass_bytes_again(fk_call *call) {
+  fk_draft *draft = call->draft;
+  const fk_function *function = call->function;
+  if (draft->intake != FK_INTAKE_BYTES || draft->depth > 0 || draft->loops ||
+      !(function->hints & FK_HINT_PARSES) ||
+      fk_follows_in_examples(draft->examples, draft->outline->entry, function) == 0) {
+    return;
+  }
+  way best = list_ways(draft->api, function, false).items[0];
+  FK_STRINGS(options);
+  fk_strings_add_many(&options, "yes", "no", NULL);
+  if (best.intake == FK_INTAKE_BYTES && best.field == NONE && best.length != NONE &&
+      (function->parameters[best.parameter].type.constant ||
+       !fk_has_word(function->name, "read")) &&
+      fk_choose(draft, fk_text(draft, "%s again", function->symbol), &options, false) == 0) {
+    pass_input(call, best);
+  }
+}
+
 void fk_pass_buffers(fk_call *call, bool is_entry) {
   const fk_function *function = call->function;
   bool opens_files = false;
@@ -416,6 +450,7 @@ void fk_pass_buffers(fk_call *call, bool is_entry) {
     pass_input(call, found.items[fk_choose(call->draft, "input", &options, false)]);
   } else {
     pass_stream_on(call);
+    pass_bytes_again(call);
   }
   pass_outputs(call, (slots){function->parameters, function->parameter_count}, call->arguments);
 }
