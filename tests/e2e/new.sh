@@ -22,6 +22,11 @@ expect_ready() {
     "$(printf '%s\n' "$@" | LC_ALL=C sort)"
 }
 
+# cases_of <first> <last>: as many branches of a switch.
+cases_of() {
+  seq "$1" "$2" | sed 's/.*/case &: seen = &; break;/' | xargs
+}
+
 # Each function checks what it is given. With BUG, each also fails on an input that starts with "X".
 c_library() {
   mkdir -p lib
@@ -601,7 +606,7 @@ test_a_setter_does_not_become_the_target_because_the_parser_leaks() {
 static volatile int seen;
 static void *volatile lost;
 void doc_parse(const char *text) {
-  for (lost = malloc(9); *text; text++) switch (*text) { $(seq 97 122 | sed 's/.*/case &: seen = &; break;/') }
+  for (lost = malloc(9); *text; text++) switch (*text) { $(cases_of 97 122) }
 }
 void doc_set_name(const char *name) { if (*name == 'a') seen++; }
 END
@@ -698,7 +703,7 @@ void doc_walk(doc *self);\nvoid doc_misuse(doc *self);\nint tag_parse(const char
 #include <stdlib.h>
 #include <string.h>
 static volatile int seen;
-#define BRANCH(value) switch (value) { $(seq 97 102 | sed 's/.*/case &: seen = &; break;/' | xargs) }
+#define BRANCH(value) switch (value) { $(cases_of 97 102) }
 doc *doc_parse(const char *text) {
   if (*text != 1) return NULL;
   BRANCH(text[1])
@@ -728,11 +733,109 @@ int LLVMFuzzerTestOneInput(const char *d, size_t n) { char *t = strndup(d, n); t
   for target in doc_parse tag_parse own; do expect_case "$target/@seeds/data/long" Failed; done
 }
 
+test_the_input_goes_through_a_read_callback_or_to_both_calls_of_a_decoder() {
+  cat >lib.h <<'END'
+#include <stddef.h>
+typedef enum { MORE, DONE } status;
+typedef status read_fn(void *user, unsigned char buffer[], size_t *bytes);
+typedef struct { void (*on_item)(int); size_t (*read)(void *, size_t, size_t, void *); } callbacks;
+typedef struct codec codec;
+void pull(read_fn *source, void *user);
+void pull_items(const callbacks *from);
+codec *codec_open(void);
+int codec_init(codec *self, unsigned char *buffer, unsigned long size, unsigned char *channels);
+void codec_decode(codec *self, unsigned char *buffer, unsigned long size);
+void codec_close(codec *self);
+END
+  cat >lib.c <<END
+#include "lib.h"
+#include <stdlib.h>
+static volatile int seen;
+static void look(int byte) { switch (byte) { $(cases_of 1 6) case 7: if (getenv("BUG")) abort(); } }
+void pull(read_fn *source, void *user) { unsigned char b[2]; size_t n = 2; while (source(user, b, &n) == MORE) look(b[n - 1]); }
+void pull_items(const callbacks *from) { unsigned char b[2]; while (from->read(b, 2, 1, NULL) == 1) look(b[1]); }
+codec *codec_open(void) { return malloc(1); }
+int codec_init(codec *self, unsigned char *b, unsigned long size, unsigned char *channels) { return size < 4 || (*channels = *b) != 1; }
+void codec_decode(codec *self, unsigned char *b, unsigned long size) { while (size-- > 0) look(b[size]); }
+void codec_close(codec *self) { free(self); }
+END
+  put examples/use.c 'int main(void) { codec_init(c, b, n, &channels); codec_decode(c, b, n); }\n'
+  put data/sample '\001\002\003\007'
+  project <<<"add_compile_options($STRICT)"$'\nadd_library(lib lib.c)\ntarget_compile_options(lib PRIVATE -w)'
+  configure
+  local target
+  adopt pull pull_items codec_init
+  for target in pull pull_items codec_init; do
+    expect "build/${target}_fuzz_harness" data/sample
+    run env BUG=1 "build/${target}_fuzz_harness" data/sample
+    expect_failure
+  done
+}
+
+test_a_decoder_that_is_hard_to_enter_comes_before_its_encoder_and_a_small_parser() {
+  put lib.h 'void pack_compress(const char *text);\nvoid pack_decompress(const char *text);\nvoid tag_parse(const char *text);\n'
+  cat >lib.c <<END
+static volatile int seen, never;
+static void work(void) { switch (never) { $(seq 300 | sed 's/.*/case &: seen += never * &;/') } }
+void pack_compress(const char *text) { for (work(); *text; text++) switch (*text & 255) { $(cases_of 1 250) } }
+void pack_decompress(const char *text) { switch (*text) { $(cases_of 97 108) } if (never) work(); }
+void tag_parse(const char *text) { switch (*text) { $(cases_of 90 122) } }
+END
+  project <<<'add_library(lib lib.c)'
+  configure
+  fuzzkeep new --write
+  expect_output 'add_fuzz_target\(pack_decompress '
+}
+
+test_a_parser_is_kept_though_it_fails_on_a_generated_input_or_leaks_on_invalid_ones() {
+  put lib.h 'typedef struct doc doc;\ndoc *doc_open(const char *text);\nvoid doc_parse(doc *self);
+void doc_free(doc *self);\nvoid tag_parse(const char *text);\n'
+  cat >lib.c <<END
+#include "lib.h"
+#include <stdlib.h>
+#include <string.h>
+static volatile int seen;
+static void *volatile lost;
+doc *doc_open(const char *text) { if (*text == 1) seen++; return (doc *)strdup(text); }
+void doc_free(doc *self) { free(self); }
+void doc_parse(doc *self) {
+  const char *text = (char *)self;
+  if (*text == 1) while (*++text) switch (*text) { $(cases_of 65 122) case 2: abort(); }
+}
+void tag_parse(const char *text) {
+  if (*text == 1) while (*++text) switch (*text) { $(cases_of 97 122) } else lost = malloc(9);
+}
+END
+  put data/sample '\001abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ'
+  project <<<'add_library(lib lib.c)'
+  configure
+  fuzzkeep new --function doc_open
+  expect grep -q 'doc_parse(' fuzz/doc_open_fuzz.c
+  fuzzkeep new --function tag_parse --write
+  expect_output 'leaks on the empty input; that is a bug.* Added these lines'
+}
+
+test_a_harness_that_the_build_refuses_gives_way_and_one_that_is_not_tried_gets_seeds() {
+  put lib.h 'void doc_parse(const char *text);\n'
+  put lib.c "static volatile int seen;
+void doc_parse(const char *text) { if (*text == 1) while (*++text) switch (*text) { $(cases_of 97 102) } }\n"
+  local harness='#include "lib.h"\n#include <stdio.h>\nint LLVMFuzzerTestOneInput(const char *data, size_t size) {
+  if (size > 0 && data[size - 1] == 0) doc_parse(data);\n  return remove("absent") == 0;\n}\n'
+  put fuzz/a.c "#ifndef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION\n#error\n#endif\n$harness"
+  put fuzz/b.c "$harness"
+  put data/sample '\001abcdef'
+  project <<<'add_library(lib lib.c)'
+  configure
+  fuzzkeep new --write
+  expect_status 0
+  expect_output 'were not added.* Added these lines.*add_fuzz_target\(b .* SEEDS data/sample\)'
+}
+
 test_the_runner_up_gets_a_thorough_trial_when_the_best_is_passed_over() {
   put lib.h 'void doc_parse(const char *text);\nvoid tag_parse(const char *text);\n'
   cat >lib.c <<END
 static volatile int seen, never;
-void tag_parse(const char *text) { switch (*text) { $(seq 97 110 | sed 's/.*/case &: seen = &; break;/') } }
+void tag_parse(const char *text) { switch (*text) { $(cases_of 97 110) } }
 void doc_parse(const char *text) {
   if (*text == 1 && text[1] == 2) seen++;
   if (never) switch (never) { $(seq 400 | sed 's/.*/case &: seen += never * &;/') }

@@ -57,11 +57,23 @@ double fk_speed_of(fk_intake intake) {
                                                               : 0.97;
 }
 
+static double root_of(size_t number) {
+  double root = (double)number + 1;
+  for (int i = 0; i < 24; i++) {
+    root = (root + ((double)number + 1) / root) / 2;
+  }
+  return root;
+}
+
+/* A trial soon exhausts a side function, and only begins on a parser. So what lies ahead counts
+ * too, and alone ranks the harnesses that could not be tried. */
 double fk_worth(const fk_candidate *candidate) {
   const fk_function *function = candidate->function;
-  double worth = candidate->trial.reach * (candidate->trial.grade >= FK_FINDS ? 1
-                                           : fk_is_ready(candidate)           ? 0.7
-                                                                              : 1e-6);
+  double worth = (candidate->trial.reach + (function == NULL)) *
+                 root_of(candidate->trial.code_size) *
+                 (candidate->trial.grade >= FK_FINDS ? 1
+                  : fk_is_ready(candidate)           ? 0.7
+                                                     : 1e-6);
   return function == NULL ? worth
                           : worth * share_of_new_code(function) * fk_speed_of(candidate->intake) *
                                 (function->hints & (FK_HINT_WRITES | FK_HINT_PRIVATE) ? 0.1 : 1);
@@ -143,11 +155,10 @@ static void measure(const finder *self, const fk_library *library, fk_function *
   json_object_foreach(reached, key, unused) {
     const json_t *node = json_object_get(library->graph, key);
     const char *name = node != NULL ? fk_json_get_text(node, "name") : key;
-    bool is_own = node != NULL && name[0] != '\0' && !fk_starts_with(name, "_ZSt") &&
-                  !fk_starts_with(name, "_ZNSt") && !fk_starts_with(name, "_ZNKSt");
-    bool is_new = is_own && !fk_set_has(self->covered, name);
-    function->code_size += is_own * fk_json_get_count(node, "size");
-    function->new_size += is_new * fk_json_get_count(node, "size");
+    size_t size = fk_own_size(node);
+    bool is_new = size > 0 && !fk_set_has(self->covered, name);
+    function->code_size += size;
+    function->new_size += is_new * size;
     function->new_count += is_new;
     function->frees_memory |= fk_equal(name, "free") || fk_starts_with(name, "_Zd");
     function->opens_files |=

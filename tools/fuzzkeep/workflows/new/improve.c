@@ -10,7 +10,8 @@ enum {
   MOST_REPAIRS = 3,
   MOST_CRASHING = 6, /* functions, and calls of the best, that get a thorough trial */
   LEAST_REACH = 25,
-  OUTDOING_FACTOR = 3
+  OUTDOING_FACTOR = 3,
+  ENCODER_FACTOR = 10 /* by which it may be larger than its decoder */
 };
 
 static double hope_of(const fk_climber *self) {
@@ -90,7 +91,7 @@ static void repair(fk_contest *self, fk_climber *owner) {
            owner->candidate->trial.grade != FK_PASSES && fk_now_ms() < end_ms);
   /* It takes many inputs to fail, so a short trial cannot tell which step is to blame. */
   if (rounds == 1 && owner->confirmed && owner->candidate->trial.grade == FK_PASSES &&
-      outline->steps[outline->count - 1] != outline->entry) {
+      outline->steps[outline->count - 1] != outline->entry && !fk_ends_in_parser(outline)) {
     outline->count--;
   }
   owner->confirmed = false;
@@ -109,11 +110,14 @@ static void pass_over_side_roads(fk_candidates *candidates) {
   fk_candidate *end = candidates->items + candidates->count;
   double most_reach = 0; /* of a draft that fails */
   size_t most_code = 0;
+  size_t parser_code = 0;   /* of a draft that works */
   size_t crashing_code = 0; /* a crash ends a trial before it has shown its reach */
   for (const fk_candidate *each = candidates->items; each < end; each++) {
     if (each->function != NULL && !(each->function->hints & FK_HINT_WRITES)) {
       most_reach = FK_MAX(most_reach, fk_is_ready(each) ? 0 : each->trial.reach);
       most_code = FK_MAX(most_code, each->function->new_size);
+      bool parses = fk_is_ready(each) && each->function->hints & FK_HINT_PARSES;
+      parser_code = FK_MAX(parser_code, parses * each->trial.code_size);
       crashing_code =
           FK_MAX(crashing_code, each->trial.grade == FK_CRASHES ? each->function->new_size : 0);
     }
@@ -121,9 +125,11 @@ static void pass_over_side_roads(fk_candidates *candidates) {
   for (fk_candidate *each = candidates->items; each < end; each++) {
     if (each->function != NULL && fk_is_ready(each) &&
         (OUTDOING_FACTOR * each->trial.reach < most_reach ||
+         (each->function->hints & FK_HINT_WRITES &&
+          each->trial.code_size < ENCODER_FACTOR * parser_code) ||
          OUTDOING_FACTOR * code_size_of(&each->outline) <
              (each->trial.reach < LEAST_REACH ? most_code : crashing_code))) {
-      fk_refuse(&each->trial, FK_UNUSABLE, "takes only %zu edges, far from the library's main work",
+      fk_refuse(&each->trial, FK_UNUSABLE, "takes %zu edges, but not in the library's main parser",
                 each->trial.edges);
       each->trial.reach = 0; /* or it would outdo others the next time */
     }

@@ -110,7 +110,7 @@ char *fk_print_lines(const fk_lines *self) {
   fk_strings_add_many(&libraries, candidate->function != NULL ? library->name : NULL, NULL);
   fk_strings_add_all(&libraries, &candidate->libraries);
   fk_strings_add_many(&libraries, self->needs_math ? "m" : NULL, NULL);
-  fk_choose_seeds(&candidate->trial, &seeds);
+  fk_choose_seeds(self->sampled, &seeds);
   fk_add_missing(&seeds, &candidate->trial.fatal, &(fk_strings){0});
   fk_strings_add_many(&dictionary, fk_find_dictionary(self->repository, self->sources.items[0]),
                       NULL);

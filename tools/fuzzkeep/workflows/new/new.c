@@ -199,7 +199,8 @@ static bool try_all(fk_session *session, const fk_new_request *request, fk_candi
     fk_sort_candidates(candidates);
   }
   const fk_candidate *best = best_of(candidates);
-  if (!request->write || best == NULL || best->function != NULL) {
+  if (!request->write || best == NULL || best->function != NULL ||
+      best->trial.grade == FK_DANGEROUS) { /* a draft can find its seeds */
     fk_improve(candidates, request->function != NULL ? FK_TO_WRITE
                            : request->write          ? FK_TO_CHOOSE
                                                      : FK_TO_LIST);

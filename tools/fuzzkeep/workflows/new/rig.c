@@ -6,6 +6,7 @@
 #include "support/read.h"
 #include "survey/protocol.h"
 #include "workflows/coverage/calls.h"
+#include "workflows/new/seeds.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -191,12 +192,21 @@ json_t *fk_reached_by(const json_t *graph, const fk_trial *trial) {
   return reached;
 }
 
+size_t fk_own_size(const json_t *node) {
+  const char *name = fk_json_get_text(node, "name");
+  return name[0] == '\0' || fk_starts_with(name, "_ZSt") || fk_starts_with(name, "_ZNSt") ||
+                 fk_starts_with(name, "_ZNKSt")
+             ? 0
+             : fk_json_get_count(node, "size");
+}
+
 void fk_rig_screen(const json_t *graph, const json_t *missing, fk_trial *trial) {
   json_auto_t *reached = fk_reached_by(graph, trial);
   const char *symbol = NULL;
   json_t *unused = NULL;
-  json_object_foreach((json_t *)missing, symbol, unused) {
-    if (fk_set_has(reached, symbol)) {
+  json_object_foreach(reached, symbol, unused) {
+    trial->code_size += fk_own_size(json_object_get(graph, symbol));
+    if (fk_set_has(missing, symbol)) {
       fk_refuse(trial, FK_UNBUILT, "does not link: %s is not defined", symbol);
     }
   }
@@ -262,6 +272,18 @@ static void run_once(fk_rig *rig, fk_trial *const *trials, size_t count, unsigne
   }
 }
 
+/* The trial has run without the samples on which it crashed. */
+static void add_crashes(const fk_trial *crashed, fk_trial *trial) {
+  FK_STRINGS(seeds);
+  if (trial->grade >= FK_CRASHES) {
+    fk_choose_seeds(trial, &seeds);
+    fk_refuse(trial, trial->grade >= FK_FAILS_LATER && seeds.count > 0 ? FK_FINDS : FK_CRASHES,
+              "%s", crashed->why);
+    memcpy(trial->failure, crashed->failure, sizeof trial->failure);
+    fk_strings_add_all(&trial->fatal, &crashed->fatal);
+  }
+}
+
 void fk_rig_run(fk_rig *rig, fk_trial *const *trials, size_t count, unsigned search_ms,
                 bool thorough) {
   if (thorough && rig->costly.count > 0) { /* another draft may have been to blame */
@@ -277,6 +299,7 @@ void fk_rig_run(fk_rig *rig, fk_trial *const *trials, size_t count, unsigned sea
     }
   }
   if (rig->crashed.fatal.count > 0) {
+    add_crashes(&rig->crashed, trials[0]);
     fk_trial_reset(&rig->crashed);
     pack_samples(rig);
   }

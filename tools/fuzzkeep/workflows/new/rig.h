@@ -17,7 +17,9 @@ bool fk_rig_compile(fk_rig *rig, const fk_library *library, json_t *graph, const
 bool fk_rig_link(fk_rig *rig, const fk_strings *words, json_t *missing, fk_bytes *output);
 /* The set of the symbols that the trial's function leads to. */
 json_t *fk_reached_by(const json_t *graph, const fk_trial *trial);
-/* Refuses the trial if one of those is missing or dangerous. */
+/* The bytes of code in a node of a call graph; 0 for the C++ library's. */
+size_t fk_own_size(const json_t *node);
+/* Refuses the trial if one of those symbols is missing or dangerous, and sets its `code_size`. */
 void fk_rig_screen(const json_t *graph, const json_t *missing, fk_trial *trial);
 /* Runs those of the trials that have no grade yet, in what was linked last. A `thorough` one gets
  * all samples, and must be the only one. */

@@ -126,6 +126,10 @@ static double value_of(const fk_attempt *self, const fk_attempt *best) {
   for (size_t i = 1; i < self->item.draft.call_count; i++) {
     value *= trial->grade == FK_PASSES ? 0.97 : 0.85;
   }
+  /* A parser that was never fuzzed soon fails. To leave it out would leave little to test. */
+  if (trial->grade == FK_FAILS_LATER && fk_ends_in_parser(&self->move.outline)) {
+    value *= 2.2;
+  }
   /* The failure may be the library's. A draft that only keeps away from that code is no repair. */
   if (best->item.trial.grade == FK_FAILS_LATER &&
       self->move.outline.count >= best->move.outline.count &&

@@ -3,7 +3,6 @@
 #include "os/files.h"
 #include "support/read.h"
 #include "survey/protocol.h"
-#include "workflows/new/seeds.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,7 +38,7 @@ void fk_trial_free(fk_trial *trial) {
 
 void fk_trial_reset(fk_trial *trial) {
   fk_trial_free(trial);
-  *trial = (fk_trial){trial->number, .known = trial->known};
+  *trial = (fk_trial){trial->number, .known = trial->known, .code_size = trial->code_size};
 }
 
 void fk_refuse(fk_trial *trial, fk_grade grade, const char *format, ...) {
@@ -109,6 +108,7 @@ static void read_log(const fk_rig *rig, const fk_pack *given, fk_trial *trial) {
   fk_trial_entry entry;
   fk_trial_entry deepest = {0};
   fk_trial_entry leak = {0};
+  size_t noise_depth = 0;
   const char *input = NULL;
   FK_BYTES(log);
   read_file_of(rig, trial, "log", &log);
@@ -121,6 +121,7 @@ static void read_log(const fk_rig *rig, const fk_pack *given, fk_trial *trial) {
     trial->leaked += entry.number < searched ? entry.leaked : 0;
     counts[entry.leaked > 0] += entry.new_edges > 0;
     deepest = entry.number < generated && entry.edges > deepest.edges ? entry : deepest;
+    noise_depth = entry.number < FK_FIRST_GIVEN + FK_NOISES ? deepest.edges : noise_depth;
     if (entry.leaked > 0 && leak.leaked == 0) {
       leak = entry;
       fk_pack_add(&trial->failing, input, entry.size);
@@ -133,10 +134,13 @@ static void read_log(const fk_rig *rig, const fk_pack *given, fk_trial *trial) {
       note_edges(rig, trial, &entry, input);
     }
   }
-  trial->grade = leak.leaked == 0 ? FK_PASSES
-                 : leak.number == 0 || deepest.leaked > 0 || 2 * counts[1] > counts[0]
-                     ? FK_LEAKS
-                     : FK_FAILS_LATER;
+  /* If a valid file leaves nothing behind, the draft frees what it gets. */
+  bool has_valid_file = deepest.edges > 2 * noise_depth;
+  trial->grade =
+      leak.leaked == 0 ? FK_PASSES
+      : deepest.leaked > 0 || (!has_valid_file && (leak.number == 0 || 2 * counts[1] > counts[0]))
+          ? FK_LEAKS
+          : FK_FAILS_LATER;
   FK_AUTO char *where = describe_input(rig, given, leak.number);
   snprintf(trial->why, sizeof trial->why, "%s%s", leak.leaked > 0 ? "leaks on " : "",
            leak.leaked > 0 ? where : "");
@@ -156,7 +160,7 @@ static char *describe_failure(const char *output) {
                                                   : fk_copy("its process ended");
 }
 
-static void grade_run(fk_rig *rig, const fk_pack *given, const char *complaint, fk_trial *trial) {
+void fk_grade_trial(fk_rig *rig, const fk_pack *given, const char *complaint, fk_trial *trial) {
   FK_BYTES(last);
   FK_BYTES(output);
   fk_trial_entry entry;
@@ -216,18 +220,5 @@ static void grade_run(fk_rig *rig, const fk_pack *given, const char *complaint, 
     if (fk_strings_add_once(&crashed->fatal, rig->repository->samples.items[sample])) {
       fk_trial_reset(trial);
     }
-  }
-}
-
-void fk_grade_trial(fk_rig *rig, const fk_pack *given, const char *complaint, fk_trial *trial) {
-  const fk_trial *crashed = &rig->crashed;
-  FK_STRINGS(seeds);
-  grade_run(rig, given, complaint, trial);
-  if (crashed->fatal.count > 0 && trial->grade >= FK_CRASHES) {
-    fk_choose_seeds(trial, &seeds);
-    fk_refuse(trial, trial->grade >= FK_FAILS_LATER && seeds.count > 0 ? FK_FINDS : FK_CRASHES,
-              "%s", crashed->why);
-    memcpy(trial->failure, crashed->failure, sizeof trial->failure);
-    fk_strings_add_all(&trial->fatal, &crashed->fatal);
   }
 }

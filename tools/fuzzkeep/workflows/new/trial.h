@@ -20,7 +20,7 @@ typedef enum fk_grade {
   FK_DANGEROUS,
   FK_UNUSABLE,    /* it crashes on the empty input or on noise */
   FK_CRASHES,     /* on a file of the repository */
-  FK_LEAKS,       /* on the empty input, on the best sample, or on many inputs */
+  FK_LEAKS,       /* on the best sample; with no valid one, on the empty input or on many */
   FK_FAILS_LATER, /* on a generated input, which may be a bug of the library */
   FK_FINDS,       /* it crashes on a file or two of the repository, and works on others */
   FK_PASSES
@@ -44,6 +44,7 @@ typedef struct fk_trial {
   char why[256];      /* it does not pass */
   char failure[64];   /* the kind in `why`, such as SEGV; "" for none, and for a leak */
   bool opens_input;   /* as a path, and was stopped */
+  size_t code_size;   /* of all that it can reach; fk_trial_reset() keeps it */
   size_t edges;       /* all that it took */
   double reach;       /* those that depend on the input, weighed */
   double given_reach; /* the same before the search, which is chance */

@@ -14,6 +14,7 @@
 
 enum {
   SHOWN_OUTPUT = 2000,
+  MOST_OFFERS = 4,
   LARGEST_FILE = 16 * 1024 * 1024
 };
 
@@ -150,13 +151,28 @@ static bool write_harness(const fk_candidate *candidate, const char *path, fk_st
   return true;
 }
 
+/* A harness that could not be tried gets the seeds of the best draft for a library of its own. */
+static const fk_trial *trial_for_seeds(const fk_candidates *candidates,
+                                       const fk_candidate *candidate) {
+  for (const fk_candidate *each = candidates->items;
+       candidate->trial.grade == FK_DANGEROUS && each < candidates->items + candidates->count;
+       each++) {
+    if (each->function != NULL && each->trial.samples.count > 0 &&
+        fk_strings_has(&candidate->libraries, each->library->name)) {
+      return &each->trial;
+    }
+  }
+  return &candidate->trial;
+}
+
 bool fk_offer(const fk_candidates *candidates, const fk_candidate *candidate, bool declare) {
   fk_session *session = candidates->rig.session;
   FK_AUTO char *name = fk_target_name(candidate);
   FK_AUTO char *lists = fk_format("%s/CMakeLists.txt", session->project.source);
   FK_AUTO char *program = fk_program_command(&session->project);
   __attribute__((cleanup(fk_lines_free)))
-  fk_lines lines = {&candidates->repository, .candidate = candidate};
+  fk_lines lines = {&candidates->repository, .candidate = candidate,
+                    .sampled = trial_for_seeds(candidates, candidate)};
   fk_error error;
   bool ready = true;
   if (fk_strings_has(&session->project.targets, name) && (declare || candidate->function != NULL)) {
@@ -198,6 +214,12 @@ bool fk_offer(const fk_candidates *candidates, const fk_candidate *candidate, bo
          fk_shown_path(lists));
   for (char *rest = text; rest != NULL && *rest != '\0';) {
     fk_say("%s", strsep(&rest, "\n"));
+  }
+  const fk_candidate *next = candidate + 1;
+  if (failed && next < candidates->items + FK_MIN(candidates->count, (size_t)MOST_OFFERS) &&
+      next->function == NULL && fk_is_ready(next) && fk_rig_works(&candidates->rig)) {
+    fk_say("  note: %s", error.text);
+    return fk_offer(candidates, next, declare);
   }
   if (failed) {
     return fk_conclude_obstacle(&session->result.conclusion, error.text);
