@@ -831,6 +831,43 @@ void doc_parse(const char *text) { if (*text == 1) while (*++text) switch (*text
   expect_output 'were not added.* Added these lines.*add_fuzz_target\(b .* SEEDS data/sample\)'
 }
 
+test_a_stream_that_frees_itself_leads_to_the_parser_and_a_bundled_header_comes_after() {
+  cat >lib.hpp <<END
+#include <cstddef>
+namespace other {
+inline int parse(const char *text) { volatile int seen = 0; for (; *text; text++) switch (*text) { $(cases_of 33 126) } return seen; }
+}
+namespace doc {
+class Stream { ~Stream(); public: Stream(const char *data, std::size_t size); void Release(); const char *at, *end; };
+void read(Stream &from);
+}
+END
+  put lib.cpp "#include \"lib.hpp\"\nstatic volatile int seen;\ndoc::Stream::~Stream() {}
+doc::Stream::Stream(const char *data, std::size_t size) : at(data), end(data + size) {}
+void doc::Stream::Release() { delete this; }
+void doc::read(Stream &from) { while (from.at < from.end) switch (*from.at++) { $(cases_of 65 122) } }\n"
+  project CXX <<<'add_compile_options(-Wl,--gc-sections)
+add_library(lib lib.cpp)'
+  configure
+  fuzzkeep new --write
+  expect_output 'add_fuzz_target\(Stream '
+  expect grep -q 'doc::read(' fuzz/Stream_fuzz.cpp
+}
+
+test_a_harness_that_compiles_a_huge_header_itself_gets_the_folders_of_its_library() {
+  put include/lib.h "static inline int doc_parse(const char *text) { if (*text == 1) return 2; return *text == 2 ? 3 : 0; }
+static inline int sum(int x) { return x$(printf '+x%.0s' {1..2500}); }\n"
+  put lib.c '#include "lib.h"\n'
+  put fuzz/own.c '#include "lib.h"\nstatic volatile int seen;
+int LLVMFuzzerTestOneInput(const char *data, unsigned long size) { if (size > 0) seen = doc_parse(data); return 0; }\n'
+  project <<<'add_library(lib lib.c)
+target_include_directories(lib PUBLIC include)'
+  configure
+  fuzzkeep new --write
+  expect_output 'Added these lines.* LIBRARIES lib\)'
+  refute_output 'No draft is tried'
+}
+
 test_the_runner_up_gets_a_thorough_trial_when_the_best_is_passed_over() {
   put lib.h 'void doc_parse(const char *text);\nvoid tag_parse(const char *text);\n'
   cat >lib.c <<END

@@ -25,7 +25,11 @@ static bool follow(fk_command *command, fk_process *process, fk_capture *capture
     size_t size = 0;
     while (command->parsed && command->output.size <= MAX_PARSED_OUTPUT &&
            (size = fk_process_read(process, chunk, sizeof chunk)) > 0) {
-      fk_bytes_add(&command->output, chunk, size);
+      if (command->sift != NULL) {
+        command->sift(command->sieve, chunk, size, &command->output);
+      } else {
+        fk_bytes_add(&command->output, chunk, size);
+      }
     }
     if (!command->parsed) {
       fk_process_drain(process, capture);

@@ -15,6 +15,9 @@ typedef struct fk_command {
   /* Unless NULL, this is called now and then with `log` and the output so far. */
   void (*meanwhile)(const char *log, const fk_bytes *output, uint64_t elapsed_ms);
   const char *log;
+  /* Unless NULL, this appends to `output` what it keeps of each part of a `parsed` one. */
+  void (*sift)(void *sieve, const char *part, size_t size, fk_bytes *output);
+  void *sieve;
 
   bool finished;   /* it started, and ended by itself */
   int status;      /* its wait status */

@@ -179,6 +179,7 @@ static void add_function(const place *at, const json_t *node, bool is_template) 
       .has_body = is_template || fk_set_has(node, "explicitlyDefaulted"),
       .is_template = is_template,
       .is_virtual = fk_json_get_flag(node, "virtual")};
+  function.result.pointers += constructs && !fk_has_public_destructor(&function.result);
   function.parameters[0].type.reference = true;
   function.parameters[0].type.constant = fk_contains(type, ") const");
   if (read_children(at, node, &function)) {

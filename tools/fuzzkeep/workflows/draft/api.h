@@ -67,7 +67,8 @@ typedef enum fk_hint {
   FK_HINT_INITIALIZES = 8,
   FK_HINT_SETS = 16,
   FK_HINT_FREES = 32,
-  FK_HINT_PRIVATE = 64
+  FK_HINT_PRIVATE = 64,
+  FK_HINT_BUNDLED = 128 /* by its namespace; see new/candidates.c */
 } fk_hint;
 
 unsigned fk_hints_of(const char *name);
@@ -128,6 +129,7 @@ void fk_enumerators(const fk_type *type, fk_strings *names);
 size_t fk_fields(fk_api *api, const fk_type *type, fk_parameter fields[FK_MOST_FIELDS]);
 /* Whether it is the same record, or one that inherits from it. */
 bool fk_is_a(fk_api *api, const fk_type *type, const fk_type *base);
+bool fk_has_public_destructor(const fk_type *type);
 /* Whether a variable of the record can be declared without arguments. */
 bool fk_can_declare(const fk_type *type);
 bool fk_is_abstract(const fk_type *type);

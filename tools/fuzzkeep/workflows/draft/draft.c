@@ -140,7 +140,9 @@ static const char *keep_result(fk_call *call, const char *expression) {
     return NULL;
   }
   const char *name = fk_new_name(draft, is_memory ? "result" : fk_name_for(draft, type));
-  if (call->function->calling == FK_CALL_CONSTRUCTOR) {
+  if (call->function->calling == FK_CALL_CONSTRUCTOR && type->pointers > 0) {
+    fk_line(draft, "auto *%s = new %s;", name, expression);
+  } else if (call->function->calling == FK_CALL_CONSTRUCTOR) {
     const char *list = expression + strlen(type->name) + 1;
     /* With parentheses, it could be read as the declaration of a function. */
     bool braces = list[0] == ')' || fk_starts_with(list, "std::");

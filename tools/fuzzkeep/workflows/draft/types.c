@@ -214,6 +214,16 @@ bool fk_is_abstract(const fk_type *type) {
   return fk_json_get_flag(json_object_get(type->declaration, "definitionData"), "isAbstract");
 }
 
+bool fk_has_public_destructor(const fk_type *type) {
+  const json_t *member = NULL;
+  for (size_t i = 0; (member = fk_child(type->declaration, i)) != NULL; i++) {
+    if (fk_is_kind(member, "CXXDestructorDecl")) {
+      return is_usable(member);
+    }
+  }
+  return true;
+}
+
 bool fk_can_declare(const fk_type *type) {
   const json_t *node = type->declaration;
   const json_t *data = json_object_get(node, "definitionData");
@@ -221,13 +231,11 @@ bool fk_can_declare(const fk_type *type) {
   const json_t *member = NULL;
   for (size_t i = 0; (member = fk_child(node, i)) != NULL; i++) {
     const json_t *first = fk_child(member, 0);
-    if (fk_is_kind(member, "CXXDestructorDecl") && !is_usable(member)) {
-      return false;
-    }
     made = made || (fk_is_kind(member, "CXXConstructorDecl") && is_usable(member) &&
                     (!fk_is_kind(first, "ParmVarDecl") || fk_set_has(first, "init")));
   }
-  return made && fk_json_get_flag(node, "completeDefinition") && !fk_is_abstract(type);
+  return made && fk_json_get_flag(node, "completeDefinition") && !fk_is_abstract(type) &&
+         fk_has_public_destructor(type);
 }
 
 size_t fk_fields(fk_api *api, const fk_type *type, fk_parameter fields[FK_MOST_FIELDS]) {

@@ -74,9 +74,11 @@ double fk_worth(const fk_candidate *candidate) {
                  (candidate->trial.grade >= FK_FINDS ? 1
                   : fk_is_ready(candidate)           ? 0.7
                                                      : 1e-6);
-  return function == NULL ? worth
-                          : worth * share_of_new_code(function) * fk_speed_of(candidate->intake) *
-                                (function->hints & (FK_HINT_WRITES | FK_HINT_PRIVATE) ? 0.1 : 1);
+  return function == NULL
+             ? worth
+             : worth * share_of_new_code(function) * fk_speed_of(candidate->intake) *
+                   (function->hints & (FK_HINT_WRITES | FK_HINT_PRIVATE | FK_HINT_BUNDLED) ? 0.1
+                                                                                           : 1);
 }
 
 /* An encoder takes many edges on any bytes, and a decoder few until it has a seed. */
@@ -198,8 +200,23 @@ static double promise_of(fk_library *library, const fk_function *function) {
   double work = 1 + (double)size * (function->hints & FK_HINT_PARSES ? 1 : 0.3) +
                 (may_store ? 0.5 * (double)size_of_followers(&library->api, function) : 0);
   return work * (1 + (double)uses / 20) * fitness * (function->hints & FK_HINT_WRITES ? 0.1 : 1) *
-         (function->hints & FK_HINT_PRIVATE ? 0.1 : 1) /
+         (function->hints & (FK_HINT_PRIVATE | FK_HINT_BUNDLED) ? 0.1 : 1) /
          (1 + 0.05 * (double)function->parameter_count);
+}
+
+/* A compiled library may bundle the headers of another. It defines nothing in their namespace. */
+static bool is_bundled(const fk_library *library, const fk_function *function) {
+  FK_AUTO char *top = fk_copy_n(function->space, strcspn(function->space, ":"));
+  bool defines_any = false;
+  FK_EACH_FUNCTION(each, &library->api) {
+    if (!each->has_body && !each->is_virtual && top[0] != '\0') {
+      defines_any = true;
+      if (fk_starts_with(each->space, top)) {
+        return false;
+      }
+    }
+  }
+  return defines_any;
 }
 
 static void add_candidates(finder *self, fk_library *library) {
@@ -220,6 +237,7 @@ static void add_candidates(finder *self, fk_library *library) {
         (each->has_body || each->is_virtual || fk_library_defines(library, each->symbol)) &&
         fk_set_add(self->listed, each->symbol)) {
       fk_candidate *candidate = fk_add_candidate(self->found, library);
+      each->hints |= is_bundled(library, each) ? FK_HINT_BUNDLED : 0;
       candidate->function = each;
       candidate->covered = fk_set_has(self->covered, each->symbol);
       candidate->promise = promise_of(library, each);
@@ -245,8 +263,10 @@ static bool read_library(finder *self, fk_library *library, const json_t *comman
   if (json_object_size(library->headers) == 0) {
     return true;
   }
-  if (!fk_library_syntax(library, &dump, &self->error)) {
-    return false;
+  fk_error error;
+  if (!fk_library_syntax(library, &dump, &error)) { /* a harness that is there needs none */
+    fk_say("No draft is tried for %s: %s.", library->name, error.text);
+    return true;
   }
   if (library->cxx && self->instances == NULL) {
     self->instances = fk_read_instances(&self->found->repository.code);

@@ -124,6 +124,10 @@ static void find_libraries(builder *self, fk_strings *words) {
       fk_strings_add_all(words, &each->linking);
     }
   }
+  if (self->candidate->libraries.count == 0) { /* it was compiled with this one's flags */
+    fk_strings_add(&self->candidate->libraries, self->candidate->library->name);
+    fk_strings_add_all(words, &self->candidate->library->linking);
+  }
 }
 
 /* A source near the harness that names one of the missing symbols before a body. */

@@ -2,6 +2,8 @@
 #include "support/read.h"
 #include "workflows/new/library.h"
 
+#include <string.h>
+
 /* Appends an #include for each header of the system's that the public one at `path` names and gets.
  */
 static void add_system_includes(const fk_library *self, const char *path, json_t *included,
@@ -45,6 +47,32 @@ static bool write_lines(const char *path, const fk_strings *lines, fk_error *err
   return fk_write_file(path, &(fk_bytes){text, strlen(text), 0}, FK_SCRATCH, error);
 }
 
+typedef struct sieve {
+  fk_bytes line; /* so far */
+  size_t depth;  /* the indentation of the members that are being dropped, or 0 */
+} sieve;
+
+/* Most of the tree is indentation, bodies and instances of templates. Of those nodes, only the kind
+ * is kept. */
+static void sift(void *state, const char *part, size_t size, fk_bytes *output) {
+  sieve *self = state;
+  const char *end = NULL;
+  for (; (end = memchr(part, '\n', size)) != NULL;
+       size -= (size_t)(end + 1 - part), part = end + 1) {
+    fk_bytes_add(&self->line, part, (size_t)(end - part));
+    size_t depth = strspn(fk_bytes_text(&self->line), " ");
+    const char *text = fk_bytes_text(&self->line) + depth;
+    if (depth < self->depth || self->depth == 0) {
+      bool drops = fk_equal(text, "\"kind\": \"CompoundStmt\",") ||
+                   fk_equal(text, "\"kind\": \"ClassTemplateSpecializationDecl\",");
+      self->depth = drops ? depth : 0;
+      fk_bytes_add(output, text, strlen(text) - drops);
+    }
+    self->line.size = 0;
+  }
+  fk_bytes_add(&self->line, part, size);
+}
+
 /* The C++ library's tree takes hundreds of megabytes, and clang leaves out what is precompiled. */
 bool fk_library_syntax(const fk_library *library, json_t **dump, fk_error *error) {
   FK_AUTO char *system = fk_format("%s/system.h", library->session->run.folder);
@@ -67,21 +95,28 @@ bool fk_library_syntax(const fk_library *library, json_t **dump, fk_error *error
   FK_COMMAND(precompile);
   FK_COMMAND(clang);
   fk_library_command(library, &library->private_folders, &precompile);
-  fk_command_add(&precompile, "-x", library->cxx ? "c++-header" : "c-header", system, "-o",
+  fk_command_add(&precompile, "-x", library->cxx ? "c++-header" : "c-header", "-c", system, "-o",
                  precompiled, "-Xclang", "-fallow-pch-with-compiler-errors", NULL);
   fk_library_command(library, &library->private_folders, &clang);
   fk_command_add(&clang, "-include-pch", precompiled, "-Xclang", "-fallow-pch-with-compiler-errors",
                  "-fsyntax-only", "-ferror-limit=0", "-Xclang", "-ast-dump=json", source, NULL);
+  sieve state = {0};
   clang.parsed = true;
+  clang.sift = sift;
+  clang.sieve = &state;
   if (!write_lines(system, &system_lines, error) || !write_lines(source, &lines, error)) {
     return false;
   }
   /* One header's error does not spoil the declarations of the others. */
   fk_command_run(&precompile, error);
   fk_command_run(&clang, error);
-  *dump = clang.finished ? json_loadb(clang.output.data, clang.output.size, JSON_ALLOW_NUL, NULL)
-                         : NULL;
+  sift(&state, "\n", 1, &clang.output);
+  fk_bytes_free(&state.line);
+  json_error_t problem = {0};
+  *dump = clang.finished
+              ? json_loadb(clang.output.data, clang.output.size, JSON_ALLOW_NUL, &problem)
+              : NULL;
   return *dump != NULL ||
-         fk_fail(error, "clang gave no syntax tree for the headers of %s: %s", library->name,
-                 clang.status != 0 ? error->text : "it is nested too deeply");
+         fk_fail(error, "clang gave no syntax tree for its headers: %s",
+                 clang.output.size > 0 && clang.finished ? problem.text : error->text);
 }

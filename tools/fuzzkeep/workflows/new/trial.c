@@ -11,6 +11,7 @@
 enum {
   QUIET_OUTPUT = 500, /* libFuzzer's own */
   MOST_FOUND = 400,
+  LONGEST_LEAP = 50, /* more new edges from a made-up input are work that any input would cause */
   MOST_COSTLY = 12,
   MOST_FATAL = 2, /* what crashes on more files is likelier to misuse the library */
   LARGEST_FOUND = 16 * 1024,
@@ -114,9 +115,11 @@ static void read_log(const fk_rig *rig, const fk_pack *given, fk_trial *trial) {
   read_file_of(rig, trial, "log", &log);
   for (size_t at = 0; (input = next_entry(&log, &at, &entry)) != NULL;) {
     trial->edges += entry.new_edges;
-    trial->reach += entry.new_edges * (entry.number < FK_FIRST_GIVEN               ? 0
-                                       : entry.number < FK_FIRST_GIVEN + FK_NOISES ? 0.25
-                                                                                   : 1);
+    bool is_sample = entry.number >= FK_FIRST_GIVEN + FK_NOISES && entry.number < generated;
+    trial->reach += FK_MIN(entry.new_edges, is_sample ? UINT32_MAX : LONGEST_LEAP) *
+                    (entry.number < FK_FIRST_GIVEN               ? 0
+                     : entry.number < FK_FIRST_GIVEN + FK_NOISES ? 0.25
+                                                                 : 1);
     trial->given_reach = entry.number < searched ? trial->reach : trial->given_reach;
     trial->leaked += entry.number < searched ? entry.leaked : 0;
     counts[entry.leaked > 0] += entry.new_edges > 0;
