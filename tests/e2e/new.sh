@@ -675,6 +675,8 @@ typedef enum { PLAIN, COMMENTS } mode;
 int parse_mode(const char *text, mode how);
 int parse_version(const char *text, int *parts);
 int parse_packet(const char *text, unsigned char *out);
+typedef struct { int kind; } reply;
+int parse_reply(reply *out, const char *text);
 END
   cat >lib.c <<'END'
 #include "lib.h"
@@ -683,6 +685,7 @@ static volatile int seen;
 int parse_mode(const char *text, mode how) { if (*text == '\1') seen++; if (*text == '\1' && how == COMMENTS) abort(); return 0; }
 int parse_version(const char *text, int *parts) { if (*text == '\1') parts[2] = 1; return 0; }
 int parse_packet(const char *text, unsigned char *out) { if (*text == '\1') seen++; if (*text == '\2') *out = 1; return 0; }
+int parse_reply(reply *out, const char *text) { if (out && *text) abort(); return 0; }
 END
   put data/sample '\001'
   project <<<'add_library(lib lib.c)'
@@ -693,6 +696,8 @@ END
   expect_output 'note: it passes an array of 256 as parts'
   fuzzkeep new --function parse_packet
   expect_output 'No draft works as it is.* pass a valid out'
+  fuzzkeep new --function parse_reply
+  expect_output 'No draft works as it is.* fails on arbitrary bytes'
 }
 
 test_what_crashes_on_one_file_and_works_on_others_is_kept_and_the_file_is_a_seed() {

@@ -412,13 +412,17 @@ static void pass_stream_on(fk_call *call) {
   }
 }
 
-/* Or each of the two calls may get all the bytes, if the examples make one after the other. */
+/* Or each of the two calls may get all the bytes, if the examples make them in turn on one object.
+ */
 static void pass_bytes_again(fk_call *call) {
   fk_draft *draft = call->draft;
   const fk_function *function = call->function;
+  const fk_function *entry = draft->outline->entry;
   if (draft->intake != FK_INTAKE_BYTES || draft->depth > 0 || draft->loops ||
-      !(function->hints & FK_HINT_PARSES) ||
-      fk_follows_in_examples(draft->examples, draft->outline->entry, function) == 0) {
+      !(function->hints & FK_HINT_PARSES) || function->parameter_count == 0 ||
+      !(fk_is_a(draft->api, &entry->parameters[0].type, &function->parameters[0].type) ||
+        fk_is_a(draft->api, &entry->result, &function->parameters[0].type)) ||
+      fk_follows_in_examples(draft->examples, entry, function) == 0) {
     return;
   }
   way best = list_ways(draft->api, function, false).items[0];

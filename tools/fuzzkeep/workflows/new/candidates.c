@@ -66,14 +66,16 @@ static double root_of(size_t number) {
 }
 
 /* A trial soon exhausts a side function, and only begins on a parser. So what lies ahead counts
- * too, and alone ranks the harnesses that could not be tried. */
+ * too, and alone ranks the harnesses that could not be tried and the drafts that crashed at once.
+ */
 double fk_worth(const fk_candidate *candidate) {
   const fk_function *function = candidate->function;
-  double worth = (candidate->trial.reach + (function == NULL)) *
-                 root_of(candidate->trial.code_size) *
-                 (candidate->trial.grade >= FK_FINDS ? 1
-                  : fk_is_ready(candidate)           ? 0.7
-                                                     : 1e-6);
+  double worth =
+      (candidate->trial.reach + (function == NULL || candidate->trial.failure[0] != '\0')) *
+      root_of(candidate->trial.code_size) *
+      (candidate->trial.grade >= FK_FINDS ? 1
+       : fk_is_ready(candidate)           ? 0.7
+                                          : 1e-6);
   return function == NULL
              ? worth
              : worth * share_of_new_code(function) * fk_speed_of(candidate->intake) *

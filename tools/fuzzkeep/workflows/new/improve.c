@@ -71,6 +71,21 @@ static void climb(fk_contest *self, uint64_t deadline_ms) {
   }
 }
 
+/* A draft that passes by ignoring the input has mended nothing, and would hide the crash. */
+static void restore_displaced(fk_contest *self) {
+  for (fk_climber *each = self->climbers; each < self->climbers + self->count; each++) {
+    fk_candidate *candidate = each->candidate;
+    if (each->displaced.count > 0 && candidate->trial.grade == FK_PASSES &&
+        candidate->trial.reach == 0) {
+      json_decref(candidate->outline.choices);
+      candidate->outline = each->displaced.items[0].outline;
+      json_incref(candidate->outline.choices);
+      fk_propose(self, each, 0);
+    }
+  }
+  fk_run_round(self, false);
+}
+
 /* The input on which it has failed is now a known one. */
 static void repair(fk_contest *self, fk_climber *owner) {
   uint64_t end_ms = fk_now_ms() + REPAIR_MS;
@@ -97,14 +112,6 @@ static void repair(fk_contest *self, fk_climber *owner) {
   owner->confirmed = false;
 }
 
-static size_t code_size_of(const fk_outline *outline) {
-  size_t size = 0;
-  for (size_t i = 0; i < outline->count; i++) {
-    size += outline->steps[i]->code_size;
-  }
-  return size;
-}
-
 /* A target on some setter would pass each night, and be taken for a test of the library. */
 static void pass_over_side_roads(fk_candidates *candidates) {
   fk_candidate *end = candidates->items + candidates->count;
@@ -113,13 +120,13 @@ static void pass_over_side_roads(fk_candidates *candidates) {
   size_t parser_code = 0;   /* of a draft that works */
   size_t crashing_code = 0; /* a crash ends a trial before it has shown its reach */
   for (const fk_candidate *each = candidates->items; each < end; each++) {
-    if (each->function != NULL && !(each->function->hints & FK_HINT_WRITES)) {
+    if (each->function != NULL && !(each->function->hints & (FK_HINT_WRITES | FK_HINT_BUNDLED))) {
       most_reach = FK_MAX(most_reach, fk_is_ready(each) ? 0 : each->trial.reach);
-      most_code = FK_MAX(most_code, each->function->new_size);
+      size_t code = each->function->has_body ? each->trial.code_size : each->function->new_size;
+      most_code = FK_MAX(most_code, code);
       bool parses = fk_is_ready(each) && each->function->hints & FK_HINT_PARSES;
       parser_code = FK_MAX(parser_code, parses * each->trial.code_size);
-      crashing_code =
-          FK_MAX(crashing_code, each->trial.grade == FK_CRASHES ? each->function->new_size : 0);
+      crashing_code = FK_MAX(crashing_code, each->trial.grade == FK_CRASHES ? code : 0);
     }
   }
   for (fk_candidate *each = candidates->items; each < end; each++) {
@@ -127,7 +134,7 @@ static void pass_over_side_roads(fk_candidates *candidates) {
         (OUTDOING_FACTOR * each->trial.reach < most_reach ||
          (each->function->hints & FK_HINT_WRITES &&
           each->trial.code_size < ENCODER_FACTOR * parser_code) ||
-         OUTDOING_FACTOR * code_size_of(&each->outline) <
+         OUTDOING_FACTOR * each->trial.code_size <
              (each->trial.reach < LEAST_REACH ? most_code : crashing_code))) {
       fk_refuse(&each->trial, FK_UNUSABLE, "takes %zu edges, but not in the library's main parser",
                 each->trial.edges);
@@ -226,6 +233,7 @@ void fk_improve(fk_candidates *candidates, fk_purpose purpose) {
   if (self.count > 0) {
     fk_run_round(&self, false);
     climb(&self, deadline_ms);
+    restore_displaced(&self);
   }
   if (self.count > 0 && purpose != FK_TO_LIST) {
     confirm_best(&self, purpose);
@@ -236,6 +244,7 @@ void fk_improve(fk_candidates *candidates, fk_purpose purpose) {
     json_decref(each->losses);
     fk_moves_free(&each->next);
     fk_moves_free(&each->crashing);
+    fk_moves_free(&each->displaced);
   }
   free(self.climbers);
 }

@@ -256,6 +256,9 @@ static void judge(fk_climber *owner, fk_attempt **attempts, size_t count) {
   qsort(attempts, count, sizeof *attempts, most_valuable_first);
   if (attempts[0] != former) {
     forgive_losses(owner);
+    if (former->item.trial.failure[0] != '\0' && attempts[0]->item.trial.reach == 0) {
+      fk_add_move(&owner->displaced, &former->move.outline, NULL, 0);
+    }
     owner->confirmed = false;
   }
   suggest_merges(owner, attempts, count, former);

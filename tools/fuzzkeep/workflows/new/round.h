@@ -19,10 +19,11 @@ typedef struct fk_climber {
   fk_candidate *candidate;
   fk_pack failing; /* inputs on which any of its drafts failed */
   fk_pack known;
-  json_t *losses;    /* by the name of each move */
-  fk_moves next;     /* which the last round suggests */
-  fk_moves crashing; /* each has only a call or a constant, with which a draft crashed on a file */
-  double hope;       /* the most that any of its drafts has reached */
+  json_t *losses;     /* by the name of each move */
+  fk_moves next;      /* which the last round suggests */
+  fk_moves crashing;  /* each has only a call or a constant, with which a draft crashed on a file */
+  fk_moves displaced; /* drafts that crashed, and gave way to one that ignores the input */
+  double hope;        /* the most that any of its drafts has reached */
   bool settled;
   bool confirmed;
 } fk_climber;
