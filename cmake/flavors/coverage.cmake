@@ -8,7 +8,11 @@ list(APPEND compile -O0 -fcoverage-mapping ${link} ${unguided})
 list(APPEND compile -ffunction-sections -fdata-sections) # so that relocations show each call
 set(harness_link "")
 list(REMOVE_ITEM runtime intercept/exceptions)
-set(library_link -Wl,-z,nodelete) # its edges are written when the process exits
+set(library_link -Wl,-z,nodelete) # its profile is written when the process exits
+if(flavor STREQUAL "coverage") # the other flavors that start from this one have hooks of their own
+  list(APPEND runtime harness/features intercept/edge_hooks)
+  set(harness_link -Wl,--undefined=fk_hooked_modules)
+endif()
 
 # Writes the manifest of the files that hold a harness's code. It has the objects of static
 # libraries, because the linker leaves out those that the harness never calls.

@@ -6,7 +6,7 @@ set(plain_harness_link ${harness_link} -fsanitize=fuzzer)
 list(APPEND harness_link -Wl,--wrap=main,--undefined=__wrap_main -Wl,--undefined=fk_run_havoc)
 list(REMOVE_ITEM runtime entry/replay harness/default_mutate)
 list(APPEND runtime entry/fuzzing entry/libfuzzer havoc harness/worker harness/modules
-     intercept/module_hooks intercept/exits)
+     harness/features intercept/module_hooks intercept/exits)
 
 # For lib/havoc/tables.c. The other flavors that start from this one do without.
 if(flavor STREQUAL "libfuzzer")

@@ -25,7 +25,6 @@
 int __real_main(int argc, char **argv, char **environment);
 FK_SANITIZER(void, __sanitizer_set_death_callback, (void (*callback)(void)));
 FK_SANITIZER(void, __lsan_disable, (void));
-FK_SANITIZER(void, __sanitizer_cov_dump, (void));
 __attribute__((weak)) void fk_modules_collect(void);
 __attribute__((weak)) void fk_worker_delegate(pid_t process);
 
@@ -240,9 +239,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (fk_host_is_fork()) {                                                                       \
       hand_back_counters();                                                                        \
     }                                                                                              \
-    if (__llvm_profile_dump != NULL && __sanitizer_cov_dump != NULL) {                             \
+    if (__llvm_profile_dump != NULL) {                                                             \
       __llvm_profile_dump();                                                                       \
-      __sanitizer_cov_dump();                                                                      \
     }                                                                                              \
     __real_##name(status);                                                                         \
   }

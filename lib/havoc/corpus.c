@@ -12,13 +12,6 @@ enum {
   MOST_WAITS = 20000 /* each takes 50 microseconds or more */
 };
 
-static uint8_t range_of(uint8_t count) {
-  static const uint8_t few[] = {0, 1, 2, 4, 8, 8, 8, 8, 16, 16, 16, 16, 16, 16, 16, 16};
-  static const uint8_t many[] = {0,   32,  64,  64,  64,  64,  64,  64,
-                                 128, 128, 128, 128, 128, 128, 128, 128};
-  return *(count < 16 ? &few[count] : &many[count / 16]);
-}
-
 static bool is_cheaper(uint32_t price, uint32_t other) {
   return price < other - other / 8;
 }
@@ -143,7 +136,7 @@ static void keep(fk_havoc *havoc, const fk_observed *seen, const uint8_t *data, 
       state->grew_at = number < FK_DEPTH_FEATURES ? state->executions : state->grew_at;
       news->edges += number < FK_EXTRA_FEATURES;
     }
-    feature->counts |= range_of((uint8_t)seen->items[i]);
+    feature->counts |= fk_range_of((uint8_t)seen->items[i]);
   }
   corpus->edge_count += news->edges;
   unlock(corpus);
@@ -197,7 +190,7 @@ fk_news fk_corpus_offer(fk_havoc *havoc, const fk_observed *seen, const uint8_t 
     const fk_feature *feature = &corpus->features[number];
     uint8_t counts = feature->counts;
     dearest = FK_MAX(dearest, feature->price);
-    if ((range_of((uint8_t)seen->items[i]) & counts) == 0) {
+    if ((fk_range_of((uint8_t)seen->items[i]) & counts) == 0) {
       news.edge |= counts == 0 && number < FK_DEPTH_FEATURES;
       news.feature |= number < FK_TABLE_FEATURES &&
                       (counts == 0 || !searching || price / FK_BLOAT_FACTOR < feature->price);

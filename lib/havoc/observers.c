@@ -1,4 +1,5 @@
 #include "havoc/observers.h"
+#include "harness/features.h"
 #include "harness/modules.h"
 #include "havoc/parts.h"
 
@@ -105,4 +106,26 @@ const fk_observed *fk_observe(void) {
 
 const fk_observed *fk_last_observed(void) {
   return &observed;
+}
+
+void fk_log_observed(bool begins) {
+  static uint8_t ranges[FK_FEATURES];
+  static bool begun;
+  if (!begun) {
+    fk_tables_prepare();
+  }
+  const fk_observed *last = !begins || !begun ? fk_observe() : NULL;
+  for (size_t i = 0; !begins && i < last->count; i++) {
+    uint32_t number = last->items[i] >> 8;
+    uint8_t range = fk_range_of((uint8_t)last->items[i]);
+    if (ranges[number] == 0 && number < FK_EXTRA_FEATURES) {
+      fk_log_feature(number << 8);
+    }
+    if ((ranges[number] & range) == 0) {
+      fk_log_feature(number << 8 | range);
+      ranges[number] |= range;
+    }
+  }
+  begun = true;
+  fk_observers_begin();
 }

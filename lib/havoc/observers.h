@@ -4,6 +4,7 @@
 #define FUZZKEEP_HAVOC_OBSERVERS_H
 
 #include "havoc/tables.h"
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -21,10 +22,21 @@ typedef struct fk_observed {
   uint32_t items[FK_FEATURES]; /* each feature, above the 8 bits of how often */
 } fk_observed;
 
+/* A bit for each range of how often. */
+static inline uint8_t fk_range_of(uint8_t count) {
+  static const uint8_t few[] = {0, 1, 2, 4, 8, 8, 8, 8, 16, 16, 16, 16, 16, 16, 16, 16};
+  static const uint8_t many[] = {0,   32,  64,  64,  64,  64,  64,  64,
+                                 128, 128, 128, 128, 128, 128, 128, 128};
+  return *(count < 16 ? &few[count] : &many[count / 16]);
+}
+
 /* Call just before an execution, from which the depth of its stack counts. */
 void fk_observers_begin(void);
 /* Takes the features since the last call. They hold until the next one. */
 const fk_observed *fk_observe(void);
 const fk_observed *fk_last_observed(void);
+
+/* For fk_harness_observe(): logs the features of each call, as run/features.h has it. */
+void fk_log_observed(bool begins);
 
 #endif

@@ -1,5 +1,6 @@
 #include "run/environment.h"
 
+#include "run/features.h"
 #include "run/signals.h"
 #include "support/budget.h"
 #include <stdlib.h>
@@ -20,6 +21,9 @@ void fk_harness_environment(const fk_runner *runner, unsigned quarantine_mb, fk_
   stacks.needed = runner->sweep.page != NULL;
   if (runner->sweep.page != NULL) {
     fk_strings_printf(entries, FK_INJECTION_FILE "=%s", runner->sweep.file.path);
+  }
+  if (runner->feature_file != NULL) {
+    fk_strings_printf(entries, FK_FEATURE_FILE "=%s", runner->feature_file);
   }
   fk_sanitizer_options(runner->target, &runner->in_source, &stacks,
                        (fk_asan_mode){quarantine_mb, runner->fake_stack}, entries);

@@ -58,6 +58,7 @@ struct fk_runner {
   bool fake_stack;
   bool fresh_only;  /* forks would not behave as the harness does, so every mode is FK_FRESH */
   const char *path; /* if set, FK_FRESH replays this file, which must hold the input */
+  const char *feature_file; /* see features.h; or NULL */
   fk_sweep sweep;
 
   fk_outcome outcome;     /* of the last input, or of a worker that has ended */

@@ -85,7 +85,7 @@ bool fk_bytes_equal(const fk_bytes *a, const fk_bytes *b);
 char *fk_bytes_take(fk_bytes *bytes);
 void fk_bytes_free(fk_bytes *bytes);
 
-/* 64-bit FNV-1a, for telling inputs apart. No stored format depends on it. */
+/* 64-bit FNV-1a, for telling inputs apart. The folder of a shard depends on it. */
 uint64_t fk_hash(const void *data, size_t size);
 /* Advances `state` and returns the next number of the SplitMix64 sequence. */
 uint64_t fk_random(uint64_t *state);

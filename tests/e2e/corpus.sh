@@ -216,3 +216,41 @@ test_prune_keeps_seeds_that_another_target_reaches_by_name_or_link() {
     expect test -f "$seed"
   done
 }
+
+# many <folder> <text>...: 600 inputs that take the same branches, and one for each text.
+many() {
+  local text
+  mkdir -p "$1"
+  for text in {100..699} "${@:2}"; do printf %s "$text" >"$1/$text"; done
+}
+
+test_many_inputs_are_screened_and_none_that_matters_is_lost() {
+  letters
+  local cache=build/_fuzzkeep/cache/t jobs
+  for jobs in 1 3; do
+    rm -rf corpus $cache
+    many $cache 1111a 1111b 11111b 'c?' '1c?' 11111c '1111!'
+    fuzzkeep promote --jobs $jobs
+    expect_status 0
+    expect_equal "$(corpus_contents)" '11111c 1111a 1111b'
+    fuzzkeep prune --jobs $jobs --cache-files 0
+    expect_output 'removed 0 of 3 promoted seeds and 604 of 607'
+    expect_equal "$(cd $cache && echo *)" '1111! 1c? c?'
+  done
+}
+
+test_screening_is_not_misled_by_state_or_by_a_shared_file() {
+  # A branch that any input takes after another, but only a long one alone.
+  single 'static int calls; for (size_t i = 0; i < 1 + size / 6; i++) if (calls++ > 0) sink = 1;
+    for (size_t i = 0; i < size; i++) sink += 2;'
+  many build/_fuzzkeep/cache/t longest
+  fuzzkeep promote --jobs 2
+  expect_equal "$(corpus_contents)" longest
+
+  rm -r corpus
+  harness t.c 'char back[8] = ""; FILE *file = fopen("same", "w"); fwrite(data, 1, size, file); fclose(file);
+    usleep(100); file = fopen("same", "r"); sink = (int)fread(back, 1, 7, file); fclose(file);
+    assert(memcmp(back, data, size) == 0);'
+  fuzzkeep prune --jobs 2 --cache-files 0
+  expect_output ' 601 of 601 cached'
+}

@@ -94,7 +94,7 @@ test_blockers_are_ordered_by_the_lines_behind_them_and_have_remedies() {
   expect_json "[$(blocker word)] == []"
 }
 
-test_a_stuck_run_points_to_explain_and_the_html_report_has_its_plot() {
+test_a_stuck_run_points_to_explain_and_the_html_report_has_the_blockers() {
   stuck_library SHARED
   fuzz --time 400000x --seed 1 --jobs 1
   expect_output 'run: fuzzkeep explain t'
@@ -106,7 +106,6 @@ test_a_stuck_run_points_to_explain_and_the_html_report_has_its_plot() {
   expect_json '.targets[0] | has("coverage") or has("growing") | not'
   ok xmllint --html --noout --nowarning --xpath 'string(//table[2]|//div[2]/table)' html/index.html
   expect_output '42lib.c:[0-9]+read_allif \(memcmp\(data, "<b>'
-  expect grep -qE "<svg.*<path [^>]* d='M0 160( H[0-9.]+ V[0-9.]+)+'" html/index.html
   expect test -f "html/$(grep -oE "coverage/[^']*lib.c.html#L" html/index.html | head -n 1 | cut -d'#' -f1)"
 }
 

@@ -37,6 +37,9 @@ struct fk_invocation {
   fk_settings settings; /* from the shared tables below, with defaults filled in */
 };
 
+#define FK_JOBS_OPTION                                                                             \
+  { "jobs", "N", "FUZZ_JOBS", "workers; default: one for each core and GiB of memory" }
+
 extern const fk_option fk_common_options[];
 extern const fk_option fk_report_options[]; /* for verbs that end in a verdict */
 extern const fk_option fk_build_options[];  /* for verbs that build */

@@ -36,7 +36,7 @@ const fk_option fk_minimize_options[] = {
 
 const fk_option fk_fuzz_options[] = {
     {"time", "BUDGET", "FUZZ_TIME", "for all targets together: 30s, 1m30s, 10000x or forever"},
-    {"jobs", "N", "FUZZ_JOBS", "workers; default: one for each core and GiB of memory"},
+    FK_JOBS_OPTION,
     {"seed", "N", "FUZZ_SEED", "1 to 4294967295, or random (the default)"},
     {"keep-going", NULL, "FUZZ_KEEP_GOING", "fuzz on past failures, saving each distinct bug"},
     {0}};
@@ -151,6 +151,7 @@ bool fk_read_settings(fk_invocation *invocation, fk_error *error) {
   invocation->settings = (fk_settings){.build = build != NULL ? build : ".",
                                        .config = fk_option_value(invocation, "config"),
                                        .built = fk_option_value(invocation, "built") != NULL,
+                                       .out = fk_option_value(invocation, "out"),
                                        .json = fk_option_value(invocation, "json"),
                                        .junit = fk_option_value(invocation, "junit"),
                                        .sarif = fk_option_value(invocation, "sarif"),

@@ -15,23 +15,26 @@ static const uint64_t *find(const fk_edges *edges, uint64_t edge) {
 }
 
 void fk_edges_add(fk_edges *edges, const uint64_t *more, size_t count) {
-  size_t total = edges->count;
-  edges->items = fk_resize(edges->items, total + count + 1, sizeof *more);
+  uint64_t *news = fk_resize(NULL, count + 1, sizeof *news);
+  size_t found = 0;
+  size_t added = 0;
   for (size_t i = 0; i < count; i++) {
-    if (find(edges, more[i]) == NULL) {
-      edges->items[total++] = more[i];
-    }
+    news[found] = more[i];
+    found += find(edges, more[i]) == NULL;
   }
-  if (total == edges->count) {
-    return;
+  qsort(news, found, sizeof *news, compare_edges);
+  for (size_t i = 0; i < found; i++) {
+    news[added] = news[i];
+    added += added == 0 || news[added - 1] != news[i];
   }
-  qsort(edges->items, total, sizeof *more, compare_edges);
-  edges->count = 1;
-  for (size_t i = 1; i < total; i++) {
-    if (edges->items[i] != edges->items[edges->count - 1]) {
-      edges->items[edges->count++] = edges->items[i];
-    }
+  size_t old = edges->count;
+  edges->count += added;
+  edges->items = fk_resize(edges->items, edges->count + 1, sizeof *news);
+  for (size_t at = edges->count; added > 0;) {
+    bool older = old > 0 && edges->items[old - 1] > news[added - 1];
+    edges->items[--at] = older ? edges->items[--old] : news[--added];
   }
+  free(news);
 }
 
 void fk_edges_subtract(fk_edges *edges, const fk_edges *known) {

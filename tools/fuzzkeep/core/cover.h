@@ -16,6 +16,7 @@ void fk_edges_subtract(fk_edges *edges, const fk_edges *known);
 /* How many of `edges` are not in `known`. */
 size_t fk_edges_beyond(const fk_edges *edges, const fk_edges *known);
 void fk_edges_free(fk_edges *edges);
+#define FK_EDGES(name) __attribute__((cleanup(fk_edges_free))) fk_edges name = {0}
 
 /* An input and what it reaches. */
 typedef struct fk_sample {

@@ -136,6 +136,7 @@ void fk_result_drop_targets(fk_result *result) {
     free(target->engines);
     free(target->name);
     free(target->log);
+    free(target->since_last);
     fk_strings_free(&target->sanitizers);
     fk_strings_free(&target->warnings);
     fk_strings_free(&target->limits);

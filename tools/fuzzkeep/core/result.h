@@ -136,6 +136,7 @@ typedef struct fk_target_result {
   fk_corpus_reach corpus_reach;
   uint64_t new_inputs;
   char *log;
+  char *since_last;      /* what has changed since the last run in the history, or NULL */
   fk_strings sanitizers; /* that have checked it */
   fk_strings warnings;
   fk_strings limits;     /* what the verdict does not cover, though nobody asked for that */

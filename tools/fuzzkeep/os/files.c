@@ -156,6 +156,35 @@ void fk_sample_folder(const char *path, size_t most, fk_strings *paths) {
   fk_strings_sort(paths);
 }
 
+uint64_t fk_file_size(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
+}
+
+typedef struct sized_path {
+  uint64_t size;
+  char *path;
+} sized_path;
+
+static int compare_sizes(const void *a, const void *b) {
+  const sized_path *left = a;
+  const sized_path *right = b;
+  return left->size != right->size ? (left->size > right->size ? 1 : -1)
+                                   : strcmp(left->path, right->path);
+}
+
+void fk_sort_by_size(fk_strings *paths) {
+  sized_path *sized = fk_resize(NULL, paths->count + 1, sizeof *sized);
+  for (size_t i = 0; i < paths->count; i++) {
+    sized[i] = (sized_path){fk_file_size(paths->items[i]), paths->items[i]};
+  }
+  qsort(sized, paths->count, sizeof *sized, compare_sizes);
+  for (size_t i = 0; i < paths->count; i++) {
+    paths->items[i] = sized[i].path;
+  }
+  free(sized);
+}
+
 char *fk_absolute_path(const char *path) {
   FK_AUTO char *current = getcwd(NULL, 0);
   return path[0] == '/' || current == NULL ? fk_copy(path) : fk_format("%s/%s", current, path);

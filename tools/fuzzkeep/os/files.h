@@ -44,6 +44,11 @@ void fk_glob_folder(const char *path, const char *glob, fk_strings *paths);
  * depends only on the names, and takes no memory for the others. */
 void fk_sample_folder(const char *path, size_t most, fk_strings *paths);
 
+/* Sorts paths by the size of their files, and then by name. */
+void fk_sort_by_size(fk_strings *paths);
+/* 0 if there is no such file. */
+uint64_t fk_file_size(const char *path);
+
 /* `path` made absolute; the caller frees it. */
 char *fk_absolute_path(const char *path);
 /* `path` made absolute and without links, as far as it exists. The caller frees it. */

@@ -1,9 +1,10 @@
 #include "output/explanation.h"
 #include "core/budget.h"
 #include "os/command.h"
+#include "os/files.h"
 #include "output/console.h"
+#include "output/history.h"
 #include "output/reports.h"
-#include "store/growth.h"
 #include "support/read.h"
 
 #include <inttypes.h>
@@ -13,9 +14,7 @@ enum {
   SHOWN = 10,
   SHOWN_IN_HTML = 50,
   NAMES_A_CALL = 200,
-  LARGEST_INDEX = 256 * 1024 * 1024,
-  PLOT_WIDTH = 600,
-  PLOT_HEIGHT = 160
+  LARGEST_INDEX = 256 * 1024 * 1024
 };
 
 void fk_demangle_explanation(fk_result *result, const char *demangler) {
@@ -111,37 +110,10 @@ static void begin_row(fk_bytes *out, uint64_t lines, const fk_place *place) {
   add_cell(out, place->function);
 }
 
-static void add_plot(fk_bytes *out, const json_t *points) {
-  const json_t *last = json_array_get(points, json_array_size(points) - 1);
-  uint64_t milliseconds = (uint64_t)json_integer_value(json_array_get(last, 0));
-  uint64_t edges = (uint64_t)json_integer_value(json_array_get(last, 1));
-  if (milliseconds == 0 || edges == 0) {
-    fk_bytes_add_text(out, "<p>It has not been fuzzed in this build tree.</p>");
-    return;
-  }
-  fk_bytes_printf(out,
-                  "<p>Edges over the last run: %s after %s.</p><svg width='%d' height='%d' "
-                  "style='border:1px solid #888;padding:4px;overflow:visible' "
-                  "role='img'><title>Coverage over the last run</title><path fill='none' "
-                  "stroke='#17a' stroke-width='2' d='M0 %d",
-                  fk_count_label(edges).text, fk_duration_label(milliseconds).text, PLOT_WIDTH,
-                  PLOT_HEIGHT, PLOT_HEIGHT);
-  for (size_t i = 0; i < json_array_size(points); i++) {
-    const json_t *point = json_array_get(points, i);
-    fk_bytes_printf(out, " H%.1f V%.1f",
-                    PLOT_WIDTH * json_number_value(json_array_get(point, 0)) / (double)milliseconds,
-                    PLOT_HEIGHT *
-                        (1 - json_number_value(json_array_get(point, 1)) / (double)edges));
-  }
-  fk_bytes_add_text(out, "'/></svg>");
-}
-
-static void add_target(fk_bytes *out, const fk_target_result *target, const fk_project *project) {
-  json_auto_t *points = fk_growth_load(project, target->name);
+static void add_target(fk_bytes *out, const fk_target_result *target) {
   fk_bytes_add_text(out, "<h2>");
   fk_add_xml_text(out, target->name);
   fk_bytes_add_text(out, "</h2>");
-  add_plot(out, points);
   fk_bytes_add_text(
       out,
       "<h4>Branches that its inputs take only one way</h4><div "
@@ -161,14 +133,22 @@ static void add_target(fk_bytes *out, const fk_target_result *target, const fk_p
 bool fk_add_explanation_to_html(const char *folder, const fk_result *result,
                                 const fk_project *project, fk_error *error) {
   FK_AUTO char *path = fk_format("%s/index.html", folder);
+  FK_BYTES(index);
   FK_BYTES(page);
-  if (!fk_read_file(path, LARGEST_INDEX, &page, error)) {
+  if (!fk_read_file(path, LARGEST_INDEX, &index, error)) {
     return false;
   }
-  const char *end = strstr(fk_bytes_text(&page), "</body>");
-  page.size = end != NULL ? (size_t)(end - page.data) : page.size;
+  const char *start = strstr(fk_bytes_text(&index), "<body>");
+  const char *end = start != NULL ? strstr(start, "</body>") : NULL;
+  if (end == NULL) {
+    return fk_fail(error, "%s is not a page as llvm-cov writes it", path);
+  }
+  start += strlen("<body>");
+  fk_bytes_add(&page, index.data, (size_t)(start - index.data));
+  fk_render_history(&page, result, project);
+  fk_bytes_add(&page, start, (size_t)(end - start));
   for (size_t i = 0; i < result->target_count; i++) {
-    add_target(&page, &result->targets[i], project);
+    add_target(&page, &result->targets[i]);
   }
   fk_bytes_add_text(&page, "<h2>Public functions that no input reaches</h2><div "
                            "class='centered'><table><tr><th>Lines behind</th>"

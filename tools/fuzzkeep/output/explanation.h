@@ -12,7 +12,7 @@ void fk_demangle_explanation(fk_result *result, const char *demangler);
 void fk_describe_blockers(const fk_target_result *target, fk_strings *lines);
 void fk_print_explanation(const fk_result *result);
 
-/* Adds them to the index of llvm-cov's report in `folder`, with a plot of each target's last run.
+/* Adds them to the index of llvm-cov's report in `folder`, which then opens with the history.
  */
 bool fk_add_explanation_to_html(const char *folder, const fk_result *result,
                                 const fk_project *project, fk_error *error);

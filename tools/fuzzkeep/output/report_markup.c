@@ -154,15 +154,19 @@ void fk_render_markdown(fk_bytes *out, const fk_result *result) {
   add_escaped(out, markdown_special, result->conclusion.reason.text);
   fk_bytes_add_text(out, "\n");
   if (result->target_count > 0) {
-    fk_bytes_add_text(out, "\n| Target | Verdict | Executions | Coverage | Seed | Reason |\n"
-                           "|---|---|--:|--:|--:|---|\n");
+    fk_bytes_add_text(
+        out, "\n| Target | Verdict | Executions | Coverage | Seed | Since the last run | Reason |\n"
+             "|---|---|--:|--:|--:|---|---|\n");
   }
   for (size_t i = 0; i < result->target_count; i++) {
     const fk_target_result *target = &result->targets[i];
     FK_STRINGS(lines);
-    FK_AUTO char *figures = fk_format(" %s | %s | %u |", fk_count_label(target->executions).text,
-                                      fk_count_label(target->coverage).text, target->seed);
-    add_row(out, target->name, &target->conclusion, figures);
+    FK_BYTES(figures);
+    fk_bytes_printf(&figures, " %s | %s | %u | ", fk_count_label(target->executions).text,
+                    fk_count_label(target->coverage).text, target->seed);
+    add_escaped(&figures, markdown_special, target->since_last != NULL ? target->since_last : "");
+    fk_bytes_add_text(&figures, " |");
+    add_row(out, target->name, &target->conclusion, figures.data);
     describe_target(target, &lines);
     add_details(&details, target->name, &lines);
   }

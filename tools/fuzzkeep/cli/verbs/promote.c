@@ -1,7 +1,8 @@
 #include "cli/cli.h"
 #include "workflows/corpus/action.h"
 
-static const fk_option options[] = {{"dry-run", NULL, NULL, "only say what would be added"}, {0}};
+static const fk_option options[] = {
+    {"dry-run", NULL, NULL, "only say what would be added"}, FK_JOBS_OPTION, {0}};
 
 static int run(const fk_invocation *invocation) {
   fk_corpus_options wanted = {.dry_run = fk_option_value(invocation, "dry-run") != NULL};

@@ -4,6 +4,7 @@
 static const fk_option options[] = {
     {"cache-files", "N", NULL, "how many generated inputs a target keeps; default: 1000"},
     {"dry-run", NULL, NULL, "only say what would be removed"},
+    FK_JOBS_OPTION,
     {0}};
 
 static int run(const fk_invocation *invocation) {

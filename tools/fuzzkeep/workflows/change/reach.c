@@ -33,10 +33,8 @@ static bool is_changed(listing *self, char *line) {
 }
 
 static void end_block(listing *self, fk_edges *wanted) {
-  /* Some runtimes report the call of the hook, and others the byte before its return address. */
-  uint64_t edges[] = {fk_edge_at(self->module, self->hook),
-                      fk_edge_at(self->module, self->after_hook - 1)};
-  fk_edges_add(wanted, edges, self->hook != 0 && self->holds_change ? FK_COUNT(edges) : 0);
+  uint64_t edge = fk_edge_at(self->module, self->after_hook);
+  fk_edges_add(wanted, &edge, self->hook != 0 && self->holds_change);
   self->hook = self->after_hook = 0;
   self->holds_change = false;
 }

@@ -17,8 +17,8 @@ typedef void fk_corpus_action(fk_session_target *target, const fk_corpus_options
  * most first, and the smaller of two that add the same. Each copy is needed, though a smaller set
  * may exist. */
 fk_corpus_action fk_promote;
-/* The same for these files, which the verdict calls "<origin> inputs". */
-void fk_promote_files(fk_session_target *target, const fk_strings *paths, const char *origin,
+/* The same for these files, which it sorts, and the verdict calls "<origin> inputs". */
+void fk_promote_files(fk_session_target *target, fk_strings *paths, const char *origin,
                       bool dry_run);
 
 /* capture.c: runs the project's tests in a build of their own, puts what they pass to the functions
@@ -35,8 +35,10 @@ fk_corpus_action fk_prune;
 int fk_run_corpus_action(const fk_settings *settings, const fk_strings *patterns,
                          fk_corpus_action *action, const fk_corpus_options *options);
 
-/* Runs a file in the normal build and under sanitizers, and warns if it fails. If it cannot be run,
- * the target has its verdict. */
-fk_input_status fk_try_file(fk_session_target *target, const char *path);
+/* Runs files in the normal build and under the target's sanitizer: in a shared process, and under
+ * FK_FORKED each alone too. It warns of those that fail, and adds them to the set `failing`. On
+ * false the target has its verdict. */
+bool fk_try_files(fk_session_target *target, const fk_strings *paths, fk_mode mode,
+                  json_t *failing);
 
 #endif

@@ -5,7 +5,6 @@
 #include "workflows/coverage/measure.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 enum {
   CACHE_BYTES = 64 * 1024 * 1024
@@ -15,7 +14,8 @@ typedef struct pruner {
   fk_session_target *target;
   const fk_corpus_options *options;
   fk_coverage_runner coverage;
-  fk_edges kept; /* what the inputs that stay reach */
+  fk_edges kept;      /* what the inputs that stay reach */
+  json_t *unmeasured; /* the paths of those that fail in the coverage build */
   fk_strings promoted;
   size_t seeds_removed;
   fk_strings cached;
@@ -79,77 +79,96 @@ static bool divide_corpus(pruner *self, fk_strings *staying) {
   return true;
 }
 
-/* An input that fails is a finding, so it stays whatever it covers. */
-static bool discard(pruner *self, const fk_sample *sample, size_t *removed) {
-  fk_error error;
-  fk_input_status status = fk_try_file(self->target, sample->path);
-  if (status != FK_INPUT_PASSED || !sample->usable) {
-    return status != FK_INPUT_NOT_RUN;
-  }
-  ++*removed;
-  return self->options->dry_run || fk_remove_file(sample->path, &error) || obstacle(self, &error);
-}
-
-static bool prune_seeds(pruner *self) {
-  FK_STRINGS(staying);
+/* Finds the paths that are needed to reach what `kept` lacks, and adds that. */
+static bool find_needed(pruner *self, fk_strings *paths, fk_edges *kept, json_t *needed) {
   FK_SAMPLES(samples);
-  bool going = divide_corpus(self, &staying) &&
-               fk_coverage_reach(&self->coverage, &staying, &self->kept) &&
-               fk_coverage_sample(&self->coverage, &self->promoted, &self->kept, &samples);
+  fk_sort_by_size(paths);
+  bool going = fk_coverage_sample_enough(&self->coverage, paths, kept, &samples);
   fk_choose_cover(&samples);
-  for (size_t i = 0; going && i < samples.count; i++) {
-    const fk_sample *sample = &samples.items[i];
-    size_t before = self->seeds_removed;
-    if (sample->chosen) {
-      fk_edges_add(&self->kept, sample->edges.items, sample->edges.count);
-    } else if ((going = discard(self, sample, &self->seeds_removed)) &&
-               self->seeds_removed > before) {
-      fk_say("%s %s", self->options->dry_run ? "would remove" : "removed",
-             fk_shown_path(sample->path));
+  for (const fk_sample *each = samples.items; each < samples.items + samples.count; each++) {
+    if (each->chosen) {
+      fk_edges_add(kept, each->edges.items, each->edges.count);
+      fk_set_add(needed, each->path);
+    } else if (!each->usable) {
+      fk_set_add(self->unmeasured, each->path);
     }
   }
   return going;
 }
 
+/* An input that fails is a finding, so it stays whatever it covers. */
+static bool discard(pruner *self, const fk_strings *paths, bool says, size_t *removed) {
+  json_auto_t *failing = json_object();
+  bool dry_run = self->options->dry_run;
+  fk_error error;
+  bool going = fk_try_files(self->target, paths, self->coverage.mode, failing);
+  for (size_t i = 0; going && i < paths->count; i++) {
+    const char *path = paths->items[i];
+    if (!fk_set_has(failing, path) && !fk_set_has(self->unmeasured, path)) {
+      going = dry_run || fk_remove_file(path, &error) || obstacle(self, &error);
+      *removed += going;
+      if (going && says) {
+        fk_say("%s %s", dry_run ? "would remove" : "removed", fk_shown_path(path));
+      }
+    }
+  }
+  return going;
+}
+
+static bool prune_seeds(pruner *self) {
+  json_auto_t *needed = json_object();
+  FK_STRINGS(staying);
+  FK_STRINGS(needless);
+  bool going = divide_corpus(self, &staying) &&
+               fk_coverage_reach(&self->coverage, &staying, &self->kept) &&
+               find_needed(self, &self->promoted, &self->kept, needed);
+  for (size_t i = 0; i < self->promoted.count; i++) {
+    if (!fk_set_has(needed, self->promoted.items[i])) {
+      fk_strings_add(&needless, self->promoted.items[i]);
+    }
+  }
+  return going && discard(self, &needless, true, &self->seeds_removed);
+}
+
 static bool cache_is_over_bounds(const pruner *self) {
   uint64_t bytes = 0;
-  for (size_t i = 0; i < self->cached.count; i++) {
-    struct stat status;
-    bytes += stat(self->cached.items[i], &status) == 0 ? (uint64_t)status.st_size : 0;
+  for (size_t i = 0; i < self->cached.count && self->cached.count <= self->options->cache_files;
+       i++) {
+    bytes += fk_file_size(self->cached.items[i]);
   }
   return self->cached.count > self->options->cache_files || bytes > CACHE_BYTES;
 }
 
 /* Inputs that add no edge still guide an engine, so the smallest stay while there is room. */
 static bool bound_cache(pruner *self) {
-  FK_SAMPLES(samples);
-  uint64_t files = 0;
-  uint64_t bytes = 0;
+  json_auto_t *needed = json_object();
+  FK_EDGES(reached);
+  FK_STRINGS(ended);
+  FK_STRINGS(needless);
   fk_inputs_if_any(self->target->cache, &self->cached);
   if (!cache_is_over_bounds(self)) {
     return true;
   }
-  FK_STRINGS(ended);
   if (fk_another_run_is_alive(&self->target->session->project, &self->target->session->run,
                               &ended)) {
     fk_warn(self->target, "another run may be using the cache, so it is left alone");
     return true;
   }
-  bool going = fk_coverage_sample(&self->coverage, &self->cached, &self->kept, &samples);
-  fk_choose_cover(&samples);
-  for (size_t i = 0; i < samples.count; i++) {
-    files += samples.items[i].chosen;
-    bytes += samples.items[i].chosen ? samples.items[i].size : 0;
+  fk_edges_add(&reached, self->kept.items, self->kept.count);
+  bool going = find_needed(self, &self->cached, &reached, needed);
+  uint64_t files = json_object_size(needed);
+  uint64_t bytes = 0;
+  for (size_t i = 0; i < self->cached.count; i++) {
+    bytes += fk_set_has(needed, self->cached.items[i]) ? fk_file_size(self->cached.items[i]) : 0;
   }
-  for (size_t i = 0; going && i < samples.count; i++) {
-    const fk_sample *sample = &samples.items[i];
-    if (!sample->chosen) {
-      bytes += sample->size;
-      bool fits = ++files <= self->options->cache_files && bytes <= CACHE_BYTES;
-      going = fits || discard(self, sample, &self->cached_removed);
+  for (size_t i = 0; i < self->cached.count; i++) {
+    const char *path = self->cached.items[i];
+    if (!fk_set_has(needed, path) &&
+        (++files > self->options->cache_files || (bytes += fk_file_size(path)) > CACHE_BYTES)) {
+      fk_strings_add(&needless, path);
     }
   }
-  return going;
+  return going && discard(self, &needless, false, &self->cached_removed);
 }
 
 static void print_duplicate(const fk_sample *first, const fk_sample *duplicate) {
@@ -209,7 +228,7 @@ static bool list_duplicates(pruner *self) {
 }
 
 void fk_prune(fk_session_target *target, const fk_corpus_options *options) {
-  pruner self = {.target = target, .options = options};
+  pruner self = {.target = target, .options = options, .unmeasured = json_object()};
   if (fk_coverage_open(&self.coverage, target, FK_MEASURE_EDGES) && prune_seeds(&self) &&
       bound_cache(&self) && list_duplicates(&self)) {
     fk_conclude(&target->result->conclusion, FK_PASS,
@@ -220,6 +239,7 @@ void fk_prune(fk_session_target *target, const fk_corpus_options *options) {
   }
   fk_coverage_close(&self.coverage);
   fk_edges_free(&self.kept);
+  json_decref(self.unmeasured);
   fk_strings_free(&self.promoted);
   fk_strings_free(&self.cached);
 }

@@ -5,12 +5,14 @@
 #include "target/inputs.h"
 #include "workflows/session/build.h"
 #include "workflows/session/sanitizers.h"
+#include "workflows/session/screen.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-  SWEEP_RUNS = 5000 /* and two for each input */
+  SWEEP_RUNS = 5000, /* and two for each input */
+  FEW_FILES = 256    /* need no screening */
 };
 
 static bool build(fk_coverage_runner *coverage, fk_error *error) {
@@ -33,6 +35,7 @@ bool fk_coverage_open(fk_coverage_runner *coverage, fk_session_target *target, f
   *coverage =
       (fk_coverage_runner){.target = target,
                            .measure = measure,
+                           .mode = FK_FORKED,
                            .inject = measure == FK_MEASURE_PROFILE ? fk_injected_kinds(target) : 0,
                            .folder = fk_format("%s/coverage", target->work)};
   if (target->result->conclusion.verdict != FK_UNDECIDED) {
@@ -47,45 +50,30 @@ bool fk_coverage_open(fk_coverage_runner *coverage, fk_session_target *target, f
   } else {
     fk_strings_printf(environment, "LLVM_PROFILE_FILE=%s/%%m.profraw", coverage->folder);
   }
-  if (measure != FK_MEASURE_PROFILE) {
-    fk_strings_printf(environment, "UBSAN_OPTIONS=coverage=1:coverage_dir=\"%s\"",
-                      coverage->folder);
-  }
   fk_runner_init(&coverage->runner, &coverage->harness);
   coverage->runner.stacks.symbolize = false;
   coverage->runner.samples = 0;
+  if (measure != FK_MEASURE_PROFILE) {
+    fk_features_open(&coverage->edges, &coverage->runner);
+  }
   return true;
 }
 
-uint64_t fk_edge_at(const char *module, uint64_t offset) {
-  const char *name = fk_base_name(module);
-  const char *version =
-      strstr(name, ".so."); /* a library is loaded through a link with less of it */
-  return fk_hash(name, version != NULL ? (size_t)(version - name) : strlen(name)) + offset;
-}
-
-/* The runtime leaves a <module>.<pid>.sancov for each module: a magic word, then an offset for each
- * edge that ran. */
-static void collect_edges(const fk_coverage_runner *coverage, fk_edges *edges) {
-  FK_STRINGS(paths);
-  FK_BYTES(dump);
-  fk_glob_folder(coverage->folder, "*.sancov", &paths);
-  for (size_t i = 0; i < paths.count; i++) {
-    const char *path = paths.items[i];
-    FK_AUTO char *module = fk_copy_n(path, strlen(path) - strlen(".sancov"));
-    *strrchr(module, '.') = '\0';
-    bool read = fk_input_read(path, &dump, FK_IGNORED) && dump.size > sizeof(uint64_t);
-    size_t count = read ? (dump.size - sizeof(uint64_t)) / sizeof(uintptr_t) : 0;
-    uint64_t *found = fk_resize(NULL, count + 1, sizeof *found);
-    for (size_t j = 0; j < count; j++) {
-      uintptr_t offset = 0;
-      memcpy(&offset, dump.data + sizeof(uint64_t) + j * sizeof offset, sizeof offset);
-      found[j] = fk_edge_at(module, offset);
-    }
-    fk_edges_add(edges, found, count);
-    free(found);
-    fk_remove(path);
+/* Only a process that exits as a program does writes a profile. */
+static fk_input_status run_alone(fk_coverage_runner *coverage, const char *path,
+                                 const fk_bytes *content, fk_edges *edges) {
+  fk_mode mode = coverage->measure == FK_MEASURE_EDGES ? FK_FORKED : FK_FRESH;
+  if (coverage->measure == FK_MEASURE_PROFILE) {
+    return fk_run_file(&coverage->runner, path);
   }
+  coverage->runner.path = path;
+  fk_input_status status = fk_run_for_features(&coverage->edges, content, mode, edges);
+  if (status == FK_INPUT_FAILED && mode == FK_FORKED &&
+      fk_runner_blame_fork(&coverage->runner, content)) {
+    status = fk_run_for_features(&coverage->edges, content, mode, edges);
+  }
+  coverage->runner.path = NULL;
+  return status;
 }
 
 /* Runs the file that `sample` names, or for "" the empty input, and fills in the rest. */
@@ -99,7 +87,7 @@ static bool run_sample(fk_coverage_runner *coverage, fk_sample *sample) {
   }
   fk_session_progress(coverage->target->session, "measuring",
                       4 * fk_startup_allowance_ms(&coverage->harness));
-  fk_input_status status = fk_run_file(&coverage->runner, path);
+  fk_input_status status = run_alone(coverage, path, &content, &sample->edges);
   if (status == FK_INPUT_NOT_RUN) {
     fk_fail(&error, "in the coverage build, %s", coverage->runner.outcome.description.text);
     return fk_conclude_obstacle(conclusion, error.text);
@@ -107,27 +95,12 @@ static bool run_sample(fk_coverage_runner *coverage, fk_sample *sample) {
   coverage->target->result->checked++;
   sample->size = content.size;
   sample->usable = status == FK_INPUT_PASSED;
-  if (coverage->measure != FK_MEASURE_PROFILE) {
-    collect_edges(coverage, &sample->edges);
-    if (sample->usable && sample->edges.count == 0) { /* it would seem to add nothing */
-      fk_conclude(conclusion, FK_BLOCKED, "the harness wrote no coverage to %s", coverage->folder);
-      return false;
-    }
+  if (coverage->measure != FK_MEASURE_PROFILE && sample->usable && sample->edges.count == 0) {
+    fk_conclude(conclusion, FK_BLOCKED,
+                "the harness reports no coverage"); /* so all would be pruned */
+    return false;
   }
   return true;
-}
-
-bool fk_coverage_reach(fk_coverage_runner *coverage, const fk_strings *paths, fk_edges *reached) {
-  bool going = true;
-  for (size_t i = 0; going && i <= paths->count; i++) {
-    fk_sample sample = {.path = i < paths->count ? paths->items[i] : ""};
-    fk_show_progress("%s: measuring input %zu of %zu", coverage->target->name, i + 1,
-                     paths->count + 1);
-    going = run_sample(coverage, &sample);
-    fk_edges_add(reached, sample.edges.items, sample.usable ? sample.edges.count : 0);
-    fk_edges_free(&sample.edges);
-  }
-  return going;
 }
 
 bool fk_coverage_sample(fk_coverage_runner *coverage, const fk_strings *paths,
@@ -148,6 +121,75 @@ bool fk_coverage_sample(fk_coverage_runner *coverage, const fk_strings *paths,
     fk_edges_subtract(&sample->edges, known);
   }
   return true;
+}
+
+static void add_usable_edges(const fk_samples *samples, fk_edges *edges) {
+  for (const fk_sample *each = samples->items; each < samples->items + samples->count; each++) {
+    fk_edges_add(edges, each->edges.items, each->usable ? each->edges.count : 0);
+  }
+}
+
+static void note_failure(void *singled_out, const fk_screened_failure *failure) {
+  if (failure->path != NULL && failure->runner != NULL) {
+    fk_strings_add(singled_out, failure->path);
+  }
+}
+
+/* Sets `whole` to whether the samples reach all that the screen has seen. */
+static bool sample_novel(fk_coverage_runner *coverage, const fk_strings *paths,
+                         const fk_edges *known, fk_samples *samples, bool *whole) {
+  json_auto_t *sampled = json_object();
+  FK_RUNNER(runner);
+  FK_STRINGS(others);
+  FK_STRINGS(novel);
+  FK_EDGES(reached);
+  FK_EDGES(seen);
+  for (size_t i = 0; i < samples->count; i++) {
+    fk_set_add(sampled, samples->items[i].path);
+  }
+  for (size_t i = 0; i < paths->count; i++) {
+    if (!fk_set_has(sampled, paths->items[i])) {
+      fk_strings_add(&others, paths->items[i]);
+    }
+  }
+  fk_edges_add(&reached, known->items, known->count);
+  add_usable_edges(samples, &reached);
+  fk_edges_add(&seen, reached.items, reached.count);
+  fk_runner_init_like(&runner, &coverage->harness, &coverage->runner);
+  fk_screen screen = {
+      coverage->target, &runner, coverage->mode, "measuring", note_failure, &novel, &seen,
+      &novel,           0};
+  bool going =
+      fk_screen_files(&screen, &others) && fk_coverage_sample(coverage, &novel, known, samples);
+  add_usable_edges(samples, &reached);
+  *whole = fk_edges_beyond(&seen, &reached) == 0;
+  return going;
+}
+
+bool fk_coverage_sample_enough(fk_coverage_runner *coverage, const fk_strings *paths,
+                               const fk_edges *known, fk_samples *samples) {
+  bool whole = true;
+  if (paths->count <= FEW_FILES) {
+    return fk_coverage_sample(coverage, paths, known, samples);
+  }
+  coverage->mode = coverage->has_state ? FK_FORKED : FK_SHARED;
+  if (!sample_novel(coverage, paths, known, samples, &whole)) {
+    return false;
+  }
+  if (whole || coverage->has_state) {
+    return true;
+  }
+  coverage->has_state = true;
+  return fk_coverage_sample_enough(coverage, paths, known, samples);
+}
+
+bool fk_coverage_reach(fk_coverage_runner *coverage, const fk_strings *paths, fk_edges *reached) {
+  FK_SAMPLES(samples);
+  bool going =
+      fk_coverage_sample(coverage, &(fk_strings){(char *[]){""}, 1, 0}, reached, &samples) &&
+      fk_coverage_sample_enough(coverage, paths, reached, &samples);
+  add_usable_edges(&samples, reached);
+  return going;
 }
 
 static bool wants_none(void *context, fk_runner *runner) {
@@ -188,6 +230,7 @@ bool fk_coverage_inject(fk_coverage_runner *coverage, const fk_samples *samples)
 void fk_coverage_close(fk_coverage_runner *coverage) {
   fk_remove(coverage->folder);
   fk_string_free(&coverage->folder);
+  fk_features_close(&coverage->edges);
   fk_runner_free(&coverage->runner);
 
   fk_target_free(&coverage->harness);

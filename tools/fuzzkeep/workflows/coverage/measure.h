@@ -3,7 +3,7 @@
 #ifndef FUZZKEEP_WORKFLOWS_COVERAGE_MEASURE_H
 #define FUZZKEEP_WORKFLOWS_COVERAGE_MEASURE_H
 
-#include "core/cover.h"
+#include "engines/features.h"
 #include "workflows/session/session.h"
 
 typedef enum fk_measure {
@@ -18,6 +18,9 @@ typedef struct fk_coverage_runner {
   fk_instrumented tree;
   fk_target harness; /* the target in the coverage build */
   fk_runner runner;
+  fk_feature_reader edges;
+  bool has_state; /* inputs that shared a process have reached what they do not alone */
+  fk_mode mode;   /* FK_SHARED once many have shown that they may share one; or else FK_FORKED */
 
   fk_measure measure;
   unsigned inject; /* the kinds of call that it can make fail, under FK_MEASURE_PROFILE */
@@ -33,6 +36,10 @@ bool fk_coverage_reach(fk_coverage_runner *coverage, const fk_strings *paths, fk
 /* Adds a sample for each path, with only the edges that are not `known`. */
 bool fk_coverage_sample(fk_coverage_runner *coverage, const fk_strings *paths,
                         const fk_edges *known, fk_samples *samples);
+/* The same for enough of the paths to reach all that they do together, and for those that fail.
+ * Earlier paths are preferred. To find them, many inputs first share a process. */
+bool fk_coverage_sample_enough(fk_coverage_runner *coverage, const fk_strings *paths,
+                               const fk_edges *known, fk_samples *samples);
 
 /* Runs those that passed again, with their calls made to fail. A run that fails adds nothing. */
 bool fk_coverage_inject(fk_coverage_runner *coverage, const fk_samples *samples);
@@ -40,9 +47,6 @@ bool fk_coverage_inject(fk_coverage_runner *coverage, const fk_samples *samples)
 /* Fills an empty list with the harness, its shared libraries, and the objects of its static ones.
  */
 bool fk_coverage_files(const fk_coverage_runner *coverage, fk_strings *files, fk_error *error);
-
-/* The edge whose hook returns to just after `offset`, in an executable or a shared library. */
-uint64_t fk_edge_at(const char *module, uint64_t offset);
 
 /* The path of a tool of the LLVM that `clang` is from. The caller frees it. */
 char *fk_clang_tool(const char *clang, const char *name);

@@ -3,7 +3,6 @@
 #include "run/signals.h"
 #include "workflows/fuzz/budgets.h"
 #include "workflows/fuzz/engines.h"
-#include "workflows/fuzz/growth.h"
 #include "workflows/fuzz/inject.h"
 #include "workflows/fuzz/slot.h"
 #include "workflows/triage/findings.h"
@@ -373,7 +372,7 @@ static void run(campaign *self) {
     }
     fill_slots(self);
     for (size_t i = 0; i < self->search_count; i++) {
-      fk_follow_growth(self->searches[i], self->elapsed_ms);
+      fk_tell_if_stuck(self->searches[i], self->elapsed_ms);
     }
     show_progress(self);
   }
@@ -431,7 +430,6 @@ static void spend(fk_session *session, fk_search *searches, fk_share *shares, si
   bool spent = fk_interrupts() == 0 ||
                (self.budget.unit == FK_BUDGET_FOREVER && fk_interrupt_signal() == SIGINT);
   for (size_t i = 0; i < self.search_count; i++) {
-    fk_save_growth(self.searches[i], self.elapsed_ms);
     fk_search_check_leftovers(self.searches[i], spent);
   }
   for (size_t i = 0; i < self.search_count; i++) {

@@ -11,6 +11,7 @@
 enum {
   SHORTEST_CHECK_MS = 10000,
   LEAST_MUTATIONS = 1000,
+  STUCK_MS = 120000,
   TURNS_WITH_FOCUS = 4 /* at least, so that some can be focused */
 };
 
@@ -114,6 +115,20 @@ static uint64_t assign_executions(fk_search *search) {
   }
   search->unassigned -= executions;
   return executions;
+}
+
+void fk_tell_if_stuck(fk_search *search, uint64_t elapsed_ms) {
+  const fk_session_target *target = search->target;
+  if (target->result->coverage > search->edges) {
+    search->edges = target->result->coverage;
+    search->grew_at_ms = elapsed_ms;
+  } else if (target == target->first && !search->closed && search->grew_at_ms < elapsed_ms / 2 &&
+             elapsed_ms - search->grew_at_ms > STUCK_MS) {
+    fk_say("%s: no new coverage for %s; to see what holds it back, run: fuzzkeep explain %s",
+           target->name, fk_duration_label((elapsed_ms - search->grew_at_ms) / 1000 * 1000).text,
+           target->name);
+    search->grew_at_ms = UINT64_MAX; /* once is enough */
+  }
 }
 
 static void add_up(fk_search *search, const fk_worker *worker) {

@@ -51,8 +51,8 @@ typedef struct fk_search {
   fk_havoc_account havoc;
   fk_focused focused;
   fk_injector *injector; /* see inject.h; NULL if it makes no call fail */
-  json_t *growth;        /* as in store/growth.h, if it is the target's first search */
-  uint64_t grew_at_ms;   /* of the campaign */
+  uint64_t edges;        /* that the target had */
+  uint64_t grew_at_ms;   /* at this time of the campaign */
 } fk_search;
 
 /* Checks the known inputs and prepares the engine's files. On false the target has its verdict. */
@@ -74,6 +74,9 @@ bool fk_is_guest(const fk_search *search, const fk_turn *turn);
 
 /* Starts a worker. On an error the search is closed as BLOCKED. */
 bool fk_search_start_worker(fk_search *search, fk_worker *worker, fk_turn turn);
+
+/* Call at each tick. It tells the user when coverage has long stood still. */
+void fk_tell_if_stuck(fk_search *search, uint64_t elapsed_ms);
 
 /* Adds up what it has done, and frees it. Havoc keeps its memory only if it has ended well. */
 void fk_search_free_worker(fk_search *search, fk_worker *worker);

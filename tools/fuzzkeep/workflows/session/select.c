@@ -48,7 +48,16 @@ static void build_suites(fk_session *session, const fk_strings *patterns) {
   }
 }
 
+void fk_assign_sanitizer(fk_session *session, const char *name, fk_sanitizer sanitizer) {
+  uint64_t bits = fk_json_get_count(session->assigned, name) | 1U << sanitizer % FK_SANITIZERS;
+  session->assigned = session->assigned != NULL ? session->assigned : json_object();
+  json_object_set_new(session->assigned, name, fk_json_count(bits));
+}
+
 unsigned fk_listed_sanitizers(const fk_session_target *target) {
+  if (fk_set_has(target->session->assigned, target->name)) {
+    return (unsigned)fk_json_get_count(target->session->assigned, target->name);
+  }
   unsigned listed = target->session->settings.sanitizers;
   for (size_t i = 0;
        target->session->settings.sanitizers == 0 && i < target->normal.sanitizers.count; i++) {

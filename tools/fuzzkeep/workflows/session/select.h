@@ -13,7 +13,9 @@ bool fk_select_every_target(fk_session *session);
 /* Replaces the session's targets. */
 void fk_session_set_targets(fk_session *session, const fk_strings *names);
 
-/* A bit for each fk_sanitizer that --sanitizers names, or else the target does. */
+/* Call before the targets are set. One that is assigned any sanitizers has only those. */
+void fk_assign_sanitizer(fk_session *session, const char *name, fk_sanitizer sanitizer);
+/* A bit for each fk_sanitizer that is assigned, or else that --sanitizers or the target names. */
 unsigned fk_listed_sanitizers(const fk_session_target *target);
 
 /* Fills in a target. One that is its own `first` takes its first listed sanitizer in place of

@@ -3,10 +3,16 @@
 #include "output/reports.h"
 #include "run/signals.h"
 #include "store/git.h"
+#include "store/history.h"
+#include "store/shard.h"
 #include "support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+  SHOWN_OUTPUT = 2000
+};
 
 typedef void (*renderer)(fk_bytes *out, const fk_result *result);
 
@@ -52,6 +58,17 @@ bool fk_conclude_obstacle(fk_conclusion *conclusion, const char *reason) {
   return false;
 }
 
+bool fk_conclude_not_run(fk_session_target *target, const fk_runner *runner) {
+  fk_error reason;
+  if (fk_interrupts() == 0) {
+    fk_say_quoted(&runner->outcome.output.kept, SHOWN_OUTPUT);
+  }
+  fk_fail(&reason, "in the %s build, %s",
+          runner == &target->normal_runner ? "normal" : "instrumented",
+          runner->outcome.description.text);
+  return fk_conclude_obstacle(&target->result->conclusion, reason.text);
+}
+
 char *fk_program_command(const fk_project *project) {
   FK_AUTO char *path = fk_format("%s/bin/fuzzkeep", project->build);
   FK_BYTES(command);
@@ -65,6 +82,9 @@ bool fk_session_begin(fk_session *session, const char *verb, const fk_settings *
   *session = (fk_session){.settings = *settings, .result = unfinished};
   if (settings->built) {
     fk_show_whole_paths();
+  }
+  if (fk_is_set(settings->out)) {
+    fk_shard_reopen(settings->out);
   }
   if (!fk_project_load(&session->project, settings->build, settings->config, &error)) {
     return fk_session_misused(session, error.text);
@@ -86,12 +106,19 @@ bool fk_session_begin(fk_session *session, const char *verb, const fk_settings *
   return session->result.conclusion.verdict == FK_UNDECIDED;
 }
 
+void fk_session_tell(fk_session *session, fk_moment moment) {
+  if (session->listener.hear != NULL) {
+    session->listener.hear(session->listener.context, moment);
+  }
+}
+
 void fk_session_progress(fk_session *session, const char *phase, uint64_t patience_ms) {
   uint64_t executions = 0;
   for (size_t i = 0; i < session->result.target_count; i++) {
     executions += session->result.targets[i].executions;
   }
   fk_run_progress(&session->run, phase, executions, patience_ms);
+  fk_session_tell(session, FK_AT_PROGRESS);
 }
 
 void fk_note_limit(fk_session_target *target, const char *format, ...) {
@@ -156,6 +183,8 @@ static int release(fk_session *session, fk_verdict verdict) {
   fk_session_drop_targets(session);
   fk_result_free(&session->result);
   fk_project_free(&session->project);
+  json_decref(session->assigned);
+  free(session->history_id);
   return session->misused ? FK_EXIT_USAGE : fk_verdict_exit_code(verdict);
 }
 
@@ -167,6 +196,13 @@ int fk_session_end(fk_session *session) {
     }
   }
   fk_result_conclude(result);
+  fk_session_tell(session, FK_AT_THE_END);
+  session->listener.hear = NULL;
+  fk_error error;
+  if (session->history_id != NULL &&
+      !fk_history_add(&session->project, session->history_id, result, &error)) {
+    fk_complain("the run is not in the history: %s", error.text);
+  }
   write_reports(session, result);
   if (!session->misused) {
     fk_print_summary(result);

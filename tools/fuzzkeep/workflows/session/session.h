@@ -19,7 +19,8 @@ typedef struct fk_settings {
   const char *junit;
   const char *markdown;
   const char *sarif;
-  fk_budget time; /* unset for the targets' own */
+  const char *out; /* the folder of a shard, or NULL */
+  fk_budget time;  /* unset for the targets' own */
   fk_budget minimize_time;
   uint64_t build_time_ms;
   size_t jobs;
@@ -39,6 +40,18 @@ typedef struct fk_focus {
   void (*list)(void *context, uint64_t allowance_ms, fk_strings *paths);
   void *context;
 } fk_focus;
+
+typedef enum fk_moment {
+  FK_AT_PROGRESS,  /* very often */
+  FK_AT_A_FINDING, /* an input has begun to wait for triage, or has left it */
+  FK_AT_THE_END    /* all has its verdict, and the reports come next */
+} fk_moment;
+
+/* All zero hears nothing. */
+typedef struct fk_listener {
+  void (*hear)(void *context, fk_moment moment);
+  void *context;
+} fk_listener;
 
 /* A target that the session works on, under one sanitizer. The session's own list has each under
  * its first; see sanitizers.h for the others, which share its result, cache and findings. */
@@ -85,7 +98,10 @@ struct fk_session {
   fk_symbolizer symbolizer;
   fk_session_target *targets;
   size_t target_count;
-  bool misused; /* the user has been told what to type, and the exit code is FK_EXIT_USAGE */
+  json_t *assigned; /* see fk_assign_sanitizer() */
+  fk_listener listener;
+  char *history_id; /* owned; unless NULL, the result goes into the history as this run */
+  bool misused;     /* the user has been told what to type, and the exit code is FK_EXIT_USAGE */
 };
 
 /* Each step returns whether to go on. Whatever they return, finish with fk_session_end(). */
@@ -112,11 +128,14 @@ char *fk_program_command(const fk_project *project);
 
 /* Complains about the user's arguments. Returns false. */
 bool fk_session_misused(fk_session *session, const char *text);
+void fk_session_tell(fk_session *session, fk_moment moment);
 /* Notes progress for `fuzzkeep status`. */
 void fk_session_progress(fk_session *session, const char *phase, uint64_t patience_ms);
 /* Concludes that a child did not do its job: BLOCKED, or INCONCLUSIVE after an interrupt. Returns
  * false. */
 bool fk_conclude_obstacle(fk_conclusion *conclusion, const char *reason);
+/* Concludes that `runner` could not run its last input, and shows why. Returns false. */
+bool fk_conclude_not_run(fk_session_target *target, const fk_runner *runner);
 /* Notes something that the verdict does not cover. The summary has it beside the verdict. */
 void fk_note_limit(fk_session_target *target, const char *format, ...) FK_PRINTF(2, 3);
 void fk_warn(fk_session_target *target, const char *format, ...) FK_PRINTF(2, 3);

@@ -168,12 +168,18 @@ void fk_announce_finding(fk_session_target *target, const fk_finding *finding) {
   if (target->session->symbolizer.broken) {
     fk_warn(target, "%s does not answer, so stacks lack frames", target->tree.symbolizer);
   }
+  fk_session_tell(target->session, FK_AT_A_FINDING);
   fk_print_finding(target->name, finding, fails);
 }
 
 char *fk_pending_path(fk_session_target *target) {
   static unsigned long count;
   return fk_format("%s/pending/%s~%09lu", target->findings, target->session->run.id, count++);
+}
+
+void fk_write_pending(fk_session_target *target, const char *path, const fk_bytes *input) {
+  fk_write_file(path, input, FK_SCRATCH, FK_IGNORED);
+  fk_session_tell(target->session, FK_AT_A_FINDING);
 }
 
 void fk_pending_inputs(const fk_session_target *target, fk_strings *paths) {

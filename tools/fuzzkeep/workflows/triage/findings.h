@@ -39,6 +39,8 @@ char *fk_keep_input(fk_session_target *target, const fk_failure *failure, const 
 /* A new path for a failing input that awaits triage. What a killed run leaves there, the next
  * finds. */
 char *fk_pending_path(fk_session_target *target);
+/* The input is in memory too, so an error is not reported. */
+void fk_write_pending(fk_session_target *target, const char *path, const fk_bytes *input);
 /* Appends the inputs that runs which are no longer alive have left waiting. */
 void fk_pending_inputs(const fk_session_target *target, fk_strings *paths);
 

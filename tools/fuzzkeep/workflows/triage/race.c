@@ -5,8 +5,7 @@ enum {
   ENOUGH_HITS = 20,
   MOST_RUNS = 2000,
   LONGEST_MEASURE_MS = 20000,
-  MARGIN = 4, /* for the error of the measurement, and for other machines and loads */
-  MOST_REPEATS = 10000
+  MARGIN = 4 /* for the error of the measurement, and for other machines and loads */
 };
 
 double fk_measure_rate(fk_session *session, fk_runner *runner, const fk_bytes *input,
@@ -29,7 +28,7 @@ double fk_measure_rate(fk_session *session, fk_runner *runner, const fk_bytes *i
 static unsigned runs_until(double rate, double miss) {
   unsigned runs = 0;
   double missed = 1;
-  while (missed > miss && runs < MOST_REPEATS) {
+  while (missed > miss && runs < FK_MOST_REPEATS) {
     missed *= 1 - rate;
     runs++;
   }

@@ -8,7 +8,8 @@
 #include "workflows/session/session.h"
 
 enum {
-  FK_TRIES_FOR_A_RACE = 50 /* of an input whose rate is not known */
+  FK_TRIES_FOR_A_RACE = 50, /* of an input whose rate is not known */
+  FK_MOST_REPEATS = 10000
 };
 
 /* The share of fresh processes in which `input` fails as `failure`, or 0. It takes at most 20 s. */

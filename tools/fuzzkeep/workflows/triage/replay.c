@@ -8,15 +8,10 @@
 #include "workflows/session/dictionary.h"
 #include "workflows/session/property.h"
 #include "workflows/session/sanitizers.h"
-#include "workflows/triage/race.h"
+#include "workflows/triage/pending.h"
 #include "workflows/triage/triage.h"
 
 #include <string.h>
-#include <unistd.h>
-
-enum {
-  SHOWN_OUTPUT = 2000
-};
 
 /* An input that is a CTest case. */
 typedef struct known_input {
@@ -30,17 +25,6 @@ typedef struct seed_log {
   fk_strings tests;
   size_t shared_from; /* the ones from here on have run in the forks that are now in use */
 } seed_log;
-
-bool fk_conclude_not_run(fk_session_target *target, const fk_runner *runner) {
-  fk_error reason;
-  if (fk_interrupts() == 0) {
-    fk_say_quoted(&runner->outcome.output.kept, SHOWN_OUTPUT);
-  }
-  fk_fail(&reason, "in the %s build, %s",
-          runner == &target->normal_runner ? "normal" : "instrumented",
-          runner->outcome.description.text);
-  return fk_conclude_obstacle(&target->result->conclusion, reason.text);
-}
 
 static bool stage(fk_session_target *target, const fk_bytes *input) {
   fk_error error;
@@ -335,48 +319,6 @@ bool fk_check_regressions(fk_session_target *target) {
   return check_cases(target, NULL, UINT64_MAX);
 }
 
-/* Such an input does not say which sanitizer it failed under, nor which call was made to fail. */
-static void take_pending(fk_session_target *target, const char *path, const fk_bytes *input) {
-  fk_session_target *all[FK_SANITIZERS + 1];
-  fk_finding *finding = NULL;
-  fk_input_status status = FK_INPUT_PASSED;
-  size_t count = fk_under_each(target, all);
-  if (fk_injected_kinds(target) != 0 && fk_under_injection(target)->ready) {
-    all[count++] = target->injected;
-    fk_set_sweep(&target->injected->runner, fk_injected_kinds(target), fk_is_new_failure,
-                 target->injected);
-  }
-  for (size_t i = 0; i < count && status == FK_INPUT_PASSED; i++) {
-    all[i]->runner.repeats = all[i]->sanitizer == FK_THREAD ? FK_TRIES_FOR_A_RACE : 0;
-    status = fk_run_input(&all[i]->runner, input, FK_FRESH);
-    all[i]->runner.repeats = 0;
-    if (status == FK_INPUT_FAILED) {
-      fk_say("%s: saving a failure that an earlier run left unsaved", target->name);
-      fk_triage_last(all[i], &all[i]->runner, input, NULL, "fuzzing", &finding);
-    }
-  }
-  if (status == FK_INPUT_PASSED) {
-    FK_AUTO char *kept = fk_keep_input(target, &target->runner.outcome.failure, input);
-    fk_warn(target, "an earlier run left a failing input that now passes alone: %s",
-            kept != NULL ? kept : path);
-  }
-  if (status != FK_INPUT_NOT_RUN) {
-    unlink(path);
-  }
-}
-
-static bool check_pending(fk_session_target *target) {
-  FK_STRINGS(paths);
-  FK_BYTES(input);
-  fk_pending_inputs(target, &paths);
-  for (size_t i = 0; target == target->first && i < paths.count && fk_interrupts() == 0; i++) {
-    if (fk_input_read(paths.items[i], &input, FK_IGNORED)) {
-      take_pending(target, paths.items[i], &input);
-    }
-  }
-  return fk_may_go_on(target);
-}
-
 /* Runs each seed that has passed once more, in a process of its own. */
 static bool check_alone(fk_session_target *target, const seed_log *log, fk_mode mode,
                         uint64_t allowance_ms) {
@@ -466,7 +408,7 @@ static bool check_seeds(fk_session_target *target, seed_log *log, uint64_t allow
 bool fk_check_inputs(fk_session_target *target, uint64_t allowance_ms) {
   seed_log log = {0};
   bool going = fk_check_regressions(target) && look_behind_regressions(target) &&
-               check_pending(target) && check_seeds(target, &log, allowance_ms);
+               fk_check_pending(target) && check_seeds(target, &log, allowance_ms);
   fk_weakening_options(&target->normal, &target->runner.in_source, &target->result->checks_off);
   fk_strings_free(&log.tests);
   return going;

@@ -16,7 +16,4 @@ bool fk_check_regressions(fk_session_target *target);
  * It writes the dictionary too, while the harness is running. */
 bool fk_check_inputs(fk_session_target *target, uint64_t allowance_ms);
 
-/* Concludes that `runner` could not run its last input, and shows why. Returns false. */
-bool fk_conclude_not_run(fk_session_target *target, const fk_runner *runner);
-
 #endif

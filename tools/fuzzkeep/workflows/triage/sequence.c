@@ -6,6 +6,7 @@
 #include "shrink/sequence.h"
 #include "target/inputs.h"
 #include "target/sequence.h"
+#include "workflows/triage/findings.h"
 #include "workflows/triage/minimizer.h"
 
 enum {
@@ -111,7 +112,7 @@ bool fk_find_sequence(fk_session_target *target, fk_runner *runner, const fk_pas
   bool shown = false;
 
   compose(target, past, (recipe){UINT64_MAX, true, fk_failure_is(past->seen, FK_KIND_OOM)}, found);
-  fk_write_file(past->pending, found, FK_SCRATCH, FK_IGNORED);
+  fk_write_pending(target, past->pending, found);
   fk_say("%s: %s does not show with one input; looking for the earlier ones that it needs",
          target->name, past->seen->kind);
   runner->patience_ms = TRY_MS;
@@ -128,7 +129,7 @@ bool fk_find_sequence(fk_session_target *target, fk_runner *runner, const fk_pas
   runner->patience_ms = 0;
   if (shown) {
     fk_runner_use_fake_stack(runner, runner->outcome.fake_stack);
-    fk_write_file(past->pending, found, FK_SCRATCH, FK_IGNORED);
+    fk_write_pending(target, past->pending, found);
     reduce(target, runner, found);
   }
   return shown;

@@ -328,7 +328,7 @@ fk_triage_result fk_triage(fk_session_target *target, const fk_failing_input *fa
                  .failing = failing,
                  .runner = failing->plain ? &target->normal_runner : &target->runner,
                  .pending = fk_pending_path(target)};
-  fk_write_file(self.pending, failing->input, FK_SCRATCH, FK_IGNORED); /* it is in memory too */
+  fk_write_pending(target, self.pending, failing->input);
   fk_bytes_set(&self.original, failing->input->data, failing->input->size);
   bool fake_stack = self.runner->fake_stack;
   self.runner->interrupts = 1;
