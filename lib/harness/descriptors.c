@@ -112,10 +112,10 @@ size_t fk_host_count_descriptors(void) {
 
 /* What is opened once, or kept in a pool, stops growing. */
 void fk_host_run(const fk_bytes *file) {
-  size_t before = fk_host_count_descriptors();
+  static size_t now; /* counting takes longer than many inputs, so the last count serves again */
+  size_t before = now != 0 ? now : fk_host_count_descriptors();
   fk_harness_run(file);
-  for (size_t now = 0;
-       (now = fk_host_count_descriptors()) > before && !fk_host_is_off("detect_leaks=");
+  for (; (now = fk_host_count_descriptors()) > before && !fk_host_is_off("detect_leaks=");
        before = now) {
     fk_host_next_call();
     fk_harness_run(file);

@@ -40,7 +40,7 @@ test_shards_divide_the_work_and_merge_into_one_pass() {
   done
   expect_equal "$(work_of s1), $(work_of s2), $(work_of s3)" 'B.b:address, a:address, B.b:address'
   refute test "$(jq '.targets[].seed' "$SCRATCH/s1/shard.json")" = "$(jq '.targets[].seed' "$SCRATCH/s3/shard.json")"
-  expect_equal "$(cd "$SCRATCH" && find s1 s2 s3 | grep -vE '^[a-z0-9/_-]+([.]json)?$' || true)" ''
+  refute grep -vE '^[a-z0-9/_-]*([.]json)?$' <(find "$SCRATCH"/s[123] -printf '%P\n')
 
   merge s3 s1 s2 s1
   expect_verdict PASS

@@ -112,3 +112,89 @@ test_the_presets_replay_and_fuzz() {
   expect_failure
   eventually no_own_processes
 }
+
+# expect_night <script of a shard> <script of the merge>: two shards find the bug, each in a clone.
+# The merge saves it once, and leaves a cache and a history for the next night.
+expect_night() {
+  local shard
+  put .gitignore 'build\n'
+  git init -q . && git add -A && git -c user.name=t -c user.email=t@example.invalid commit -qm start
+  for shard in 1 2; do
+    git clone -q . "$SCRATCH/$shard"
+    SHARD=$shard SHARDS=2 CI_NODE_INDEX=$shard CI_NODE_TOTAL=2 FUZZ_TIME=100000x run env -C "$SCRATCH/$shard" bash -e -c "$1"
+    expect_verdict FAIL
+    mkdir -p build/shards && mv "$SCRATCH/$shard"/build/shards/* build/shards
+    rm -rf "${SCRATCH:?}/$shard"
+  done
+  run bash -e -c "$2"
+  expect_verdict FAIL
+  expect_regressions 1
+  expect test -s build/fuzzkeep-cache/@history.jsonl
+  expect test -n "$(ls build/fuzzkeep-cache/t)"
+}
+
+test_the_github_matrix_passes_actionlint_and_its_steps_work() {
+  ok "$FK_ROOT/build/wide/actionlint/bin/actionlint" "$FK_ROOT/recipes/github-shards.yml"
+  adopter
+  simulate_apt
+  export GITHUB_STEP_SUMMARY=$SCRATCH/summary RUNNER_TEMP=$SCRATCH
+  local steps="[s['run'] for s in recipe['jobs']['JOB']['steps'] if 'run' in s and 'if' not in s]"
+  expect_night "$(recipe github-shards.yml "${steps/JOB/shard}")" "$(recipe github-shards.yml "${steps/JOB/merge}")"
+  steps=${steps/not in/in}
+  ok bash -e -c "$(recipe github-shards.yml "${steps/JOB/merge}")"
+  ok tar -tzf "$SCRATCH/fuzz-night.tar.gz"
+  expect_output 'corpus/t/crash-.*report/index.html'
+}
+
+test_the_scripts_of_the_parallel_gitlab_jobs_work() {
+  adopter
+  expect_night "$(recipe gitlab-shards.yml 'recipe["fuzz-shard"]["script"]')" \
+    "$(recipe gitlab-shards.yml 'recipe["fuzz-merge"]["script"]')"
+  run bash -e -c "$(recipe gitlab-shards.yml 'recipe["fuzz-merge"]["after_script"]')"
+  recipe gitlab-shards.yml 'recipe["fuzz-merge"]["artifacts"]["paths"]' | expect xargs ls -d >/dev/null
+}
+
+# A cluster of one node, in a network of its own that has only the loopback address. Its jobs end
+# with it, since it has process ids of its own too.
+start_slurm() {
+  export SLURM_CONF=$SCRATCH/slurm.conf
+  mkdir "$SCRATCH"/{state,spool}
+  printf '%s\n' ClusterName=test 'SlurmctldHost=localhost(127.0.0.1)' AuthType=auth/none CredType=cred/none \
+    MpiDefault=none ProctrackType=proctrack/linuxproc SelectType=select/cons_tres SelectTypeParameters=CR_CPU \
+    SlurmdParameters=config_overrides MailProg=/bin/true SchedulerParameters=sched_interval=1,batch_sched_delay=0 \
+    "StateSaveLocation=$SCRATCH/state" "SlurmdSpoolDir=$SCRATCH/spool" "SlurmctldPidFile=$SCRATCH/slurmctld.pid" \
+    "SlurmdPidFile=$SCRATCH/slurmd.pid" 'NodeName=localhost NodeAddr=127.0.0.1 CPUs=2' \
+    'PartitionName=all Nodes=localhost Default=YES State=UP' >"$SLURM_CONF"
+  OUT=$SCRATCH/slurm.log start unshare --net --uts --pid --mount-proc --kill-child bash -ec \
+    'hostname localhost; ip link set lo up
+    ip address add 127.0.0.2/8 dev lo # with only 127.0.0.1, getaddrinfo() finds no IPv4
+    /usr/sbin/slurmctld -D -c & /usr/sbin/slurmd -D & wait'
+  eventually test -s "$SCRATCH/slurmctld.pid"
+}
+
+on_cluster() {
+  nsenter --target "$pid" --net --uts "$@"
+}
+
+queue_is_empty() {
+  local listed
+  listed=$(on_cluster squeue --noheader) && [[ -z $listed ]]
+}
+
+test_slurm_merges_a_job_array_of_which_one_job_was_cancelled() {
+  adopter
+  put .gitignore 'build\n'
+  git init -q . && git add -A && git -c user.name=t -c user.email=t@example.invalid commit -qm start
+  start_slurm
+  # shellcheck disable=SC2016 # for the jobs
+  put "$SCRATCH/longer" '[[ ${SLURM_ARRAY_TASK_ID:-} != 2 ]] || FUZZ_TIME=1h\n'
+  BASH_ENV=$SCRATCH/longer SHARDS=2 FUZZ_TIME=100000x ok on_cluster "$FK_ROOT/recipes/slurm.sh"
+  local night=(build/fuzzkeep-nights/*)
+  eventually grep -qs '^FAIL t' "${night[0]}/log-2"
+  ok on_cluster scancel 1_2
+  eventually queue_is_empty
+  ok cat "${night[0]}/log-merge"
+  expect_output 'FAIL shard 1/2: .* FAIL shard 2/2: .* it is unfinished.* VERDICT: FAIL $'
+  expect_regressions 1
+  expect test -n "$(ls build/fuzzkeep-cache/t)"
+}

@@ -6,6 +6,7 @@
 #include "target/sequence.h"
 
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -76,7 +77,7 @@ static void leave_over(const worker *self, size_t from, size_t to) {
 }
 
 static bool hand_over(const fk_edges *seen, fk_feature_log *all) {
-  size_t end = all->count += (uint32_t)seen->count;
+  size_t end = atomic_fetch_add(&all->count, (uint32_t)seen->count) + seen->count;
   for (size_t i = 0; end <= FK_MOST_LOGGED_FEATURES && i < seen->count; i++) {
     all->items[end - 1 - i] = seen->items[i];
   }

@@ -78,6 +78,11 @@ static json_t *summarize_target(const fk_project *project, const fk_target_resul
     member each = i < FK_COUNT(sums) ? sums[i] : peaks[i - FK_COUNT(sums)];
     json_object_set_new(json, each.name, fk_json_count(*FIELD(const uint64_t, target, each)));
   }
+  uint64_t hits = target->known_hits; /* the merge has findings of its own */
+  for (size_t i = 0; i < target->finding_count; i++) {
+    hits += target->findings[i].hits;
+  }
+  json_object_set_new(json, "known_hits", fk_json_count(hits));
   for (size_t i = 0; i < FK_COUNT(notes); i++) {
     const fk_strings *texts = FIELD(const fk_strings, target, notes[i]);
     json_t *array = fk_json_member(json, notes[i].name, json_array);
