@@ -87,6 +87,10 @@ fk_case_result fk_case_sweep_seeds(fk_case *self, fk_target *harness, const fk_i
     fk_case_say("limit: %s", limits.items[i]);
   }
   fk_case_say("%llu calls were made to fail", (unsigned long long)all.harmed_calls);
+  if (all.harmed_calls == 0) {
+    fk_strings_printf(&self->excuses, "SKIP %s: no seed reaches a call that can be made to fail",
+                      self->test);
+  }
   fk_guide_free(&all);
   return passed ? FK_CASE_PASSED : FK_CASE_FAILED;
 }

@@ -111,9 +111,6 @@ const fk_observed *fk_last_observed(void) {
 void fk_log_observed(bool begins) {
   static uint8_t ranges[FK_FEATURES];
   static bool begun;
-  if (!begun) {
-    fk_tables_prepare();
-  }
   const fk_observed *last = !begins || !begun ? fk_observe() : NULL;
   for (size_t i = 0; !begins && i < last->count; i++) {
     uint32_t number = last->items[i] >> 8;

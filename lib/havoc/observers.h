@@ -36,7 +36,8 @@ void fk_observers_begin(void);
 const fk_observed *fk_observe(void);
 const fk_observed *fk_last_observed(void);
 
-/* For fk_harness_observe(): logs the features of each call, as run/features.h has it. */
+/* For fk_harness_observe(): logs the features of each call, as run/features.h has it. Values of
+ * tables are left out, as they are of the cache. */
 void fk_log_observed(bool begins);
 
 #endif

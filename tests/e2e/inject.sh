@@ -44,6 +44,10 @@ test_a_leak_in_recovery_is_red_until_it_is_fixed_whatever_else_changes() {
   cases -L fuzz-regression
   expect_output 'strndup was made to fail.*1 tests failed'
 
+  with_library 'TIME 20000x INJECT io'
+  build
+  cases -R @inject
+  expect_case t/@inject Skipped
   with_library 'TIME 20000x INJECT allocation'
   put corpus/t/seed 'ok, a seed'
   build
