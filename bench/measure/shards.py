@@ -1,5 +1,6 @@
 """Shards against one long run, and corpus work on many inputs against libFuzzer's -merge=1."""
 
+import hashlib
 import os
 import random
 import subprocess
@@ -105,6 +106,15 @@ def corpus_work(lab: Lab, project: Project, inputs: Path, peer: Path) -> list[fl
     return lab.medians(merge, on_the_cache("promote"), on_the_cache("prune"), libfuzzer)
 
 
+def prune_seeds(project: Project, inputs: Path) -> float:
+    corpus = project.source / "corpus" / "t"
+    remove(cache_of(project), corpus)
+    corpus.mkdir(parents=True)
+    for path in inputs.iterdir():
+        os.link(path, corpus / f"promoted-{hashlib.sha1(path.read_bytes()).hexdigest()}")
+    return timed(project.fuzzkeep("prune", "t"))
+
+
 def many_inputs(lab: Lab) -> None:
     unpack_sources(lab.folder)
     sources = [EXAMPLES / "pair_fuzz.c", EXAMPLES / "pair_fixed.c"]
@@ -123,3 +133,6 @@ def many_inputs(lab: Lab) -> None:
         for verb, seconds in zip(("merge", "promote", "prune"), ours):
             report(f"`{verb}` on {count:,} inputs of {name}", f"{seconds:.1f} s", f"`-merge=1`: {theirs:.1f} s",
                    seconds / theirs)
+        if (project, count) == (small, INPUTS):
+            seconds, = lab.medians(partial(prune_seeds, project, lab.folder / "inputs"))
+            report("`prune` on the same as promoted seeds", f"{seconds:.1f} s", f"`-merge=1`: {theirs:.1f} s", seconds / theirs)

@@ -254,3 +254,22 @@ test_screening_is_not_misled_by_state_or_by_a_shared_file() {
   fuzzkeep prune --jobs 2 --cache-files 0
   expect_output ' 601 of 601 cached'
 }
+
+test_a_seed_is_run_alone_before_it_is_added_or_removed() {
+  single 'static int calls; char *volatile block = malloc(4); int first = !calls++;
+    block[3 + (first & (size == 5))] = 0; free(block);
+    for (int i = 0; i < 2; i++) { if (first && size == 4) sink = 1; first = 0; }
+    bad = size == 6; if (size == 6) sink = 2; if (size == 7) sink = 3;' '' \
+    'static int bad; __attribute__((destructor)) static void end(void) { if (bad) abort(); }'
+  many seeds four fails
+  local hash file
+  mkdir -p corpus/t
+  sha1sum seeds/* | while read -r hash file; do mv "$file" "corpus/t/promoted-$hash"; done
+  fuzzkeep prune --jobs 2
+  expect_equal "$(corpus_contents | sed 's/^100 //')" 'fails four'
+
+  put build/_fuzzkeep/cache/t/a 'atexit'
+  put build/_fuzzkeep/cache/t/b 'tidy up'
+  fuzzkeep promote
+  expect_equal "$(corpus_contents | sed 's/^100 //')" 'fails four tidy up'
+}

@@ -178,8 +178,35 @@ test_merge_saves_each_bug_once_and_loses_none() {
   # A shard that takes over a folder keeps the findings that were there.
   git clean -qfd
   shard 1/1 s2 a --time 1x --keep-going
+  shard 1/1 s2 B.b
+  shard 1/1 s2 no-such-target
   merge s2
   expect_regressions 2 a
+}
+
+test_what_only_another_sanitizer_sees_is_not_lost_on_the_way() {
+  two_targets 'if (size == 8 && data[0] % 2 && getenv("BUG")) { int *p = malloc(4); kept = p; if (*(volatile int *)kept) sink = 3; free(p); }'
+  put "$SCRATCH/cache-s1/a/odd" 12345678
+  shard 1/2 s1 a --sanitizers address,memory
+  shard 2/2 s2 a --sanitizers address,memory
+  merge s1 s2
+  expect_verdict PASS
+  put build/_fuzzkeep/cache/a/odd 12345678
+  export BUG=1
+  merge s1 s2 # which adds no input
+  expect_verdict FAIL
+  expect_json '.targets[0] | .new_inputs == 0 and .findings[0].sanitizer == "memory"'
+
+  shard 1/1 s3 a --sanitizers memory
+  expect_verdict FAIL
+  shard 1/1 s3 a
+  expect_verdict FAIL
+  echo broken >>a.c
+  merge s3
+  expect_verdict BLOCKED
+  git checkout -q a.c
+  fuzz a --time 1x
+  expect_json '.targets[0].findings[0] | .state == "saved" and .sanitizer == "memory"'
 }
 
 test_a_killed_shard_leaves_what_it_had_found() {

@@ -8,6 +8,7 @@
 enum {
   FLAT_RUNS = 3, /* after which a target has stopped growing */
   MOST_DOTS = 100,
+  LEAST_SPAN_SHARE = 100, /* of the highest value, so that one edge is no leap */
   LEFT = 70,
   WIDTH = 560,
   RIGHT = 130
@@ -23,14 +24,16 @@ typedef struct panel {
   const char *title;
   int top;
   int height;
+  bool from_zero;  /* or from its lowest value, so that slow growth shows */
   series lines[3]; /* up to one without a member */
 } panel;
 
 static const panel panels[] = {
-    {"Edges", 24, 110, {{"edges", "#17a", "none"}}},
+    {"Edges", 24, 110, false, {{"edges", "#17a", "none"}}},
     {"Regressions",
      174,
      60,
+     true,
      {{"open", "#c22", "none"}, {"accepted", "#b70", "7 4"}, {"fixed", "#283", "2 4"}}}};
 
 static double seconds_of(const json_t *line) {
@@ -60,7 +63,7 @@ static void add_label(fk_bytes *out, int x, int y, const char *anchor, const cha
 
 /* Returns its last value. */
 static uint64_t add_series(fk_bytes *out, const json_t *lines, const panel *in, const series *which,
-                           uint64_t most) {
+                           uint64_t least, uint64_t most) {
   FK_BYTES(path);
   uint64_t value = 0;
   for (size_t i = 0; i < json_array_size(lines); i++) {
@@ -70,7 +73,7 @@ static uint64_t add_series(fk_bytes *out, const json_t *lines, const panel *in, 
     }
     value = fk_json_get_count(line, which->member);
     double x = x_of(lines, i);
-    double y = in->top + in->height * (1 - (double)value / (double)most);
+    double y = in->top + in->height * (double)(most - value) / (double)(most - least);
     fk_bytes_printf(&path, path.size == 0 ? "M%.1f %.1f" : " H%.1f V%.1f", x, y);
     if (json_array_size(lines) <= MOST_DOTS) {
       FK_AUTO char *title =
@@ -92,19 +95,26 @@ static uint64_t add_series(fk_bytes *out, const json_t *lines, const panel *in, 
 static void add_panel(fk_bytes *out, const json_t *lines, const panel *self) {
   int count = self->lines[1].member != NULL ? (int)FK_COUNT(self->lines) : 1;
   uint64_t most = 1;
+  uint64_t least = self->from_zero ? 0 : UINT64_MAX;
   for (size_t i = 0; i < json_array_size(lines); i++) {
     for (int k = 0; k < count; k++) {
-      most = FK_MAX(most, fk_json_get_count(json_array_get(lines, i), self->lines[k].member));
+      const json_t *line = json_array_get(lines, i);
+      uint64_t value = fk_json_get_count(line, self->lines[k].member);
+      most = FK_MAX(most, value);
+      least = json_is_integer(json_object_get(line, self->lines[k].member)) ? FK_MIN(least, value)
+                                                                            : least;
     }
   }
+  least = FK_MIN(least, most - FK_MAX(most / LEAST_SPAN_SHARE, 1U));
   fk_bytes_printf(out, "<path fill='none' stroke='#999' d='M%d %d v%d h%d'/>", LEFT, self->top,
                   self->height, WIDTH);
   add_label(out, LEFT, self->top - 10, "start", "currentColor", self->title);
   add_label(out, LEFT - 8, self->top + 4, "end", "currentColor", fk_count_label(most).text);
-  add_label(out, LEFT - 8, self->top + self->height + 4, "end", "currentColor", "0");
+  add_label(out, LEFT - 8, self->top + self->height + 4, "end", "currentColor",
+            fk_count_label(least).text);
   for (int k = 0; k < count; k++) {
     const series *each = &self->lines[k];
-    uint64_t last = add_series(out, lines, self, each, most);
+    uint64_t last = add_series(out, lines, self, each, least, most);
     FK_AUTO char *text = fk_format("%s %s", fk_count_label(last).text, each->member);
     add_label(out, LEFT + WIDTH + 12, self->top + 4 + 18 * k, "start", each->colour, text);
   }
@@ -145,7 +155,7 @@ static void add_target(fk_bytes *out, const char *name, const json_t *lines) {
   fk_bytes_printf(out, "</h3><p>%zu run%s, with %s executions.", FK_PLURAL(runs),
                   fk_count_label(executions).text);
   if (flat > 0) {
-    fk_bytes_printf(out, " Its last %zu search%s found no new edge.", flat, flat == 1 ? "" : "es");
+    fk_bytes_printf(out, " Searches since the last new edge: %zu.", flat);
   }
   fk_bytes_add_text(out, "</p>");
   add_plot(out, lines);

@@ -119,12 +119,13 @@ size_t fk_history_flat_runs(const json_t *lines) {
   uint64_t level = 0;
   size_t flat = 0;
   for (size_t i = 0; i < json_array_size(lines); i++) {
-    uint64_t edges = fk_json_get_count(json_array_get(lines, i), "edges");
+    const json_t *line = json_array_get(lines, i);
+    uint64_t edges = fk_json_get_count(line, "edges");
     if (edges > level || (edges > 0 && edges < level - level / FALL_SHARE)) {
       level = edges;
       flat = 0;
     } else {
-      flat += edges > 0;
+      flat += edges > 0 && fk_json_get_count(line, "executions") > 0;
     }
   }
   return flat;

@@ -15,7 +15,7 @@ json_t *fk_history_load(const fk_project *project);
 /* Adds a line for each target that ran any input, and sets its `since_last`. */
 bool fk_history_add(const fk_project *project, const char *run, fk_result *result, fk_error *error);
 
-/* How many of the last lines have edges, but no more than were reached before. */
+/* How many of the last lines are of a search that reached no more edges than before. */
 size_t fk_history_flat_runs(const json_t *lines);
 
 #endif

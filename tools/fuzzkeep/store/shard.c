@@ -6,7 +6,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #define SUMMARY "shard.json"
 #define TARGET "target-"
@@ -141,22 +140,6 @@ void fk_shard_reopen(const char *folder) {
     fk_shard_save(folder, shard.summary, FK_IGNORED); /* the run will say why it cannot write */
   }
   fk_shard_free(&shard);
-}
-
-void fk_shard_clear(const char *folder) {
-  FK_STRINGS(targets);
-  fk_glob_folder(folder, TARGET "*", &targets);
-  for (size_t i = 0; i < targets.count; i++) {
-    FK_STRINGS(files);
-    if (has_mode(targets.items[i], S_IFDIR, &(uint64_t){0})) {
-      fk_glob_folder(targets.items[i], FK_SHARD_INPUT "*", &files);
-      fk_glob_folder(targets.items[i], FK_SHARD_FINDING "*", &files);
-    }
-    for (size_t k = 0; k < files.count; k++) {
-      fk_remove_file(files.items[k], FK_IGNORED);
-    }
-    rmdir(targets.items[i]);
-  }
 }
 
 /* What is left of the limits, for one kind of file. */

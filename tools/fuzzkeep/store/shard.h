@@ -27,8 +27,6 @@ char *fk_shard_file_name(const char *start, const fk_bytes *content);
 bool fk_shard_save(const char *folder, json_t *summary, fk_error *error);
 /* Marks the shard in that folder as unfinished, if there is one. */
 void fk_shard_reopen(const char *folder);
-/* Removes the files of its targets. */
-void fk_shard_clear(const char *folder);
 
 /* For the reader. */
 

@@ -40,8 +40,7 @@ static bool try_in(trial *self, fk_runner *runner, const fk_strings *paths, fk_m
          (!self->fails_at_exit || mode == FK_FRESH || try_in(self, runner, paths, FK_FRESH));
 }
 
-bool fk_try_files(fk_session_target *target, const fk_strings *paths, fk_mode mode,
-                  json_t *failing) {
+bool fk_try_files(fk_session_target *target, const fk_strings *paths, bool alone, json_t *failing) {
   trial self = {target, failing, false};
   fk_runner *runners[] = {&target->runner, &target->normal_runner};
   bool going = true;
@@ -49,7 +48,8 @@ bool fk_try_files(fk_session_target *target, const fk_strings *paths, fk_mode mo
     fk_runner_use_fake_stack(runners[i], true);
     going = try_in(&self, runners[i], paths, FK_SHARED);
     fk_runner_use_fake_stack(runners[i], false);
-    going = going && (mode == FK_SHARED || try_in(&self, runners[i], paths, mode));
+    fk_mode mode = i > 0 || target->in_place ? FK_FRESH : FK_FORKED;
+    going = going && (!alone || try_in(&self, runners[i], paths, mode));
   }
   return going;
 }

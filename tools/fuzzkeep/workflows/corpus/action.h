@@ -35,10 +35,9 @@ fk_corpus_action fk_prune;
 int fk_run_corpus_action(const fk_settings *settings, const fk_strings *patterns,
                          fk_corpus_action *action, const fk_corpus_options *options);
 
-/* Runs files in the normal build and under the target's sanitizer: in a shared process, and under
- * FK_FORKED each alone too. It warns of those that fail, and adds them to the set `failing`. On
- * false the target has its verdict. */
-bool fk_try_files(fk_session_target *target, const fk_strings *paths, fk_mode mode,
-                  json_t *failing);
+/* Runs files in the normal build and under the target's sanitizer, in a shared process. With
+ * `alone`, it also runs each as `ctest` runs a seed. It warns of those that fail, and adds them to
+ * the set `failing`. On false the target has its verdict. */
+bool fk_try_files(fk_session_target *target, const fk_strings *paths, bool alone, json_t *failing);
 
 #endif

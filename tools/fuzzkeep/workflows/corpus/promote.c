@@ -16,7 +16,7 @@ typedef struct promoter {
 } promoter;
 
 /* Finds those whose commit would make `ctest`, `run` or `check` red. */
-static bool vet(promoter *self, const fk_strings *paths, fk_mode mode) {
+static bool vet(promoter *self, const fk_strings *paths, bool alone) {
   fk_session_target *target = self->target;
   fk_session_target *all[FK_SANITIZERS];
   FK_BYTES(input);
@@ -32,7 +32,7 @@ static bool vet(promoter *self, const fk_strings *paths, fk_mode mode) {
   size_t count = paths->count > 0 ? fk_under_each(target, all) : 0;
   bool going = target->result->conclusion.verdict == FK_UNDECIDED;
   for (size_t i = 0; going && i < count; i++) {
-    going = fk_try_files(all[i], paths, mode, self->unfit);
+    going = fk_try_files(all[i], paths, alone, self->unfit);
   }
   return going;
 }
@@ -49,7 +49,8 @@ static bool choose(promoter *self, const fk_strings *paths) {
       }
     }
     fk_samples_free(&self->samples);
-    if (!fk_coverage_sample_enough(&self->coverage, &fit, &self->known, &self->samples)) {
+    if (!fk_coverage_sample_enough(&self->coverage, &fit, &self->known, FK_SHARED,
+                                   &self->samples)) {
       return false;
     }
     self->gain = fk_choose_cover(&self->samples);
@@ -58,7 +59,7 @@ static bool choose(promoter *self, const fk_strings *paths) {
         fk_strings_add(&chosen, self->samples.items[i].path);
       }
     }
-    bool going = vet(self, &chosen, FK_FORKED);
+    bool going = vet(self, &chosen, true);
     bool dropped = false;
     for (size_t i = 0; i < self->samples.count; i++) {
       const fk_sample *sample = &self->samples.items[i];
@@ -67,7 +68,7 @@ static bool choose(promoter *self, const fk_strings *paths) {
     if (!going || !dropped) {
       return going;
     }
-    if (first && !vet(self, &fit, FK_SHARED)) {
+    if (first && !vet(self, &fit, false)) {
       return false;
     }
   }

@@ -80,10 +80,11 @@ static bool divide_corpus(pruner *self, fk_strings *staying) {
 }
 
 /* Finds the paths that are needed to reach what `kept` lacks, and adds that. */
-static bool find_needed(pruner *self, fk_strings *paths, fk_edges *kept, json_t *needed) {
+static bool find_needed(pruner *self, fk_strings *paths, fk_mode mode, fk_edges *kept,
+                        json_t *needed) {
   FK_SAMPLES(samples);
   fk_sort_by_size(paths);
-  bool going = fk_coverage_sample_enough(&self->coverage, paths, kept, &samples);
+  bool going = fk_coverage_sample_enough(&self->coverage, paths, kept, mode, &samples);
   fk_choose_cover(&samples);
   for (const fk_sample *each = samples.items; each < samples.items + samples.count; each++) {
     if (each->chosen) {
@@ -97,17 +98,17 @@ static bool find_needed(pruner *self, fk_strings *paths, fk_edges *kept, json_t 
 }
 
 /* An input that fails is a finding, so it stays whatever it covers. */
-static bool discard(pruner *self, const fk_strings *paths, bool says, size_t *removed) {
+static bool discard(pruner *self, const fk_strings *paths, bool seeds, size_t *removed) {
   json_auto_t *failing = json_object();
   bool dry_run = self->options->dry_run;
   fk_error error;
-  bool going = fk_try_files(self->target, paths, self->coverage.mode, failing);
+  bool going = fk_try_files(self->target, paths, seeds, failing);
   for (size_t i = 0; going && i < paths->count; i++) {
     const char *path = paths->items[i];
     if (!fk_set_has(failing, path) && !fk_set_has(self->unmeasured, path)) {
       going = dry_run || fk_remove_file(path, &error) || obstacle(self, &error);
       *removed += going;
-      if (going && says) {
+      if (going && seeds) {
         fk_say("%s %s", dry_run ? "would remove" : "removed", fk_shown_path(path));
       }
     }
@@ -115,13 +116,14 @@ static bool discard(pruner *self, const fk_strings *paths, bool says, size_t *re
   return going;
 }
 
+/* A seed is a case, so it is judged alone, however many there are. */
 static bool prune_seeds(pruner *self) {
   json_auto_t *needed = json_object();
   FK_STRINGS(staying);
   FK_STRINGS(needless);
   bool going = divide_corpus(self, &staying) &&
                fk_coverage_reach(&self->coverage, &staying, &self->kept) &&
-               find_needed(self, &self->promoted, &self->kept, needed);
+               find_needed(self, &self->promoted, FK_FORKED, &self->kept, needed);
   for (size_t i = 0; i < self->promoted.count; i++) {
     if (!fk_set_has(needed, self->promoted.items[i])) {
       fk_strings_add(&needless, self->promoted.items[i]);
@@ -155,7 +157,7 @@ static bool bound_cache(pruner *self) {
     return true;
   }
   fk_edges_add(&reached, self->kept.items, self->kept.count);
-  bool going = find_needed(self, &self->cached, &reached, needed);
+  bool going = find_needed(self, &self->cached, FK_SHARED, &reached, needed);
   uint64_t files = json_object_size(needed);
   uint64_t bytes = 0;
   for (size_t i = 0; i < self->cached.count; i++) {

@@ -35,7 +35,7 @@ bool fk_coverage_open(fk_coverage_runner *coverage, fk_session_target *target, f
   *coverage =
       (fk_coverage_runner){.target = target,
                            .measure = measure,
-                           .mode = FK_FORKED,
+
                            .inject = measure == FK_MEASURE_PROFILE ? fk_injected_kinds(target) : 0,
                            .folder = fk_format("%s/coverage", target->work)};
   if (target->result->conclusion.verdict != FK_UNDECIDED) {
@@ -137,7 +137,7 @@ static void note_failure(void *singled_out, const fk_screened_failure *failure) 
 
 /* Sets `whole` to whether the samples reach all that the screen has seen. */
 static bool sample_novel(fk_coverage_runner *coverage, const fk_strings *paths,
-                         const fk_edges *known, fk_samples *samples, bool *whole) {
+                         const fk_edges *known, fk_mode mode, fk_samples *samples, bool *whole) {
   json_auto_t *sampled = json_object();
   FK_RUNNER(runner);
   FK_STRINGS(others);
@@ -156,9 +156,8 @@ static bool sample_novel(fk_coverage_runner *coverage, const fk_strings *paths,
   add_usable_edges(samples, &reached);
   fk_edges_add(&seen, reached.items, reached.count);
   fk_runner_init_like(&runner, &coverage->harness, &coverage->runner);
-  fk_screen screen = {
-      coverage->target, &runner, coverage->mode, "measuring", note_failure, &novel, &seen,
-      &novel,           0};
+  fk_screen screen = {coverage->target, &runner, mode, "measuring", note_failure, &novel, &seen,
+                      &novel,           0};
   bool going =
       fk_screen_files(&screen, &others) && fk_coverage_sample(coverage, &novel, known, samples);
   add_usable_edges(samples, &reached);
@@ -167,27 +166,21 @@ static bool sample_novel(fk_coverage_runner *coverage, const fk_strings *paths,
 }
 
 bool fk_coverage_sample_enough(fk_coverage_runner *coverage, const fk_strings *paths,
-                               const fk_edges *known, fk_samples *samples) {
+                               const fk_edges *known, fk_mode mode, fk_samples *samples) {
   bool whole = true;
   if (paths->count <= FEW_FILES) {
     return fk_coverage_sample(coverage, paths, known, samples);
   }
-  coverage->mode = coverage->has_state ? FK_FORKED : FK_SHARED;
-  if (!sample_novel(coverage, paths, known, samples, &whole)) {
-    return false;
-  }
-  if (whole || coverage->has_state) {
-    return true;
-  }
-  coverage->has_state = true;
-  return fk_coverage_sample_enough(coverage, paths, known, samples);
+  return sample_novel(coverage, paths, known, mode, samples, &whole) &&
+         (whole || mode != FK_SHARED ||
+          sample_novel(coverage, paths, known, FK_FORKED, samples, &whole));
 }
 
 bool fk_coverage_reach(fk_coverage_runner *coverage, const fk_strings *paths, fk_edges *reached) {
   FK_SAMPLES(samples);
   bool going =
       fk_coverage_sample(coverage, &(fk_strings){(char *[]){""}, 1, 0}, reached, &samples) &&
-      fk_coverage_sample_enough(coverage, paths, reached, &samples);
+      fk_coverage_sample_enough(coverage, paths, reached, FK_SHARED, &samples);
   add_usable_edges(&samples, reached);
   return going;
 }

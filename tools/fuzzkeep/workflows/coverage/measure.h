@@ -19,8 +19,6 @@ typedef struct fk_coverage_runner {
   fk_target harness; /* the target in the coverage build */
   fk_runner runner;
   fk_feature_reader edges;
-  bool has_state; /* inputs that shared a process have reached what they do not alone */
-  fk_mode mode;   /* FK_SHARED once many have shown that they may share one; or else FK_FORKED */
 
   fk_measure measure;
   unsigned inject; /* the kinds of call that it can make fail, under FK_MEASURE_PROFILE */
@@ -37,9 +35,11 @@ bool fk_coverage_reach(fk_coverage_runner *coverage, const fk_strings *paths, fk
 bool fk_coverage_sample(fk_coverage_runner *coverage, const fk_strings *paths,
                         const fk_edges *known, fk_samples *samples);
 /* The same for enough of the paths to reach all that they do together, and for those that fail.
- * Earlier paths are preferred. To find them, many inputs first share a process. */
+ * Earlier paths are preferred. Under FK_SHARED they are looked for in shared processes, and in
+ * forks only if that reaches more than they do alone. A branch that only the first input of a
+ * process can take may then be missed. */
 bool fk_coverage_sample_enough(fk_coverage_runner *coverage, const fk_strings *paths,
-                               const fk_edges *known, fk_samples *samples);
+                               const fk_edges *known, fk_mode mode, fk_samples *samples);
 
 /* Runs those that passed again, with their calls made to fail. A run that fails adds nothing. */
 bool fk_coverage_inject(fk_coverage_runner *coverage, const fk_samples *samples);

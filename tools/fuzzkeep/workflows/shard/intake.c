@@ -62,6 +62,15 @@ static fk_input_status confirm(fk_session_target *target, const fk_bytes *input,
   return status;
 }
 
+/* Whether this shard's run has failed for it, on this source. It may be left from an earlier one.
+ */
+static bool is_own_failure(const fk_merged_shard *shard, const char *target, const json_t *record) {
+  const json_t *done = json_object_get(shard->stored.summary, "targets");
+  const char *state = fk_json_get_text(record, "state");
+  return shard->same_source && (done == NULL || fk_set_has(done, target)) && state[0] != '\0' &&
+         !fk_equal(state, fk_finding_state_word(FK_FINDING_ACCEPTED));
+}
+
 /* What passes here waits for the `second` round, since another input may confirm its bug. */
 static bool take_finding(fk_session_target *target, fk_merged_shard *shard, const char *path,
                          json_t *passed, bool second) {
@@ -78,8 +87,7 @@ static bool take_finding(fk_session_target *target, fk_merged_shard *shard, cons
     }
     return status != FK_INPUT_NOT_RUN;
   }
-  if (record != NULL && shard->same_source && !has_finding(target, record, NULL) &&
-      !fk_equal(fk_json_get_text(record, "state"), fk_finding_state_word(FK_FINDING_ACCEPTED))) {
+  if (is_own_failure(shard, target->name, record) && !has_finding(target, record, NULL)) {
     FK_AUTO char *where = fk_format("in %s", shard->name);
     add_unrepeatable(target, &input, record, where);
   } else {
@@ -198,7 +206,7 @@ static bool add_to_cache(fk_session_target *target, const fk_strings *paths) {
 /* A shard has checked its inputs only under its own sanitizers. */
 static void cross_check(fk_session_target *target) {
   fk_session_target *all[FK_SANITIZERS];
-  size_t count = target->result->new_inputs > 0 ? fk_under_each(target, all) : 0;
+  size_t count = fk_under_each(target, all);
   for (size_t i = 1; i < count; i++) {
     FK_AUTO char *where =
         fk_format("under the sanitizer %s", fk_sanitizer_names[all[i]->sanitizer]);

@@ -195,7 +195,10 @@ static void list_targets(const merger *self, json_t *names) {
           fk_sanitizer_named(fk_json_get_text(json_array_get(work, k), "sanitizer")));
     }
     for (size_t k = 0; k < shard->stored.target_count; k++) {
-      fk_set_add(names, shard->stored.targets[k].name);
+      const fk_shard_target *files = &shard->stored.targets[k];
+      if (files->findings.count + files->inputs.count > 0) {
+        fk_set_add(names, files->name);
+      }
     }
   }
 }

@@ -7,6 +7,7 @@
 #include "workflows/session/select.h"
 #include "workflows/shard/source.h"
 #include "workflows/shard/summary.h"
+#include "workflows/triage/findings.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -49,7 +50,7 @@ static void copy_inputs(writer *self, const fk_session_target *target, const cha
   }
 }
 
-/* One input may be that of several findings. Without a record it still awaits triage. */
+/* One input may be that of several findings. */
 static void write_finding(writer *self, const char *folder, const fk_bytes *input,
                           const json_t *record, json_t *wanted) {
   FK_AUTO char *name = fk_shard_file_name(FK_SHARD_FINDING, input);
@@ -79,7 +80,8 @@ static void copy_findings(writer *self, const fk_session_target *target, const c
   fk_glob_folder(pending, "*", &paths);
   for (size_t i = 0; i < paths.count; i++) {
     if (fk_input_read(paths.items[i], &input, FK_IGNORED)) {
-      write_finding(self, folder, &input, NULL, wanted);
+      json_auto_t *record = fk_pending_record(paths.items[i]);
+      write_finding(self, folder, &input, record, wanted);
     }
   }
   fk_strings_free(&paths);
@@ -134,26 +136,35 @@ bool fk_leave_pending(const fk_project *project, fk_shard *shard, const fk_shard
   bool ok = true;
   for (size_t i = 0; ok && i < target->findings.count; i++) {
     if (fk_shard_read(shard, target->findings.items[i], &input)) {
-      FK_AUTO char *name = fk_shard_file_name("shard~", &input);
-      FK_AUTO char *path = fk_project_path(project, "findings/%s/pending/%s", target->name, name);
-      ok = fk_write_file(path, &input, FK_DURABLE, error);
+      json_auto_t *record = fk_shard_record(shard, target->findings.items[i]);
+      FK_AUTO char *path =
+          fk_project_path(project, "findings/%s/pending/shard~%s", target->name,
+                          fk_base_name(target->findings.items[i]) + strlen(FK_SHARD_FINDING));
+      FK_AUTO char *record_path = fk_pending_record_path(path);
+      json_object_del(record, "state"); /* which the next run finds out */
+      ok = (record == NULL || fk_json_save(record_path, record, FK_DURABLE, error)) &&
+           fk_write_file(path, &input, FK_DURABLE, error);
     }
   }
   return ok;
 }
 
-/* An earlier shard in the folder may never have been merged. */
+/* An earlier shard in the folder may never have been merged. So this run tries its findings, and
+ * those of other targets stay. */
 static bool take_over_folder(writer *self) {
+  const fk_session *session = self->session;
   fk_shard earlier;
   bool ok = true;
   fk_shard_load(&earlier, self->folder);
-  for (size_t i = 0; ok && i < earlier.target_count; i++) {
-    ok = fk_leave_pending(&self->session->project, &earlier, &earlier.targets[i], &self->error);
+  for (const fk_shard_target *each = earlier.targets;
+       ok && each < earlier.targets + earlier.target_count; each++) {
+    ok = !fk_set_has(session->assigned, each->name) ||
+         fk_leave_pending(&session->project, &earlier, each, &self->error);
+    for (size_t i = 0; i < each->inputs.count; i++) {
+      unlink(each->inputs.items[i]);
+    }
   }
   fk_shard_free(&earlier);
-  if (ok) {
-    fk_shard_clear(self->folder);
-  }
   return ok && fk_shard_save(self->folder, self->summary, &self->error);
 }
 
@@ -213,17 +224,18 @@ int fk_run_shard(fk_session *session, const fk_strings *patterns, uint64_t numbe
               (!fk_is_locked(folder) ||
                fk_fail(&self.error, "another shard is writing to %s; give each its own", folder));
   int lock = open ? fk_lock(folder) : -1;
-  if (!open || !take_over_folder(&self)) {
+  if (!open || !fk_shard_save(folder, summary, &self.error)) {
     fk_conclude_obstacle(&session->result.conclusion, self.error.text);
-  } else if (fk_session_select(session, patterns)) {
-    take_share(&self, number, count);
+  } else if (!fk_session_select(session, patterns)) {
     session->listener = (fk_listener){update, &self};
-    if (fk_shard_save(folder, summary, &self.error)) {
+  } else {
+    take_share(&self, number, count);
+    bool taken = take_over_folder(&self);
+    session->listener = (fk_listener){update, &self};
+    if (taken) {
       fk_session_build(session);
       fk_campaign(session);
     }
-  } else {
-    session->listener = (fk_listener){update, &self};
   }
   int exit_code = fk_session_end(session);
   close(lock);

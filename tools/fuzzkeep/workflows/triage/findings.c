@@ -6,6 +6,7 @@
 #include "workflows/session/property.h"
 
 #include <string.h>
+#include <unistd.h>
 
 enum {
   LOGGED_OUTPUT = 64 * 1024,
@@ -178,8 +179,29 @@ char *fk_pending_path(fk_session_target *target) {
 }
 
 void fk_write_pending(fk_session_target *target, const char *path, const fk_bytes *input) {
+  FK_AUTO char *record_path = fk_pending_record_path(path);
+  json_auto_t *record =
+      json_pack("{s:i, s:s, s:s}", "format", 1, "sanitizer", fk_sanitizer_names[target->sanitizer],
+                "inject", fk_inject_name(target->runner.sweep.kinds));
+  fk_json_save(record_path, record, FK_SCRATCH, FK_IGNORED);
   fk_write_file(path, input, FK_SCRATCH, FK_IGNORED);
   fk_session_tell(target->session, FK_AT_A_FINDING);
+}
+
+char *fk_pending_record_path(const char *path) {
+  const char *name = fk_base_name(path);
+  return fk_format("%.*s.%s.json", (int)(name - path), path, name);
+}
+
+json_t *fk_pending_record(const char *path) {
+  FK_AUTO char *record = fk_pending_record_path(path);
+  return fk_json_load(record, FK_IGNORED);
+}
+
+void fk_remove_pending(const char *path) {
+  FK_AUTO char *record = fk_pending_record_path(path);
+  unlink(path);
+  unlink(record);
 }
 
 void fk_pending_inputs(const fk_session_target *target, fk_strings *paths) {

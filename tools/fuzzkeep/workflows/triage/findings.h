@@ -41,6 +41,11 @@ char *fk_keep_input(fk_session_target *target, const fk_failure *failure, const 
 char *fk_pending_path(fk_session_target *target);
 /* The input is in memory too, so an error is not reported. */
 void fk_write_pending(fk_session_target *target, const char *path, const fk_bytes *input);
+/* Where its record is, which says at least how to run it. The caller frees that. */
+char *fk_pending_record_path(const char *path);
+/* NULL if it has none. */
+json_t *fk_pending_record(const char *path);
+void fk_remove_pending(const char *path);
 /* Appends the inputs that runs which are no longer alive have left waiting. */
 void fk_pending_inputs(const fk_session_target *target, fk_strings *paths);
 

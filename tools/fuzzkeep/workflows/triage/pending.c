@@ -7,8 +7,6 @@
 #include "workflows/triage/race.h"
 #include "workflows/triage/triage.h"
 
-#include <unistd.h>
-
 /* In a sweep, what is known does not count as a failure, so the hits tell of it. */
 static uint64_t count_hits(const fk_target_result *result) {
   uint64_t hits = 0;
@@ -47,20 +45,22 @@ static fk_input_status confirm_under(fk_session_target *under, const fk_bytes *i
 fk_input_status fk_confirm_input(fk_session_target *target, const fk_bytes *input,
                                  const json_t *record) {
   fk_sanitizer sanitizer = fk_sanitizer_named(fk_json_get_text(record, "sanitizer"));
-  if (fk_recorded_injection(record) != 0) {
-    return confirm_under(fk_under_injection(target), input, record);
-  }
-  if (record != NULL && sanitizer != FK_SANITIZERS) {
-    return confirm_under(fk_under(target, sanitizer), input, record);
+  fk_session_target *recorded = fk_recorded_injection(record) != 0 ? fk_under_injection(target)
+                                : record != NULL && sanitizer != FK_SANITIZERS
+                                    ? fk_under(target, sanitizer)
+                                    : NULL;
+  fk_input_status status =
+      recorded != NULL ? confirm_under(recorded, input, record) : FK_INPUT_PASSED;
+  if (status != FK_INPUT_PASSED) {
+    return status;
   }
   fk_session_target *all[FK_SANITIZERS + 1];
-  fk_input_status status = FK_INPUT_PASSED;
   size_t count = fk_under_each(target, all);
   if (fk_injected_kinds(target) != 0) {
     all[count++] = fk_under_injection(target);
   }
   for (size_t i = 0; i < count && status == FK_INPUT_PASSED; i++) {
-    status = confirm_under(all[i], input, NULL);
+    status = all[i] != recorded ? confirm_under(all[i], input, NULL) : status;
   }
   return status;
 }
@@ -80,12 +80,13 @@ bool fk_check_pending(fk_session_target *target) {
       continue;
     }
     fk_say("%s: trying a failure that an earlier run left unsaved", target->name);
-    fk_input_status status = fk_confirm_input(target, &input, NULL);
+    json_auto_t *record = fk_pending_record(paths.items[i]);
+    fk_input_status status = fk_confirm_input(target, &input, record);
     if (status == FK_INPUT_PASSED) {
       fk_keep_passing_input(target, &input, "an earlier run");
     }
     if (status != FK_INPUT_NOT_RUN) {
-      unlink(paths.items[i]);
+      fk_remove_pending(paths.items[i]);
     }
   }
   return fk_may_go_on(target);

@@ -4,8 +4,8 @@
 
 #include "workflows/session/session.h"
 
-/* Runs such an input as its `record` says, and gives it to triage if it fails. Without a record it
- * is tried under each of the run's sanitizers, and with calls made to fail. */
+/* Runs such an input as its `record` says, and gives it to triage if it fails. If it passes, or has
+ * no record, it is tried under each of the run's sanitizers, and with calls made to fail. */
 fk_input_status fk_confirm_input(fk_session_target *target, const fk_bytes *input,
                                  const json_t *record);
 /* For one that has passed: keeps it in the build tree, and warns that `source` left it. */

@@ -8,7 +8,6 @@
 #include "workflows/triage/sequence.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 enum {
   REPEATS = 6,           /* a regression must fail this often in a row, */
@@ -343,7 +342,7 @@ fk_triage_result fk_triage(fk_session_target *target, const fk_failing_input *fa
 
   fk_finding_state state = result == FK_TRIAGE_NEW ? (*finding)->state : FK_FINDING_SAVED;
   if (state != FK_FINDING_UNSAVED && state != FK_FINDING_UNCONFIRMED) {
-    unlink(self.pending);
+    fk_remove_pending(self.pending);
   }
   if (result == FK_TRIAGE_NEW) {
     fk_announce_finding(target, *finding);
