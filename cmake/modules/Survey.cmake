@@ -3,7 +3,8 @@
 # Each library gets a manifest in _fuzzkeep/survey, and a probe: a program that is never built, whose
 # commands are those of a harness in the root folder. InstrumentedBuild.cmake builds one library
 # under the name fuzzkeep_survey_<library>, and all that are the project's own as fuzzkeep_survey.
-# Without a library, the first name builds nothing.
+# Without a library, the first name builds nothing. A project with none of its own may be only
+# headers, and gets the empty library fuzzkeep_headers for them.
 
 # Sets `out` to whether a library is neither fetched, nor bundled, nor a part of the tests. Reads
 # `bundled`.
@@ -128,4 +129,9 @@ function(_fuzzkeep_survey)
   foreach(library IN LISTS libraries)
     _fuzzkeep_survey_library(${library})
   endforeach()
+  get_target_property(own fuzzkeep_survey_fuzz_harness MANUALLY_ADDED_DEPENDENCIES)
+  if(NOT own)
+    add_library(fuzzkeep_headers INTERFACE)
+    _fuzzkeep_survey_library(fuzzkeep_headers)
+  endif()
 endfunction()

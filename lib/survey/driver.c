@@ -24,6 +24,12 @@
 enum {
   MOST_MODULES = 256,
   MOST_LEAKS = 200,
+  MOST_LEAD = 4,  /* of the crashes over the passes */
+  MOST_COST = 32, /* of a trial's crashes; each costs 1 */
+  MOST_THOROUGH_COST = 128,
+  TIMEOUT_COST = 11,
+  LIBFUZZER_OOM = 71,
+  LIBFUZZER_ERROR = 77,
   SETTLING_RUNS = 3, /* what a library makes in its first calls, and keeps, is no leak */
   LEAST_PATIENCE_MS = 400,
   TICK_MS = 100,
@@ -36,6 +42,7 @@ enum {
 void __real___sanitizer_cov_8bit_counters_init(uint8_t *start, uint8_t *end);
 void __real___sanitizer_cov_pcs_init(const uintptr_t *start, const uintptr_t *end);
 size_t __sanitizer_get_current_allocated_bytes(void);
+const char *__asan_get_report_description(void);
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 __attribute__((weak)) int fk_draft_initialize(int *argc, char ***argv);
 
@@ -45,25 +52,42 @@ typedef struct module {
   size_t count;
 } module;
 
+/* What outlasts a crash of the process that runs the draft. */
+typedef struct progress {
+  fk_trial_entry entry;
+  uint8_t input[FK_LARGEST_SAMPLE];
+  uint32_t next_number;
+  off_t given; /* bytes of them that were run */
+  off_t kept;  /* bytes of the inputs that passed through a new edge */
+  long spent_ms;
+  long search_end_ms; /* 0 before the search */
+  long runs;          /* of the search */
+  long passes;
+  long crashes;
+  bool may_resume;
+  bool finished;
+} progress;
+
 static module modules[MOST_MODULES];
 static size_t module_count;
 
 static int (*draft)(const uint8_t *, size_t);
-static FILE *given; /* NULL after the last */
+static progress *shared;
+static int given_file;
+static int kept_file;
 static int log_file;
-static int last_file;
 static int input_file;
 static long milliseconds;
+static long earlier_ms; /* of the processes that crashed */
 static bool lists_edges;
-static fk_trial_entry entry;
-static uint32_t next_number;
-static const uint8_t *input;
+static off_t restored;              /* bytes of the kept inputs that this process's libFuzzer has */
+static bool restores;               /* with the next input */
 static volatile sig_atomic_t ticks; /* of this input */
 
 void fk_module_loaded(uint8_t *counters, size_t count, const uintptr_t *places) {
   if (module_count < MOST_MODULES &&
       (module_count == 0 || modules[module_count - 1].counters != counters)) {
-    modules[module_count++] = (module){counters, calloc(count + 1, sizeof(bool)), count};
+    modules[module_count++] = (module){counters, NULL, count};
     __real___sanitizer_cov_8bit_counters_init(counters, counters + count);
     __real___sanitizer_cov_pcs_init(places, places + 2 * count);
   }
@@ -76,17 +100,19 @@ static void need(bool done, const char *what) {
   }
 }
 
-static void write_entry(int file, const uint64_t *edges) {
-  struct iovec parts[] = {{&entry, sizeof entry},
-                          {(void *)input, entry.size},
-                          {(void *)edges, entry.listed * sizeof *edges}};
+static void write_entry(int file, const uint64_t *edges, size_t count) {
+  struct iovec parts[] = {{&shared->entry, sizeof shared->entry},
+                          {shared->input, shared->entry.size},
+                          {(void *)edges, count * sizeof *edges}};
   need(writev(file, parts, 3) > 0, "FUZZKEEP: writing a trial's log");
 }
 
 static void log_edges(void) {
   static uint64_t listed[1 << 20];
   static unsigned leaks;
-  for (size_t i = 0; i < module_count; i++) {
+  fk_trial_entry *entry = &shared->entry;
+  bool crashed = entry->crash[0] != '\0';
+  for (size_t i = 0; i < module_count && modules[i].seen != NULL; i++) {
     for (size_t edge = 0; edge < modules[i].count; edge++) {
       uint64_t word = 1;
       if (edge % sizeof word == 0 && edge + sizeof word <= modules[i].count) {
@@ -96,21 +122,48 @@ static void log_edges(void) {
         edge += word == 0 ? sizeof word - 1 : 0;
         continue;
       }
-      entry.edges++;
-      entry.new_edges += !modules[i].seen[edge];
-      modules[i].seen[edge] = true;
-      if (lists_edges && given != NULL && entry.listed < sizeof listed / sizeof *listed) {
-        listed[entry.listed++] = (uint64_t)i << 32 | edge;
+      bool is_new = !modules[i].seen[edge];
+      entry->edges++;
+      entry->new_edges += is_new;
+      modules[i].seen[edge] |= !crashed;
+      if ((is_new || (lists_edges && shared->search_end_ms == 0)) &&
+          entry->listed < sizeof listed / sizeof *listed) {
+        listed[entry->listed++] = (uint64_t)i << 32 | edge;
       }
     }
   }
-  if (entry.new_edges > 0 || entry.listed > 0 || (entry.leaked > 0 && leaks++ < MOST_LEAKS)) {
-    write_entry(log_file, listed);
+  if (crashed || entry->listed > 0 || (entry->leaked > 0 && leaks++ < MOST_LEAKS)) {
+    write_entry(log_file, listed, entry->listed);
   }
 }
 
-void __asan_on_error(void) {
+static void name_crash(const char *kind) {
+  snprintf(shared->entry.crash, sizeof shared->entry.crash, "%s", kind);
+  shared->entry.is_hopeless = !shared->may_resume || ++shared->crashes > shared->passes + MOST_LEAD;
+}
+
+static void crash(const char *kind) {
+  name_crash(kind);
   log_edges();
+  _exit(0);
+}
+
+void __asan_on_error(void) {
+  if (shared != NULL) {
+    crash(__asan_get_report_description());
+  }
+}
+
+static void exited(void) {
+  crash("exit");
+}
+
+static void signalled(int signal_number) {
+  shared->may_resume &= signal_number != SIGIO && signal_number != SIGSYS;
+  crash(signal_number == SIGIO    ? FK_OPENS_INPUT
+        : signal_number == SIGSYS ? FK_FORBIDDEN_CALL
+        : signal_number == SIGFPE ? "arithmetic error"
+                                  : "abort");
 }
 
 /* For a draft that passes the input as a file. As in a harness, each call has another path. */
@@ -133,58 +186,66 @@ static size_t held(void) {
   return __sanitizer_get_current_allocated_bytes() + (size_t)lowest;
 }
 
-static uint32_t run(void) {
+static uint32_t run(const uint8_t *data, size_t size) {
   size_t before = held();
-  draft(input, entry.size);
+  draft(data, size);
   size_t after = held();
   return after > before ? (uint32_t)(after - before) : 0;
 }
 
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed) {
-  static long runs;
-  static long end_ms;
-  long now_ms = clock() / (CLOCKS_PER_SEC / 1000);
+/* Returns its size, or 0 at the end of the file. */
+static size_t read_input(int file, off_t *offset, uint8_t *data) {
   fk_trial_entry next;
+  if (pread(file, &next, sizeof next, *offset) != sizeof next) {
+    return 0;
+  }
+  need(pread(file, data, next.size, *offset + (off_t)sizeof next) == next.size,
+       "FUZZKEEP: reading an input");
+  *offset += (off_t)(sizeof next + next.size);
+  return next.size;
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed) {
+  static long skipped;
+  long now_ms = shared->spent_ms = earlier_ms + clock() / (CLOCKS_PER_SEC / 1000);
+  size_t given = 0;
   (void)seed;
-  if (given != NULL && now_ms < PATIENCE * milliseconds + LEAST_PATIENCE_MS &&
-      fread(&next, sizeof next, 1, given) == 1) {
-    return fread(data, 1, next.size, given);
+  for (; skipped < shared->crashes; skipped++) { /* or the search would repeat itself */
+    LLVMFuzzerMutate(data, size, size);
   }
-  while (given != NULL && fread(&next, sizeof next, 1, given) == 1) { /* there was no time for it */
-    fseek(given, next.size, SEEK_CUR);
-    next_number++;
+  restores = restored < shared->kept;
+  if (restores) {
+    return read_input(kept_file, &restored, data);
   }
-  end_ms = given != NULL ? now_ms + milliseconds : end_ms;
-  given = NULL;
-  if (now_ms > end_ms || ++runs > RUNS_A_MILLISECOND * milliseconds) {
+  while (shared->search_end_ms == 0 &&
+         (given = read_input(given_file, &shared->given, shared->input)) > 0) {
+    if (now_ms < PATIENCE * milliseconds + LEAST_PATIENCE_MS) {
+      memcpy(data, shared->input, given);
+      return given;
+    }
+    shared->next_number++;
+  }
+  if (shared->search_end_ms == 0) {
+    shared->search_end_ms = now_ms + milliseconds + 1;
+  }
+  if (now_ms >= shared->search_end_ms || ++shared->runs > RUNS_A_MILLISECOND * milliseconds) {
     fflush(stdout);
-    _exit(ftruncate(last_file, 0));
+    shared->finished = true;
+    _exit(0);
   }
   return LLVMFuzzerMutate(data, size, size + 1024 < max_size ? size + 1024 : max_size);
-}
-
-static void end_trial(const char *why) {
-  _exit((int)write(STDERR_FILENO, why, strlen(why)));
-}
-
-static void refuse(int signal_number) {
-  end_trial(signal_number == SIGIO ? FK_OPENS_INPUT : FK_FORBIDDEN_CALL);
 }
 
 /* A draft that takes its input as a path would open any file. A lease shows who opens this one. */
 static void give_a_path(void) {
   char path[64];
   int file = memfd_create("bait", 0);
-  entry.size = (uint32_t)snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+  size_t size = (size_t)snprintf(path, sizeof path, "/proc/self/fd/%d", file);
   int reader = open(path, O_RDONLY);
-  signal(SIGIO, refuse);
   need(dup2(reader, file) == file && close(reader) == 0 && fcntl(file, F_SETLEASE, F_WRLCK) == 0,
        "FUZZKEEP: taking a lease");
-  uint8_t *copy = memcpy(malloc(entry.size), path, entry.size);
-  input = copy;
-  lseek(last_file, 0, SEEK_SET);
-  write_entry(last_file, NULL);
-  draft(copy, entry.size);
+  uint8_t *copy = memcpy(malloc(size), path, size);
+  draft(copy, size);
   free(copy);
   for (size_t i = 0; i < module_count; i++) {
     memset(modules[i].counters, 0, modules[i].count);
@@ -195,7 +256,7 @@ static void give_a_path(void) {
 static void tick(int signal_number) {
   ticks += signal_number == SIGPROF ? SLEEPING_FACTOR : 1;
   if (ticks > MOST_TICKS) {
-    end_trial(FK_TOO_SLOW);
+    crash(FK_TOO_SLOW);
   }
 }
 
@@ -261,7 +322,6 @@ static void confine(void) {
       REFUSE_CALL(kill),
       ALLOW};
   struct sock_fprog program = {sizeof steps / sizeof *steps, steps};
-  signal(SIGSYS, refuse);
   need(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
            prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0,
        "FUZZKEEP: drafts are tried only under seccomp");
@@ -275,16 +335,59 @@ static int open_for(long trial, const char *ending, int flags) {
   return file;
 }
 
+static void *share(size_t size) {
+  void *memory = mmap(NULL, size + 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  need(memory != MAP_FAILED, "FUZZKEEP: sharing a trial's progress");
+  return memory;
+}
+
+/* Returns only in a new process that is to run the draft. */
+static void supervise(void) {
+  for (long cost = 0; cost < (lists_edges ? MOST_THOROUGH_COST : MOST_COST);) {
+    int status = 0;
+    earlier_ms = shared->spent_ms;
+    shared->entry.crash[0] = '\0';
+    pid_t child = fork();
+    if (child == 0) {
+      return;
+    }
+    need(child > 0 && waitpid(child, &status, 0) == child, "FUZZKEEP: running a draft");
+    if (!shared->finished && shared->entry.crash[0] == '\0') {
+      name_crash(WEXITSTATUS(status) == LIBFUZZER_OOM     ? FK_TOO_LARGE
+                 : WEXITSTATUS(status) == LIBFUZZER_ERROR ? "it changes its input"
+                                                          : "its process ended");
+      shared->entry.listed = 0;
+      write_entry(log_file, NULL, 0);
+    }
+    if (shared->finished || shared->entry.is_hopeless) {
+      break;
+    }
+    cost += strcmp(shared->entry.crash, FK_TOO_SLOW) == 0 ? TIMEOUT_COST : 1;
+  }
+  _exit(0);
+}
+
 static void begin(long trial) {
+  static const int signals[] = {SIGIO, SIGSYS, SIGABRT, SIGILL, SIGTRAP, SIGFPE};
   char name[64];
   int output = open_for(trial, "out", O_WRONLY | O_CREAT | O_TRUNC);
   snprintf(name, sizeof name, "fk_draft_%ld", trial);
   *(void **)&draft = dlsym(RTLD_DEFAULT, name);
-  given = fdopen(open_for(trial, "in", O_RDONLY), "rb");
   log_file = open_for(trial, "log", O_WRONLY | O_CREAT | O_TRUNC);
-  last_file = open_for(trial, "last", O_WRONLY | O_CREAT | O_TRUNC);
+  given_file = open_for(trial, "in", O_RDONLY);
+  kept_file = memfd_create("kept", 0);
   input_file = memfd_create("input", 0);
-  write_entry(last_file, NULL);
+  shared = share(sizeof *shared);
+  for (size_t i = 0; i < module_count; i++) {
+    modules[i].seen = share(modules[i].count);
+  }
+  supervise();
+  shared->may_resume = false;
+  restores = shared->next_number > 0;
+  for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
+    signal(signals[i], signalled);
+  }
+  atexit(exited);
   confine();
   dup2(output, STDOUT_FILENO);
   dup2(output, STDERR_FILENO);
@@ -322,20 +425,30 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (draft == NULL) {
     fork_trials();
   }
+  fk_trial_entry *entry = &shared->entry;
   ticks = 0;
-  input = data;
-  entry = (fk_trial_entry){.size = (uint32_t)size, .number = next_number++};
-  if (entry.number == 1) {
-    give_a_path();
-    input = data;
-    entry.size = (uint32_t)size;
+  if (restores) {
+    modules[0].counters[0] = 1; /* libFuzzer does not begin without an edge */
+    if (restored > 0) {
+      draft(data, size);
+    }
+    return 0;
   }
-  lseek(last_file, 0, SEEK_SET);
-  write_entry(last_file, NULL);
-  entry.leaked = run();
-  for (int i = 0; i < SETTLING_RUNS && entry.leaked > 0; i++) {
-    entry.leaked = run();
+  *entry = (fk_trial_entry){.size = (uint32_t)size, .number = shared->next_number++};
+  memcpy(shared->input, data, size);
+  if (entry->number == 1) {
+    give_a_path();
+  }
+  shared->may_resume = entry->number > 0;
+  entry->leaked = run(data, size);
+  for (int i = 0; i < SETTLING_RUNS && entry->leaked > 0; i++) {
+    entry->leaked = run(data, size);
   }
   log_edges();
+  shared->passes++;
+  if (entry->new_edges > 0 && size > 0) {
+    write_entry(kept_file, NULL, 0);
+    restored = shared->kept += (off_t)(sizeof *entry + size);
+  }
   return 0;
 }

@@ -2,11 +2,11 @@
  *
  * FUZZKEEP_TRIALS is "<jobs> <milliseconds> <whether to list edges> <n>...". The trial <n> runs the
  * function fk_draft_<n>: on the empty input, on a line end, on the inputs in <n>.in, and then on
- * libFuzzer's. Each file is a row of entries, and the input follows each.
+ * libFuzzer's. It goes on after a crash, unless most inputs have crashed. Each file is a
+ * row of entries, and the input follows each.
  *
  *   <n>.in    the given inputs; only `size` is set
- *   <n>.log   each input that took a new edge or leaked. With edges, each given one too.
- *   <n>.last  the input that was running when the trial failed; empty if it did not
+ *   <n>.log   each input that took a new edge, leaked or crashed. With edges, each given one too.
  *   <n>.out   what it printed */
 #ifndef FUZZKEEP_SURVEY_PROTOCOL_H
 #define FUZZKEEP_SURVEY_PROTOCOL_H
@@ -22,13 +22,16 @@ typedef struct fk_trial_entry {
   uint32_t size;
   uint32_t number; /* of the execution, from 0; a given input that is left out keeps its own */
   uint32_t edges;
-  uint32_t new_edges;
-  uint32_t leaked; /* bytes, and one for each descriptor */
-  uint32_t listed; /* so many edges follow the input, as uint64_t */
+  uint32_t new_edges;   /* that no input has taken without a crash */
+  uint32_t leaked;      /* bytes, and one for each descriptor */
+  uint32_t listed;      /* so many follow the input, as uint64_t: the new edges, or else all */
+  uint32_t is_hopeless; /* no other input is run after its crash */
+  char crash[32];       /* its kind, or "" */
 } fk_trial_entry;
 
-#define FK_FORBIDDEN_CALL "trial: forbidden system call"
-#define FK_OPENS_INPUT "trial: the input is taken as a path"
-#define FK_TOO_SLOW "trial: too slow"
+#define FK_FORBIDDEN_CALL "forbidden system call"
+#define FK_OPENS_INPUT "the input is taken as a path"
+#define FK_TOO_SLOW "timeout"
+#define FK_TOO_LARGE "out-of-memory"
 
 #endif

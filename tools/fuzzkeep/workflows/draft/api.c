@@ -299,13 +299,21 @@ static void settle_handle(fk_type *type, const json_t *stars) {
   }
 }
 
+/* The function gives the value out through so many pointers. */
+static void note_handle(const fk_type *type, unsigned through, json_t *stars) {
+  if (type->base == FK_TYPE_VOID && type->declaration != NULL && type->pointers > through) {
+    json_object_set_new(stars, fk_json_get_text(type->declaration, "qualified"),
+                        json_integer(FK_MIN(type->pointers - through, type->named_pointers + 1)));
+  }
+}
+
 static void settle_handles(fk_api *api) {
   json_auto_t *stars = json_object();
   FK_EACH_FUNCTION(each, api) {
-    const fk_type *type = &each->result;
-    if (type->base == FK_TYPE_VOID && type->declaration != NULL && type->pointers > 0) {
-      json_object_set_new(stars, fk_json_get_text(type->declaration, "qualified"),
-                          json_integer(FK_MIN(type->pointers, type->named_pointers + 1)));
+    note_handle(&each->result, 0, stars);
+    for (size_t i = 0;
+         each->hints & (FK_HINT_MAKES | FK_HINT_INITIALIZES) && i < each->parameter_count; i++) {
+      note_handle(&each->parameters[i].type, 1, stars);
     }
   }
   FK_EACH_FUNCTION(each, api) {

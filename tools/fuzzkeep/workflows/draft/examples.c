@@ -70,7 +70,7 @@ static void read_arguments(json_t *function, const char *file, const char *list)
   }
 }
 
-/* A declaration has a type before the name and its qualifiers. */
+/* A declaration begins its line, or has a type before the name and its qualifiers. */
 static bool is_declared_at(const char *text, const char *name) {
   while (name > text && strchr(FK_NAME_CHARACTERS ":", name[-1]) != NULL) {
     name--;
@@ -84,7 +84,9 @@ static bool is_declared_at(const char *text, const char *name) {
     start--;
   }
   FK_AUTO char *word = fk_copy_n(start, (size_t)(end - start));
-  return start < end && !fk_is_one_of(word, "return else do new") && !fk_starts_with(end, " &&");
+  return name == text || name[-1] == '\n' ||
+         (start < end && !fk_is_one_of(word, "return else do new const") &&
+          !fk_starts_with(end, " &&"));
 }
 
 static void read_file(json_t *examples, const char *text) {
@@ -92,11 +94,16 @@ static void read_file(json_t *examples, const char *text) {
   for (const char *at = text; *at != '\0';) {
     size_t size = strspn(at, FK_NAME_CHARACTERS);
     const char *after = at + size + strspn(at + size, " ");
-    FK_AUTO char *name = size > 0 && *after == '(' ? fk_copy_n(at, size) : NULL;
+    size_t variable = strspn(after, FK_NAME_CHARACTERS); /* that a constructor makes */
+    bool is_call = size > 0 && strspn(after + variable, variable > 0 ? "({;" : "(") > 0;
+    FK_AUTO char *name = is_call ? fk_copy_n(at, size) : NULL;
     json_t *function = name != NULL ? json_object_get(examples, name) : NULL;
     if (function != NULL && !is_declared_at(text, at)) {
+      size = (size_t)(after + variable - at);
       count(function, "all", "uses");
-      read_arguments(function, text, after + 1);
+      if (at[size] == '(') {
+        read_arguments(function, text, at + size + 1);
+      }
       for (size_t i = 0; i < RECENT && recent[i] != NULL; i++) {
         count(recent[i], "then", name);
       }

@@ -258,7 +258,7 @@ static const char *pass_file(fk_draft *draft, const fk_type *type, bool by_path)
 }
 
 /* A function may keep a reference to it, so it has a variable. */
-static const char *pass_container(fk_draft *draft, const fk_type *type) {
+static const char *pass_container(fk_draft *draft, const fk_type *type, bool terminated) {
   bool has_elements = type->base == FK_TYPE_SPAN || type->base == FK_TYPE_VECTOR;
   fk_type element = {FK_TYPE_CHAR, has_elements ? type->name : "char", .constant = true};
   const char *bytes = as_pointer(draft, &element, "data");
@@ -269,9 +269,9 @@ static const char *pass_container(fk_draft *draft, const fk_type *type) {
     fk_line(draft, "std::vector<%s> %s(%s, %s + size);", element.name, name, bytes, bytes);
   } else {
     fk_line(draft, "%s %s(%s, size);",
-            type->base == FK_TYPE_SPAN   ? fk_text(draft, "std::span<const %s>", element.name)
-            : type->base == FK_TYPE_VIEW ? "std::string_view"
-                                         : "std::string",
+            type->base == FK_TYPE_SPAN ? fk_text(draft, "std::span<const %s>", element.name)
+            : type->base == FK_TYPE_VIEW && !terminated ? "std::string_view"
+                                                        : "std::string",
             name, bytes);
   }
   return type->pointers > 0                                 ? fk_text(draft, "&%s", name)
@@ -354,10 +354,17 @@ static void pass_in_fields(fk_call *call, way chosen, bool terminated) {
   }
 }
 
-/* Returns whether a zero is to follow the input. */
-static bool choose_precaution(fk_draft *draft, bool has_length) {
+/* Returns whether a zero is to follow the input. A length behind a pointer may be only an output,
+ * so a draft that fails with one is not repaired. */
+static bool choose_precaution(fk_draft *draft, const fk_function *function, way given) {
+  bool is_unsure = given.field == NONE && given.length != NONE &&
+                   !is_buffer(&function->parameters[given.length]) &&
+                   function->parameters[given.length].type.pointers > 0;
+  bool can_end =
+      given.length != NONE || function->parameters[given.parameter].type.base == FK_TYPE_VIEW;
   FK_STRINGS(options);
-  fk_strings_add_many(&options, "none", "not empty", has_length ? "terminated" : NULL, NULL);
+  fk_strings_add_many(&options, "none", is_unsure ? NULL : "not empty", NULL);
+  fk_strings_add_many(&options, can_end && !is_unsure ? "terminated" : NULL, NULL);
   size_t chosen = fk_choose(draft, "precaution", &options, true);
   if (chosen == 1) {
     fk_open_block(draft, "if (size > 0)", NULL);
@@ -374,8 +381,7 @@ static void pass_input(fk_call *call, way chosen) {
   fk_draft *draft = call->draft;
   const fk_function *function = call->function;
   const fk_parameter *parameter = &function->parameters[chosen.parameter];
-  bool terminated =
-      choose_precaution(draft, chosen.length != NONE) || chosen.intake == FK_INTAKE_TEXT;
+  bool terminated = choose_precaution(draft, function, chosen) || chosen.intake == FK_INTAKE_TEXT;
   draft->intake = chosen.intake;
   call->takes_input = true;
   if (chosen.field != NONE) {
@@ -389,7 +395,7 @@ static void pass_input(fk_call *call, way chosen) {
   } else if (parameter->type.base == FK_TYPE_CALLBACK) {
     call->arguments[chosen.parameter] = fk_add_reader(call, parameter);
   } else {
-    call->arguments[chosen.parameter] = pass_container(draft, &parameter->type);
+    call->arguments[chosen.parameter] = pass_container(draft, &parameter->type, terminated);
   }
   if (is_stream(&parameter->type)) {
     draft->stream =

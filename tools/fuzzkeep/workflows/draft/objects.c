@@ -211,6 +211,14 @@ static bool is_being_made(fk_draft *draft, const fk_type *type) {
   return found;
 }
 
+static bool is_step(const fk_draft *draft, const fk_function *function) {
+  bool found = false;
+  for (size_t i = 0; i < draft->outline->count; i++) {
+    found = found || function == draft->outline->steps[i];
+  }
+  return found;
+}
+
 /* How likely it is that the function makes an object for the parameter; 0 if it cannot. */
 static int likelihood_of_making(const fk_call *call, const fk_function *function,
                                 const fk_type *wanted) {
@@ -236,12 +244,34 @@ static int likelihood_of_making(const fk_call *call, const fk_function *function
       score -= (at_hand ? 30 : 120) + 60 * (type->pointers > 0 && fk_is_bytes(type));
     }
   }
-  for (size_t i = 0; i < draft->outline->count; i++) {
-    makes = makes && function != draft->outline->steps[i];
-  }
-  return makes && function->danger == NULL && !(function->hints & (FK_HINT_FREES | FK_HINT_PRIVATE))
+  return makes && !is_step(draft, function) && function->danger == NULL &&
+                 !(function->hints & (FK_HINT_FREES | FK_HINT_PRIVATE))
              ? FK_MAX(score, 1)
              : 0;
+}
+
+/* Calls the function by which the examples finish what the maker has begun, if there is one. */
+static void initialize(fk_draft *draft, const fk_function *maker, const fk_object *object) {
+  ranking found = {0};
+  FK_STRINGS(options);
+  FK_EACH_FUNCTION(each, draft->api) {
+    size_t shown = each->hints == FK_HINT_INITIALIZES && each != maker && each->parameter_count > 0
+                       ? fk_follows_in_examples(draft->examples, maker, each)
+                       : 0;
+    if (shown > 0 && each->danger == NULL && !is_step(draft, each) &&
+        fk_accepts(draft->api, &each->parameters[0].type, &object->type) &&
+        fk_fitness_for_input(draft->api, each) == 0) {
+      rank(&found, each, (int)shown);
+    }
+  }
+  add_symbols(&found, &options);
+  fk_strings_add(&options, "");
+  const char *label = fk_text(draft, "%s initialize", maker->symbol);
+  const fk_function *chosen =
+      ranked(&found, options.items[fk_choose(draft, label, &options, false)]);
+  if (chosen != NULL) {
+    fk_call_maker(draft, chosen);
+  }
 }
 
 static const char *make(fk_call *call, const fk_function *maker, const fk_type *type) {
@@ -249,10 +279,13 @@ static const char *make(fk_call *call, const fk_function *maker, const fk_type *
   size_t first = draft->object_count;
   draft->making[draft->depth++] = type;
   fk_call_maker(draft, maker);
-  draft->depth--;
   const fk_object *object = find_object(draft, type, call);
-  return object != NULL && object >= draft->objects + first ? as_argument(draft, object, type)
-                                                            : NULL;
+  bool is_made = object != NULL && object >= draft->objects + first;
+  if (is_made) {
+    initialize(draft, maker, object);
+  }
+  draft->depth--;
+  return is_made ? as_argument(draft, object, type) : NULL;
 }
 
 static const char *declare_zeros(fk_call *call, size_t index) {
@@ -296,11 +329,14 @@ const char *fk_pass_object(fk_call *call, size_t index) {
   }
   bool named =
       makers.count > 0 && makers.functions[0]->hints & (FK_HINT_MAKES | FK_HINT_INITIALIZES);
+  bool shown =
+      named && fk_follows_in_examples(draft->examples, makers.functions[0], call->function) > 0;
   bool same_first = object != NULL && (object->made || object->type.pointers > 0 || type->constant);
   fk_strings_add_many(&options, same_first ? "same" : NULL, NULL);
   fk_strings_add_many(&options, parameter->has_default ? "default" : NULL, NULL);
   fk_strings_add_many(
-      &options, type->pointers > 0 && index > 0 && draft->depth > 0 && !declarable ? "null" : NULL,
+      &options,
+      type->pointers > 0 && index > 0 && draft->depth > 0 && !declarable && !shown ? "null" : NULL,
       NULL);
   fk_strings_add_many(&options, declarable && (fills || !named || object != NULL) ? "zeros" : NULL,
                       NULL);

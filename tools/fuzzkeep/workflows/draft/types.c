@@ -49,6 +49,7 @@ static char *peel(char *text, fk_type *type) {
   return text;
 }
 
+/* A template's parameter is taken for char. */
 static fk_base standard_base(const char *name) {
   static const struct {
     fk_base base;
@@ -64,12 +65,13 @@ static fk_base standard_base(const char *name) {
       {FK_TYPE_FLOAT, "float double"},
       {FK_TYPE_FILE, "FILE struct?_IO_FILE _IO_FILE"},
       {FK_TYPE_PATH, "filesystem::path filesystem::__cxx11::path"},
-      {FK_TYPE_STRING, "string basic_string<char> __cxx11::basic_string<char>"},
-      {FK_TYPE_VIEW, "string_view basic_string_view<char>"},
+      {FK_TYPE_STRING,
+       "string basic_string<char> __cxx11::basic_string<char> basic_string<[A-Z_]*>"},
+      {FK_TYPE_VIEW, "string_view basic_string_view<char> basic_string_view<[A-Z_]*>"},
       {FK_TYPE_SPAN, "span<*>"},
       {FK_TYPE_VECTOR, "vector<*>"},
-      {FK_TYPE_ISTREAM, "istream basic_istream<char>"},
-      {FK_TYPE_OSTREAM, "ostream basic_ostream<char>"}};
+      {FK_TYPE_ISTREAM, "istream basic_istream<char> basic_istream<[A-Z_]*>"},
+      {FK_TYPE_OSTREAM, "ostream basic_ostream<char> basic_ostream<[A-Z_]*>"}};
   if (fk_equal(name, "std::byte")) {
     return FK_TYPE_BYTE;
   }
@@ -143,7 +145,7 @@ static fk_type resolve(fk_api *api, const char *written, const char *scope, int 
     char *copy = fk_copy(text);
     fk_api_keep(api, copy);
     char *name = peel(copy, &type);
-    json_t *found = look_up(api, name, scope);
+    json_t *found = fk_starts_with(name, "std::") ? NULL : look_up(api, name, scope);
     type.name = name;
     if (found == NULL) {
       type.base = standard_base(name);

@@ -44,7 +44,7 @@ bool fk_is_ready(const fk_candidate *candidate) {
   /* The authors of a harness know why it removes a file. */
   bool is_trusted =
       candidate->function == NULL && (trial->grade == FK_DANGEROUS || trial->grade == FK_CRASHES);
-  return is_trusted || (trial->grade >= FK_FAILS_LATER && trial->reach > 0);
+  return is_trusted || (trial->grade >= FK_FINDS && trial->reach > 0);
 }
 
 static double share_of_new_code(const fk_function *function) {
@@ -73,9 +73,9 @@ double fk_worth(const fk_candidate *candidate) {
   double worth =
       (candidate->trial.reach + (function == NULL || candidate->trial.failure[0] != '\0')) *
       root_of(candidate->trial.code_size) *
-      (candidate->trial.grade >= FK_FINDS ? 1
-       : fk_is_ready(candidate)           ? 0.7
-                                          : 1e-6);
+      (candidate->trial.grade == FK_PASSES ? 1
+       : fk_is_ready(candidate)            ? 0.7
+                                           : 1e-6);
   return function == NULL
              ? worth
              : worth * share_of_new_code(function) * fk_speed_of(candidate->intake) *
@@ -290,7 +290,6 @@ static bool load_libraries(finder *self, const char *wanted) {
   fk_candidates *found = self->found;
   FK_AUTO char *folder = fk_format("%s/_fuzzkeep/survey", found->tree.build);
   FK_STRINGS(paths);
-  FK_STRINGS(names);
   static const fk_field fields[] = {{"program", FK_FIELD_LIST, 0}, {NULL, FK_FIELD_TEXT, 0}};
   FK_AUTO char *programs = fk_format("%s/.programs", folder);
   fk_manifest_load(programs, fields, &found->programs, FK_IGNORED);
@@ -301,10 +300,11 @@ static bool load_libraries(finder *self, const char *wanted) {
     if (!fk_library_load(library, paths.items[i], &self->error)) {
       return false;
     }
-    fk_strings_add(&names, library->name);
     bool only_names_others = library->objects.count == 0 && library->linked_objects.count > 0;
     if (wanted != NULL ? !fk_equal(library->name, wanted)
                        : !fk_equal(library->own, "TRUE") || only_names_others) {
+      fk_strings_add_many(&found->others,
+                          fk_equal(library->name, FK_HEADERS_LIBRARY) ? NULL : library->name, NULL);
       fk_library_free(library);
       *library = (fk_library){0};
       found->library_count--;
@@ -313,11 +313,8 @@ static bool load_libraries(finder *self, const char *wanted) {
     }
   }
   qsort(found->libraries, found->library_count, sizeof *found->libraries, static_first);
-  FK_AUTO char *choices = fk_strings_join(&names, ", ");
-  if (names.count == 0 && found->programs.count == 0) {
-    return fk_fail(&self->error, "the project has no library or program of its own");
-  }
-  if (found->library_count == 0 && (wanted != NULL || found->programs.count == 0)) {
+  if (found->library_count == 0) {
+    FK_AUTO char *choices = fk_strings_join(&found->others, ", ");
     fk_fail(&self->error, "%s%s; choose one with --library: %s",
             wanted != NULL ? "the project has no library "
                            : "no library looks like the project's own",
@@ -347,9 +344,6 @@ static bool find(finder *self, const char *wanted) {
   if (!build(self, list, "all") || !load_libraries(self, wanted) ||
       (wanted != NULL && !build(self, one, "one"))) {
     return false;
-  }
-  if (found->library_count == 0) {
-    return true;
   }
   fk_repository_read(&found->repository, &self->session->project);
   found->rig = (fk_rig){self->session, &found->tree, &found->repository,
@@ -397,6 +391,7 @@ void fk_candidates_free(fk_candidates *candidates) {
   free(candidates->libraries);
   fk_strings_free(&candidates->used);
   fk_strings_free(&candidates->programs);
+  fk_strings_free(&candidates->others);
   fk_rig_close(&candidates->rig);
   fk_repository_free(&candidates->repository);
   fk_instrumented_free(&candidates->tree);

@@ -33,6 +33,7 @@ typedef struct fk_candidates {
   fk_rig rig;
   fk_strings used;     /* the sources of the targets */
   fk_strings programs; /* executables that none fuzzes */
+  fk_strings others;   /* libraries that were not looked at */
   fk_library *libraries;
   size_t library_count;
   fk_candidate *items; /* also those functions that are covered, or take no input */

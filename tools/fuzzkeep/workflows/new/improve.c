@@ -8,7 +8,7 @@ enum {
   SEARCH_MS = 60000,
   REPAIR_MS = 8000, /* after a thorough trial has failed */
   MOST_REPAIRS = 3,
-  MOST_CRASHING = 6, /* functions, and calls of the best, that get a thorough trial */
+  MOST_CRASHING = 6, /* calls of the best that get a thorough trial */
   LEAST_REACH = 25,
   OUTDOING_FACTOR = 3,
   ENCODER_FACTOR = 10 /* by which it may be larger than its decoder */
@@ -123,7 +123,8 @@ static void pass_over_side_roads(fk_candidates *candidates) {
     if (each->function != NULL && !(each->function->hints & (FK_HINT_WRITES | FK_HINT_BUNDLED))) {
       most_reach = FK_MAX(most_reach, fk_is_ready(each) ? 0 : each->trial.reach);
       size_t code = each->function->has_body ? each->trial.code_size : each->function->new_size;
-      most_code = FK_MAX(most_code, code);
+      most_code =
+          FK_MAX(most_code, each->promise > 0 || each->function->hints & FK_HINT_PARSES ? code : 0);
       bool parses = fk_is_ready(each) && each->function->hints & FK_HINT_PARSES;
       parser_code = FK_MAX(parser_code, parses * each->trial.code_size);
       crashing_code = FK_MAX(crashing_code, each->trial.grade == FK_CRASHES ? code : 0);
@@ -175,15 +176,15 @@ static bool mostly_works(const fk_trial *changed, const fk_trial *plain) {
 static void keep_finding(fk_contest *self, fk_climber *owner) {
   fk_candidate *candidate = owner->candidate;
   for (size_t i = 0; i < FK_MIN(owner->crashing.count, (size_t)MOST_CRASHING) &&
-                     candidate->trial.grade != FK_FINDS && fk_rig_works(&self->candidates->rig);
+                     candidate->trial.fatal.count == 0 && fk_rig_works(&self->candidates->rig);
        i++) {
     fk_candidate plain = *candidate;
     candidate->outline.choices = json_copy(plain.outline.choices);
     candidate->trial = (fk_trial){0};
     fk_merge_outlines(&candidate->outline, &(fk_outline){0}, &owner->crashing.items[i].outline);
     confirm(self, owner);
-    bool keeps =
-        candidate->trial.grade == FK_FINDS && mostly_works(&candidate->trial, &plain.trial);
+    bool keeps = candidate->trial.grade == FK_FINDS && candidate->trial.fatal.count > 0 &&
+                 mostly_works(&candidate->trial, &plain.trial);
     fk_candidate *loser = keeps ? &plain : candidate;
     json_decref(loser->outline.choices);
     fk_trial_free(&loser->trial);
@@ -193,12 +194,6 @@ static void keep_finding(fk_contest *self, fk_climber *owner) {
 
 /* Ends when the best has had a thorough trial, which also finds its seeds, or none works. */
 static void confirm_best(fk_contest *self, fk_purpose purpose) {
-  for (size_t i = 0, tried = 0; i < self->count && tried < MOST_CRASHING; i++) {
-    if (self->climbers[i].candidate->trial.grade == FK_CRASHES) { /* it may work on other files */
-      confirm(self, &self->climbers[i]);
-      tried++;
-    }
-  }
   for (int turn = 1; fk_rig_works(&self->candidates->rig); turn++) {
     if (purpose == FK_TO_CHOOSE && fk_best_climber(self)->confirmed) {
       pass_over_side_roads(self->candidates);
@@ -210,7 +205,8 @@ static void confirm_best(fk_contest *self, fk_purpose purpose) {
     }
     confirm(self, best);
     fk_grade grade = best->candidate->trial.grade;
-    if (grade < before && grade != FK_FINDS && turn <= MOST_REPAIRS) {
+    if (grade < before && (grade != FK_FINDS || best->candidate->trial.fatal.count == 0) &&
+        turn <= MOST_REPAIRS) {
       repair(self, best);
     }
   }

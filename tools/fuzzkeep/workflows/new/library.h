@@ -6,6 +6,9 @@
 #include "workflows/draft/api.h"
 #include "workflows/session/session.h"
 
+/* It stands for the headers of a project without a library, and is not in the normal build. */
+#define FK_HEADERS_LIBRARY "fuzzkeep_headers"
+
 typedef struct fk_library {
   /* From its manifest. */
   char *name;

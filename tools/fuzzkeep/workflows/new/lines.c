@@ -107,8 +107,10 @@ char *fk_print_lines(const fk_lines *self) {
   FK_STRINGS(seeds);
   FK_STRINGS(dictionary);
   FK_BYTES(lines);
-  fk_strings_add_many(&libraries, candidate->function != NULL ? library->name : NULL, NULL);
-  fk_strings_add_all(&libraries, &candidate->libraries);
+  if (!fk_equal(library->name, FK_HEADERS_LIBRARY)) {
+    fk_strings_add_many(&libraries, candidate->function != NULL ? library->name : NULL, NULL);
+    fk_strings_add_all(&libraries, &candidate->libraries);
+  }
   fk_strings_add_many(&libraries, self->needs_math ? "m" : NULL, NULL);
   fk_choose_seeds(self->sampled, &seeds);
   fk_add_missing(&seeds, &candidate->trial.fatal, &(fk_strings){0});

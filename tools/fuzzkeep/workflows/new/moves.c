@@ -171,7 +171,7 @@ static void list_steps(const fk_draft *draft, fk_grade grade, fk_moves *moves) {
                        : precedes;
       }
     }
-    if (follows && grade >= FK_FAILS_LATER && may_come_last(draft, each)) {
+    if (follows && grade >= FK_FINDS && may_come_last(draft, each)) {
       add_step(draft, each, outline->count, promise_of_step(draft, each) - 3 * sets, moves);
     }
     if (precedes < outline->count && sets) {

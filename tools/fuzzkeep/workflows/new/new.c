@@ -24,9 +24,9 @@ static const char *intake_of(const fk_candidate *candidate) {
 
 static const char *fault_of(const fk_candidate *candidate) {
   const fk_trial *trial = &candidate->trial;
-  return trial->grade == FK_UNTRIED       ? "was not tried"
-         : trial->grade >= FK_FAILS_LATER ? "reaches nothing that depends on the input"
-                                          : trial->why;
+  return trial->grade == FK_UNTRIED ? "was not tried"
+         : trial->grade >= FK_FINDS ? "reaches nothing that depends on the input"
+                                    : trial->why;
 }
 
 static void add_to_report(json_t *report, const fk_candidate *candidate) {
@@ -58,7 +58,7 @@ static void list_existing(const fk_candidates *candidates, bool writes, json_t *
     const char *path = fk_shown_path(each->sources.items[0]);
     add_to_report(report, each);
     if (each->trial.grade < FK_DANGEROUS ||
-        (!fk_is_ready(each) && (writes || each->trial.grade >= FK_FAILS_LATER))) {
+        (!fk_is_ready(each) && (writes || each->trial.grade >= FK_FINDS))) {
       fk_say("%s is a harness that no target uses. It %s.", path, fault_of(each));
       continue;
     }
@@ -191,9 +191,6 @@ static bool try_all(fk_session *session, const fk_new_request *request, fk_candi
   if (request->function != NULL && !select_function(session, candidates, request->function)) {
     return false;
   }
-  if (candidates->library_count == 0) {
-    return true;
-  }
   if (request->function == NULL) {
     fk_try_existing(candidates);
     fk_sort_candidates(candidates);
@@ -228,14 +225,13 @@ static bool act(fk_session *session, const fk_new_request *request, const fk_can
     list_programs(&candidates->programs, report);
   }
   if (best == NULL) {
-    FK_AUTO char *text =
-        candidates->library_count == 0
-            ? fk_copy("no target of the project is a library. For one that is only headers, add a "
-                      "target with add_library(<name> INTERFACE) and its include folder.")
-            : fk_format(
-                  "no %spublic function takes bytes, a string or a file. For other arguments, "
-                  "write a property: %s/docs/properties.md",
-                  session->project.targets.count > 0 ? "other " : "", session->project.root);
+    FK_AUTO char *others = fk_strings_join(&candidates->others, ", ");
+    FK_AUTO char *text = fk_format(
+        "no %spublic function takes bytes, a string or a file. For other arguments, write a "
+        "property: %s/docs/properties.md%s%s",
+        session->project.targets.count > 0 ? "other " : "", session->project.root,
+        others[0] != '\0' ? "\nTo look at another library, choose one with --library: " : "",
+        others);
     if (!request->write) {
       fk_say("N%s", text + 1);
     }

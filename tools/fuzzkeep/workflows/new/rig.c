@@ -6,7 +6,6 @@
 #include "support/read.h"
 #include "survey/protocol.h"
 #include "workflows/coverage/calls.h"
-#include "workflows/new/seeds.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -76,7 +75,7 @@ static void pack_samples(fk_rig *rig) {
   for (size_t i = 0; i < rig->repository->samples.count; i++) {
     const char *path = rig->repository->samples.items[i];
     FK_BYTES(content);
-    if (!fk_is_withheld(rig, path)) {
+    if (!fk_strings_has(&rig->costly, path)) {
       fk_read_file(path, FK_LARGEST_SAMPLE, &content, FK_IGNORED);
     }
     fk_bytes_add(&content, "\n", content.size == 0); /* libFuzzer takes no empty one from us */
@@ -230,8 +229,8 @@ static void give_inputs(fk_rig *rig, const fk_pack *given, const fk_trial *trial
   }
 }
 
-static void run_once(fk_rig *rig, fk_trial *const *trials, size_t count, unsigned search_ms,
-                     bool thorough) {
+static void run_trials(fk_rig *rig, fk_trial *const *trials, size_t count, unsigned search_ms,
+                       bool thorough) {
   const fk_pack *given = thorough ? &rig->all : &rig->first;
   const fk_trial *before = NULL;
   FK_BYTES(list);
@@ -243,7 +242,7 @@ static void run_once(fk_rig *rig, fk_trial *const *trials, size_t count, unsigne
       give_inputs(rig, given, trials[i], before);
       before = trials[i];
       fk_bytes_printf(&list, " %zu", trials[i]->number);
-      drafts.timeout_ms += PATIENCE_MS + 5 * search_ms;
+      drafts.timeout_ms += PATIENCE_MS + 6 * search_ms;
     }
   }
   fk_command_add(&drafts, "./drafts", "-seed=1", "-timeout=0", "-rss_limit_mb=0",
@@ -272,35 +271,15 @@ static void run_once(fk_rig *rig, fk_trial *const *trials, size_t count, unsigne
   }
 }
 
-/* The trial has run without the samples on which it crashed. */
-static void add_crashes(const fk_trial *crashed, fk_trial *trial) {
-  FK_STRINGS(seeds);
-  if (trial->grade >= FK_CRASHES) {
-    fk_choose_seeds(trial, &seeds);
-    fk_refuse(trial, trial->grade >= FK_FAILS_LATER && seeds.count > 0 ? FK_FINDS : FK_CRASHES,
-              "%s", crashed->why);
-    memcpy(trial->failure, crashed->failure, sizeof trial->failure);
-    fk_strings_add_all(&trial->fatal, &crashed->fatal);
-  }
-}
-
 void fk_rig_run(fk_rig *rig, fk_trial *const *trials, size_t count, unsigned search_ms,
                 bool thorough) {
   if (thorough && rig->costly.count > 0) { /* another draft may have been to blame */
     fk_strings_free(&rig->costly);
     pack_samples(rig);
   }
-  for (bool again = true; again;) {
-    size_t withheld = rig->costly.count + rig->crashed.fatal.count;
-    run_once(rig, trials, count, search_ms, thorough);
-    again = withheld != rig->costly.count + rig->crashed.fatal.count;
-    if (again) {
-      pack_samples(rig);
-    }
-  }
-  if (rig->crashed.fatal.count > 0) {
-    add_crashes(&rig->crashed, trials[0]);
-    fk_trial_reset(&rig->crashed);
+  size_t costly = rig->costly.count;
+  run_trials(rig, trials, count, search_ms, thorough);
+  if (rig->costly.count != costly) {
     pack_samples(rig);
   }
 }

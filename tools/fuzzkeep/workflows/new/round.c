@@ -111,8 +111,11 @@ void fk_propose(fk_contest *self, fk_climber *owner, size_t quota) {
 
 /* Each step and each unusual choice has to pay for itself. */
 static double value_of(const fk_attempt *self, const fk_attempt *best) {
-  static const double of_grade[] = {[FK_UNUSABLE] = 0.05,   [FK_CRASHES] = 0.06, [FK_LEAKS] = 0.15,
-                                    [FK_FAILS_LATER] = 0.3, [FK_FINDS] = 0.3,    [FK_PASSES] = 1};
+  static const double of_grade[] = {[FK_UNUSABLE] = 0.05,
+                                    [FK_CRASHES] = 0.06,
+                                    [FK_LEAKS] = 0.15,
+                                    [FK_FINDS] = 0.3,
+                                    [FK_PASSES] = 1};
   const fk_trial *trial = &self->item.trial;
   /* Until something depends on the input, any more code is a step towards that. */
   double stepping = 3 + 1.5 * (double)trial->edges / ((double)trial->edges + 20);
@@ -121,18 +124,19 @@ static double value_of(const fk_attempt *self, const fk_attempt *best) {
   const char *label = NULL;
   json_t *choice = NULL;
   json_object_foreach(self->item.draft.choices, label, choice) {
-    value *= fk_json_get_count(choice, "chosen") > 0 ? 0.98 : 1;
+    value *= fk_json_get_count(choice, "chosen") == 0 ? 1
+             : fk_json_get_flag(choice, "repair")     ? 0.9
+                                                      : 0.98;
   }
   for (size_t i = 1; i < self->item.draft.call_count; i++) {
     value *= trial->grade == FK_PASSES ? 0.97 : 0.85;
   }
   /* A parser that was never fuzzed soon fails. To leave it out would leave little to test. */
-  if (trial->grade == FK_FAILS_LATER && fk_ends_in_parser(&self->move.outline)) {
+  if (trial->grade == FK_FINDS && fk_ends_in_parser(&self->move.outline)) {
     value *= 2.2;
   }
   /* The failure may be the library's. A draft that only keeps away from that code is no repair. */
-  if (best->item.trial.grade == FK_FAILS_LATER &&
-      self->move.outline.count >= best->move.outline.count &&
+  if (best->item.trial.grade == FK_FINDS && self->move.outline.count >= best->move.outline.count &&
       trial->given_reach < 0.9 * best->item.trial.given_reach) {
     return 0;
   }
@@ -206,7 +210,7 @@ static void note_dropped(fk_climber *owner, const fk_attempt *self, const fk_att
   const fk_outline *outline = &self->move.outline;
   const char *value = strchr(self->move.name, '=');
   if (former->item.trial.grade != FK_PASSES || trial->failure[0] == '\0' ||
-      (trial->grade != FK_CRASHES && trial->grade != FK_FAILS_LATER)) {
+      (trial->grade != FK_CRASHES && trial->grade != FK_FINDS)) {
     return;
   }
   const fk_outline *base = &former->move.outline;
@@ -219,7 +223,7 @@ static void note_dropped(fk_climber *owner, const fk_attempt *self, const fk_att
     return;
   }
   fk_note_dropped(owner->candidate, word, trial->why);
-  if (trial->grade == FK_CRASHES) {
+  if (trial->fatal.count > 0) {
     json_auto_t *none = json_object();
     fk_merge_outlines(
         fk_add_move(&owner->crashing, &(fk_outline){.choices = none}, fk_copy(word), 0), base,
@@ -247,7 +251,7 @@ static void judge(fk_climber *owner, fk_attempt **attempts, size_t count) {
       json_object_set_new(owner->losses, name,
                           fk_json_count(fk_json_get_count(owner->losses, name) + 1 + hopeless));
     }
-    if (trial->grade == FK_FAILS_LATER && (i == 0 || owner->failing.count < MOST_FAILING) &&
+    if (trial->grade == FK_FINDS && (i == 0 || owner->failing.count < MOST_FAILING) &&
         !memmem(fk_bytes_text(&owner->failing.bytes), owner->failing.bytes.size,
                 fk_bytes_text(&trial->failing.bytes), trial->failing.bytes.size)) {
       fk_pack_add_all(&owner->failing, &trial->failing);
@@ -296,7 +300,7 @@ static size_t choose_finalists(fk_attempt *const *attempts, size_t count, fk_tri
     fk_trial *trial = &sorted[i]->item.trial;
     sorted[i]->is_finalist =
         sorted[i] == attempts[0] || (i < MOST_WINNERS && sorted[i]->value > attempts[0]->value);
-    if (sorted[i]->is_finalist && trial->grade == FK_PASSES) {
+    if (sorted[i]->is_finalist && trial->grade >= FK_CRASHES) {
       fk_trial_reset(trial);
       trials[chosen++] = trial;
     }
@@ -345,8 +349,9 @@ void fk_run_round(fk_contest *self, bool thorough) {
   }
   for (size_t i = 0; i < self->attempt_count; i++) {
     fk_batch_item *item = &self->attempts[i]->item;
-    if (item->trial.grade >= FK_FAILS_LATER && item->draft.nulls.count > 0 &&
-        fk_equal(item->trial.failure, "SEGV")) { /* that NULL is the likeliest cause */
+    if (item->trial.grade >= FK_FINDS && item->draft.nulls.count > 0 &&
+        fk_is_one_of(item->trial.failure,
+                     "null-deref wild-*")) { /* that NULL is the likeliest cause */
       item->trial.grade = FK_UNUSABLE;
     }
   }

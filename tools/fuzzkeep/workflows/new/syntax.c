@@ -10,8 +10,13 @@ static void add_system_includes(const fk_library *self, const char *path, json_t
                                 fk_strings *lines) {
   FK_BYTES(text);
   fk_read_file(path, FK_LARGEST_HEADER, &text, FK_IGNORED);
-  for (const char *at = fk_bytes_text(&text); (at = strstr(at, "include <")) != NULL;) {
-    at += strlen("include <");
+  for (const char *at = fk_bytes_text(&text); (at = strstr(at, "include")) != NULL;) {
+    at += strlen("include");
+    at += strspn(at, " \t");
+    if (*at != '<') {
+      continue;
+    }
+    at++;
     FK_AUTO char *name = fk_format("/%.*s", (int)strcspn(at, ">\n"), at);
     const char *file = NULL;
     json_t *unused = NULL;

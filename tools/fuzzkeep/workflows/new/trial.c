@@ -12,8 +12,9 @@ enum {
   QUIET_OUTPUT = 500, /* libFuzzer's own */
   MOST_FOUND = 400,
   LONGEST_LEAP = 50, /* more new edges from a made-up input are work that any input would cause */
-  MOST_COSTLY = 12,
-  MOST_FATAL = 2, /* what crashes on more files is likelier to misuse the library */
+  MOST_FATAL = 2,
+  UNPASSED_SHARE = 4, /* of the edges that inputs pass through, one in so many */
+  FIRST_SAMPLE = FK_FIRST_GIVEN + FK_NOISES,
   LARGEST_FOUND = 16 * 1024,
   LARGEST_LOG = 256 * 1024 * 1024
 };
@@ -67,161 +68,179 @@ static const char *next_entry(const fk_bytes *log, size_t *at, fk_trial_entry *e
   return *at <= log->size ? input : NULL;
 }
 
-/* The caller frees it. */
-static char *describe_input(const fk_rig *rig, const fk_pack *given, size_t number) {
-  const fk_repository *repository = rig->repository;
-  return number == 0                           ? fk_copy("the empty input")
-         : number < FK_FIRST_GIVEN + FK_NOISES ? fk_copy("arbitrary bytes")
-         : number < FK_FIRST_GIVEN + given->count
-             ? fk_copy(
-                   fk_path_below(repository->source,
-                                 repository->samples.items[number - FK_FIRST_GIVEN - FK_NOISES]))
-             : fk_copy("a generated input");
+/* An input on which the draft crashed, and the edges that none had passed through by then. */
+typedef struct crash {
+  fk_trial_entry entry;
+  const char *input;
+} crash;
+
+/* A trial's log, while it is read. */
+typedef struct reading {
+  fk_rig *rig;
+  fk_trial *trial;
+  bool thorough;
+  size_t generated; /* the number of the first input that is neither noise nor a sample */
+  size_t searched;
+  fk_edges passed; /* the edges of the inputs that did not crash */
+  crash *crashes;
+  size_t crash_count;
+} reading;
+
+/* NULL if that input is no sample. */
+static const char *sample_of(const reading *self, size_t number) {
+  return number >= FIRST_SAMPLE && number < self->generated
+             ? self->rig->repository->samples.items[number - FIRST_SAMPLE]
+             : NULL;
 }
 
-bool fk_is_withheld(const fk_rig *rig, const char *sample) {
-  return fk_strings_has(&rig->costly, sample) || fk_strings_has(&rig->crashed.fatal, sample);
+static const char *describe_input(const reading *self, size_t number) {
+  return number == 0             ? "the empty input"
+         : number < FIRST_SAMPLE ? "arbitrary bytes"
+         : number < self->generated
+             ? fk_path_below(self->rig->repository->source, sample_of(self, number))
+             : "a generated input";
 }
 
-static void note_edges(const fk_rig *rig, fk_trial *trial, const fk_trial_entry *entry,
-                       const char *input) {
-  size_t first = FK_FIRST_GIVEN + FK_NOISES;
-  uint64_t *edges = fk_alloc(((size_t)entry->listed + 1) * sizeof *edges);
-  memcpy(edges, input + entry->size, entry->listed * sizeof *edges);
-  if (entry->number < first) {
-    fk_edges_add(&trial->noise, edges, entry->listed);
-  } else if (entry->number - first < rig->repository->samples.count) {
-    fk_sample *sample =
-        fk_samples_add(&trial->samples, rig->repository->samples.items[entry->number - first]);
-    sample->size = entry->size;
-    sample->usable = entry->leaked == 0 && !fk_is_withheld(rig, sample->path);
-    fk_strings_add_many(&trial->fatal,
-                        entry->leaked > 0 && trial->fatal.count == 0 ? sample->path : NULL, NULL);
-    fk_edges_add(&sample->edges, edges, entry->listed);
+static void add_listed(fk_edges *edges, const fk_trial_entry *entry, const char *input) {
+  uint64_t *aligned = fk_alloc(((size_t)entry->listed + 1) * sizeof *aligned);
+  memcpy(aligned, input + entry->size, entry->listed * sizeof *aligned);
+  fk_edges_add(edges, aligned, entry->listed);
+  free(aligned);
+}
+
+static void count_edges(const reading *self, size_t number, size_t count) {
+  double reach = (double)FK_MIN(count, sample_of(self, number) ? SIZE_MAX : (size_t)LONGEST_LEAP) *
+                 (number < FK_FIRST_GIVEN ? 0
+                  : number < FIRST_SAMPLE ? 0.25
+                                          : 1);
+  self->trial->edges += count;
+  self->trial->reach += reach;
+  self->trial->given_reach += number < self->searched ? reach : 0;
+}
+
+static void note_fatal(const reading *self, size_t number) {
+  if (self->trial->fatal.count < MOST_FATAL) {
+    fk_strings_add_many(&self->trial->fatal, sample_of(self, number), NULL);
   }
-  free(edges);
 }
 
-static void read_log(const fk_rig *rig, const fk_pack *given, fk_trial *trial) {
-  size_t generated = FK_FIRST_GIVEN + given->count;
-  size_t searched = generated + trial->known->count;
+static void note_pass(reading *self, const fk_trial_entry *entry, const char *input) {
+  fk_trial *trial = self->trial;
+  const char *path = sample_of(self, entry->number);
+  count_edges(self, entry->number, entry->new_edges);
+  add_listed(&self->passed, entry, input);
+  trial->leaked += entry->number < self->searched ? entry->leaked : 0;
+  if (entry->number < FIRST_SAMPLE) {
+    add_listed(&trial->noise, entry, input);
+  } else if (path != NULL && self->thorough) {
+    fk_sample *sample = fk_samples_add(&trial->samples, path);
+    sample->size = entry->size;
+    sample->usable = entry->leaked == 0 && !fk_strings_has(&self->rig->costly, path);
+    add_listed(&sample->edges, entry, input);
+  } else if (path == NULL && entry->new_edges > 0 && entry->size <= LARGEST_FOUND &&
+             trial->found.count < MOST_FOUND) {
+    fk_pack_add(&trial->found, input, entry->size);
+  }
+}
+
+/* Grades the trial as if nothing had crashed. */
+static void read_log(reading *self, const fk_bytes *log) {
+  fk_trial *trial = self->trial;
   size_t counts[2] = {0}; /* of the inputs with new edges that do not leak, and that do */
   fk_trial_entry entry;
   fk_trial_entry deepest = {0};
   fk_trial_entry leak = {0};
   size_t noise_depth = 0;
   const char *input = NULL;
-  FK_BYTES(log);
-  read_file_of(rig, trial, "log", &log);
-  for (size_t at = 0; (input = next_entry(&log, &at, &entry)) != NULL;) {
-    trial->edges += entry.new_edges;
-    bool is_sample = entry.number >= FK_FIRST_GIVEN + FK_NOISES && entry.number < generated;
-    trial->reach += FK_MIN(entry.new_edges, is_sample ? UINT32_MAX : LONGEST_LEAP) *
-                    (entry.number < FK_FIRST_GIVEN               ? 0
-                     : entry.number < FK_FIRST_GIVEN + FK_NOISES ? 0.25
-                                                                 : 1);
-    trial->given_reach = entry.number < searched ? trial->reach : trial->given_reach;
-    trial->leaked += entry.number < searched ? entry.leaked : 0;
+  for (size_t at = 0; (input = next_entry(log, &at, &entry)) != NULL;) {
+    if (entry.crash[0] != '\0') {
+      *FK_APPEND(self->crashes, self->crash_count) = (crash){entry, input};
+      continue;
+    }
+    note_pass(self, &entry, input);
     counts[entry.leaked > 0] += entry.new_edges > 0;
-    deepest = entry.number < generated && entry.edges > deepest.edges ? entry : deepest;
-    noise_depth = entry.number < FK_FIRST_GIVEN + FK_NOISES ? deepest.edges : noise_depth;
+    deepest = entry.number < self->generated && entry.edges > deepest.edges ? entry : deepest;
+    noise_depth = entry.number < FIRST_SAMPLE ? deepest.edges : noise_depth;
     if (entry.leaked > 0 && leak.leaked == 0) {
       leak = entry;
       fk_pack_add(&trial->failing, input, entry.size);
     }
-    if (entry.number >= generated && entry.new_edges > 0 && entry.size <= LARGEST_FOUND &&
-        trial->found.count < MOST_FOUND) {
-      fk_pack_add(&trial->found, input, entry.size);
-    }
-    if (entry.listed > 0) {
-      note_edges(rig, trial, &entry, input);
+    if (entry.leaked > 0 && trial->fatal.count == 0) {
+      note_fatal(self, entry.number);
     }
   }
   /* If a valid file leaves nothing behind, the draft frees what it gets. */
   bool has_valid_file = deepest.edges > 2 * noise_depth;
-  trial->grade =
-      leak.leaked == 0 ? FK_PASSES
-      : deepest.leaked > 0 || (!has_valid_file && (leak.number == 0 || 2 * counts[1] > counts[0]))
-          ? FK_LEAKS
-          : FK_FAILS_LATER;
-  FK_AUTO char *where = describe_input(rig, given, leak.number);
-  snprintf(trial->why, sizeof trial->why, "%s%s", leak.leaked > 0 ? "leaks on " : "",
-           leak.leaked > 0 ? where : "");
+  trial->grade = FK_PASSES;
+  if (leak.leaked > 0) {
+    bool is_common = !has_valid_file && (leak.number == 0 || 2 * counts[1] > counts[0]);
+    fk_refuse(trial, deepest.leaked > 0 || is_common ? FK_LEAKS : FK_FINDS, "leaks on %s",
+              describe_input(self, leak.number));
+  }
 }
 
-/* The caller frees it. */
-static char *describe_failure(const char *output) {
-  const char *summary = strstr(output, "SUMMARY: AddressSanitizer: ");
-  const char *kind = summary != NULL ? summary + strlen("SUMMARY: AddressSanitizer: ") : NULL;
-  return kind != NULL                             ? fk_copy_n(kind, strcspn(kind, " \n"))
-         : fk_contains(output, FK_TOO_SLOW)       ? fk_copy("timeout")
-         : fk_contains(output, "out-of-memory")   ? fk_copy("out-of-memory")
-         : fk_contains(output, "target exited")   ? fk_copy("exit")
-         : fk_contains(output, "const input")     ? fk_copy("it changes its input")
-         : fk_contains(output, "deadly signal")   ? fk_copy("abort")
-         : fk_contains(output, FK_FORBIDDEN_CALL) ? NULL
-                                                  : fk_copy("its process ended");
+/* A draft that breaks a rule of the library crashes wherever an input comes so far. A bug of the
+ * library lies on or beside a way that other inputs pass. */
+static fk_grade grade_crash(reading *self, const crash *found, size_t passed) {
+  const fk_trial_entry *entry = &found->entry;
+  const char *sample = sample_of(self, entry->number);
+  bool is_limit = fk_is_one_of(entry->crash, FK_TOO_SLOW " " FK_TOO_LARGE);
+  FK_EDGES(edges);
+  add_listed(&edges, entry, found->input);
+  size_t unpassed = fk_edges_beyond(&edges, &self->passed);
+  count_edges(self, entry->number, unpassed);
+  fk_edges_add(&self->passed, edges.items, edges.count);
+  if (is_limit && sample != NULL) {
+    fk_strings_add_once(&self->rig->costly, sample);
+    return FK_PASSES;
+  }
+  if (is_limit && entry->number >= self->searched && !self->thorough) {
+    return FK_PASSES; /* a short search meets such an input by chance, whatever the draft */
+  }
+  note_fatal(self, entry->number);
+  if (entry->number >= self->generated && self->trial->failing.count == 0) {
+    fk_pack_add(&self->trial->failing, found->input, entry->size);
+  }
+  return entry->number >= self->generated     ? FK_FINDS
+         : entry->is_hopeless || is_limit     ? FK_UNUSABLE
+         : UNPASSED_SHARE * unpassed < passed ? FK_FINDS
+         : sample != NULL                     ? FK_CRASHES
+                                              : FK_UNUSABLE;
+}
+
+static void grade_crashes(reading *self) {
+  fk_trial *trial = self->trial;
+  size_t passed = self->passed.count;
+  for (const crash *each = self->crashes; each < self->crashes + self->crash_count; each++) {
+    const char *kind = each->entry.crash;
+    fk_grade grade = grade_crash(self, each, passed);
+    trial->opens_input = fk_equal(kind, FK_OPENS_INPUT);
+    if (trial->opens_input || fk_equal(kind, FK_FORBIDDEN_CALL)) {
+      fk_refuse(trial, FK_DANGEROUS, "was stopped, because it %s",
+                trial->opens_input ? "opens the file that its input names"
+                                   : "would change a file, run a command or use the network");
+    } else if (grade < trial->grade ||
+               (grade == FK_FINDS && trial->grade == FK_FINDS && trial->failure[0] == '\0')) {
+      fk_refuse(trial, grade, "fails on %s (%s)", describe_input(self, each->entry.number), kind);
+      snprintf(trial->failure, sizeof trial->failure, "%s", kind);
+    }
+  }
 }
 
 void fk_grade_trial(fk_rig *rig, const fk_pack *given, const char *complaint, fk_trial *trial) {
-  FK_BYTES(last);
+  size_t generated = FK_FIRST_GIVEN + given->count;
+  reading self = {rig, trial, given == &rig->all, generated, generated + trial->known->count};
+  FK_BYTES(log);
   FK_BYTES(output);
-  fk_trial_entry entry;
-  read_log(rig, given, trial);
-  read_file_of(rig, trial, "last", &last);
+  read_file_of(rig, trial, "log", &log);
   read_file_of(rig, trial, "out", &output);
-  const char *input = next_entry(&last, &(size_t){0}, &entry);
   trial->prints = output.size > QUIET_OUTPUT;
-  if (input == NULL && trial->edges == 0) {
+  read_log(&self, &log);
+  grade_crashes(&self);
+  if (log.size == 0) {
     fk_refuse(trial, FK_UNBUILT, "did not start%s%s", complaint != NULL ? ": " : "",
               complaint != NULL ? complaint : "");
   }
-  if (input == NULL) {
-    return;
-  }
-  if (fk_contains(fk_bytes_text(&output), FK_OPENS_INPUT)) {
-    fk_refuse(trial, FK_DANGEROUS, "was stopped, because it opens the file that its input names");
-    trial->opens_input = true;
-    return;
-  }
-  FK_AUTO char *kind = describe_failure(fk_bytes_text(&output));
-  FK_AUTO char *where = describe_input(rig, given, entry.number);
-  if (kind == NULL) {
-    fk_refuse(trial, FK_DANGEROUS,
-              "was stopped, because it would change a file, run a command or use the network");
-    return;
-  }
-  bool is_limit =
-      fk_is_one_of(kind, "timeout out-of-memory") && entry.number >= FK_FIRST_GIVEN + FK_NOISES;
-  bool later = entry.number >= FK_FIRST_GIVEN + given->count || is_limit;
-  size_t sample = entry.number - FK_FIRST_GIVEN - FK_NOISES;
-  if (is_limit && sample + FK_NOISES < given->count && rig->costly.count < MOST_COSTLY) {
-    fk_strings_add_once(&rig->costly, rig->repository->samples.items[sample]);
-    fk_trial_reset(trial);
-    return;
-  }
-  if (is_limit && given != &rig->all &&
-      entry.number >= FK_FIRST_GIVEN + given->count + trial->known->count) {
-    return; /* a short search meets such an input by chance, whatever the draft */
-  }
-  if (!later || trial->grade >= FK_FAILS_LATER) {
-    trial->grade = later                                       ? FK_FAILS_LATER
-                   : entry.number < FK_FIRST_GIVEN + FK_NOISES ? FK_UNUSABLE
-                                                               : FK_CRASHES;
-    snprintf(trial->why, sizeof trial->why, "fails on %s (%s)", where, kind);
-    snprintf(trial->failure, sizeof trial->failure, "%s", kind);
-  }
-  if (later) {
-    fk_pack_add(&trial->failing, input, entry.size);
-  }
-  fk_trial *crashed = &rig->crashed;
-  if (trial->grade == FK_CRASHES && given == &rig->all && crashed->fatal.count < MOST_FATAL) {
-    if (crashed->fatal.count == 0) {
-      memcpy(crashed->why, trial->why, sizeof trial->why);
-      memcpy(crashed->failure, trial->failure, sizeof trial->failure);
-    }
-    if (fk_strings_add_once(&crashed->fatal, rig->repository->samples.items[sample])) {
-      fk_trial_reset(trial);
-    }
-  }
+  fk_edges_free(&self.passed);
+  free(self.crashes);
 }

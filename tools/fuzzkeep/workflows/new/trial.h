@@ -18,11 +18,10 @@ typedef enum fk_grade {
   FK_UNTRIED,
   FK_UNBUILT,
   FK_DANGEROUS,
-  FK_UNUSABLE,    /* it crashes on the empty input or on noise */
-  FK_CRASHES,     /* on a file of the repository */
-  FK_LEAKS,       /* on the best sample; with no valid one, on the empty input or on many */
-  FK_FAILS_LATER, /* on a generated input, which may be a bug of the library */
-  FK_FINDS,       /* it crashes on a file or two of the repository, and works on others */
+  FK_UNUSABLE, /* it crashes on the empty input, or on most */
+  FK_CRASHES,  /* on a file of the repository, far beyond where any input passes */
+  FK_LEAKS,    /* on the best sample; with no valid one, on the empty input or on many */
+  FK_FINDS,    /* it fails on other inputs, which may be a bug of the library */
   FK_PASSES
 } fk_grade;
 
@@ -42,7 +41,7 @@ typedef struct fk_trial {
 
   fk_grade grade;
   char why[256];      /* it does not pass */
-  char failure[64];   /* the kind in `why`, such as SEGV; "" for none, and for a leak */
+  char failure[64];   /* the kind in `why`, such as abort; "" for none, and for a leak */
   bool opens_input;   /* as a path, and was stopped */
   size_t code_size;   /* of all that it can reach; fk_trial_reset() keeps it */
   size_t edges;       /* all that it took */
@@ -50,11 +49,11 @@ typedef struct fk_trial {
   double given_reach; /* the same before the search, which is chance */
   uint64_t leaked;
   bool prints;
-  fk_pack found;   /* what it needs of `known` and of the search to take those edges */
-  fk_pack failing; /* a generated input on which it failed */
-  fk_edges noise;  /* these three only if it was thorough */
+  fk_pack found;    /* what it needs of `known` and of the search to take those edges */
+  fk_pack failing;  /* a generated input on which it failed */
+  fk_strings fatal; /* the first samples on which it failed */
+  fk_edges noise;   /* these two only if it was thorough */
   fk_samples samples;
-  fk_strings fatal; /* samples on which it failed */
 } fk_trial;
 
 void fk_trial_free(fk_trial *trial);
@@ -74,15 +73,11 @@ typedef struct fk_rig {
   fk_pack first;  /* noise, and the first few samples */
   fk_pack all;
   fk_strings costly; /* samples that took too much time or memory, and are left out */
-  fk_trial crashed;  /* in a thorough trial: its `fatal` so far, and why the first was */
   fk_error error;    /* set if nothing can be tried */
 } fk_rig;
 
-bool fk_is_withheld(const fk_rig *rig, const char *sample);
-
-/* Grades a trial that has run on the `given` inputs, by the files that it left. If one of those was
- * too costly, or crashed a thorough trial, the rig notes it and the trial stays untried.
- * `complaint` says why the driver failed, or is NULL. */
+/* Grades a trial that has run on the `given` inputs, by the files that it left, and notes the
+ * costly samples in the rig. `complaint` says why the driver failed, or is NULL. */
 void fk_grade_trial(fk_rig *rig, const fk_pack *given, const char *complaint, fk_trial *trial);
 
 #endif

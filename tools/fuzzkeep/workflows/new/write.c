@@ -31,7 +31,7 @@ void fk_list_todo(const fk_candidate *candidate, fk_strings *todo) {
   }
   if (trial->grade == FK_DANGEROUS) {
     fk_strings_printf(todo, "it %s; make sure that no input can make it do so", trial->why);
-  } else if (trial->grade >= FK_FAILS_LATER) {
+  } else if (trial->grade >= FK_FINDS) {
     fk_strings_add(todo,
                    "nothing that it reaches depends on the input; add the calls that read that");
   } else if (draft.open.count == 0) {
