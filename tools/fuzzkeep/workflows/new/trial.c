@@ -229,7 +229,11 @@ static void grade_crashes(reading *self) {
 
 void fk_grade_trial(fk_rig *rig, const fk_pack *given, const char *complaint, fk_trial *trial) {
   size_t generated = FK_FIRST_GIVEN + given->count;
-  reading self = {rig, trial, given == &rig->all, generated, generated + trial->known->count};
+  reading self = {.rig = rig,
+                  .trial = trial,
+                  .thorough = given == &rig->all,
+                  .generated = generated,
+                  .searched = generated + trial->known->count};
   FK_BYTES(log);
   FK_BYTES(output);
   read_file_of(rig, trial, "log", &log);
