@@ -921,3 +921,81 @@ END
   run env BUG=1 build/Reader_fuzz_harness data/sample
   expect_failure
 }
+
+test_a_parser_that_crashes_on_some_foreign_files_comes_before_a_function_that_never_does() {
+  put lib.h 'void doc_parse(const char *text);\nvoid tag_parse(const char *text);\n'
+  cat >lib.c <<END
+#include <stdlib.h>
+static volatile int seen;
+void tag_parse(const char *text) { switch (*text) { $(cases_of 97 122) } }
+void doc_parse(const char *text) {
+  if (*text == 1) while (*++text) switch (*text) { $(cases_of 48 122) case 2: abort(); }
+}
+END
+  put data/sample '\001abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ'
+  local name
+  for name in a b c d e; do put "data/good_$name" "\\001$name" && put "other/$name" "\\001$name\\002"; done
+  project <<<'add_library(lib lib.c)'
+  configure
+  fuzzkeep new --write
+  expect_output 'note: .*fails on other/.* .abort.*add_fuzz_target\(doc_parse .* SEEDS .*other'
+}
+
+test_headers_without_a_library_get_drafts_for_a_template_stream_and_a_terminated_view() {
+  cat >doc.hpp <<'END'
+#include<istream>
+#include<string_view>
+inline volatile int seen;
+template <class Char> struct Ini {
+  void parse(std::basic_istream<Char> &in) { if (in.get() == 1) seen = 1; }
+};
+inline void scan(std::string_view text) { for (auto at = text.data(); *at; at++) if (*at == 1) seen = 2; }
+END
+  put examples/use.cpp 'int main() { Ini<char> ini; }\n'
+  project CXX <<<'set(CMAKE_CXX_STANDARD 17)'
+  configure
+  expect_ready 'Ini<char>::parse' scan
+  adopt scan
+  cases
+  expect_case scan/@empty Passed
+  refute grep -q LIBRARIES CMakeLists.txt
+}
+
+test_a_handle_comes_through_a_parameter_and_is_initialized_as_the_examples_show() {
+  cat >lib.h <<'END'
+typedef void *codec;
+typedef struct tree tree;
+int codec_create(codec *made);
+void codec_decode(codec self, const char *text);
+void codec_destroy(codec self);
+tree *tree_create(void);
+void tree_init(tree *self);
+void tree_parse(tree *self, const char *text);
+void tree_destroy(tree *self);
+END
+  cat >lib.c <<END
+#include "lib.h"
+#include <stdlib.h>
+struct tree { int ready; };
+static volatile int seen;
+static void look(const char *text) { switch (*text) { $(cases_of 1 6) case 7: if (getenv("BUG")) abort(); } }
+int codec_create(codec *made) { return (*made = calloc(1, 1)) == NULL; }
+void codec_decode(codec self, const char *text) { if (*(char *)self == 0) look(text); }
+void codec_destroy(codec self) { free(self); }
+tree *tree_create(void) { return calloc(1, sizeof(tree)); }
+void tree_init(tree *self) { self->ready = 1; }
+void tree_parse(tree *self, const char *text) { if (!self->ready) abort(); look(text); }
+void tree_destroy(tree *self) { free(self); }
+END
+  put examples/use.c 'int main(void) { tree *t = tree_create(); tree_init(t); tree_parse(t, ""); }\n'
+  put data/sample '\007'
+  project <<<'add_library(lib lib.c)'
+  configure
+  local target
+  adopt codec_decode tree_parse
+  for target in codec_decode tree_parse; do
+    expect "build/${target}_fuzz_harness" data/sample
+    run env BUG=1 "build/${target}_fuzz_harness" data/sample
+    expect_failure
+  done
+}
