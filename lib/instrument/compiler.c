@@ -194,9 +194,8 @@ int main(int argc, char **argv) {
   }
   fk_strings_add_all(&self.project, &self.ours);
   fk_strings_add_all(&self.project, &self.checks);
-  /* A distribution's libFuzzer needs libstdc++, whose name clang would replace with libc++. */
-  if (fk_strings_has(&self.ours, "-fsanitize=fuzzer") && fk_strings_has(&words, "-stdlib=libc++")) {
-    fk_strings_add_many(&self.project, "-lc++", "-l:libstdc++.so.6", NULL);
+  if (fk_strings_has(&self.ours, "-fsanitize=fuzzer")) {
+    fk_add_libfuzzer_libraries(&words, &self.project);
   }
   const char *output = output_of(&self);
   bool has_asan = output != NULL && fk_strings_value(&self.project, "-fsanitize=address") != NULL;

@@ -47,6 +47,12 @@ bool fk_last_is(const fk_strings *flags, const char *flag, const char *opposite)
   return at > 0 && fk_equal(flags->items[at - 1], flag);
 }
 
+void fk_add_libfuzzer_libraries(const fk_strings *words, fk_strings *libraries) {
+  if (fk_strings_has(words, "-stdlib=libc++")) {
+    fk_strings_add_many(libraries, "-lc++", "-l:libstdc++.so.6", NULL);
+  }
+}
+
 bool fk_wraps_overflow(const fk_strings *flags) {
   return fk_last_is(flags, "-fwrapv", "-fno-wrapv") ||
          (fk_last_is(flags, "-fno-strict-overflow", "-fstrict-overflow") &&

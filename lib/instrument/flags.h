@@ -19,6 +19,10 @@ bool fk_matches_any(const char *word, const char *const *globs);
 /* Whether `flags` has `flag`, and no `opposite` after it. */
 bool fk_last_is(const fk_strings *flags, const char *flag, const char *opposite);
 
+/* Appends what a link of these `words` with libFuzzer needs after them. A distribution's libFuzzer
+ * needs libstdc++, whose name clang would replace with libc++. */
+void fk_add_libfuzzer_libraries(const fk_strings *words, fk_strings *libraries);
+
 /* Whether `flags` define the overflow of signed integers. */
 bool fk_wraps_overflow(const fk_strings *flags);
 

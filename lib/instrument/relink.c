@@ -1,4 +1,5 @@
 #include "instrument/relink.h"
+#include "instrument/flags.h"
 #include "support/read.h"
 
 #include <limits.h>
@@ -49,10 +50,10 @@ void fk_note_relink(const char *executable, const fk_strings *words) {
       add_word(&command, word);
     }
   }
-  /* A distribution's libFuzzer needs libstdc++, whose name clang would replace with libc++. */
-  if (fk_strings_has(words, "-stdlib=libc++")) {
-    add_word(&command, "-lc++");
-    add_word(&command, "-l:libstdc++.so.6");
+  FK_STRINGS(libraries);
+  fk_add_libfuzzer_libraries(words, &libraries);
+  for (size_t i = 0; i < libraries.count; i++) {
+    add_word(&command, libraries.items[i]);
   }
   add_word(&command, "-o");
   save(path, &command);

@@ -952,13 +952,20 @@ template <class Char> struct Ini {
 inline void scan(std::string_view text) { for (auto at = text.data(); *at; at++) if (*at == 1) seen = 2; }
 END
   put examples/use.cpp 'int main() { Ini<char> ini; }\n'
-  project CXX <<<'set(CMAKE_CXX_STANDARD 17)'
+  project CXX <<<'set(CMAKE_CXX_STANDARD 17)
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  set(CMAKE_CXX_FLAGS -stdlib=libc++)
+endif()'
   configure
   expect_ready 'Ini<char>::parse' scan
   adopt scan
   cases
   expect_case scan/@empty Passed
   refute grep -q LIBRARIES CMakeLists.txt
+  put doc.hpp 'void scan(const char *text);\n'
+  sed -i '/^if.COMMAND/,$d' CMakeLists.txt
+  fuzzkeep new --write
+  expect_output 'has no library.* add_library'
 }
 
 test_a_handle_comes_through_a_parameter_and_is_initialized_as_the_examples_show() {
@@ -998,4 +1005,27 @@ END
     run env BUG=1 "build/${target}_fuzz_harness" data/sample
     expect_failure
   done
+}
+
+test_a_class_is_included_from_where_it_is_defined_and_an_unbuilt_parser_is_not_replaced() {
+  put include/table.hpp 'struct Table { int size; };\n'
+  put include/lib.hpp 'struct Table;\nvoid doc_parse(const char *text, Table &into);\nvoid find(const char *name);\n'
+  cat >lib.cpp <<END
+#include "lib.hpp"
+static volatile int seen;
+void find(const char *name) { switch (*name) { $(cases_of 60 122) } }
+void doc_parse(const char *text, Table &) {
+  switch (*text) { $(cases_of 60 122) }
+  switch (seen) { $(seq 900 | sed 's/.*/case &: seen += seen * &;/') }
+}
+END
+  project CXX <<<'add_library(lib lib.cpp)
+target_include_directories(lib PUBLIC include)'
+  configure
+  mv include/table.hpp table
+  fuzzkeep new --write
+  expect_output 'Wrote fuzz/doc_parse_fuzz.cpp No draft works'
+  rm -r fuzz && mv table include/table.hpp
+  fuzzkeep new --write
+  expect_output 'Added these lines.*add_fuzz_target\(doc_parse'
 }

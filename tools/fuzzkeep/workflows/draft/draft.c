@@ -24,6 +24,13 @@ size_t fk_choose(fk_draft *draft, const char *label, const fk_strings *options, 
   return chosen;
 }
 
+void fk_include_definition(fk_draft *draft, const fk_type *type) {
+  if (fk_json_get_flag(type->declaration, "completeDefinition")) {
+    FK_AUTO char *header = fk_real_path(fk_json_get_text(type->declaration, "header"));
+    fk_strings_add_once(&draft->headers, header);
+  }
+}
+
 /* Returns the expression. */
 static const char *find_arguments(fk_call *call, bool is_entry) {
   fk_draft *draft = call->draft;
@@ -31,6 +38,9 @@ static const char *find_arguments(fk_call *call, bool is_entry) {
   bool is_method = function->calling == FK_CALL_METHOD;
   FK_BYTES(list);
   fk_strings_add_once(&draft->headers, function->header);
+  if (function->result.pointers == 0) {
+    fk_include_definition(draft, &function->result);
+  }
   fk_pass_buffers(call, is_entry);
   for (size_t i = 0; i < function->parameter_count; i++) {
     if (call->arguments[i] == NULL && (call->arguments[i] = fk_find_argument(call, i)) == NULL) {

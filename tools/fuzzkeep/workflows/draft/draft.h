@@ -114,6 +114,8 @@ void fk_draft_free(fk_draft *draft);
 size_t fk_choose(fk_draft *draft, const char *label, const fk_strings *options, bool repair);
 /* Writes a call that makes an object for another. */
 void fk_call_maker(fk_draft *draft, const fk_function *maker);
+/* A function's header may only name a type that another defines. */
+void fk_include_definition(fk_draft *draft, const fk_type *type);
 
 /* input.c */
 

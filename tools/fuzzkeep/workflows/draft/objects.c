@@ -296,6 +296,7 @@ static const char *declare_zeros(fk_call *call, size_t index) {
       fk_new_name(draft, parameter->name[0] != '\0' ? parameter->name : fk_name_for(draft, &type));
   const char *line = fk_declaration(
       draft, fk_is_abstract(&type) ? fk_add_subclass(call, &type) : type.name, name, NULL);
+  fk_include_definition(draft, &type);
   fk_strings_add(&call->fresh,
                  draft->api->cxx ? line : fk_text(draft, "memset(&%s, 0, sizeof %s);", name, name));
   if (!parameter->type.constant && parameter->type.pointers + parameter->type.reference > 0) {

@@ -13,11 +13,8 @@ static void print_source(const fk_library *library, fk_batch_item *const *items,
   FK_BYTES(drafts);
   for (size_t i = 0; i < count; i++) {
     const fk_draft *draft = &items[i]->draft;
-    for (size_t k = 0; items[i]->trial.grade == FK_UNTRIED && k < draft->headers.count; k++) {
-      FK_AUTO char *include = fk_library_include(library, draft->headers.items[k]);
-      fk_strings_add_once(headers, include);
-    }
     if (items[i]->trial.grade == FK_UNTRIED) {
+      fk_library_add_includes(library, &draft->headers, headers);
       fk_bytes_printf(&drafts, "#line 1 \"draft-%zu\"\n", draft->number);
       fk_draft_print(draft, &(fk_strings){0}, &drafts);
     }

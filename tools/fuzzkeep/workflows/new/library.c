@@ -388,3 +388,19 @@ char *fk_library_include(const fk_library *library, const char *path) {
   }
   return fk_copy(shortest);
 }
+
+void fk_library_add_includes(const fk_library *library, const fk_strings *paths,
+                             fk_strings *includes) {
+  for (size_t i = 0; i < paths->count; i++) {
+    bool is_brought = false;
+    for (size_t k = 0; k < i; k++) {
+      const json_t *included =
+          json_object_get(library->headers, umbrella_over(library, paths->items[k]));
+      is_brought = is_brought || fk_set_has(included, paths->items[i]);
+    }
+    if (!is_brought) {
+      FK_AUTO char *include = fk_library_include(library, paths->items[i]);
+      fk_strings_add_once(includes, include);
+    }
+  }
+}

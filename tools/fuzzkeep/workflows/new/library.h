@@ -69,6 +69,10 @@ void fk_library_command(const fk_library *library, const fk_strings *folders, fk
  * frees it. */
 char *fk_library_include(const fk_library *library, const char *path);
 
+/* Adds that of each of the `paths` that no earlier one brings along. */
+void fk_library_add_includes(const fk_library *library, const fk_strings *paths,
+                             fk_strings *includes);
+
 /* syntax.c: sets `dump` to clang's syntax tree of the public headers, without that of the system's.
  */
 bool fk_library_syntax(const fk_library *library, json_t **dump, fk_error *error);

@@ -227,9 +227,14 @@ static bool act(fk_session *session, const fk_new_request *request, const fk_can
   if (best == NULL) {
     FK_AUTO char *others = fk_strings_join(&candidates->others, ", ");
     FK_AUTO char *text = fk_format(
-        "no %spublic function takes bytes, a string or a file. For other arguments, write a "
+        "no %spublic function takes bytes, a string or a file. %sFor other arguments, write a "
         "property: %s/docs/properties.md%s%s",
-        session->project.targets.count > 0 ? "other " : "", session->project.root,
+        session->project.targets.count > 0 ? "other " : "",
+        fk_equal(candidates->libraries[0].name, FK_HEADERS_LIBRARY)
+            ? "The project has no library, so only functions that a header defines were read; "
+              "add_library() can make one of its sources. "
+            : "",
+        session->project.root,
         others[0] != '\0' ? "\nTo look at another library, choose one with --library: " : "",
         others);
     if (!request->write) {

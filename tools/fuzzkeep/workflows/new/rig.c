@@ -1,6 +1,7 @@
 #include "workflows/new/rig.h"
 #include "core/dictionary.h"
 #include "core/words.h"
+#include "instrument/flags.h"
 #include "output/console.h"
 #include "run/signals.h"
 #include "support/read.h"
@@ -165,6 +166,7 @@ bool fk_rig_link(fk_rig *rig, const fk_strings *words, json_t *missing, fk_bytes
   fk_strings_printf(&clang.arguments, "%s/driver.o", rig->folder);
   fk_strings_printf(&clang.arguments, "%s/module_hooks.o", rig->folder);
   fk_strings_add_all(&clang.arguments, words);
+  fk_add_libfuzzer_libraries(words, &clang.arguments);
   fk_command_add(&clang, "-fsanitize=address,fuzzer", "-rdynamic",
                  "-Wl,--wrap=__sanitizer_cov_8bit_counters_init,--wrap=__sanitizer_cov_pcs_init",
                  "-Wl,--warn-unresolved-symbols,--no-fatal-warnings,--no-demangle,--strip-debug",

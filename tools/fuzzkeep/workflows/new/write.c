@@ -57,11 +57,9 @@ static void print_harness(const fk_candidate *candidate, const fk_draft *draft,
   fk_print_standard_includes(code.data, out);
   fk_bytes_add_text(out, "\n");
   fk_library_print_definitions(candidate->library, out);
-  for (size_t i = 0; i < draft->headers.count; i++) {
-    FK_AUTO char *include = fk_library_include(candidate->library, draft->headers.items[i]);
-    if (fk_strings_add_once(&includes, include)) {
-      fk_bytes_printf(out, "#include \"%s\"\n", include);
-    }
+  fk_library_add_includes(candidate->library, &draft->headers, &includes);
+  for (size_t i = 0; i < includes.count; i++) {
+    fk_bytes_printf(out, "#include \"%s\"\n", includes.items[i]);
   }
   fk_bytes_printf(out, "\n%s", code.data);
 }
