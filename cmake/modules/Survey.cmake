@@ -4,7 +4,8 @@
 # commands are those of a harness in the root folder. InstrumentedBuild.cmake builds one library
 # under the name fuzzkeep_survey_<library>, and all that are the project's own as fuzzkeep_survey.
 # Without a library, the first name builds nothing. A project with none of its own may be only
-# headers, and gets the empty library fuzzkeep_headers for them.
+# headers, and gets the empty library fuzzkeep_headers for them. That counts as its own only if no
+# other library or program could hold its code.
 
 # Sets `out` to whether a library is neither fetched, nor bundled, nor a part of the tests. Reads
 # `bundled`.
@@ -47,10 +48,9 @@ function(_fuzzkeep_bundled_libraries out libraries)
   set(${out} "${found}" PARENT_SCOPE)
 endfunction()
 
-# Reads `folder`, `probes` and `bundled`.
-function(_fuzzkeep_survey_library library)
+# Reads `folder` and `probes`.
+function(_fuzzkeep_survey_library library own)
   get_target_property(type ${library} TYPE)
-  _fuzzkeep_is_own_library(own ${library})
   _fuzzkeep_linked(linked others ${library})
   set(lines "format 1\nname ${library}\ntype ${type}\nown ${own}\n")
   foreach(target IN LISTS linked)
@@ -86,8 +86,9 @@ function(_fuzzkeep_survey_library library)
   endif()
 endfunction()
 
-# Lists the project's own executables that no target fuzzes. Reads `folder` and `bundled`.
-function(_fuzzkeep_survey_programs)
+# Lists the project's own executables that no target fuzzes, also in `out`. Reads `folder` and
+# `bundled`.
+function(_fuzzkeep_survey_programs out)
   _fuzzkeep_recall(targets)
   _fuzzkeep_targets_of_type(programs EXECUTABLE)
   foreach(name IN LISTS targets)
@@ -95,13 +96,16 @@ function(_fuzzkeep_survey_programs)
     list(REMOVE_ITEM programs ${name}_fuzz_harness ${fuzzed})
   endforeach()
   set(lines "format 1\n")
+  set(listed "")
   foreach(program IN LISTS programs)
     _fuzzkeep_is_own_library(own ${program})
     if(own)
       string(APPEND lines "program ${program}\n")
+      list(APPEND listed ${program})
     endif()
   endforeach()
   file(WRITE "${folder}/.programs" "${lines}")
+  set(${out} "${listed}" PARENT_SCOPE)
 endfunction()
 
 function(_fuzzkeep_survey)
@@ -125,13 +129,18 @@ function(_fuzzkeep_survey)
   add_custom_target(fuzzkeep_survey__fuzz_harness)
   _fuzzkeep_targets_of_type(libraries "(STATIC|SHARED|OBJECT|INTERFACE)_LIBRARY")
   _fuzzkeep_bundled_libraries(bundled "${libraries}")
-  _fuzzkeep_survey_programs()
+  _fuzzkeep_survey_programs(programs)
   foreach(library IN LISTS libraries)
-    _fuzzkeep_survey_library(${library})
+    _fuzzkeep_is_own_library(own ${library})
+    _fuzzkeep_survey_library(${library} ${own})
   endforeach()
-  get_target_property(own fuzzkeep_survey_fuzz_harness MANUALLY_ADDED_DEPENDENCIES)
-  if(NOT own)
+  get_target_property(owned fuzzkeep_survey_fuzz_harness MANUALLY_ADDED_DEPENDENCIES)
+  if(NOT owned)
     add_library(fuzzkeep_headers INTERFACE)
-    _fuzzkeep_survey_library(fuzzkeep_headers)
+    if("${libraries}${programs}" STREQUAL "")
+      _fuzzkeep_survey_library(fuzzkeep_headers TRUE)
+    else()
+      _fuzzkeep_survey_library(fuzzkeep_headers FALSE)
+    endif()
   endif()
 endfunction()

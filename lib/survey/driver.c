@@ -64,6 +64,7 @@ typedef struct progress {
   long runs;          /* of the search */
   long passes;
   long crashes;
+  long cost; /* of those */
   bool may_resume;
   bool finished;
 } progress;
@@ -140,6 +141,9 @@ static void log_edges(void) {
 static void name_crash(const char *kind) {
   snprintf(shared->entry.crash, sizeof shared->entry.crash, "%s", kind);
   shared->entry.is_hopeless = !shared->may_resume || ++shared->crashes > shared->passes + MOST_LEAD;
+  shared->cost += strcmp(kind, FK_TOO_SLOW) == 0 ? TIMEOUT_COST : 1;
+  shared->entry.is_last =
+      shared->entry.is_hopeless || shared->cost >= (lists_edges ? MOST_THOROUGH_COST : MOST_COST);
 }
 
 static void crash(const char *kind) {
@@ -343,7 +347,7 @@ static void *share(size_t size) {
 
 /* Returns only in a new process that is to run the draft. */
 static void supervise(void) {
-  for (long cost = 0; cost < (lists_edges ? MOST_THOROUGH_COST : MOST_COST);) {
+  while (!shared->finished && !shared->entry.is_last) {
     int status = 0;
     earlier_ms = shared->spent_ms;
     shared->entry.crash[0] = '\0';
@@ -359,10 +363,6 @@ static void supervise(void) {
       shared->entry.listed = 0;
       write_entry(log_file, NULL, 0);
     }
-    if (shared->finished || shared->entry.is_hopeless) {
-      break;
-    }
-    cost += strcmp(shared->entry.crash, FK_TOO_SLOW) == 0 ? TIMEOUT_COST : 1;
   }
   _exit(0);
 }

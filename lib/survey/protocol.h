@@ -25,7 +25,8 @@ typedef struct fk_trial_entry {
   uint32_t new_edges;   /* that no input has taken without a crash */
   uint32_t leaked;      /* bytes, and one for each descriptor */
   uint32_t listed;      /* so many follow the input, as uint64_t: the new edges, or else all */
-  uint32_t is_hopeless; /* no other input is run after its crash */
+  uint16_t is_hopeless; /* no other input is run after its crash, since most crash */
+  uint16_t is_last;     /* the same, for that reason or for the time that crashes have cost */
   char crash[32];       /* its kind, or "" */
 } fk_trial_entry;
 

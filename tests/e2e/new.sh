@@ -962,10 +962,11 @@ endif()'
   cases
   expect_case scan/@empty Passed
   refute grep -q LIBRARIES CMakeLists.txt
-  put doc.hpp 'void scan(const char *text);\n'
-  sed -i '/^if.COMMAND/,$d' CMakeLists.txt
+  put tool.cpp 'int main() {}\n'
+  sed -i '/^if.COMMAND/,$d' CMakeLists.txt && echo 'add_executable(tool tool.cpp)' >>CMakeLists.txt
   fuzzkeep new --write
-  expect_output 'has no library.* add_library'
+  expect_status 2
+  expect_output 'PROGRAM tool.* --library: fuzzkeep_headers'
 }
 
 test_a_handle_comes_through_a_parameter_and_is_initialized_as_the_examples_show() {
@@ -975,6 +976,9 @@ typedef struct tree tree;
 int codec_create(codec *made);
 void codec_decode(codec self, const char *text);
 void codec_destroy(codec self);
+typedef void *block;
+int block_create(block *made);
+void scan(block data, unsigned long size);
 tree *tree_create(void);
 void tree_init(tree *self);
 void tree_parse(tree *self, const char *text);
@@ -989,18 +993,22 @@ static void look(const char *text) { switch (*text) { $(cases_of 1 6) case 7: if
 int codec_create(codec *made) { return (*made = calloc(1, 1)) == NULL; }
 void codec_decode(codec self, const char *text) { if (*(char *)self == 0) look(text); }
 void codec_destroy(codec self) { free(self); }
+int block_create(block *made) { return (*made = malloc(1)) == NULL; }
+void scan(block data, unsigned long size) { if (size > 0) look(data); }
 tree *tree_create(void) { return calloc(1, sizeof(tree)); }
 void tree_init(tree *self) { self->ready = 1; }
-void tree_parse(tree *self, const char *text) { if (!self->ready) abort(); look(text); }
+void tree_parse(tree *self, const char *text) { look(text); if (self->ready && text[0] == 1 && text[1] == 2) abort(); }
 void tree_destroy(tree *self) { free(self); }
 END
   put examples/use.c 'int main(void) { tree *t = tree_create(); tree_init(t); tree_parse(t, ""); }\n'
-  put data/sample '\007'
+  put data/sample '\007' && put data/good '\001' && put data/bad '\001\002'
   project <<<'add_library(lib lib.c)'
   configure
   local target
-  adopt codec_decode tree_parse
-  for target in codec_decode tree_parse; do
+  adopt codec_decode scan tree_parse
+  run build/tree_parse_fuzz_harness data/bad
+  expect_failure
+  for target in codec_decode scan tree_parse; do
     expect "build/${target}_fuzz_harness" data/sample
     run env BUG=1 "build/${target}_fuzz_harness" data/sample
     expect_failure
@@ -1028,4 +1036,38 @@ target_include_directories(lib PUBLIC include)'
   rm -r fuzz && mv table include/table.hpp
   fuzzkeep new --write
   expect_output 'Added these lines.*add_fuzz_target\(doc_parse'
+}
+
+test_many_files_that_crash_or_hang_are_named_and_hide_no_parser() {
+  put lib.h 'typedef struct doc doc;\ndoc *doc_parse(const char *text);\nvoid doc_walk(doc *self);\nvoid tag_parse(const char *text);\n'
+  cat >lib.c <<END
+#include "lib.h"
+#include <stdlib.h>
+static volatile int seen;
+void tag_parse(const char *text) { switch (*text) { $(cases_of 60 122) } }
+void doc_walk(doc *self) { if (self) abort(); }
+doc *doc_parse(const char *text) {
+  while (getenv("SLOW") && text[0] == 3 && text[1] == 3) seen++;
+  if (text[0] != 1 || text[1] != 2) return NULL;
+  if (getenv("BUG")) abort();
+  while (*++text) switch (*text) { $(cases_of 10 127) }
+  switch (seen) { $(seq 900 | sed 's/.*/case &: seen += seen * &;/') }
+  return (doc *)&seen;
+}
+END
+  local number
+  for number in {10..39}; do put "data/good_$number" "\\001\\002 $number $(echo {a..z} {A..Z})"; done
+  project <<<'add_library(lib lib.c)'
+  configure
+  cp CMakeLists.txt before
+  BUG=1 fuzzkeep new --write
+  expect_output 'doc_parse fails on data/good_.* .abort.'
+  expect cmp -s before CMakeLists.txt
+  rm -r fuzz
+  fuzzkeep new --function doc_parse
+  expect_output 'note: it leaves out doc_walk, with which it fails on data/good_'
+  rm -r fuzz data/good_[23]* data/good_1[3-9]
+  for number in {10..23}; do put "data/$number" "\\003\\003 $number"; done
+  SLOW=1 fuzzkeep new --function doc_parse --write
+  expect_output 'took a trial too much.* Added these lines.* data/good_'
 }

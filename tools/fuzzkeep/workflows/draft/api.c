@@ -285,7 +285,8 @@ static void walk(place at, const json_t *node) {
   }
 }
 
-/* A typedef of void or void * is an object's type if a function gives it out, and else bytes. */
+/* A typedef of void or void * is an object's type if a function gives it out, and else bytes.
+ * So is a parameter that is named as bytes, which gets no `stars`. */
 static void settle_handle(fk_type *type, const json_t *stars) {
   const json_t *given = json_object_get(stars, fk_json_get_text(type->declaration, "qualified"));
   if (type->base == FK_TYPE_VOID && given != NULL) {
@@ -319,7 +320,8 @@ static void settle_handles(fk_api *api) {
   FK_EACH_FUNCTION(each, api) {
     settle_handle(&each->result, stars);
     for (size_t i = 0; i < each->parameter_count; i++) {
-      settle_handle(&each->parameters[i].type, stars);
+      bool is_input = fk_is_one_of(each->parameters[i].name, "data buf buffer bytes input src");
+      settle_handle(&each->parameters[i].type, is_input ? NULL : stars);
     }
   }
 }

@@ -268,7 +268,7 @@ static void initialize(fk_draft *draft, const fk_function *maker, const fk_objec
   fk_strings_add(&options, "");
   const char *label = fk_text(draft, "%s initialize", maker->symbol);
   const fk_function *chosen =
-      ranked(&found, options.items[fk_choose(draft, label, &options, false)]);
+      ranked(&found, options.items[fk_choose(draft, label, &options, true)]);
   if (chosen != NULL) {
     fk_call_maker(draft, chosen);
   }

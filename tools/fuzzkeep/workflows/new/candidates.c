@@ -303,8 +303,7 @@ static bool load_libraries(finder *self, const char *wanted) {
     bool only_names_others = library->objects.count == 0 && library->linked_objects.count > 0;
     if (wanted != NULL ? !fk_equal(library->name, wanted)
                        : !fk_equal(library->own, "TRUE") || only_names_others) {
-      fk_strings_add_many(&found->others,
-                          fk_equal(library->name, FK_HEADERS_LIBRARY) ? NULL : library->name, NULL);
+      fk_strings_add(&found->others, library->name);
       fk_library_free(library);
       *library = (fk_library){0};
       found->library_count--;
@@ -313,7 +312,7 @@ static bool load_libraries(finder *self, const char *wanted) {
     }
   }
   qsort(found->libraries, found->library_count, sizeof *found->libraries, static_first);
-  if (found->library_count == 0) {
+  if (found->library_count == 0 && (wanted != NULL || found->programs.count == 0)) {
     FK_AUTO char *choices = fk_strings_join(&found->others, ", ");
     fk_fail(&self->error, "%s%s; choose one with --library: %s",
             wanted != NULL ? "the project has no library "
@@ -344,6 +343,9 @@ static bool find(finder *self, const char *wanted) {
   if (!build(self, list, "all") || !load_libraries(self, wanted) ||
       (wanted != NULL && !build(self, one, "one"))) {
     return false;
+  }
+  if (found->library_count == 0) {
+    return true;
   }
   fk_repository_read(&found->repository, &self->session->project);
   found->rig = (fk_rig){self->session, &found->tree, &found->repository,

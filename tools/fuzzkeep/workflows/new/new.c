@@ -191,6 +191,9 @@ static bool try_all(fk_session *session, const fk_new_request *request, fk_candi
   if (request->function != NULL && !select_function(session, candidates, request->function)) {
     return false;
   }
+  if (candidates->library_count == 0) {
+    return true;
+  }
   if (request->function == NULL) {
     fk_try_existing(candidates);
     fk_sort_candidates(candidates);
@@ -226,15 +229,15 @@ static bool act(fk_session *session, const fk_new_request *request, const fk_can
   }
   if (best == NULL) {
     FK_AUTO char *others = fk_strings_join(&candidates->others, ", ");
+    FK_AUTO char *why =
+        candidates->library_count == 0
+            ? fk_copy("no library looks like the project's own. add_library() can make one of its "
+                      "sources.")
+            : fk_format("no %spublic function takes bytes, a string or a file. For other "
+                        "arguments, write a property: %s/docs/properties.md",
+                        session->project.targets.count > 0 ? "other " : "", session->project.root);
     FK_AUTO char *text = fk_format(
-        "no %spublic function takes bytes, a string or a file. %sFor other arguments, write a "
-        "property: %s/docs/properties.md%s%s",
-        session->project.targets.count > 0 ? "other " : "",
-        fk_equal(candidates->libraries[0].name, FK_HEADERS_LIBRARY)
-            ? "The project has no library, so only functions that a header defines were read; "
-              "add_library() can make one of its sources. "
-            : "",
-        session->project.root,
+        "%s%s%s", why,
         others[0] != '\0' ? "\nTo look at another library, choose one with --library: " : "",
         others);
     if (!request->write) {

@@ -279,9 +279,12 @@ void fk_rig_run(fk_rig *rig, fk_trial *const *trials, size_t count, unsigned sea
     fk_strings_free(&rig->costly);
     pack_samples(rig);
   }
-  size_t costly = rig->costly.count;
-  run_trials(rig, trials, count, search_ms, thorough);
-  if (rig->costly.count != costly) {
+  for (;;) {
+    size_t costly = rig->costly.count;
+    run_trials(rig, trials, count, search_ms, thorough);
+    if (rig->costly.count == costly) {
+      return;
+    }
     pack_samples(rig);
   }
 }

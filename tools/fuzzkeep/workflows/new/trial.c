@@ -13,6 +13,7 @@ enum {
   MOST_FOUND = 400,
   LONGEST_LEAP = 50, /* more new edges from a made-up input are work that any input would cause */
   MOST_FATAL = 2,
+  MOST_COSTLY = 24,
   UNPASSED_SHARE = 4, /* of the edges that inputs pass through, one in so many */
   FIRST_SAMPLE = FK_FIRST_GIVEN + FK_NOISES,
   LARGEST_FOUND = 16 * 1024,
@@ -84,6 +85,7 @@ typedef struct reading {
   fk_edges passed; /* the edges of the inputs that did not crash */
   crash *crashes;
   size_t crash_count;
+  bool is_cut_short; /* by costly samples, which the next trial will not get */
 } reading;
 
 /* NULL if that input is no sample. */
@@ -190,8 +192,9 @@ static fk_grade grade_crash(reading *self, const crash *found, size_t passed) {
   size_t unpassed = fk_edges_beyond(&edges, &self->passed);
   count_edges(self, entry->number, unpassed);
   fk_edges_add(&self->passed, edges.items, edges.count);
-  if (is_limit && sample != NULL) {
+  if (is_limit && sample != NULL && (!entry->is_last || self->rig->costly.count < MOST_COSTLY)) {
     fk_strings_add_once(&self->rig->costly, sample);
+    self->is_cut_short = entry->is_last;
     return FK_PASSES;
   }
   if (is_limit && entry->number >= self->searched && !self->thorough) {
@@ -201,8 +204,9 @@ static fk_grade grade_crash(reading *self, const crash *found, size_t passed) {
   if (entry->number >= self->generated && self->trial->failing.count == 0) {
     fk_pack_add(&self->trial->failing, found->input, entry->size);
   }
+  bool passes_noise = self->crashes[0].entry.number >= FIRST_SAMPLE;
   return entry->number >= self->generated     ? FK_FINDS
-         : entry->is_hopeless || is_limit     ? FK_UNUSABLE
+         : entry->is_hopeless || is_limit     ? (passes_noise ? FK_CRASHES : FK_UNUSABLE)
          : UNPASSED_SHARE * unpassed < passed ? FK_FINDS
          : sample != NULL                     ? FK_CRASHES
                                               : FK_UNUSABLE;
@@ -244,6 +248,9 @@ void fk_grade_trial(fk_rig *rig, const fk_pack *given, const char *complaint, fk
   if (log.size == 0) {
     fk_refuse(trial, FK_UNBUILT, "did not start%s%s", complaint != NULL ? ": " : "",
               complaint != NULL ? complaint : "");
+  }
+  if (self.is_cut_short) {
+    fk_trial_reset(trial);
   }
   fk_edges_free(&self.passed);
   free(self.crashes);

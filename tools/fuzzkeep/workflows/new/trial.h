@@ -18,8 +18,8 @@ typedef enum fk_grade {
   FK_UNTRIED,
   FK_UNBUILT,
   FK_DANGEROUS,
-  FK_UNUSABLE, /* it crashes on the empty input, or on most */
-  FK_CRASHES,  /* on a file of the repository, far beyond where any input passes */
+  FK_UNUSABLE, /* it crashes on the empty input, or on noise and most others */
+  FK_CRASHES,  /* on most files of the repository, or far beyond where any input passes */
   FK_LEAKS,    /* on the best sample; with no valid one, on the empty input or on many */
   FK_FINDS,    /* it fails on other inputs, which may be a bug of the library */
   FK_PASSES
@@ -77,7 +77,8 @@ typedef struct fk_rig {
 } fk_rig;
 
 /* Grades a trial that has run on the `given` inputs, by the files that it left, and notes the
- * costly samples in the rig. `complaint` says why the driver failed, or is NULL. */
+ * costly samples in the rig. If these ended it, it stays untried. `complaint` says why the driver
+ * failed, or is NULL. */
 void fk_grade_trial(fk_rig *rig, const fk_pack *given, const char *complaint, fk_trial *trial);
 
 #endif
