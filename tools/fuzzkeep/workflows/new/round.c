@@ -235,11 +235,15 @@ static void note_dropped(fk_climber *owner, const fk_attempt *self, const fk_att
 static void judge(fk_climber *owner, fk_attempt **attempts, size_t count) {
   fk_candidate *candidate = owner->candidate;
   const fk_attempt *former = attempts[0];
+  bool is_beaten = false; /* if not, all others lose, or they would be tried without end */
+  for (size_t i = 0; i < count; i++) {
+    attempts[i]->value = value_of(attempts[i], former);
+    is_beaten = is_beaten || (attempts[i]->is_finalist && attempts[i]->value > former->value);
+  }
   for (size_t i = 0; i < count; i++) {
     const fk_trial *trial = &attempts[i]->item.trial;
     const char *name = attempts[i]->move.name;
-    attempts[i]->value = value_of(attempts[i], former);
-    bool loses = attempts[i]->value <= former->value;
+    bool loses = !is_beaten || attempts[i]->value <= former->value;
     attempts[i]->value *= i == 0 || attempts[i]->is_finalist;
     owner->hope = FK_MAX(owner->hope, trial->reach);
     note_dropped(owner, attempts[i], former);

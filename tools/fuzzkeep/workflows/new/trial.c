@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-  QUIET_OUTPUT = 500, /* libFuzzer's own */
+  QUIET_OUTPUT = 500, /* libFuzzer's own, in each process */
   MOST_FOUND = 400,
   LONGEST_LEAP = 50, /* more new edges from a made-up input are work that any input would cause */
   MOST_FATAL = 2,
@@ -242,8 +242,8 @@ void fk_grade_trial(fk_rig *rig, const fk_pack *given, const char *complaint, fk
   FK_BYTES(output);
   read_file_of(rig, trial, "log", &log);
   read_file_of(rig, trial, "out", &output);
-  trial->prints = output.size > QUIET_OUTPUT;
   read_log(&self, &log);
+  trial->prints = output.size > QUIET_OUTPUT * (self.crash_count + 1);
   grade_crashes(&self);
   if (log.size == 0) {
     fk_refuse(trial, FK_UNBUILT, "did not start%s%s", complaint != NULL ? ": " : "",
