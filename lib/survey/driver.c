@@ -385,7 +385,7 @@ static void begin(long trial) {
   shared->may_resume = false;
   restores = shared->next_number > 0;
   for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
-    signal(signals[i], signalled);
+    sigaction(signals[i], &(struct sigaction){.sa_handler = signalled}, NULL);
   }
   atexit(exited);
   confine();

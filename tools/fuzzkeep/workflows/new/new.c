@@ -238,7 +238,7 @@ static bool act(fk_session *session, const fk_new_request *request, const fk_can
                         session->project.targets.count > 0 ? "other " : "", session->project.root);
     FK_AUTO char *text = fk_format(
         "%s%s%s", why,
-        others[0] != '\0' ? "\nTo look at another library, choose one with --library: " : "",
+        others[0] != '\0' ? " To look at another library, choose one with --library: " : "",
         others);
     if (!request->write) {
       fk_say("N%s", text + 1);
