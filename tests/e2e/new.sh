@@ -538,6 +538,7 @@ int rec_parse(const char *text, rec *out) { out->text = strdup(text); if (*text)
 rec expand(const char *text) { count_words(text); return (rec){strdup(text)}; }
 void rec_free(rec *record) { free(record->text); }
 END
+  put data/sample aX # or only a timed search could show that the input matters
   project <<<'add_library(lib lib.c)'
   configure
   expect_ready count_words check_total check process db_open rec_parse expand
