@@ -22,6 +22,16 @@ expect_ready() {
     "$(printf '%s\n' "$@" | LC_ALL=C sort)"
 }
 
+# expect_sample_shows_bug <target>...: each harness passes data/sample, and fails on it with BUG.
+expect_sample_shows_bug() {
+  local target
+  for target in "$@"; do
+    expect "build/${target}_fuzz_harness" data/sample
+    run env BUG=1 "build/${target}_fuzz_harness" data/sample
+    expect_failure
+  done
+}
+
 # cases_of <first> <last>: as many branches of a switch.
 cases_of() {
   seq "$1" "$2" | sed 's/.*/case &: seen = &; break;/' | xargs
@@ -769,13 +779,8 @@ END
   put data/sample '\001\002\003\007'
   project <<<"add_compile_options($STRICT)"$'\nadd_library(lib lib.c)\ntarget_compile_options(lib PRIVATE -w)'
   configure
-  local target
   adopt pull pull_items codec_init
-  for target in pull pull_items codec_init; do
-    expect "build/${target}_fuzz_harness" data/sample
-    run env BUG=1 "build/${target}_fuzz_harness" data/sample
-    expect_failure
-  done
+  expect_sample_shows_bug pull pull_items codec_init
 }
 
 test_a_decoder_that_is_hard_to_enter_comes_before_its_encoder_and_a_small_parser() {
@@ -918,9 +923,7 @@ END
   configure
   fuzzkeep new --write
   expect_output 'add_fuzz_target\(Reader SOURCES fuzz/Reader_fuzz.cpp LIBRARIES lib (INCLUDE_DIRECTORIES . )?SEEDS data/sample\)'
-  expect build/Reader_fuzz_harness data/sample
-  run env BUG=1 build/Reader_fuzz_harness data/sample
-  expect_failure
+  expect_sample_shows_bug Reader
 }
 
 test_a_parser_that_crashes_on_some_foreign_files_comes_before_a_function_that_never_does() {
@@ -1005,15 +1008,10 @@ END
   put data/sample '\007' && put data/good '\001' && put data/bad '\001\002'
   project <<<'add_library(lib lib.c)'
   configure
-  local target
   adopt codec_decode scan tree_parse
   run build/tree_parse_fuzz_harness data/bad
   expect_failure
-  for target in codec_decode scan tree_parse; do
-    expect "build/${target}_fuzz_harness" data/sample
-    run env BUG=1 "build/${target}_fuzz_harness" data/sample
-    expect_failure
-  done
+  expect_sample_shows_bug codec_decode scan tree_parse
 }
 
 test_a_class_is_included_from_where_it_is_defined_and_an_unbuilt_parser_is_not_replaced() {

@@ -286,7 +286,7 @@ static void walk(place at, const json_t *node) {
 }
 
 /* A typedef of void or void * is an object's type if a function gives it out, and else bytes.
- * So is a parameter that is named as bytes, which gets no `stars`. */
+ * Without `stars`, as for a parameter that is named as an input, it is always bytes. */
 static void settle_handle(fk_type *type, const json_t *stars) {
   const json_t *given = json_object_get(stars, fk_json_get_text(type->declaration, "qualified"));
   if (type->base == FK_TYPE_VOID && given != NULL) {

@@ -69,7 +69,7 @@ void fk_library_command(const fk_library *library, const fk_strings *folders, fk
  * frees it. */
 char *fk_library_include(const fk_library *library, const char *path);
 
-/* Adds that of each of the `paths` that no earlier one brings along. */
+/* Adds fk_library_include() of each of the `paths` that no earlier one includes. */
 void fk_library_add_includes(const fk_library *library, const fk_strings *paths,
                              fk_strings *includes);
 
