@@ -24,7 +24,7 @@
 enum {
   MOST_MODULES = 256,
   MOST_LEAKS = 200,
-  MOST_LEAD = 4,  /* of the crashes over the passes */
+  MOST_LEAD = 6,  /* of the crashes over the passes */
   MOST_COST = 32, /* of a trial's crashes; each costs 1 */
   MOST_THOROUGH_COST = 128,
   TIMEOUT_COST = 11,
@@ -141,6 +141,9 @@ static void log_edges(void) {
 static void name_crash(const char *kind) {
   snprintf(shared->entry.crash, sizeof shared->entry.crash, "%s", kind);
   shared->entry.is_hopeless = !shared->may_resume || ++shared->crashes > shared->passes + MOST_LEAD;
+  if (shared->next_number < FK_FIRST_GIVEN) { /* the other rows would crash too */
+    shared->next_number = FK_FIRST_GIVEN;
+  }
   shared->cost += strcmp(kind, FK_TOO_SLOW) == 0 ? TIMEOUT_COST : 1;
   shared->entry.is_last =
       shared->entry.is_hopeless || shared->cost >= (lists_edges ? MOST_THOROUGH_COST : MOST_COST);
@@ -184,6 +187,13 @@ const char *fk_draft_file(const uint8_t *data, size_t size) {
   return path;
 }
 
+/* For a draft's loop. */
+int fk_draft_repeats(size_t count, size_t size) {
+  bool repeats = count <= size && count < FK_MOST_REPEATS;
+  shared->entry.is_unended |= !repeats;
+  return repeats;
+}
+
 static size_t held(void) {
   int lowest = dup(log_file);
   close(lowest);
@@ -220,6 +230,11 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
   restores = restored < shared->kept;
   if (restores) {
     return read_input(kept_file, &restored, data);
+  }
+  if (shared->next_number < FK_FIRST_GIVEN) {
+    given = shared->next_number <= 8 ? shared->next_number : 1U << (shared->next_number - 5);
+    memset(data, '\n', given);
+    return given;
   }
   while (shared->search_end_ms == 0 &&
          (given = read_input(given_file, &shared->given, shared->input)) > 0) {
@@ -445,7 +460,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     entry->leaked = run(data, size);
   }
   log_edges();
-  shared->passes++;
+  shared->passes += entry->number >= FK_FIRST_GIVEN;
   if (entry->new_edges > 0 && size > 0) {
     write_entry(kept_file, NULL, 0);
     restored = shared->kept += (off_t)(sizeof *entry + size);

@@ -1,9 +1,10 @@
 /* What `fuzzkeep new` and driver.c tell each other. All files are in the driver's current folder.
  *
  * FUZZKEEP_TRIALS is "<jobs> <milliseconds> <whether to list edges> <n>...". The trial <n> runs the
- * function fk_draft_<n>: on the empty input, on a line end, on the inputs in <n>.in, and then on
- * libFuzzer's. It goes on after a crash, unless most inputs have crashed. Each file is a
- * row of entries, and the input follows each.
+ * function fk_draft_<n>: on the empty input, on rows of line ends, on the inputs in <n>.in, and
+ * then on libFuzzer's. The rows show which edges need only some size, and no content. It goes on
+ * after a crash, unless most inputs have crashed. Each file is a row of entries, and the input
+ * follows each.
  *
  *   <n>.in    the given inputs; only `size` is set
  *   <n>.log   each input that took a new edge, leaked or crashed. With edges, each given one too.
@@ -14,7 +15,8 @@
 #include <stdint.h>
 
 enum {
-  FK_FIRST_GIVEN = 2,
+  FK_FIRST_GIVEN = 16,
+  FK_MOST_REPEATS = 1000, /* of a loop in a draft */
   FK_LARGEST_SAMPLE = 256 * 1024
 };
 
@@ -25,6 +27,7 @@ typedef struct fk_trial_entry {
   uint32_t new_edges;   /* that no input has taken without a crash */
   uint32_t leaked;      /* bytes, and one for each descriptor */
   uint32_t listed;      /* so many follow the input, as uint64_t: the new edges, or else all */
+  uint32_t is_unended;  /* the draft's loop ran to its limit */
   uint16_t is_hopeless; /* no other input is run after its crash, since most crash */
   uint16_t is_last;     /* the same, for that reason or for the time that crashes have cost */
   char crash[32];       /* its kind, or "" */

@@ -131,13 +131,13 @@ END
 
 test_the_list_has_public_functions_best_first_and_none_that_is_covered() {
   c_library
+  put data/a/one '[abcd]----' && put data/a/two '[efgh]----' && put data/b/other.doc 'some words here'
   cp CMakeLists.txt before
   expect_ready doc_{parse{,_sized,_range,_text},load_{stream,file},parser_feed,lexer_scan,decode,unescape,skip}
   expect_json '.candidates[0] | .function == "doc_parse" and .library == "doc" and .edges > 10'
   expect cmp -s before CMakeLists.txt
   refute test -e fuzz
 
-  put data/a/one '[abcd]----' && put data/a/two '[efgh]----' && put data/b/other.doc 'some words here'
   fuzzkeep new --function doc_parse
   expect_output 'add_fuzz_target\(doc_parse SOURCES fuzz/doc_parse_fuzz.c LIBRARIES doc INCLUDE_DIRECTORIES lib SEEDS data/a\)'
   expect cmp -s before CMakeLists.txt
@@ -563,7 +563,7 @@ END
 
 test_a_cpp_library_below_a_c_project_gets_a_harness() {
   put sub/include/sub.hpp '#include <string_view>\nint parse(std::string_view text);\n'
-  put sub/sub.cpp '#include "sub.hpp"\nvolatile int seen;\nint parse(std::string_view text) { if (text.size() > 1) seen = 1; return 0; }\n'
+  put sub/sub.cpp '#include "sub.hpp"\nvolatile int seen;\nint parse(std::string_view text) { if (text.size() > 1 && text[1] == 97) seen = 1; return 0; }\n'
   put sub/CMakeLists.txt 'project(sub CXX)\nadd_library(sub sub.cpp)
 target_include_directories(sub PUBLIC include)\ntarget_compile_features(sub PUBLIC cxx_std_17)\n'
   project <<<'add_subdirectory(sub)'

@@ -103,6 +103,7 @@ typedef struct fk_api {
   bool cxx;
   fk_function *functions; /* the public ones, less operators, and variadic and deprecated ones */
   size_t count;
+  bool may_open_files; /* one of them; see new/candidates.c */
   json_t *dump;
   json_t *instances;
   json_t *types; /* declarations by their qualified names */

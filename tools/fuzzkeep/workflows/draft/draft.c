@@ -1,11 +1,11 @@
 #include "workflows/draft/draft.h"
 #include "core/words.h"
+#include "survey/protocol.h"
 
 #include <string.h>
 
 enum {
-  MOST_TESTS = 4,
-  MOST_REPEATS = 1000
+  MOST_TESTS = 4
 };
 
 size_t fk_choose(fk_draft *draft, const char *label, const fk_strings *options, bool repair) {
@@ -180,10 +180,10 @@ static const char *open_loop(fk_draft *draft) {
   const char *more =
       fk_declare(draft, draft->api->cxx ? "bool" : "int", "more", draft->api->cxx ? "true" : "1");
   const char *start = fk_declaration(draft, "size_t", count, "0");
-  fk_open_block(draft,
-                fk_text(draft, "for (%s %s && %s <= size && %s < %d; %s++)", start, more, count,
-                        count, MOST_REPEATS, count),
-                NULL);
+  const char *limit = draft->number > 0
+                          ? fk_text(draft, "fk_draft_repeats(%s, size)", count)
+                          : fk_text(draft, "%s <= size && %s < %d", count, count, FK_MOST_REPEATS);
+  fk_open_block(draft, fk_text(draft, "for (%s %s && %s; %s++)", start, more, limit, count), NULL);
   draft->loops = true;
   return more;
 }

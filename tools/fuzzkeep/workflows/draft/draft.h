@@ -44,6 +44,7 @@ typedef struct fk_object {
   const char *key; /* the same in each draft of an outline */
   size_t step;     /* that brought it */
   bool made;       /* for that step, and not by it */
+  bool only_read;  /* by that step, so it holds nothing of the input */
   bool gone;
 } fk_object;
 

@@ -1,4 +1,5 @@
 #include "workflows/draft/examples.h"
+#include "core/quoted.h"
 #include "core/words.h"
 #include "support/read.h"
 
@@ -11,7 +12,8 @@ enum {
   FARTHEST_VALUE = 4000, /* bytes before a call */
   LONGEST_CONSTANT = 60,
   RECENT = 6,
-  MOST_CONSTANTS = 3
+  MOST_CONSTANTS = 3,
+  MOST_STRINGS = 100
 };
 
 static void count(json_t *function, const char *key, const char *item) {
@@ -70,13 +72,13 @@ static void read_arguments(json_t *function, const char *file, const char *list)
   }
 }
 
-/* A declaration begins its line, or has a type before the name and its qualifiers. */
+/* A declaration begins its line, or has a type before the name and its qualifiers in that line. */
 static bool is_declared_at(const char *text, const char *name) {
   while (name > text && strchr(FK_NAME_CHARACTERS ":", name[-1]) != NULL) {
     name--;
   }
   const char *end = name;
-  while (end > text && (isspace((uint8_t)end[-1]) || end[-1] == '*' || end[-1] == '&')) {
+  while (end > text && strchr(" \t*&", end[-1]) != NULL) {
     end--;
   }
   const char *start = end;
@@ -89,9 +91,57 @@ static bool is_declared_at(const char *text, const char *name) {
           !fk_starts_with(end, " &&"));
 }
 
+/* Appends the literal that begins at that quote, with any that it is joined to. Returns its end. */
+static const char *read_string(const char *at, bool is_raw, json_t *strings) {
+  FK_BYTES(bytes);
+  const char *end = at + 1;
+  if (is_raw) {
+    const char *open = at + 1 + strspn(at + 1, FK_NAME_CHARACTERS);
+    FK_AUTO char *closing = fk_format(")%.*s\"", (int)(open - at - 1), at + 1);
+    const char *close = *open == '(' ? strstr(open, closing) : NULL;
+    if (close != NULL) {
+      fk_bytes_add(&bytes, open + 1, (size_t)(close - open - 1));
+      end = close + strlen(closing);
+    }
+  }
+  for (const char *next = at; !is_raw && *next == '"' && fk_read_quoted(&next, &bytes) &&
+                              memchr(at, '\n', (size_t)(next - at)) == NULL;) {
+    end = next;
+    at = next += strspn(next, " \t\r\n");
+  }
+  if (end[-1] == '"' && bytes.size > 0 && bytes.size <= FARTHEST_VALUE) {
+    json_array_append_new(strings, json_stringn_nocheck(bytes.data, bytes.size));
+  }
+  return end;
+}
+
+/* Each function that a block calls gets all its strings, since they may come through a table. */
+static void end_block(json_t *called, json_t *strings) {
+  const char *name = NULL;
+  json_t *function = NULL;
+  json_object_foreach(called, name, function) {
+    json_t *own = fk_json_member(function, "strings", json_array);
+    for (size_t i = 0; i < json_array_size(strings) && json_array_size(own) < MOST_STRINGS; i++) {
+      json_array_append(own, json_array_get(strings, i));
+    }
+  }
+  json_object_clear(called);
+  json_array_clear(strings);
+}
+
 static void read_file(json_t *examples, const char *text) {
   json_t *recent[RECENT] = {0};
+  json_auto_t *called = json_object();
+  json_auto_t *strings = json_array();
   for (const char *at = text; *at != '\0';) {
+    if (*at == '"' && at > text && at[-1] != '\'') {
+      at = read_string(at, at[-1] == 'R', strings);
+      continue;
+    }
+    bool ends_block = at[0] == '\n' && at[1] == '}';
+    if (ends_block) {
+      end_block(called, strings);
+    }
     size_t size = strspn(at, FK_NAME_CHARACTERS);
     const char *after = at + size + strspn(at + size, " ");
     size_t variable = strspn(after, FK_NAME_CHARACTERS); /* that a constructor makes */
@@ -101,6 +151,7 @@ static void read_file(json_t *examples, const char *text) {
     if (function != NULL && !is_declared_at(text, at)) {
       size = (size_t)(after + variable - at);
       count(function, "all", "uses");
+      json_object_set(called, name, function);
       if (at[size] == '(') {
         read_arguments(function, text, at + size + 1);
       }
@@ -109,11 +160,12 @@ static void read_file(json_t *examples, const char *text) {
       }
       memmove(recent + 1, recent, (RECENT - 1) * sizeof *recent);
       recent[0] = function;
-    } else if (function != NULL || (at[0] == '\n' && at[1] == '}')) {
+    } else if (function != NULL || ends_block) {
       memset(recent, 0, sizeof recent);
     }
     at += FK_MAX(size, 1);
   }
+  end_block(called, strings);
 }
 
 json_t *fk_read_examples(const fk_api *api, const fk_strings *paths) {
@@ -180,6 +232,10 @@ size_t fk_uses_in_examples(const json_t *examples, const fk_function *function) 
 size_t fk_follows_in_examples(const json_t *examples, const fk_function *first,
                               const fk_function *second) {
   return fk_json_get_count(counts_of(examples, first, "then"), second->name);
+}
+
+const json_t *fk_strings_in_examples(const json_t *examples, const fk_function *function) {
+  return counts_of(examples, function, "strings");
 }
 
 void fk_constants_in_examples(const json_t *examples, const fk_function *function, size_t position,

@@ -5,8 +5,7 @@
 
 #include <string.h>
 
-#define LENGTH_WORDS                                                                               \
-  "*len *length *size *sz siz count cnt bytes nbytes n nb cb l num cap *capacity avail* max"
+#define LENGTH_WORDS "*len *length *size *sz siz count cnt bytes nbytes cb cap *capacity avail* max"
 #define OUTPUT_WORDS "out* dst* dest* result cap *capacity max err* decoded"
 #define PATH_WORDS "*filename fname *path pathname *file fn"
 
@@ -64,9 +63,11 @@ static int likelihood_of_length(slots in, size_t buffer, size_t index) {
   const fk_parameter *length = &in.at[index];
   const fk_type *type = &length->type;
   int distance = index > buffer ? 2 * (int)(index - buffer) - 2 : 2 * (int)(buffer - index) - 1;
-  bool named = fk_has_word(length->name, LENGTH_WORDS);
+  bool named = fk_has_word(length->name, LENGTH_WORDS) || fk_is_one_of(length->name, "n nb l num");
   if (index == buffer + 1 && is_buffer(length) && fk_equal(type->written, of->type.written)) {
-    return fk_has_word(length->name, "end last stop limit") ? 20 : length->name[0] == '\0';
+    return fk_has_word(length->name, "end last stop limit")
+               ? 20
+               : length->name[0] == '\0' || (type->constant && type->base == FK_TYPE_BYTE);
   }
   bool is_number = type->pointers == 0
                        ? type->base == FK_TYPE_INTEGER || (type->base == FK_TYPE_BYTE && named)
@@ -98,6 +99,14 @@ static void add_buffer_ways(ways *self, slots in, size_t buffer, way base) {
   }
 }
 
+static bool has_length(const fk_function *function, size_t index) {
+  const fk_parameter *next = &function->parameters[index + 1];
+  return index + 1 < function->parameter_count && next->type.base == FK_TYPE_INTEGER &&
+         next->type.pointers == 0 && !next->type.reference && !next->has_default &&
+         fk_has_word(next->name, "*len *length *size *sz") &&
+         !fk_has_word(next->name, OUTPUT_WORDS);
+}
+
 static void add_ways_of(ways *self, fk_api *api, const fk_function *function, size_t index) {
   const fk_parameter *parameter = &function->parameters[index];
   const fk_type *type = &parameter->type;
@@ -108,20 +117,22 @@ static void add_ways_of(ways *self, fk_api *api, const fk_function *function, si
       value && (type->base == FK_TYPE_STRING || type->base == FK_TYPE_VIEW ||
                 (function->is_template && type->base == FK_TYPE_UNKNOWN && index <= 1));
   way base = {FK_INTAKE_BYTES, index, NONE, NONE, -(int)index};
-  if (!type->constant && !value && fk_has_word(parameter->name, OUTPUT_WORDS)) {
+  if (fk_has_word(parameter->name, type->constant || value ? "mode access" : OUTPUT_WORDS)) {
     return;
   }
   if (is_buffer(parameter)) {
     add_buffer_ways(self, (slots){function->parameters, function->parameter_count}, index, base);
   }
   if (is_text || is_string) {
-    bool names_a_path = fk_has_word(parameter->name, PATH_WORDS);
-    int path = 12 * names_a_path + 8 * fk_has_word(function->name, "*file path");
-    if (!names_a_path) { /* or a trial would open what the input names */
+    int named = 12 * fk_has_word(parameter->name, PATH_WORDS) +
+                8 * fk_has_word(function->name, "*file path");
+    int path = api->may_open_files ? named : 0; /* or else the library parses paths */
+    /* The first would open what the input names, and the second get a wrong length. */
+    if (path < 12 && !(is_text && has_length(function, index))) {
       add_way(self, (way){is_text ? FK_INTAKE_TEXT : FK_INTAKE_BYTES, index, NONE, NONE,
                           base.score + (type->constant || is_string ? 14 : 6) - path});
     }
-    if (self->opens_files || path > 0 || function->has_body) {
+    if (self->opens_files || named > 0 || function->has_body) {
       add_way(self, (way){FK_INTAKE_PATH, index, NONE, NONE, base.score + 5 + path});
     }
   }

@@ -44,10 +44,14 @@ static const fk_function *ranked(const ranking *self, const char *symbol) {
   return NULL;
 }
 
+static bool changes(const fk_type *parameter) {
+  return !parameter->constant && (parameter->pointers > 0 || parameter->reference);
+}
+
 bool fk_accepts(fk_api *api, const fk_type *parameter, const fk_type *object) {
-  bool changes = !parameter->constant && (parameter->pointers > 0 || parameter->reference);
   return parameter->pointers + parameter->reference <= 1 && !parameter->wrapped &&
-         !parameter->temporary && !(changes && object->constant) && fk_is_a(api, object, parameter);
+         !parameter->temporary && !(changes(parameter) && object->constant) &&
+         fk_is_a(api, object, parameter);
 }
 
 static const char *as_argument(fk_draft *draft, const fk_object *object, const fk_type *parameter) {
@@ -240,7 +244,9 @@ static int likelihood_of_making(const fk_call *call, const fk_function *function
       }
       makes = true;
     } else if (!parameter->has_default) {
-      bool at_hand = type->base != FK_TYPE_RECORD || find_object(draft, type, NULL) != NULL;
+      const fk_object *object = find_object(draft, type, NULL);
+      bool at_hand = type->base != FK_TYPE_RECORD || object != NULL;
+      score += 250 * (object != NULL && !object->made && function->hints & FK_HINT_MAKES);
       score -= (at_hand ? 30 : 120) + 60 * (type->pointers > 0 && fk_is_bytes(type));
     }
   }
@@ -282,6 +288,7 @@ static const char *make(fk_call *call, const fk_function *maker, const fk_type *
   const fk_object *object = find_object(draft, type, call);
   bool is_made = object != NULL && object >= draft->objects + first;
   if (is_made) {
+    draft->objects[object - draft->objects].only_read = !changes(type);
     initialize(draft, maker, object);
   }
   draft->depth--;

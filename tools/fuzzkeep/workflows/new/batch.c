@@ -24,8 +24,10 @@ static void print_source(const fk_library *library, fk_batch_item *const *items,
   for (size_t i = 0; i < headers->count; i++) {
     fk_bytes_printf(out, "#line 1 \"header-%zu\"\n#include \"%s\"\n", i, headers->items[i]);
   }
-  fk_bytes_printf(out, "%schar *fk_draft_file(const uint8_t *, size_t);\n%s",
-                  library->cxx ? "extern \"C\" " : "", fk_bytes_text(&drafts));
+  const char *linkage = library->cxx ? "extern \"C\" " : "";
+  fk_bytes_printf(out, "%schar *fk_draft_file(const uint8_t *, size_t);\n", linkage);
+  fk_bytes_printf(out, "%sint fk_draft_repeats(size_t, size_t);\n%s", linkage,
+                  fk_bytes_text(&drafts));
 }
 
 static const char *find_complaint(const fk_batch_item *item, const fk_strings *headers,

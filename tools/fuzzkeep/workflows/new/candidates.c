@@ -165,8 +165,7 @@ static void measure(const finder *self, const fk_library *library, fk_function *
     function->new_size += is_new * size;
     function->new_count += is_new;
     function->frees_memory |= fk_equal(name, "free") || fk_starts_with(name, "_Zd");
-    function->opens_files |=
-        node == NULL && (fk_contains(name, "open") || fk_contains(name, "fstream"));
+    function->opens_files |= node == NULL && fk_is_one_of(name, "*open* *fstream* *File* *_file*");
   }
   function->danger = fk_danger_of(reached);
 }
@@ -229,6 +228,7 @@ static void add_candidates(finder *self, fk_library *library) {
     bool hidden = fk_json_get_flag(node, "hidden") && fk_equal(library->type, "SHARED_LIBRARY");
     if (each->has_body || each->is_virtual || (node != NULL && !hidden)) {
       measure(self, library, each);
+      api->may_open_files |= each->opens_files || each->has_body;
       api->functions[count++] = *each;
     }
   }

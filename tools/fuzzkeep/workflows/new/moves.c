@@ -77,7 +77,8 @@ static void list_choices(const fk_draft *draft, fk_grade grade, fk_moves *moves)
     const json_t *options = json_object_get(choice, "options");
     bool frees = fk_is_one_of(label, "*?free *?when");
     bool is_idle = grade == FK_PASSES && frees;
-    bool may_repair = !fk_json_get_flag(choice, "repair") || grade == FK_UNUSABLE;
+    bool may_repair =
+        !fk_json_get_flag(choice, "repair") || grade == FK_UNUSABLE || grade == FK_CRASHES;
     for (size_t i = 0; i < json_array_size(options) && !is_idle && (may_repair || i == 0); i++) {
       json_t *option = json_array_get(options, i);
       double promise =
@@ -149,32 +150,55 @@ static bool may_come_last(const fk_draft *draft, const fk_function *function) {
          (before == 0 && (after > 0 || function->hints & FK_HINT_PARSES));
 }
 
-/* A function that takes one of the draft's objects may come last, or before the step for which the
- * object is made. */
+static bool takes_an_object(const fk_draft *draft, const fk_function *function) {
+  bool takes = false;
+  for (const fk_object *object = draft->objects; object < draft->objects + draft->object_count;
+       object++) {
+    for (size_t i = 0; !object->only_read && i < function->parameter_count; i++) {
+      takes = takes || fk_accepts(draft->api, &function->parameters[i].type, &object->type);
+    }
+  }
+  return takes;
+}
+
+/* The step for which the object that the function changes is made; or else the number of steps. */
+static size_t step_to_precede(const fk_draft *draft, const fk_function *function) {
+  const fk_type *type = &function->parameters[0].type;
+  size_t step = draft->outline->count;
+  for (size_t i = 0; i < draft->object_count && !type->constant; i++) {
+    const fk_object *object = &draft->objects[i];
+    step = object->made && fk_accepts(draft->api, type, &object->type) ? object->step : step;
+  }
+  return step;
+}
+
+/* A function may come last if it takes one of the draft's objects, or one that is made of these, as
+ * a decoder is of a source. A setter may also come before the step for which its object is made. */
 static void list_steps(const fk_draft *draft, fk_grade grade, fk_moves *moves) {
   const fk_outline *outline = draft->outline;
+  const fk_type *derived[FK_MOST_OBJECTS];
+  size_t derived_count = 0;
   FK_EACH_FUNCTION(each, draft->api) {
-    bool follows = false;
-    size_t precedes = outline->count;
+    if (each->hints == FK_HINT_MAKES && each->result.base == FK_TYPE_RECORD &&
+        derived_count < FK_COUNT(derived) && takes_an_object(draft, each)) {
+      derived[derived_count++] = &each->result;
+    }
+  }
+  FK_EACH_FUNCTION(each, draft->api) {
     bool sets = (each->hints & (FK_HINT_SETS | FK_HINT_INITIALIZES)) != 0;
     if (each->danger != NULL || each->hints & (FK_HINT_FREES | FK_HINT_PRIVATE) ||
         position_of(outline, each) < outline->count) {
       continue;
     }
-    for (size_t i = 0; i < each->parameter_count; i++) {
-      for (const fk_object *object = draft->objects; object < draft->objects + draft->object_count;
-           object++) {
-        bool takes = fk_accepts(draft->api, &each->parameters[i].type, &object->type);
-        follows = follows || takes;
-        precedes = takes && i == 0 && object->made && !each->parameters[0].type.constant
-                       ? object->step
-                       : precedes;
-      }
+    bool follows = takes_an_object(draft, each);
+    for (size_t i = 0; i < derived_count && !sets && !(each->hints & FK_HINT_WRITES); i++) {
+      follows = follows || fk_accepts(draft->api, &each->parameters[0].type, derived[i]);
     }
+    size_t precedes = sets ? step_to_precede(draft, each) : outline->count;
     if (follows && grade >= FK_FINDS && may_come_last(draft, each)) {
       add_step(draft, each, outline->count, promise_of_step(draft, each) - 3 * sets, moves);
     }
-    if (precedes < outline->count && sets) {
+    if (precedes < outline->count) {
       add_step(draft, each, precedes, promise_of_step(draft, each), moves);
     }
   }

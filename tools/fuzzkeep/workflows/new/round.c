@@ -2,6 +2,7 @@
 #include "core/words.h"
 #include "output/console.h"
 #include "run/signals.h"
+#include "workflows/draft/examples.h"
 #include "workflows/new/batch.h"
 
 #include <stdlib.h>
@@ -83,6 +84,11 @@ void fk_propose(fk_contest *self, fk_climber *owner, size_t quota) {
   fk_moves *moves = &owner->next;
   size_t first = self->attempt_count;
   owner->known.bytes.size = owner->known.count = 0;
+  const json_t *strings = fk_strings_in_examples(candidate->library->examples, candidate->function);
+  for (size_t i = 0; i < json_array_size(strings); i++) {
+    const json_t *each = json_array_get(strings, i);
+    fk_pack_add(&owner->known, json_string_value(each), json_string_length(each));
+  }
   fk_pack_add_all(&owner->known, &candidate->trial.found);
   fk_pack_add_all(&owner->known, &owner->failing);
   add_attempt(self, owner, &(fk_move){candidate->outline, .name = ""}, texts);
@@ -140,7 +146,7 @@ static double value_of(const fk_attempt *self, const fk_attempt *best) {
       trial->given_reach < 0.9 * best->item.trial.given_reach) {
     return 0;
   }
-  value *= trial->prints ? 0.7 : 1;
+  value *= (trial->prints ? 0.7 : 1) * (1 - 0.2 * trial->unended);
   return value * (trial->leaked > 0 && trial->leaked < best->item.trial.leaked ? 1.1 : 1);
 }
 
@@ -151,17 +157,23 @@ static int most_valuable_first(const void *a, const void *b) {
                                     : (one->item.trial.number < other->item.trial.number ? -1 : 1);
 }
 
+/* Until something depends on the input, any more code shows the way. */
+static double depth_of(const fk_attempt *self, const fk_attempt *best) {
+  const fk_trial *trial = &self->item.trial;
+  return best->item.trial.given_reach > 0 ? trial->given_reach : (double)trial->edges;
+}
+
 static void suggest_repairs(fk_climber *owner, fk_attempt *const *attempts, size_t count) {
   const fk_attempt *best = attempts[0];
   double above = 1e9;
   for (int turn = 0; turn < MOST_HOPEFUL; turn++) {
     const fk_attempt *hopeful = NULL;
-    double least = best->item.trial.given_reach * 1.05 + 1;
+    double least = depth_of(best, best) * 1.05 + 1;
     for (size_t i = 1; i < count; i++) {
-      const fk_trial *trial = &attempts[i]->item.trial;
-      if (trial->grade != FK_PASSES && trial->given_reach > least && trial->given_reach < above) {
+      double depth = depth_of(attempts[i], best);
+      if (attempts[i]->item.trial.grade != FK_PASSES && depth > least && depth < above) {
         hopeful = attempts[i];
-        least = trial->given_reach;
+        least = depth;
       }
     }
     if (hopeful == NULL) {

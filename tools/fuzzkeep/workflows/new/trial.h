@@ -48,6 +48,7 @@ typedef struct fk_trial {
   double reach;       /* those that depend on the input, weighed */
   double given_reach; /* the same before the search, which is chance */
   uint64_t leaked;
+  double unended; /* the share of inputs for which its loop did not end by itself */
   bool prints;
   fk_pack found;    /* what it needs of `known` and of the search to take those edges */
   fk_pack failing;  /* a generated input on which it failed */
