@@ -86,8 +86,8 @@ function(_fuzzkeep_survey_library library own)
   endif()
 endfunction()
 
-# Lists the project's own executables that no target fuzzes, also in `out`. Reads `folder` and
-# `bundled`.
+# Lists the project's own executables that no target fuzzes. `out` is empty if there is none. Reads
+# `folder` and `bundled`.
 function(_fuzzkeep_survey_programs out)
   _fuzzkeep_recall(targets)
   _fuzzkeep_targets_of_type(programs EXECUTABLE)
@@ -95,16 +95,14 @@ function(_fuzzkeep_survey_programs out)
     get_property(fuzzed TARGET ${name}_fuzz_harness PROPERTY _FUZZKEEP_PROGRAM)
     list(REMOVE_ITEM programs ${name}_fuzz_harness ${fuzzed})
   endforeach()
-  set(lines "format 1\n")
   set(listed "")
   foreach(program IN LISTS programs)
     _fuzzkeep_is_own_library(own ${program})
     if(own)
-      string(APPEND lines "program ${program}\n")
-      list(APPEND listed ${program})
+      string(APPEND listed "program ${program}\n")
     endif()
   endforeach()
-  file(WRITE "${folder}/.programs" "${lines}")
+  file(WRITE "${folder}/.programs" "format 1\n${listed}")
   set(${out} "${listed}" PARENT_SCOPE)
 endfunction()
 

@@ -120,8 +120,6 @@ void fk_include_definition(fk_draft *draft, const fk_type *type);
 
 /* input.c */
 
-/* How well a parameter of the function suits as the input: from 0, for none, to 1. */
-double fk_fitness_for_input(fk_api *api, const fk_function *function);
 /* Sets the arguments for the input, and for each output buffer with its length. */
 void fk_pass_buffers(fk_call *call, bool is_entry);
 

@@ -1,7 +1,7 @@
 /* The objects of a draft: which one a parameter gets, and what makes and frees each. */
 #include "core/words.h"
-#include "workflows/draft/draft.h"
 #include "workflows/draft/examples.h"
+#include "workflows/draft/ways.h"
 
 #include <string.h>
 

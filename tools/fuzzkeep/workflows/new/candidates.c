@@ -5,6 +5,7 @@
 #include "workflows/coverage/calls.h"
 #include "workflows/coverage/measure.h"
 #include "workflows/draft/examples.h"
+#include "workflows/draft/ways.h"
 #include "workflows/session/build.h"
 
 #include <stdlib.h>

@@ -95,6 +95,7 @@ bool fk_rig_open(fk_rig *rig, const fk_library *library) {
   fk_command_add(&clang, "-O2", "-w", "-fPIC", "-D_GNU_SOURCE", "-DFK_IN_EXECUTABLE", "-c", NULL);
   fk_strings_printf(&clang.arguments, "-I%s/lib", rig->session->project.root);
   fk_strings_printf(&clang.arguments, "%s/lib/survey/driver.c", rig->session->project.root);
+  fk_strings_printf(&clang.arguments, "%s/lib/survey/confine.c", rig->session->project.root);
   fk_strings_printf(&clang.arguments, "%s/lib/intercept/module_hooks.c",
                     rig->session->project.root);
   clang.directory = rig->folder;
@@ -164,6 +165,7 @@ bool fk_rig_link(fk_rig *rig, const fk_strings *words, json_t *missing, fk_bytes
   FK_COMMAND(clang);
   fk_command_add(&clang, rig->tree->clang, "--driver-mode=g++", NULL);
   fk_strings_printf(&clang.arguments, "%s/driver.o", rig->folder);
+  fk_strings_printf(&clang.arguments, "%s/confine.o", rig->folder);
   fk_strings_printf(&clang.arguments, "%s/module_hooks.o", rig->folder);
   fk_strings_add_all(&clang.arguments, words);
   fk_add_libfuzzer_libraries(words, &clang.arguments);
