@@ -20,7 +20,7 @@
 enum {
   MOST_MODULES = 256,
   MOST_LEAKS = 200,
-  MOST_LEAD = 6,  /* of the crashes over the passes */
+  MOST_LEAD = 4,  /* of the crashes over the passes */
   MOST_COST = 32, /* of a trial's crashes; each costs 1 */
   MOST_THOROUGH_COST = 128,
   TIMEOUT_COST = 11,
@@ -44,7 +44,7 @@ __attribute__((weak)) int fk_draft_initialize(int *argc, char ***argv);
 
 typedef struct module {
   uint8_t *counters; /* libFuzzer clears them */
-  bool *seen;
+  uint8_t *seen;     /* by an input, and in the second bit by a blank */
   size_t count;
 } module;
 
@@ -62,6 +62,7 @@ typedef struct progress {
   long crashes;
   long cost; /* of those */
   bool may_resume;
+  bool has_no_blanks;
   bool finished;
 } progress;
 
@@ -79,6 +80,7 @@ static long earlier_ms; /* of the processes that crashed */
 static bool lists_edges;
 static off_t restored;              /* bytes of the kept inputs that this process's libFuzzer has */
 static bool restores;               /* with the next input */
+static size_t blank_size;           /* of the next input, or 0 */
 static volatile sig_atomic_t ticks; /* of this input */
 
 void fk_module_loaded(uint8_t *counters, size_t count, const uintptr_t *places) {
@@ -109,6 +111,7 @@ static void log_edges(void) {
   static unsigned leaks;
   fk_trial_entry *entry = &shared->entry;
   bool crashed = entry->crash[0] != '\0';
+  uint8_t mark = entry->number == FK_BLANK ? 2 : 1;
   for (size_t i = 0; i < module_count && modules[i].seen != NULL; i++) {
     for (size_t edge = 0; edge < modules[i].count; edge++) {
       uint64_t word = 1;
@@ -119,11 +122,11 @@ static void log_edges(void) {
         edge += word == 0 ? sizeof word - 1 : 0;
         continue;
       }
-      bool is_new = !modules[i].seen[edge];
+      bool is_new = (modules[i].seen[edge] & mark) == 0;
       entry->edges++;
       entry->new_edges += is_new;
-      modules[i].seen[edge] |= !crashed;
-      if ((is_new || (lists_edges && shared->search_end_ms == 0)) &&
+      modules[i].seen[edge] |= crashed ? 0 : mark;
+      if ((is_new || (lists_edges && shared->search_end_ms == 0 && mark == 1)) &&
           entry->listed < sizeof listed / sizeof *listed) {
         listed[entry->listed++] = (uint64_t)i << 32 | edge;
       }
@@ -137,9 +140,7 @@ static void log_edges(void) {
 static void name_crash(const char *kind) {
   snprintf(shared->entry.crash, sizeof shared->entry.crash, "%s", kind);
   shared->entry.is_hopeless = !shared->may_resume || ++shared->crashes > shared->passes + MOST_LEAD;
-  if (shared->next_number < FK_FIRST_GIVEN) { /* the other rows would crash too */
-    shared->next_number = FK_FIRST_GIVEN;
-  }
+  shared->has_no_blanks |= shared->entry.number == FK_BLANK; /* the others would crash too */
   shared->cost += strcmp(kind, FK_TOO_SLOW) == 0 ? TIMEOUT_COST : 1;
   shared->entry.is_last =
       shared->entry.is_hopeless || shared->cost >= (lists_edges ? MOST_THOROUGH_COST : MOST_COST);
@@ -227,10 +228,9 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
   if (restores) {
     return read_input(kept_file, &restored, data);
   }
-  if (shared->next_number < FK_FIRST_GIVEN) {
-    given = shared->next_number <= 8 ? shared->next_number : 1U << (shared->next_number - 5);
-    memset(data, '\n', given);
-    return given;
+  if (blank_size > 0) {
+    memset(data, '\n', blank_size);
+    return blank_size;
   }
   while (shared->search_end_ms == 0 &&
          (given = read_input(given_file, &shared->given, shared->input)) > 0) {
@@ -385,8 +385,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     return 0;
   }
-  *entry = (fk_trial_entry){.size = (uint32_t)size, .number = shared->next_number++};
+  *entry = (fk_trial_entry){(uint32_t)size, blank_size > 0 ? FK_BLANK : shared->next_number++};
   memcpy(shared->input, data, size);
+  if (blank_size > 0) {
+    blank_size = 0;
+    draft(data, size);
+    log_edges();
+    return 0;
+  }
   if (entry->number == 1) {
     give_a_path();
   }
@@ -396,10 +402,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     entry->leaked = run(data, size);
   }
   log_edges();
-  shared->passes += entry->number >= FK_FIRST_GIVEN;
+  shared->passes++;
   if (entry->new_edges > 0 && size > 0) {
     write_entry(kept_file, NULL, 0);
     restored = shared->kept += (off_t)(sizeof *entry + size);
+    blank_size = entry->number >= FK_FIRST_GIVEN && !shared->has_no_blanks ? size : 0;
   }
   return 0;
 }

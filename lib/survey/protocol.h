@@ -1,10 +1,10 @@
 /* What `fuzzkeep new` and driver.c tell each other. All files are in the driver's current folder.
  *
  * FUZZKEEP_TRIALS is "<jobs> <milliseconds> <whether to list edges> <n>...". The trial <n> runs the
- * function fk_draft_<n>: on the empty input, on rows of line ends, on the inputs in <n>.in, and
- * then on libFuzzer's. The rows show which edges need only some size, and no content. It goes on
- * after a crash, unless most inputs have crashed. Each file is a row of entries, and the input
- * follows each.
+ * function fk_draft_<n>: on the empty input, on a line end, on the inputs in <n>.in, and then on
+ * libFuzzer's. Each that takes a new edge is followed by a blank: as many line ends. That shows
+ * which edges need only a size. The trial goes on after a crash, unless most inputs have crashed.
+ * Each file is a row of entries, and the input follows each.
  *
  *   <n>.in    the given inputs; only `size` is set
  *   <n>.log   each input that took a new edge, leaked or crashed. With edges, each given one too.
@@ -15,7 +15,8 @@
 #include <stdint.h>
 
 enum {
-  FK_FIRST_GIVEN = 16,
+  FK_FIRST_GIVEN = 2,
+  FK_BLANK = INT32_MAX,   /* the number of each */
   FK_MOST_REPEATS = 1000, /* of a loop in a draft */
   FK_LARGEST_SAMPLE = 256 * 1024
 };
@@ -24,7 +25,7 @@ typedef struct fk_trial_entry {
   uint32_t size;
   uint32_t number; /* of the execution, from 0; a given input that is left out keeps its own */
   uint32_t edges;
-  uint32_t new_edges;   /* that no input has taken without a crash */
+  uint32_t new_edges;   /* that no input has taken without a crash; of a blank, that no blank has */
   uint32_t leaked;      /* bytes, and one for each descriptor */
   uint32_t listed;      /* so many follow the input, as uint64_t: the new edges, or else all */
   uint32_t is_unended;  /* the draft's loop ran to its limit */

@@ -42,6 +42,10 @@ static const char *pass_number(fk_call *call, size_t index) {
       fk_has_word(parameter->name, "max* limit depth width height dpi scale rate *size cap*")) {
     fk_strings_add_once(&options, "64");
   }
+  if (type->base == FK_TYPE_INTEGER && draft->intake != FK_INTAKE_NONE && index > 0 &&
+      fk_has_word(parameter->name, "*length len") && !fk_is_bytes(&parameter[-1].type)) {
+    fk_strings_add(&options, fk_cast(draft, "static", type->name, "size"));
+  }
   FK_STRINGS(usual);
   for (size_t i = 0; i < values.count; i++) {
     fk_strings_add_many(&usual, fk_strings_has(&options, values.items[i]) ? values.items[i] : NULL,

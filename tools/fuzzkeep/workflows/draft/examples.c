@@ -1,5 +1,6 @@
 #include "workflows/draft/examples.h"
 #include "core/quoted.h"
+#include "core/secrets.h"
 #include "core/words.h"
 #include "support/read.h"
 
@@ -13,6 +14,7 @@ enum {
   LONGEST_CONSTANT = 60,
   RECENT = 6,
   MOST_CONSTANTS = 3,
+  LONGEST_STRING = 4000,
   MOST_STRINGS = 100
 };
 
@@ -109,7 +111,8 @@ static const char *read_string(const char *at, bool is_raw, json_t *strings) {
     end = next;
     at = next += strspn(next, " \t\r\n");
   }
-  if (end[-1] == '"' && bytes.size > 0 && bytes.size <= FARTHEST_VALUE) {
+  if (end[-1] == '"' && bytes.size > 0 && bytes.size <= LONGEST_STRING &&
+      fk_find_secret(&bytes) == NULL) {
     json_array_append_new(strings, json_stringn_nocheck(bytes.data, bytes.size));
   }
   return end;

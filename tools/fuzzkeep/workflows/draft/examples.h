@@ -15,7 +15,8 @@ size_t fk_uses_in_examples(const json_t *examples, const fk_function *function);
 /* How often `second` is called shortly after `first`. */
 size_t fk_follows_in_examples(const json_t *examples, const fk_function *first,
                               const fk_function *second);
-/* An array of the string literals near its calls, or NULL. They may hold any bytes. */
+/* An array of the string literals near its calls, or NULL. They may hold any bytes, but none looks
+ * like a secret. */
 const json_t *fk_strings_in_examples(const json_t *examples, const fk_function *function);
 /* Appends the commonest few that stand at that position of its calls, unless the list has them. */
 void fk_constants_in_examples(const json_t *examples, const fk_function *function, size_t position,

@@ -85,6 +85,9 @@ static const fk_object *find_object(fk_draft *draft, const fk_type *parameter,
 }
 
 static bool is_freed_through(fk_api *api, const fk_type *parameter, const fk_type *type) {
+  if (type->constant && !parameter->constant) {
+    return false;
+  }
   if (type->base != FK_TYPE_RECORD) {
     return parameter->pointers == 1 &&
            (parameter->base == FK_TYPE_VOID || parameter->base == type->base);
@@ -101,16 +104,20 @@ static const char *call_to_free(fk_draft *draft, const fk_function *function,
   for (size_t i = 0; i < function->parameter_count; i++) {
     const fk_parameter *parameter = &function->parameters[i];
     const fk_object *other = find_object(draft, &parameter->type, NULL);
+    bool is_text = taken && parameter->type.base == FK_TYPE_CHAR && parameter->type.constant &&
+                   fk_has_word(parameter->name, "file* func*"); /* of the caller */
     if (!taken && is_freed_through(draft->api, &parameter->type, &object->type)) {
       taken = true;
       other = object;
-    } else if (other == NULL && !parameter->has_default &&
+    } else if (other == NULL && !parameter->has_default && !is_text &&
                (parameter->type.pointers > 0 ||
                 !fk_is_one_of(parameter->type.name, "int bool _Bool"))) {
       return NULL;
     }
     if (other != NULL || !parameter->has_default) {
-      fk_strings_add(&arguments, other != NULL ? as_argument(draft, other, &parameter->type) : "0");
+      fk_strings_add(&arguments, other != NULL ? as_argument(draft, other, &parameter->type)
+                                 : is_text     ? "__FILE__"
+                                               : "0");
     }
   }
   if (taken && function->calling == FK_CALL_METHOD) {
@@ -158,7 +165,9 @@ static void choose_destructor(fk_call *call, const fk_object *object) {
   ranking found = {0};
   FK_STRINGS(options);
   FK_STRINGS(times);
-  if (type->constant || type->wrapped || type->reference ||
+  bool is_lent = type->constant && !(type->base == FK_TYPE_RECORD && type->pointers == 1 &&
+                                     function->hints & FK_HINT_MAKES);
+  if (is_lent || type->wrapped || type->reference ||
       (type->pointers == 0 && fk_constructs_itself(type))) {
     return;
   }

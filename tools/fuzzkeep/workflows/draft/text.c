@@ -33,7 +33,7 @@ static bool is_taken(const fk_draft *draft, const char *name) {
           name,
           "data size returned struct union enum class this new delete default template operator "
           "namespace auto char int long short float double bool void const signed unsigned "
-          "register static case switch") ||
+          "register static case switch public private protected") ||
       fk_strings_has(&draft->names, name) || fk_set_has(draft->api->types, name);
   FK_EACH_FUNCTION(each, draft->api) {
     taken = taken || fk_equal(each->qualified, name) || fk_equal(each->space, name);

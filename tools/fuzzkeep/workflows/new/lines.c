@@ -96,6 +96,7 @@ char *fk_target_name(const fk_candidate *candidate) {
 void fk_lines_free(fk_lines *lines) {
   fk_strings_free(&lines->sources);
   fk_strings_free(&lines->folders);
+  fk_strings_free(&lines->seeds);
 }
 
 char *fk_print_lines(const fk_lines *self) {
@@ -113,6 +114,7 @@ char *fk_print_lines(const fk_lines *self) {
   }
   fk_strings_add_many(&libraries, self->needs_math ? "m" : NULL, NULL);
   fk_choose_seeds(self->sampled, &seeds);
+  fk_add_missing(&seeds, &self->seeds, &(fk_strings){0});
   fk_add_missing(&seeds, &candidate->trial.fatal, &(fk_strings){0});
   fk_strings_add_many(&dictionary, fk_find_dictionary(self->repository, self->sources.items[0]),
                       NULL);

@@ -18,6 +18,7 @@ typedef struct fk_lines {
   const fk_library *library; /* the candidate's, for the language of the sources */
   fk_strings sources;
   fk_strings folders;
+  fk_strings seeds; /* beside the files that the trial chooses */
   bool needs_math;  /* which a trial gets with its sanitizers */
   bool needs_quiet; /* a trial is built without the project's warnings */
 } fk_lines;

@@ -1,6 +1,7 @@
 #include "workflows/new/moves.h"
 #include "core/words.h"
 #include "workflows/draft/examples.h"
+#include "workflows/draft/ways.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -195,6 +196,10 @@ static void list_steps(const fk_draft *draft, fk_grade grade, fk_moves *moves) {
       follows = follows || fk_accepts(draft->api, &each->parameters[0].type, derived[i]);
     }
     size_t precedes = sets ? step_to_precede(draft, each) : outline->count;
+    if ((follows || precedes < outline->count) &&
+        fk_list_ways(draft->api, each, false).items[0].intake == FK_INTAKE_PATH) {
+      continue; /* there is no other file to give it */
+    }
     if (follows && grade >= FK_FINDS && may_come_last(draft, each)) {
       add_step(draft, each, outline->count, promise_of_step(draft, each) - 3 * sets, moves);
     }

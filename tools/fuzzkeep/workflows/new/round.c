@@ -49,7 +49,8 @@ static void add_attempt(fk_contest *self, fk_climber *owner, const fk_move *move
   *added = (fk_attempt){.climber = owner, .move = {move->outline, fk_copy(move->name), 0, 0}};
   json_incref(added->move.outline.choices);
   added->item.library = owner->candidate->library;
-  added->item.trial = (fk_trial){.number = ++self->candidates->rig.numbers, .known = &owner->known};
+  added->item.trial = (fk_trial){
+      .number = ++self->candidates->rig.numbers, .known = &owner->known, .shown = owner->shown};
   fk_write_draft(owner->candidate, &added->move.outline, added->item.trial.number,
                  &added->item.draft);
   if (plain.open.count > 0) {
@@ -89,6 +90,7 @@ void fk_propose(fk_contest *self, fk_climber *owner, size_t quota) {
     const json_t *each = json_array_get(strings, i);
     fk_pack_add(&owner->known, json_string_value(each), json_string_length(each));
   }
+  owner->shown = owner->known.count;
   fk_pack_add_all(&owner->known, &candidate->trial.found);
   fk_pack_add_all(&owner->known, &owner->failing);
   add_attempt(self, owner, &(fk_move){candidate->outline, .name = ""}, texts);

@@ -18,7 +18,8 @@ enum {
 typedef struct fk_climber {
   fk_candidate *candidate;
   fk_pack failing; /* inputs on which any of its drafts failed */
-  fk_pack known;
+  fk_pack known;   /* these two are as in its trials */
+  size_t shown;
   json_t *losses;     /* by the name of each move */
   fk_moves next;      /* which the last round suggests */
   fk_moves crashing;  /* each has only a call or a constant, with which a draft crashed on a file */

@@ -76,3 +76,7 @@ void fk_choose_seeds(const fk_trial *trial, fk_strings *seeds) {
   fk_edges_free(&reached);
   fk_strings_sort(seeds);
 }
+
+bool fk_needs_strings(const fk_trial *trial) {
+  return 100 * trial->edges_of_strings > LEAST_FIRST_PERCENT * trial->edges;
+}

@@ -6,5 +6,7 @@
 
 /* Appends the real paths of files, and of folders in which most files are such inputs. */
 void fk_choose_seeds(const fk_trial *trial, fk_strings *seeds);
+/* Whether the strings of the examples reach enough beyond those files to be seeds too. */
+bool fk_needs_strings(const fk_trial *trial);
 
 #endif

@@ -2,7 +2,6 @@
 #include "core/words.h"
 #include "os/files.h"
 #include "support/read.h"
-#include "survey/protocol.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,6 +33,7 @@ void fk_pack_add_all(fk_pack *pack, const fk_pack *more) {
 void fk_trial_free(fk_trial *trial) {
   fk_bytes_free(&trial->found.bytes);
   fk_bytes_free(&trial->failing.bytes);
+  fk_bytes_free(&trial->strings.bytes);
   fk_edges_free(&trial->noise);
   fk_samples_free(&trial->samples);
   fk_strings_free(&trial->fatal);
@@ -41,7 +41,7 @@ void fk_trial_free(fk_trial *trial) {
 
 void fk_trial_reset(fk_trial *trial) {
   fk_trial_free(trial);
-  *trial = (fk_trial){trial->number, .known = trial->known, .code_size = trial->code_size};
+  *trial = (fk_trial){trial->number, trial->known, trial->shown, .code_size = trial->code_size};
 }
 
 void fk_refuse(fk_trial *trial, fk_grade grade, const char *format, ...) {
@@ -58,8 +58,7 @@ static void read_file_of(const fk_rig *rig, const fk_trial *trial, const char *e
   fk_remove(path);
 }
 
-/* Returns the input, or NULL at the end. */
-static const char *next_entry(const fk_bytes *log, size_t *at, fk_trial_entry *entry) {
+const char *fk_next_entry(const fk_bytes *log, size_t *at, fk_trial_entry *entry) {
   if (log->size - *at < sizeof *entry) {
     return NULL;
   }
@@ -110,14 +109,19 @@ static void add_listed(fk_edges *edges, const fk_trial_entry *entry, const char 
   free(aligned);
 }
 
-static void count_edges(const reading *self, size_t number, size_t count) {
+/* Returns how many of an input's edges are new, and adds them. */
+static size_t count_edges(reading *self, const fk_trial_entry *entry, const char *input) {
+  size_t number = entry->number;
+  size_t before = self->passed.count;
+  add_listed(&self->passed, entry, input);
+  size_t count = self->passed.count - before;
   double reach = (double)FK_MIN(count, sample_of(self, number) ? SIZE_MAX : (size_t)LONGEST_LEAP) *
                  (number < FK_FIRST_GIVEN ? 0
                   : number < FIRST_SAMPLE ? 0.25
                                           : 1);
-  self->trial->edges += count;
   self->trial->reach += reach;
   self->trial->given_reach += number < self->searched ? reach : 0;
+  return count;
 }
 
 static void note_fatal(const reading *self, size_t number) {
@@ -129,8 +133,13 @@ static void note_fatal(const reading *self, size_t number) {
 static void note_pass(reading *self, const fk_trial_entry *entry, const char *input) {
   fk_trial *trial = self->trial;
   const char *path = sample_of(self, entry->number);
-  count_edges(self, entry->number, entry->new_edges);
-  add_listed(&self->passed, entry, input);
+  bool is_shown =
+      entry->number >= self->generated && entry->number < self->generated + trial->shown;
+  size_t count = count_edges(self, entry, input);
+  if (is_shown && count > 0 && entry->leaked == 0) {
+    fk_pack_add(&trial->strings, input, entry->size);
+    trial->edges_of_strings += count;
+  }
   trial->leaked += entry->number < self->searched ? entry->leaked : 0;
   if (entry->number < FIRST_SAMPLE) {
     add_listed(&trial->noise, entry, input);
@@ -155,9 +164,15 @@ static void read_log(reading *self, const fk_bytes *log) {
   size_t noise_depth = 0;
   size_t unended = 0;
   const char *input = NULL;
-  for (size_t at = 0; (input = next_entry(log, &at, &entry)) != NULL;) {
+  for (size_t at = 0; (input = fk_next_entry(log, &at, &entry)) != NULL;) {
     if (entry.crash[0] != '\0') {
       *FK_APPEND(self->crashes, self->crash_count) = (crash){entry, input};
+    } else if (entry.number == FK_BLANK) {
+      add_listed(&self->passed, &entry, input);
+    }
+  }
+  for (size_t at = 0; (input = fk_next_entry(log, &at, &entry)) != NULL;) {
+    if (entry.crash[0] != '\0' || entry.number == FK_BLANK) {
       continue;
     }
     note_pass(self, &entry, input);
@@ -190,11 +205,7 @@ static fk_grade grade_crash(reading *self, const crash *found, size_t passed) {
   const fk_trial_entry *entry = &found->entry;
   const char *sample = sample_of(self, entry->number);
   bool is_limit = fk_is_one_of(entry->crash, FK_TOO_SLOW " " FK_TOO_LARGE);
-  FK_EDGES(edges);
-  add_listed(&edges, entry, found->input);
-  size_t unpassed = fk_edges_beyond(&edges, &self->passed);
-  count_edges(self, entry->number, unpassed);
-  fk_edges_add(&self->passed, edges.items, edges.count);
+  size_t unpassed = count_edges(self, entry, found->input);
   if (is_limit && sample != NULL && (!entry->is_last || self->rig->costly.count < MOST_COSTLY)) {
     fk_strings_add_once(&self->rig->costly, sample);
     self->is_cut_short = entry->is_last;
@@ -248,6 +259,7 @@ void fk_grade_trial(fk_rig *rig, const fk_pack *given, const char *complaint, fk
   read_log(&self, &log);
   trial->prints = output.size > QUIET_OUTPUT * (self.crash_count + 1);
   grade_crashes(&self);
+  trial->edges = self.passed.count;
   if (log.size == 0) {
     fk_refuse(trial, FK_UNBUILT, "did not start%s%s", complaint != NULL ? ": " : "",
               complaint != NULL ? complaint : "");

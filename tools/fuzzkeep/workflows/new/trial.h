@@ -1,12 +1,13 @@
 /* One short run of a draft, and its grade. lib/survey/driver.c is the other side.
  *
- * A trial starts with noise, goes on to files of the repository and to inputs that earlier trials
- * found, and ends in a short search by libFuzzer. What noise reaches counts for less: an encoder
- * does much with any bytes, and a parser only with the right ones. */
+ * A trial starts with noise, goes on to files of the repository, to strings of its examples and to
+ * inputs that earlier trials found, and ends in a short search by libFuzzer. What noise reaches
+ * counts for less: an encoder does much with any bytes, and a parser only with the right ones. */
 #ifndef FUZZKEEP_WORKFLOWS_NEW_TRIAL_H
 #define FUZZKEEP_WORKFLOWS_NEW_TRIAL_H
 
 #include "core/cover.h"
+#include "survey/protocol.h"
 #include "workflows/new/library.h"
 #include "workflows/new/repository.h"
 
@@ -33,11 +34,14 @@ typedef struct fk_pack {
 
 void fk_pack_add(fk_pack *pack, const void *data, size_t size);
 void fk_pack_add_all(fk_pack *pack, const fk_pack *more);
+/* Returns the input at that offset of a pack or a log, or NULL at the end. */
+const char *fk_next_entry(const fk_bytes *log, size_t *at, fk_trial_entry *entry);
 
-/* Set the first two members, and the rest to zero. */
+/* Set the first three members, and the rest to zero. */
 typedef struct fk_trial {
   size_t number;        /* from fk_rig.numbers */
-  const fk_pack *known; /* inputs that earlier trials found */
+  const fk_pack *known; /* strings of the examples, and inputs that earlier trials found */
+  size_t shown;         /* how many are such strings */
 
   fk_grade grade;
   char why[256];      /* it does not pass */
@@ -50,7 +54,9 @@ typedef struct fk_trial {
   uint64_t leaked;
   double unended; /* the share of inputs for which its loop did not end by itself */
   bool prints;
-  fk_pack found;    /* what it needs of `known` and of the search to take those edges */
+  fk_pack found;   /* what it needs of `known` and of the search to take those edges */
+  fk_pack strings; /* those of the examples that took more edges than the files */
+  size_t edges_of_strings;
   fk_pack failing;  /* a generated input on which it failed */
   fk_strings fatal; /* the first samples on which it failed */
   fk_edges noise;   /* these two only if it was thorough */

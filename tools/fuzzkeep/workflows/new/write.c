@@ -4,9 +4,11 @@
 #include "support/read.h"
 #include "workflows/new/declare.h"
 #include "workflows/new/lines.h"
+#include "workflows/new/seeds.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -149,6 +151,22 @@ static bool write_harness(const fk_candidate *candidate, const char *path, fk_st
   return true;
 }
 
+/* Gives each string that a trial needed a file in `folder`. */
+static bool write_strings(const fk_trial *trial, const char *folder, fk_error *error) {
+  fk_trial_entry entry;
+  const char *input = NULL;
+  for (size_t at = 0; (input = fk_next_entry(&trial->strings.bytes, &at, &entry)) != NULL;) {
+    FK_AUTO char *path = fk_format("%s/%016" PRIx64, folder, fk_hash(input, entry.size));
+    bool created = false;
+    if (!create(path, &(fk_bytes){(char *)input, entry.size, 0}, &created, error)) {
+      return false;
+    }
+  }
+  fk_say("Wrote %zu string%s of your sources to %s", FK_PLURAL(trial->strings.count),
+         fk_shown_path(folder));
+  return true;
+}
+
 /* A harness that could not be tried gets the seeds of the best draft for a library of its own. */
 static const fk_trial *trial_for_seeds(const fk_candidates *candidates,
                                        const fk_candidate *candidate) {
@@ -185,6 +203,12 @@ bool fk_offer(const fk_candidates *candidates, const fk_candidate *candidate, bo
     fk_strings_printf(&lines.sources, "%s/fuzz/%s_fuzz.%s", candidates->repository.source, name,
                       candidate->library->cxx ? "cpp" : "c");
     if (!write_harness(candidate, lines.sources.items[0], &lines.folders, &ready, &error)) {
+      return fk_session_misused(session, error.text);
+    }
+  }
+  if (ready && (declare || candidate->function != NULL) && fk_needs_strings(lines.sampled)) {
+    fk_strings_printf(&lines.seeds, "%s/fuzz/%s_seeds", candidates->repository.source, name);
+    if (!write_strings(lines.sampled, lines.seeds.items[0], &error)) {
       return fk_session_misused(session, error.text);
     }
   }
