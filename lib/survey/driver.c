@@ -187,6 +187,7 @@ const char *fk_draft_file(const uint8_t *data, size_t size) {
 /* For a draft's loop. */
 int fk_draft_repeats(size_t count, size_t size) {
   bool repeats = count <= size && count < FK_MOST_REPEATS;
+  shared->entry.loops = true;
   shared->entry.is_unended |= !repeats;
   return repeats;
 }

@@ -28,7 +28,8 @@ typedef struct fk_trial_entry {
   uint32_t new_edges;   /* that no input has taken without a crash; of a blank, that no blank has */
   uint32_t leaked;      /* bytes, and one for each descriptor */
   uint32_t listed;      /* so many follow the input, as uint64_t: the new edges, or else all */
-  uint32_t is_unended;  /* the draft's loop ran to its limit */
+  uint16_t loops;       /* the draft came to its loop */
+  uint16_t is_unended;  /* that ran to its limit */
   uint16_t is_hopeless; /* no other input is run after its crash, since most crash */
   uint16_t is_last;     /* the same, for that reason or for the time that crashes have cost */
   char crash[32];       /* its kind, or "" */

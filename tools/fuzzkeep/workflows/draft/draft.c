@@ -98,7 +98,8 @@ static const char *choose_control(fk_call *call, bool is_entry) {
   fk_draft *draft = call->draft;
   const fk_function *function = call->function;
   bool tested = is_entry || call->on_success.count > 0;
-  bool repeats = !call->takes_input && draft->depth == 0 && !draft->loops;
+  bool repeats = !call->takes_input && draft->depth == 0 && !draft->loops &&
+                 !(function->hints & FK_HINT_WRITES);
   FK_STRINGS(tests);
   FK_STRINGS(options);
   for (size_t i = call->first_object; draft->second && i < draft->object_count; i++) {

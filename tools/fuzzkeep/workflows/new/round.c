@@ -148,7 +148,7 @@ static double value_of(const fk_attempt *self, const fk_attempt *best) {
       trial->given_reach < 0.9 * best->item.trial.given_reach) {
     return 0;
   }
-  value *= (trial->prints ? 0.7 : 1) * (1 - 0.2 * trial->unended);
+  value *= (trial->prints ? 0.7 : 1) * (1 - 0.3 * trial->unended * trial->unended);
   return value * (trial->leaked > 0 && trial->leaked < best->item.trial.leaked ? 1.1 : 1);
 }
 

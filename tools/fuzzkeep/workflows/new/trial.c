@@ -162,6 +162,7 @@ static void read_log(reading *self, const fk_bytes *log) {
   fk_trial_entry deepest = {0};
   fk_trial_entry leak = {0};
   size_t noise_depth = 0;
+  size_t loops = 0;
   size_t unended = 0;
   const char *input = NULL;
   for (size_t at = 0; (input = fk_next_entry(log, &at, &entry)) != NULL;) {
@@ -177,7 +178,8 @@ static void read_log(reading *self, const fk_bytes *log) {
     }
     note_pass(self, &entry, input);
     counts[entry.leaked > 0] += entry.new_edges > 0;
-    unended += entry.is_unended && entry.new_edges > 0;
+    loops += entry.loops;
+    unended += entry.is_unended;
     deepest = entry.number < self->generated && entry.edges > deepest.edges ? entry : deepest;
     noise_depth = entry.number < FIRST_SAMPLE ? deepest.edges : noise_depth;
     if (entry.leaked > 0 && leak.leaked == 0) {
@@ -190,7 +192,7 @@ static void read_log(reading *self, const fk_bytes *log) {
   }
   /* If a valid file leaves nothing behind, the draft frees what it gets. */
   bool has_valid_file = deepest.edges > 2 * noise_depth;
-  trial->unended = (double)unended / (double)(counts[0] + counts[1] + 1);
+  trial->unended = (double)unended / (double)(loops + 1);
   trial->grade = FK_PASSES;
   if (leak.leaked > 0) {
     bool is_common = !has_valid_file && (leak.number == 0 || 2 * counts[1] > counts[0]);

@@ -52,7 +52,7 @@ typedef struct fk_trial {
   double reach;       /* those that depend on the input, weighed */
   double given_reach; /* the same before the search, which is chance */
   uint64_t leaked;
-  double unended; /* the share of inputs for which its loop did not end by itself */
+  double unended; /* the share of its loops that did not end by themselves */
   bool prints;
   fk_pack found;   /* what it needs of `known` and of the search to take those edges */
   fk_pack strings; /* those of the examples that took more edges than the files */
