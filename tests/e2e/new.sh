@@ -1070,3 +1070,119 @@ END
   SLOW=1 fuzzkeep new --function doc_parse --write
   expect_output 'took a trial too much.* Added these lines.* data/good_'
 }
+
+test_a_path_may_be_mere_text_and_no_draft_passes_for_the_size_of_its_input_or_with_a_wrong_length() {
+  put lib.h '#include <stddef.h>\nint path_check(const char *path);\nint parse_name(char *name, size_t size);
+int parse_line(const char *text, size_t size);\n'
+  cat >lib.c <<END
+#include "lib.h"
+#include <stdlib.h>
+#include <string.h>
+static volatile int seen;
+int path_check(const char *path) { switch (*path) { $(cases_of 97 102) } return *path == 'a' && getenv("BUG") ? (abort(), 1) : 0; }
+int parse_name(char *name, size_t size) { switch (size % 41) { $(cases_of 0 40) } memset(name, 0, size); return 0; }
+int parse_line(const char *text, size_t size) {
+  if (size > 0) switch (*text) { $(cases_of 97 102) }
+  return size > 0 && *text == 'a' ? (int)strlen(text) : 0;
+}
+END
+  put data/sample a
+  project <<<'add_library(lib lib.c)'
+  configure
+  expect_ready parse_line path_check
+  adopt path_check parse_line
+  expect_sample_shows_bug path_check
+  expect grep -q 'parse_line(.*, size);' fuzz/parse_line_fuzz.c
+}
+
+test_the_strings_of_the_tests_lead_a_draft_past_a_checksum_and_become_seeds_unless_they_are_secret() {
+  put lib.h 'int parse(const char *text);\n'
+  cat >lib.c <<END
+#include "lib.h"
+static volatile int seen;
+int parse(const char *text) {
+  unsigned sum = 0;
+  for (const char *at = text; *at; at++) sum = (sum * 31 + (unsigned char)*at) % 1000003;
+  switch (sum) { case 32508: seen = 1; break; case 462592: seen = 2; break; }
+  if (text[0] == 'g' && text[1] == 'h' && text[2] == 'p' && text[3] == '_') seen = 4;
+  return 0;
+}
+END
+  mkdir tests
+  cat >tests/check.cpp <<END
+int main() {
+  const char quote = '"', *table[] = {"one\n" "\x01two", R"x(raw "\n" text)x", "ghp_$(seq -s '' 11 28)"};
+  for (const char *each : table) parse(each);
+}
+END
+  project <<<'add_library(lib lib.c)'
+  configure
+  fuzzkeep new --write
+  expect_output 'SEEDS.* fuzz/parse_seeds\)'
+  expect grep -qxF 'raw "\n" text' fuzz/parse_seeds/*
+  expect grep -qx $'\x01two' fuzz/parse_seeds/*
+  refute grep -q ghp_ fuzz/parse_seeds/*
+}
+
+test_a_decoder_is_made_of_the_source_that_has_the_input_and_its_loop_ends_when_it_fails() {
+  cat >lib.h <<'END'
+#include <stddef.h>
+typedef const struct source *source_ref;
+typedef struct decoder decoder;
+source_ref source_create(const unsigned char *from, const unsigned char *to);
+void source_release(source_ref self);
+decoder *decoder_create(source_ref source, size_t length);
+int decoder_next(decoder *self);
+void _decoder_close(decoder *self, const char *file, int line);
+END
+  cat >lib.c <<END
+#include "lib.h"
+#include <stdlib.h>
+struct source { const unsigned char *from, *to; };
+struct decoder { const unsigned char *at, *end; int count; };
+static volatile int seen;
+source_ref source_create(const unsigned char *from, const unsigned char *to) {
+  struct source *self = malloc(sizeof *self);
+  *self = (struct source){from, to};
+  return self;
+}
+void source_release(source_ref self) { free((void *)self); }
+decoder *decoder_create(source_ref source, size_t length) {
+  decoder *self = calloc(1, sizeof *self);
+  self->at = source->from;
+  self->end = source->to;
+  return self;
+}
+int decoder_next(decoder *self) {
+  if (self->at == self->end) return 0;
+  switch (*self->at++) { $(cases_of 1 12) default: self->at = self->end; return 0; }
+  if (self->at[-1] == 12 && self->count == 3 && getenv("BUG")) abort();
+  if (self->count++ > 0) switch (self->at[-1]) { $(cases_of 1 12) }
+  return 1;
+}
+void _decoder_close(decoder *self, const char *file, int line) { free(self); }
+END
+  put data/sample '\001\002\003\014\004\005\006\007\010\011\012\013'
+  project <<<'add_library(lib lib.c)'
+  configure
+  adopt source_create
+  expect_sample_shows_bug source_create
+  expect grep -q 'decoder_next(.*) > 0' fuzz/source_create_fuzz.c
+}
+
+test_a_harness_that_is_there_gets_the_nearest_header_of_its_name_and_a_width_is_no_length() {
+  put lib.h 'int parse(const char *data, unsigned long size);\nint load_row(const unsigned char *pixels, int width);\n'
+  put lib.c "#include \"lib.h\"\nstatic volatile int seen;
+int parse(const char *data, unsigned long size) { if (size > 0) switch (*data) { $(cases_of 97 102) } return 0; }
+int load_row(const unsigned char *pixels, int width) { if (width > 9 && *pixels == 97) seen = pixels[3 * width - 1]; return 0; }\n"
+  put src/lib/CMakeLists.txt 'add_library(lib lib.c)\n' && mv lib.[ch] src/lib
+  put apps/fuzzers/own.c '#include <aid/aid.h>\nint LLVMFuzzerTestOneInput(const char *d, unsigned long n) { return parse(d, n); }\n'
+  put apps/include/aid/aid.h '#include "lib.h"\n'
+  put another/aid/aid.h '#error not this one\n'
+  project <<<'add_subdirectory(src/lib)'
+  configure
+  expect_ready parse
+  fuzzkeep new --write
+  expect_output '^Added these lines'
+  expect_output 'add_fuzz_target\(own .*INCLUDE_DIRECTORIES.* apps/include'
+}

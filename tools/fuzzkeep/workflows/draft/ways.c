@@ -43,7 +43,8 @@ int fk_likelihood_of_length(fk_slots in, size_t buffer, size_t index) {
                        : type->base == FK_TYPE_INTEGER && type->pointers == 1 && named;
   bool is_plain =
       distance < 2 &&
-      !fk_has_word(length->name, "fl*g* opt* mask mode depth level off* pos* index start");
+      !fk_has_word(length->name,
+                   "fl*g* opt* mask mode depth level off* pos* index start width height stride");
   bool is_of_output = of->type.constant && fk_has_word(length->name, "out* dst* dest*");
   bool is_of_another = index < buffer && index > 0 && fk_is_buffer(length - 1) &&
                        length[-1].type.base != FK_TYPE_VOID;

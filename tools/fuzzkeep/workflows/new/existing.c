@@ -57,6 +57,34 @@ typedef struct builder {
   fk_bytes output;
 } builder;
 
+/* Adds the folder of the repository's header that clang has missed; of several, the one nearest to
+ * the harness. Returns whether that is a new one. */
+static bool add_folder_of_missing(builder *self) {
+  const fk_strings *code = &self->candidates->repository.code;
+  const char *harness = self->candidate->sources.items[0];
+  FK_AUTO char *error = fk_first_error(fk_bytes_text(&self->output));
+  if (!fk_is_one_of(error, "'*'?file?not?found*")) {
+    return false;
+  }
+  FK_AUTO char *ending = fk_format("/%.*s", (int)strcspn(error + 1, "'"), error + 1);
+  const char *best = NULL;
+  size_t most = 0;
+  for (size_t i = 0; i < code->count; i++) {
+    size_t common = 0;
+    while (harness[common] != '\0' && harness[common] == code->items[i][common]) {
+      common++;
+    }
+    if (common > most && fk_ends_with(code->items[i], ending)) {
+      best = code->items[i];
+      most = common;
+    }
+  }
+  FK_AUTO char *folder = best != NULL ? fk_copy_n(best, strlen(best) - strlen(ending)) : NULL;
+  bool is_new = folder != NULL && !fk_strings_has(&self->candidate->folders, folder);
+  fk_strings_add_many(&self->candidate->folders, is_new ? folder : NULL, NULL);
+  return is_new;
+}
+
 static bool compile(builder *self, const char *source) {
   fk_rig *rig = &self->candidates->rig;
   FK_AUTO char *object =
@@ -79,7 +107,7 @@ static bool compile(builder *self, const char *source) {
   if (ok) {
     fk_strings_add(&self->objects, object);
   }
-  return ok;
+  return ok || (add_folder_of_missing(self) && compile(self, source));
 }
 
 /* The entry point may be under an #ifdef. */
