@@ -386,7 +386,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     return 0;
   }
-  *entry = (fk_trial_entry){(uint32_t)size, blank_size > 0 ? FK_BLANK : shared->next_number++};
+  *entry = (fk_trial_entry){.size = (uint32_t)size,
+                            .number = blank_size > 0 ? FK_BLANK : shared->next_number++};
   memcpy(shared->input, data, size);
   if (blank_size > 0) {
     blank_size = 0;

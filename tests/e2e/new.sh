@@ -1093,6 +1093,11 @@ END
   adopt path_check parse_line
   expect_sample_shows_bug path_check
   expect grep -q 'parse_line(.*, size);' fuzz/parse_line_fuzz.c
+
+  echo 'int path_exists(const char *path);' >>lib.h
+  printf '%s\n' '#include <unistd.h>' 'int path_exists(const char *path) { return access(path, 0) ? path_check(path) : 0; }' >>lib.c
+  fuzzkeep new --function path_exists
+  expect grep -q mkstemp fuzz/path_exists_fuzz.c
 }
 
 test_the_strings_of_the_tests_lead_a_draft_past_a_checksum_and_become_seeds_unless_they_are_secret() {
@@ -1105,14 +1110,19 @@ int parse(const char *text) {
   for (const char *at = text; *at; at++) sum = (sum * 31 + (unsigned char)*at) % 1000003;
   switch (sum) { case 32508: seen = 1; break; case 462592: seen = 2; break; }
   if (text[0] == 'g' && text[1] == 'h' && text[2] == 'p' && text[3] == '_') seen = 4;
+  if (sum == 235597) *(volatile char *)0 = 0;
   return 0;
 }
 END
   mkdir tests
   cat >tests/check.cpp <<END
 int main() {
-  const char quote = '"', *table[] = {"one\n" "\x01two", R"x(raw "\n" text)x", "ghp_$(seq -s '' 11 28)"};
+  const char quote = '"', *table[] = {"one\n" "\1two", R"x(raw "\n" text)x", "<bad\x21>"};
   for (const char *each : table) parse(each);
+}
+void log_in() {
+  parse("ghp_$(seq -s '' 11 28)");
+  parse("ghp_ and its rest");
 }
 END
   project <<<'add_library(lib lib.c)'
@@ -1122,6 +1132,10 @@ END
   expect grep -qxF 'raw "\n" text' fuzz/parse_seeds/*
   expect grep -qx $'\x01two' fuzz/parse_seeds/*
   refute grep -q ghp_ fuzz/parse_seeds/*
+  expect_output 'fails on a string of your sources'
+  expect grep -qx '<bad!>' fuzz/parse_seeds/*
+  fuzz --time 100x
+  expect_verdict FAIL
 }
 
 test_a_decoder_is_made_of_the_source_that_has_the_input_and_its_loop_ends_when_it_fails() {

@@ -95,6 +95,7 @@ typedef struct fk_function {
   size_t new_count;  /* of the functions in that part */
   bool frees_memory; /* it can */
   bool opens_files;
+  bool calls_out;     /* to code that might use a file */
   const char *danger; /* why it must not be tried, or NULL */
 } fk_function;
 

@@ -1,8 +1,8 @@
 #include "workflows/draft/examples.h"
-#include "core/quoted.h"
 #include "core/secrets.h"
 #include "core/words.h"
 #include "support/read.h"
+#include "workflows/draft/literal.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -93,35 +93,26 @@ static bool is_declared_at(const char *text, const char *name) {
           !fk_starts_with(end, " &&"));
 }
 
-/* Appends the literal that begins at that quote, with any that it is joined to. Returns its end. */
-static const char *read_string(const char *at, bool is_raw, json_t *strings) {
+/* Appends the literal that begins there, and returns its end. For a secret, null is put first. */
+static const char *read_string(const char *quote, json_t *strings) {
   FK_BYTES(bytes);
-  const char *end = at + 1;
-  if (is_raw) {
-    const char *open = at + 1 + strspn(at + 1, FK_NAME_CHARACTERS);
-    FK_AUTO char *closing = fk_format(")%.*s\"", (int)(open - at - 1), at + 1);
-    const char *close = *open == '(' ? strstr(open, closing) : NULL;
-    if (close != NULL) {
-      fk_bytes_add(&bytes, open + 1, (size_t)(close - open - 1));
-      end = close + strlen(closing);
-    }
-  }
-  for (const char *next = at; !is_raw && *next == '"' && fk_read_quoted(&next, &bytes) &&
-                              memchr(at, '\n', (size_t)(next - at)) == NULL;) {
-    end = next;
-    at = next += strspn(next, " \t\r\n");
-  }
-  if (end[-1] == '"' && bytes.size > 0 && bytes.size <= LONGEST_STRING &&
-      fk_find_secret(&bytes) == NULL) {
+  const char *end = fk_read_literal(quote, &bytes);
+  if (bytes.size > 0 && fk_find_secret(&bytes) != NULL) {
+    json_array_insert_new(strings, 0, json_null());
+  } else if (bytes.size > 0 && bytes.size <= LONGEST_STRING) {
     json_array_append_new(strings, json_stringn_nocheck(bytes.data, bytes.size));
   }
   return end;
 }
 
-/* Each function that a block calls gets all its strings, since they may come through a table. */
+/* Each function that a block calls gets all its strings, since they may come through a table. If
+ * one is a secret, it gets none: the others may be the rest of that. */
 static void end_block(json_t *called, json_t *strings) {
   const char *name = NULL;
   json_t *function = NULL;
+  if (json_is_null(json_array_get(strings, 0))) {
+    json_array_clear(strings);
+  }
   json_object_foreach(called, name, function) {
     json_t *own = fk_json_member(function, "strings", json_array);
     for (size_t i = 0; i < json_array_size(strings) && json_array_size(own) < MOST_STRINGS; i++) {
@@ -138,7 +129,7 @@ static void read_file(json_t *examples, const char *text) {
   json_auto_t *strings = json_array();
   for (const char *at = text; *at != '\0';) {
     if (*at == '"' && at > text && at[-1] != '\'') {
-      at = read_string(at, at[-1] == 'R', strings);
+      at = read_string(at, strings);
       continue;
     }
     bool ends_block = at[0] == '\n' && at[1] == '}';

@@ -11,6 +11,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The symbols outside a library that cannot lead to a file. */
+#define HARMLESS                                                                                   \
+  ".* __*san* __stack_chk_* __assert* __ctype_* __errno_* mem* bcmp str[!e]* *alloc free tolower " \
+  "toupper *snprintf abort getenv"
+
 enum {
   SIZE_OF_INLINE = 2000 /* a guess, since it is in no object */
 };
@@ -166,7 +171,8 @@ static void measure(const finder *self, const fk_library *library, fk_function *
     function->new_size += is_new * size;
     function->new_count += is_new;
     function->frees_memory |= fk_equal(name, "free") || fk_starts_with(name, "_Zd");
-    function->opens_files |= node == NULL && fk_is_one_of(name, "*open* *fstream* *File* *_file*");
+    function->opens_files |= node == NULL && fk_is_one_of(name, "*open* *fstream*");
+    function->calls_out |= node == NULL && !fk_is_one_of(name, HARMLESS);
   }
   function->danger = fk_danger_of(reached);
 }
@@ -229,7 +235,7 @@ static void add_candidates(finder *self, fk_library *library) {
     bool hidden = fk_json_get_flag(node, "hidden") && fk_equal(library->type, "SHARED_LIBRARY");
     if (each->has_body || each->is_virtual || (node != NULL && !hidden)) {
       measure(self, library, each);
-      api->may_open_files |= each->opens_files || each->has_body;
+      api->may_open_files |= each->calls_out || each->has_body;
       api->functions[count++] = *each;
     }
   }

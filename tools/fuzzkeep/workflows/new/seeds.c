@@ -78,5 +78,6 @@ void fk_choose_seeds(const fk_trial *trial, fk_strings *seeds) {
 }
 
 bool fk_needs_strings(const fk_trial *trial) {
-  return 100 * trial->edges_of_strings > LEAST_FIRST_PERCENT * trial->edges;
+  return trial->fails_on_string ||
+         100 * trial->edges_of_strings > LEAST_FIRST_PERCENT * trial->edges;
 }

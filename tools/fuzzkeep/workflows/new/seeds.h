@@ -6,7 +6,8 @@
 
 /* Appends the real paths of files, and of folders in which most files are such inputs. */
 void fk_choose_seeds(const fk_trial *trial, fk_strings *seeds);
-/* Whether the strings of the examples reach enough beyond those files to be seeds too. */
+/* Whether the strings of the examples are seeds too: one fails, or they reach well beyond those
+ * files. */
 bool fk_needs_strings(const fk_trial *trial);
 
 #endif

@@ -94,12 +94,17 @@ static const char *sample_of(const reading *self, size_t number) {
              : NULL;
 }
 
+static bool is_string(const reading *self, size_t number) {
+  return number >= self->generated && number < self->generated + self->trial->shown;
+}
+
 static const char *describe_input(const reading *self, size_t number) {
   return number == 0             ? "the empty input"
          : number < FIRST_SAMPLE ? "arbitrary bytes"
          : number < self->generated
              ? fk_path_below(self->rig->repository->source, sample_of(self, number))
-             : "a generated input";
+         : is_string(self, number) ? "a string of your sources"
+                                   : "a generated input";
 }
 
 static void add_listed(fk_edges *edges, const fk_trial_entry *entry, const char *input) {
@@ -124,7 +129,12 @@ static size_t count_edges(reading *self, const fk_trial_entry *entry, const char
   return count;
 }
 
-static void note_fatal(const reading *self, size_t number) {
+static void note_fatal(const reading *self, const fk_trial_entry *entry, const char *input) {
+  size_t number = entry->number;
+  if (is_string(self, number) && !self->trial->fails_on_string) {
+    fk_pack_add(&self->trial->strings, input, entry->size);
+    self->trial->fails_on_string = true;
+  }
   if (self->trial->fatal.count < MOST_FATAL) {
     fk_strings_add_many(&self->trial->fatal, sample_of(self, number), NULL);
   }
@@ -133,10 +143,8 @@ static void note_fatal(const reading *self, size_t number) {
 static void note_pass(reading *self, const fk_trial_entry *entry, const char *input) {
   fk_trial *trial = self->trial;
   const char *path = sample_of(self, entry->number);
-  bool is_shown =
-      entry->number >= self->generated && entry->number < self->generated + trial->shown;
   size_t count = count_edges(self, entry, input);
-  if (is_shown && count > 0 && entry->leaked == 0) {
+  if (is_string(self, entry->number) && count > 0 && entry->leaked == 0) {
     fk_pack_add(&trial->strings, input, entry->size);
     trial->edges_of_strings += count;
   }
@@ -187,7 +195,7 @@ static void read_log(reading *self, const fk_bytes *log) {
       fk_pack_add(&trial->failing, input, entry.size);
     }
     if (entry.leaked > 0 && trial->fatal.count == 0) {
-      note_fatal(self, entry.number);
+      note_fatal(self, &entry, input);
     }
   }
   /* If a valid file leaves nothing behind, the draft frees what it gets. */
@@ -216,7 +224,7 @@ static fk_grade grade_crash(reading *self, const crash *found, size_t passed) {
   if (is_limit && entry->number >= self->searched && !self->thorough) {
     return FK_PASSES; /* a short search meets such an input by chance, whatever the draft */
   }
-  note_fatal(self, entry->number);
+  note_fatal(self, entry, found->input);
   if (entry->number >= self->generated && self->trial->failing.count == 0) {
     fk_pack_add(&self->trial->failing, found->input, entry->size);
   }

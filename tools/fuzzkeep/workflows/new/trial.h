@@ -57,9 +57,10 @@ typedef struct fk_trial {
   fk_pack found;   /* what it needs of `known` and of the search to take those edges */
   fk_pack strings; /* those of the examples that took more edges than the files */
   size_t edges_of_strings;
-  fk_pack failing;  /* a generated input on which it failed */
-  fk_strings fatal; /* the first samples on which it failed */
-  fk_edges noise;   /* these two only if it was thorough */
+  bool fails_on_string; /* which is among those */
+  fk_pack failing;      /* a generated input on which it failed */
+  fk_strings fatal;     /* the first samples on which it failed */
+  fk_edges noise;       /* these two only if it was thorough */
   fk_samples samples;
 } fk_trial;
 
