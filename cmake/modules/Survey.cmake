@@ -57,6 +57,7 @@ function(_fuzzkeep_survey_library library own)
     get_target_property(its_type ${target} TYPE)
     get_target_property(imported ${target} IMPORTED)
     get_property(handed_on TARGET ${target} PROPERTY INTERFACE_SOURCES)
+    list(TRANSFORM handed_on REPLACE "^\\$<BUILD_INTERFACE:|>$" "")
     foreach(source IN LISTS handed_on)
       if(IS_ABSOLUTE "${source}" AND NOT EXISTS "${source}") # only its own folder may know that
         set_property(SOURCE "${source}" PROPERTY GENERATED TRUE)

@@ -346,10 +346,10 @@ END
   put misc/deep/sample '\001\002\003\004\005\006\001\002\003\004\005\006'
   project <<<'add_library(lib lib.c)
 add_subdirectory(single)'
+  sed -i '1s/VERSION [0-9.]*/VERSION 3.16/' CMakeLists.txt # no folder sees that another generates a file
   # shellcheck disable=SC2016 # it is CMake's variable
-  put single/CMakeLists.txt 'cmake_policy(SET CMP0118 OLD)
-add_custom_command(OUTPUT all.c COMMAND true)\nadd_library(single INTERFACE)
-target_sources(single INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/all.c)\n'
+  put single/CMakeLists.txt 'add_custom_command(OUTPUT all.c more.c COMMAND true)\nadd_library(single INTERFACE)
+target_sources(single INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/all.c $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/more.c>)\n'
   configure
   fuzzkeep new --write
   expect_output 'add_fuzz_target\(walker_set_input .* SEEDS misc/deep/sample\)'
