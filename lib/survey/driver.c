@@ -137,13 +137,15 @@ static void log_edges(void) {
   }
 }
 
+/* A library may refuse each foreign file by giving up, so then all given inputs are still run. */
 static void name_crash(const char *kind) {
+  bool goes_on = shared->may_resume && shared->search_end_ms == 0 && fk_gives_up(kind);
   snprintf(shared->entry.crash, sizeof shared->entry.crash, "%s", kind);
   shared->entry.is_hopeless = !shared->may_resume || ++shared->crashes > shared->passes + MOST_LEAD;
   shared->has_no_blanks |= shared->entry.number == FK_BLANK; /* the others would crash too */
-  shared->cost += strcmp(kind, FK_TOO_SLOW) == 0 ? TIMEOUT_COST : 1;
-  shared->entry.is_last =
-      shared->entry.is_hopeless || shared->cost >= (lists_edges ? MOST_THOROUGH_COST : MOST_COST);
+  shared->cost += strcmp(kind, FK_TOO_SLOW) == 0 ? TIMEOUT_COST : !goes_on;
+  shared->entry.is_last = (shared->entry.is_hopeless && !goes_on) ||
+                          shared->cost >= (lists_edges ? MOST_THOROUGH_COST : MOST_COST);
 }
 
 static void crash(const char *kind) {
@@ -159,7 +161,7 @@ void __asan_on_error(void) {
 }
 
 static void exited(void) {
-  crash("exit");
+  crash(FK_EXIT);
 }
 
 static void signalled(int signal_number) {
@@ -167,7 +169,7 @@ static void signalled(int signal_number) {
   crash(signal_number == SIGIO    ? FK_OPENS_INPUT
         : signal_number == SIGSYS ? FK_FORBIDDEN_CALL
         : signal_number == SIGFPE ? "arithmetic error"
-                                  : "abort");
+                                  : FK_ABORT);
 }
 
 /* For a draft that passes the input as a file. As in a harness, each call has another path. */
@@ -395,10 +397,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     log_edges();
     return 0;
   }
+  shared->may_resume = entry->number > 0;
   if (entry->number == 1) {
     give_a_path();
   }
-  shared->may_resume = entry->number > 0;
   entry->leaked = run(data, size);
   for (int i = 0; i < SETTLING_RUNS && entry->leaked > 0; i++) {
     entry->leaked = run(data, size);

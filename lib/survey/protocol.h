@@ -12,7 +12,9 @@
 #ifndef FUZZKEEP_SURVEY_PROTOCOL_H
 #define FUZZKEEP_SURVEY_PROTOCOL_H
 
+#include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 enum {
   FK_FIRST_GIVEN = 2,
@@ -30,8 +32,8 @@ typedef struct fk_trial_entry {
   uint32_t listed;      /* so many follow the input, as uint64_t: the new edges, or else all */
   uint16_t loops;       /* the draft came to its loop */
   uint16_t is_unended;  /* that ran to its limit */
-  uint16_t is_hopeless; /* no other input is run after its crash, since most crash */
-  uint16_t is_last;     /* the same, for that reason or for the time that crashes have cost */
+  uint16_t is_hopeless; /* most inputs so far have crashed */
+  uint16_t is_last;     /* no other is run, for that reason or for the time that crashes cost */
   char crash[32];       /* its kind, or "" */
 } fk_trial_entry;
 
@@ -39,5 +41,12 @@ typedef struct fk_trial_entry {
 #define FK_OPENS_INPUT "the input is taken as a path"
 #define FK_TOO_SLOW "timeout"
 #define FK_TOO_LARGE "out-of-memory"
+#define FK_ABORT "abort"
+#define FK_EXIT "exit"
+
+/* Whether the library itself has decided on a crash of that kind. */
+static inline bool fk_gives_up(const char *kind) {
+  return strcmp(kind, FK_ABORT) == 0 || strcmp(kind, FK_EXIT) == 0;
+}
 
 #endif

@@ -99,6 +99,11 @@ typedef struct fk_function {
   const char *danger; /* why it must not be tried, or NULL */
 } fk_function;
 
+static inline bool fk_begins_range(const fk_function *function) {
+  return function->calling == FK_CALL_METHOD && function->parameter_count == 1 &&
+         fk_equal(function->name, "begin");
+}
+
 /* All zero is empty. */
 typedef struct fk_api {
   bool cxx;

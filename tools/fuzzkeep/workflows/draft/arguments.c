@@ -5,7 +5,8 @@
 
 enum {
   MOST_ENUMERATORS = 8,
-  ARRAY_ITEMS = 256
+  LEAST_ITEMS = 1024, /* of an array whose size no parameter says */
+  ITEMS_A_BYTE = 16
 };
 
 static const char *choose(fk_call *call, size_t index, const fk_strings *options) {
@@ -148,6 +149,22 @@ static bool is_user_data(const fk_function *function, const fk_parameter *parame
   return calls_back && parameter->type.base == FK_TYPE_VOID;
 }
 
+static const char *pass_array(fk_call *call, size_t index) {
+  fk_draft *draft = call->draft;
+  const fk_parameter *parameter = &call->function->parameters[index];
+  const char *pointer = fk_spell_type(draft, &parameter->type, 1);
+  const char *count = fk_text(draft, "%d + %d * size", LEAST_ITEMS, ITEMS_A_BYTE);
+  const char *block = fk_text(draft, "calloc(%s, sizeof(%s))", count, parameter->type.name);
+  const char *array =
+      fk_declare(draft, pointer, parameter->name, fk_cast(draft, "static", pointer, block));
+  fk_defer(draft, fk_text(draft, "free(%s);", array));
+  draft->guesses_a_size = true;
+  fk_strings_printf(&draft->notes,
+                    "it passes an array of %s as %s, since one number was too little; check that",
+                    count, fk_parameter_name(draft, call->function, index));
+  return array;
+}
+
 /* For a pointer or reference through which the function may give something back. */
 static const char *pass_output(fk_call *call, size_t index) {
   fk_draft *draft = call->draft;
@@ -164,13 +181,7 @@ static const char *pass_output(fk_call *call, size_t index) {
   fk_strings_add_many(&options, has_numbers ? "array" : NULL, NULL);
   const char *way = options.count > 0 ? choose(call, index, &options) : NULL;
   if (way != NULL && fk_equal(way, "array")) {
-    const char *array = fk_new_name(draft, parameter->name);
-    fk_strings_printf(&draft->declarations, "%s %s[%d] = {0};", spelled, array, ARRAY_ITEMS);
-    fk_strings_printf(
-        &draft->notes,
-        "it passes an array of %d as %s, since one number was too little; check that size",
-        ARRAY_ITEMS, fk_parameter_name(draft, call->function, index));
-    return array;
+    return pass_array(call, index);
   }
   if (way == NULL || !fk_equal(way, "variable")) {
     if (spelled == NULL && !parameter->has_default && !is_user_data(call->function, parameter)) {

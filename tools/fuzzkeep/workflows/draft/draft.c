@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#define WHILE_EVENTS "while there are events"
+
 enum {
   MOST_TESTS = 4
 };
@@ -89,6 +91,45 @@ static void list_tests(const fk_type *result, fk_strings *tests) {
   }
 }
 
+/* The field of the result that says what kind of event it is; "" for the result itself. Appends the
+ * kinds after which there is no more. */
+static const char *list_last_events(fk_draft *draft, const fk_type *result, fk_strings *last) {
+  fk_parameter fields[FK_MOST_FIELDS] = {{"", .type = *result}};
+  size_t count = result->base == FK_TYPE_RECORD ? fk_fields(draft->api, result, fields) : 1;
+  for (const fk_parameter *each = fields; each < fields + count; each++) {
+    FK_STRINGS(kinds);
+    if (each->type.base == FK_TYPE_ENUM && each->type.pointers == 0) {
+      fk_enumerators(&each->type, &kinds);
+    }
+    for (size_t i = 0; i < kinds.count; i++) {
+      bool ends =
+          fk_has_word(kinds.items[i], "eof eos done finish* err error invalid fail*") ||
+          (fk_has_word(kinds.items[i], "end") && fk_has_word(kinds.items[i], "stream file input"));
+      fk_strings_add_many(last, ends ? kinds.items[i] : NULL, NULL);
+    }
+    if (last->count > 0 && last->count < kinds.count) {
+      return each->name;
+    }
+    fk_strings_free(last);
+  }
+  return NULL;
+}
+
+/* The test that the variable holds no last event, or NULL if its type shows none. */
+static const char *test_event(fk_draft *draft, const fk_type *type, const char *name) {
+  FK_STRINGS(last);
+  FK_BYTES(test);
+  const char *field = list_last_events(draft, type, &last);
+  const char *kind = field == NULL || field[0] == '\0'
+                         ? name
+                         : fk_text(draft, "%s%s%s", name, type->pointers > 0 ? "->" : ".", field);
+  fk_bytes_add_text(&test, type->pointers > 0 ? name : "");
+  for (size_t i = 0; i < last.count; i++) {
+    fk_bytes_printf(&test, "%s%s != %s", test.size > 0 ? " && " : "", kind, last.items[i]);
+  }
+  return field != NULL ? fk_text(draft, "%s", test.data) : NULL;
+}
+
 static bool is_used(const fk_draft *draft, const fk_object *object) {
   return !draft->second || fk_set_has(draft->used, object->key) || draft->depth > 0;
 }
@@ -112,6 +153,10 @@ static const char *choose_control(fk_call *call, bool is_entry) {
     fk_strings_printf(&options, "if%s", tests.items[i]);
   }
   fk_strings_add_once(&options, "");
+  bool has_events = repeats &&
+                    function->result.pointers <= (function->result.base == FK_TYPE_RECORD) &&
+                    test_event(draft, &function->result, "event") != NULL;
+  fk_strings_add_many(&options, has_events ? WHILE_EVENTS : NULL, NULL);
   for (size_t i = 0; repeats && i < FK_MAX(tests.count, 1) - fk_strings_has(&tests, " >= 0"); i++) {
     fk_strings_printf(&options, "while%s", tests.count > 0 ? tests.items[i] : "?");
   }
@@ -189,6 +234,25 @@ static const char *open_loop(fk_draft *draft) {
   return more;
 }
 
+/* A lazy parser works only as its ranges are walked: the rows, and perhaps the cells of each. */
+static void walk_range(fk_draft *draft, const fk_function *begin) {
+  fk_call call = {draft, begin, .first_object = draft->object_count};
+  size_t pending = draft->pending_count;
+  FK_STRINGS(depths);
+  fk_strings_add_many(&depths, "", FK_ANY_LOOP, NULL);
+  find_arguments(&call, false);
+  const char *range = call.arguments[0];
+  for (size_t i = fk_choose(draft, fk_text(draft, "%s then", begin->symbol), &depths, false) + 1;
+       i > 0; i--) {
+    const char *item = fk_new_name(draft, "item");
+    fk_open_block(draft, fk_text(draft, "for (auto &&%s : %s)", item, range), NULL);
+    range = item;
+  }
+  fk_line(draft, "(void)%s;", range);
+  fk_close_to(draft, pending);
+  draft->call_count++;
+}
+
 /* Returns whether the later calls come within what it has opened. */
 static bool write_call(fk_draft *draft, const fk_function *function, bool is_entry) {
   fk_call call = {draft, function, .first_object = draft->object_count};
@@ -206,9 +270,17 @@ static bool write_call(fk_draft *draft, const fk_function *function, bool is_ent
   const char *statement = as_statement(draft, function, expression);
   if (result != NULL) {
     defer_all(draft, &call.always);
-    if (more != NULL && function->result.pointers > 0) {
-      fk_line(draft, "%s = !!%s;", more, result);
-    }
+  }
+  if (fk_equal(control, WHILE_EVENTS)) {
+    const char *event =
+        result != NULL ? result : fk_declare(draft, function->result.name, "event", expression);
+    fk_line(draft, "%s = %s;", more, test_event(draft, &function->result, event));
+    fk_open_block(draft, fk_text(draft, "if (%s)", more), "");
+  } else if (result != NULL) {
+    fk_line(draft, "%s",
+            more != NULL && function->result.pointers > 0
+                ? fk_text(draft, "%s = !!%s;", more, result)
+                : "");
   } else if (control[0] == '\0' || test[0] == '?') {
     fk_line(draft, "%s", statement);
   } else if (more != NULL) {
@@ -278,7 +350,9 @@ static void write_steps(fk_draft *draft) {
     size_t pending = draft->pending_count;
     size_t objects = draft->object_count;
     bool is_entry = function == draft->outline->entry;
-    if (!write_call(draft, function, is_entry) && !is_entry) {
+    if (fk_begins_range(function)) {
+      walk_range(draft, function);
+    } else if (!write_call(draft, function, is_entry) && !is_entry) {
       fk_close_to(draft, pending);
       for (size_t i = objects; i < draft->object_count; i++) {
         draft->objects[i].gone = true;

@@ -69,6 +69,8 @@ typedef struct fk_draft {
   fk_strings open;      /* what no option provides; with any, the harness does not compile */
   fk_strings nulls;     /* what to fill in if it fails: see fk_note_null() */
   fk_strings notes;     /* what the user may want to change */
+  bool guesses_a_size;  /* of an array for output */
+  bool owns;            /* it gets something that it may have to free */
   fk_strings headers;
   fk_object objects[FK_MOST_OBJECTS];
   size_t object_count;
@@ -111,7 +113,7 @@ void fk_draft_free(fk_draft *draft);
 #define FK_DRAFT __attribute__((cleanup(fk_draft_free))) fk_draft
 
 /* Returns the index of the option that the outline has for the choice, or else 0. With `repair`,
- * the others could hide a bug, and are only tried for a draft that fails on nearly anything. */
+ * the others could hide a bug, and are only tried for a draft that is unusable or crashes. */
 size_t fk_choose(fk_draft *draft, const char *label, const fk_strings *options, bool repair);
 /* Writes a call that makes an object for another. */
 void fk_call_maker(fk_draft *draft, const fk_function *maker);

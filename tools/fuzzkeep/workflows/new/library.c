@@ -118,6 +118,16 @@ static void read_instrumenting(fk_library *self, const json_t *entry) {
   }
 }
 
+/* To search such a folder too could hide a standard header behind one of the same name. */
+static bool is_within_any(const fk_strings *folders, const char *folder) {
+  FK_AUTO char *real = fk_real_path(folder);
+  bool found = false;
+  for (size_t i = 0; i < folders->count; i++) {
+    found = found || fk_path_within(folders->items[i], real);
+  }
+  return found;
+}
+
 /* Returns the highest C++ standard of its sources. */
 static long read_sources(fk_library *self, const json_t *commands) {
   long standard = 0;
@@ -129,7 +139,10 @@ static long read_sources(fk_library *self, const json_t *commands) {
       FK_STRINGS(words);
       fk_bare_command(fk_json_get_text(entry, "command"), false, &words);
       add_searched_folders(&words, &self->folders, &self->private_folders);
-      add_folder(&self->private_folders, &self->folders, folder);
+      if (!is_within_any(&self->folders, folder) &&
+          !is_within_any(&self->private_folders, folder)) {
+        add_folder(&self->private_folders, &self->folders, folder);
+      }
       read_instrumenting(self, entry);
       self->cxx = self->cxx || is_cxx(entry);
       standard = FK_MAX(standard, standard_of(&words));
@@ -300,7 +313,7 @@ static void read_linking(fk_library *self, const char *probe) {
   if (self->linking.count == 0) { /* the root folder lacks its language, so it has no probe */
     fk_strings_add_all(&self->linking, &self->objects);
     fk_add_missing(&self->linking, &self->linked_objects, &self->objects);
-  } else if (fk_equal(self->type, "OBJECT_LIBRARY")) {
+  } else if (fk_is_one_of(self->type, "OBJECT_LIBRARY INTERFACE_LIBRARY")) {
     fk_strings_add_all(&self->linking, &self->objects);
   }
 }
@@ -324,10 +337,7 @@ void fk_library_inspect(fk_library *library, const fk_session *session, const fk
   list_public_headers(library, &public);
   for (size_t i = 0; library->folders.count == 0 && i < public.count; i++) {
     FK_AUTO char *folder = fk_parent_path(public.items[i]);
-    bool is_found = false;
-    for (size_t k = 0; k < library->private_folders.count; k++) {
-      is_found = is_found || fk_path_within(library->private_folders.items[k], folder);
-    }
+    bool is_found = is_within_any(&library->private_folders, folder);
     fk_strings_add_many(&library->private_folders, is_found ? NULL : folder, NULL);
   }
   if (library->parts.count == 0) {
@@ -343,7 +353,9 @@ void fk_library_inspect(fk_library *library, const fk_session *session, const fk
   fk_library_command(library, &library->private_folders, &compiler);
   for (size_t i = 0; i < FK_MIN(public.count, (size_t)MOST_HEADERS); i++) {
     FK_STRINGS(included);
-    fk_list_dependencies(&compiler.arguments, tree->build, public.items[i], &included);
+    if (library->cxx || fk_ends_with(public.items[i], ".h")) {
+      fk_list_dependencies(&compiler.arguments, tree->build, public.items[i], &included);
+    }
     for (size_t k = 0; k < included.count; k++) {
       fk_set_add(fk_json_member(library->headers, included.items[0], json_object),
                  included.items[k]);

@@ -94,10 +94,13 @@ static void list_choices(const fk_draft *draft, fk_grade grade, fk_moves *moves)
   }
 }
 
+static bool may_parse(const fk_function *function) {
+  return function->hints & FK_HINT_PARSES || fk_begins_range(function);
+}
+
 static double promise_of_step(const fk_draft *draft, const fk_function *function) {
   size_t follows = 0;
-  double promise = 3 * ((function->hints & FK_HINT_PARSES) != 0) +
-                   (fk_uses_in_examples(draft->examples, function) > 2);
+  double promise = 3 * may_parse(function) + (fk_uses_in_examples(draft->examples, function) > 2);
   for (size_t size = function->has_body ? SIZE_OF_INLINE : function->code_size; size > 64;
        size /= 2) {
     promise += 0.5;
@@ -117,7 +120,7 @@ static void add_step(const fk_draft *draft, const fk_function *function, size_t 
   const char *untested = at == outline->count ? draft->untested : NULL;
   const char *const tests[] = {"if == 0", "if > 0"};
   const char *const loops[] = {NULL, FK_ANY_LOOP, "while > 0"};
-  bool may_repeat = at == outline->count && !draft->loops && function->hints & FK_HINT_PARSES;
+  bool may_repeat = at == outline->count && !draft->loops && may_parse(function);
   size_t loop_count = !may_repeat ? 1 : function->result.base == FK_TYPE_INTEGER ? 3 : 2;
   FK_AUTO char *label = fk_format("%s then", function->symbol);
   for (size_t i = 0; i < (untested != NULL ? FK_COUNT(tests) : 1) * loop_count; i++) {
@@ -148,7 +151,7 @@ static bool may_come_last(const fk_draft *draft, const fk_function *function) {
     before += back > 2 * forth;
   }
   return fk_uses_in_examples(draft->examples, outline->entry) == 0 ||
-         (before == 0 && (after > 0 || function->hints & FK_HINT_PARSES));
+         (before == 0 && (after > 0 || may_parse(function)));
 }
 
 static bool takes_an_object(const fk_draft *draft, const fk_function *function) {
@@ -173,18 +176,10 @@ static size_t step_to_precede(const fk_draft *draft, const fk_function *function
   return step;
 }
 
-/* A function may come last if it takes one of the draft's objects, or one that is made of these, as
- * a decoder is of a source. A setter may also come before the step for which its object is made. */
+/* A function may come last if it takes one of the draft's objects. A setter may also come before
+ * the step for which its object is made. */
 static void list_steps(const fk_draft *draft, fk_grade grade, fk_moves *moves) {
   const fk_outline *outline = draft->outline;
-  const fk_type *derived[FK_MOST_OBJECTS];
-  size_t derived_count = 0;
-  FK_EACH_FUNCTION(each, draft->api) {
-    if (each->hints == FK_HINT_MAKES && each->result.base == FK_TYPE_RECORD &&
-        derived_count < FK_COUNT(derived) && takes_an_object(draft, each)) {
-      derived[derived_count++] = &each->result;
-    }
-  }
   FK_EACH_FUNCTION(each, draft->api) {
     bool sets = (each->hints & (FK_HINT_SETS | FK_HINT_INITIALIZES)) != 0;
     if (each->danger != NULL || each->hints & (FK_HINT_FREES | FK_HINT_PRIVATE) ||
@@ -192,9 +187,6 @@ static void list_steps(const fk_draft *draft, fk_grade grade, fk_moves *moves) {
       continue;
     }
     bool follows = takes_an_object(draft, each);
-    for (size_t i = 0; i < derived_count && !sets && !(each->hints & FK_HINT_WRITES); i++) {
-      follows = follows || fk_accepts(draft->api, &each->parameters[0].type, derived[i]);
-    }
     size_t precedes = sets ? step_to_precede(draft, each) : outline->count;
     if ((follows || precedes < outline->count) &&
         fk_list_ways(draft->api, each, false).items[0].intake == FK_INTAKE_PATH) {

@@ -53,6 +53,7 @@ static void add_attempt(fk_contest *self, fk_climber *owner, const fk_move *move
       .number = ++self->candidates->rig.numbers, .known = &owner->known, .shown = owner->shown};
   fk_write_draft(owner->candidate, &added->move.outline, added->item.trial.number,
                  &added->item.draft);
+  added->item.trial.owns_nothing = !plain.owns;
   if (plain.open.count > 0) {
     fk_refuse(&added->item.trial, FK_UNBUILT, "is not complete");
   }
@@ -360,6 +361,11 @@ static void try_library(fk_contest *self, const fk_library *library, bool thorou
   fk_rig_run(rig, trials, count, FINAL_SEARCH_MS, false);
 }
 
+static bool is_due_to_a_guess(const fk_batch_item *item) {
+  return (item->draft.nulls.count > 0 && fk_is_one_of(item->trial.failure, "null-deref wild-*")) ||
+         (item->draft.guesses_a_size && fk_equal(item->trial.failure, "heap-buffer-overflow"));
+}
+
 void fk_run_round(fk_contest *self, bool thorough) {
   uint64_t began_ms = fk_now_ms();
   for (size_t i = 0; i < self->candidates->library_count; i++) {
@@ -367,9 +373,7 @@ void fk_run_round(fk_contest *self, bool thorough) {
   }
   for (size_t i = 0; i < self->attempt_count; i++) {
     fk_batch_item *item = &self->attempts[i]->item;
-    if (item->trial.grade >= FK_FINDS && item->draft.nulls.count > 0 &&
-        fk_is_one_of(item->trial.failure,
-                     "null-deref wild-*")) { /* that NULL is the likeliest cause */
+    if (item->trial.grade >= FK_FINDS && is_due_to_a_guess(item)) {
       item->trial.grade = FK_UNUSABLE;
     }
   }

@@ -41,7 +41,8 @@ void fk_trial_free(fk_trial *trial) {
 
 void fk_trial_reset(fk_trial *trial) {
   fk_trial_free(trial);
-  *trial = (fk_trial){trial->number, trial->known, trial->shown, .code_size = trial->code_size};
+  *trial = (fk_trial){trial->number, trial->known, trial->shown, trial->owns_nothing,
+                      .code_size = trial->code_size};
 }
 
 void fk_refuse(fk_trial *trial, fk_grade grade, const char *format, ...) {
@@ -81,7 +82,9 @@ typedef struct reading {
   bool thorough;
   size_t generated; /* the number of the first input that is neither noise nor a sample */
   size_t searched;
-  fk_edges passed; /* the edges of the inputs that did not crash */
+  fk_edges passed;    /* the edges of the inputs that did not crash */
+  size_t depth;       /* the most that one of these took, of those that are not generated */
+  size_t noise_depth; /* the same of noise, also if it crashed */
   crash *crashes;
   size_t crash_count;
   bool is_cut_short; /* by costly samples, which the next trial will not get */
@@ -169,11 +172,11 @@ static void read_log(reading *self, const fk_bytes *log) {
   fk_trial_entry entry;
   fk_trial_entry deepest = {0};
   fk_trial_entry leak = {0};
-  size_t noise_depth = 0;
   size_t loops = 0;
   size_t unended = 0;
   const char *input = NULL;
   for (size_t at = 0; (input = fk_next_entry(log, &at, &entry)) != NULL;) {
+    self->noise_depth = FK_MAX(self->noise_depth, entry.number < FIRST_SAMPLE ? entry.edges : 0);
     if (entry.crash[0] != '\0') {
       *FK_APPEND(self->crashes, self->crash_count) = (crash){entry, input};
     } else if (entry.number == FK_BLANK) {
@@ -188,8 +191,8 @@ static void read_log(reading *self, const fk_bytes *log) {
     counts[entry.leaked > 0] += entry.new_edges > 0;
     loops += entry.loops;
     unended += entry.is_unended;
+    self->depth = FK_MAX(self->depth, entry.number < self->searched ? entry.edges : 0);
     deepest = entry.number < self->generated && entry.edges > deepest.edges ? entry : deepest;
-    noise_depth = entry.number < FIRST_SAMPLE ? deepest.edges : noise_depth;
     if (entry.leaked > 0 && leak.leaked == 0) {
       leak = entry;
       fk_pack_add(&trial->failing, input, entry.size);
@@ -199,18 +202,20 @@ static void read_log(reading *self, const fk_bytes *log) {
     }
   }
   /* If a valid file leaves nothing behind, the draft frees what it gets. */
-  bool has_valid_file = deepest.edges > 2 * noise_depth;
+  bool has_valid_file = deepest.edges > 2 * self->noise_depth;
   trial->unended = (double)unended / (double)(loops + 1);
   trial->grade = FK_PASSES;
   if (leak.leaked > 0) {
     bool is_common = !has_valid_file && (leak.number == 0 || 2 * counts[1] > counts[0]);
-    fk_refuse(trial, deepest.leaked > 0 || is_common ? FK_LEAKS : FK_FINDS, "leaks on %s",
-              describe_input(self, leak.number));
+    bool may_be_ours = !trial->owns_nothing || leak.number == 0;
+    fk_refuse(trial, may_be_ours && (deepest.leaked > 0 || is_common) ? FK_LEAKS : FK_FINDS,
+              "leaks on %s", describe_input(self, leak.number));
   }
 }
 
 /* A draft that breaks a rule of the library crashes wherever an input comes so far. A bug of the
- * library lies on or beside a way that other inputs pass. */
+ * library lies on or beside a way that other inputs pass. One that gives up on invalid input
+ * does so early, however often. */
 static fk_grade grade_crash(reading *self, const crash *found, size_t passed) {
   const fk_trial_entry *entry = &found->entry;
   const char *sample = sample_of(self, entry->number);
@@ -229,7 +234,11 @@ static fk_grade grade_crash(reading *self, const crash *found, size_t passed) {
     fk_pack_add(&self->trial->failing, found->input, entry->size);
   }
   bool passes_noise = self->crashes[0].entry.number >= FIRST_SAMPLE;
-  return entry->number >= self->generated     ? FK_FINDS
+  bool is_refusal =
+      entry->number > 0 && 2 * self->depth > 3 * self->noise_depth && entry->edges < self->depth;
+  bool is_made_up =
+      entry->number >= self->searched || (entry->number >= self->generated && !entry->is_hopeless);
+  return is_made_up || is_refusal             ? FK_FINDS
          : entry->is_hopeless || is_limit     ? (passes_noise ? FK_CRASHES : FK_UNUSABLE)
          : UNPASSED_SHARE * unpassed < passed ? FK_FINDS
          : sample != NULL                     ? FK_CRASHES

@@ -37,11 +37,12 @@ void fk_pack_add_all(fk_pack *pack, const fk_pack *more);
 /* Returns the input at that offset of a pack or a log, or NULL at the end. */
 const char *fk_next_entry(const fk_bytes *log, size_t *at, fk_trial_entry *entry);
 
-/* Set the first three members, and the rest to zero. */
+/* Set the first group of members, and the rest to zero. */
 typedef struct fk_trial {
   size_t number;        /* from fk_rig.numbers */
   const fk_pack *known; /* strings of the examples, and inputs that earlier trials found */
   size_t shown;         /* how many are such strings */
+  bool owns_nothing;    /* the draft gets nothing that it could fail to free */
 
   fk_grade grade;
   char why[256];      /* it does not pass */
