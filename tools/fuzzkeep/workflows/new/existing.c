@@ -152,7 +152,8 @@ static void find_libraries(builder *self, fk_strings *words) {
       fk_strings_add_all(words, &each->linking);
     }
   }
-  if (self->candidate->libraries.count == 0) { /* it was compiled with this one's flags */
+  if (self->candidate->libraries.count == 0 &&
+      self->candidate->library->sources.count == 0) { /* it was compiled with this one's flags */
     fk_strings_add(&self->candidate->libraries, self->candidate->library->name);
     fk_strings_add_all(words, &self->candidate->library->linking);
   }
