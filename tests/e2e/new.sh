@@ -704,7 +704,7 @@ END
   fuzzkeep new --function parse_mode
   expect_output 'note: it leaves out COMMENTS, with which it fails on data/sample'
   fuzzkeep new --function parse_version
-  expect_output 'note: it passes an array of 256 as parts'
+  expect_output 'note: it passes an array of 1024 . 16 . size as parts'
   fuzzkeep new --function parse_packet
   expect_output 'No draft works as it is.* pass a valid out'
   fuzzkeep new --function parse_reply
@@ -1199,4 +1199,131 @@ int load_row(const unsigned char *pixels, int width) { if (width > 9 && *pixels 
   fuzzkeep new --write
   expect_output '^Added these lines'
   expect_output 'add_fuzz_target\(own .*INCLUDE_DIRECTORIES.* apps/include'
+}
+
+test_a_pull_parser_is_read_up_to_its_last_event() {
+  cat >lib.hpp <<'END'
+#include <cstddef>
+enum kind { WORD, PARSE_ERROR, STREAM_END };
+struct event { kind what; };
+class Puller {
+public:
+  Puller(const char *text, size_t size) : at(text), end(text + size) {}
+  const event *next();
+private:
+  const char *at, *end;
+  event last = {WORD};
+  int count = 0;
+};
+END
+  cat >lib.cpp <<END
+#include "lib.hpp"
+#include <cstdlib>
+static volatile int seen;
+const event *Puller::next() {
+  if (last.what != WORD) abort();
+  if (at == end) last.what = STREAM_END;
+  else if (count++ > 0) switch (*at++) { $(cases_of 1 12) default: last.what = PARSE_ERROR; }
+  if (count == 9 && getenv("BUG")) abort();
+  return &last;
+}
+END
+  put data/sample '\001\002\003\004\005\006\007\010\011\013\014'
+  project CXX <<<'add_library(lib lib.cpp)'
+  configure
+  adopt Puller
+  expect_sample_shows_bug Puller
+}
+
+test_a_failure_that_no_draft_could_cause_is_the_library_s_and_an_overflow_of_a_guessed_array_is_not() {
+  put lib.h 'void doc_parse(const char *text);\nvoid tag_parse(const char *text);
+void pcm_decode(const char *text, short *out);\nvoid run_decode(const char *text, short *out);\n'
+  cat >lib.c <<END
+#include <stdlib.h>
+static volatile int seen;
+static void *volatile lost;
+void doc_parse(const char *text) {
+  if (*text && *text != 1) exit(1);
+  if (*text) while (*++text) switch (*text) { $(cases_of 97 122) }
+}
+void tag_parse(const char *text) {
+  if (*text == 1) for (lost = malloc(9); *++text;) switch (*text) { $(cases_of 97 122) }
+}
+void pcm_decode(const char *text, short *out) { for (; *text; text++) switch (*out++ = *text) { $(cases_of 97 122) } }
+void run_decode(const char *text, short *out) { for (int i = 0; *text == 2 && i < 9000; i++) out[i] = 0; if (*text == 1) seen = out[1] = 1; }
+END
+  put z/sample '\001abcdefghijklmnopqrstuvwxyz'
+  local name
+  for name in {a..z} {A..N}; do put "other/$name.$name" "$name"; done
+  put use.c 'void use(void) {\n  doc_parse("\\001abcdefghijklmnopqrstuvwxyz");\n  tag_parse("");\n}\n'
+  project <<<'add_library(lib lib.c)'
+  configure
+  expect_ready doc_parse pcm_decode tag_parse
+  fuzzkeep new --function doc_parse --write
+  expect_output 'note: .* fails on arbitrary bytes .exit.* Added these lines'
+  fuzzkeep new --function pcm_decode --write
+  head -c 100000 /dev/zero | tr '\0' x >long
+  expect build/pcm_decode_fuzz_harness long
+}
+
+test_sources_that_only_an_interface_library_or_a_program_has_get_a_harness() {
+  put doc/doc.h '#ifdef WIDE\nint doc_parse(const char *text);\n#endif\n'
+  put doc/doc.hpp '#include "doc.h"\n#include "a.h"\n#include "b.h"\nnamespace doc {}\n'
+  put doc/stdint.h '#error this is not the standard one\n'
+  put doc/a.h '\n' && put doc/b.h '\n'
+  put doc/doc.c "#include <doc/doc.h>\n#include <stdlib.h>\nstatic volatile int seen;
+int doc_parse(const char *text) { switch (*text) { $(cases_of 1 12) } if (*text == 1 && getenv(\"BUG\")) abort(); return WIDE; }\n"
+  put data/sample '\001'
+  put main.c 'int main(void) { return 0; }\n'
+  project <<'END'
+if(LIBRARY)
+  add_library(doc INTERFACE)
+  target_sources(doc INTERFACE doc/doc.c)
+  target_include_directories(doc INTERFACE .)
+  target_compile_definitions(doc INTERFACE WIDE=1)
+else()
+  add_executable(tool main.c doc/doc.c)
+  target_include_directories(tool PRIVATE .)
+  target_compile_definitions(tool PRIVATE WIDE=1)
+endif()
+END
+  cp CMakeLists.txt before
+  local library
+  for library in ON OFF; do
+    cp before CMakeLists.txt && rm -rf fuzz
+    configure "-DLIBRARY=$library"
+    fuzzkeep new --write
+    expect_output '^Added these lines'
+    expect_sample_shows_bug doc_parse
+  done
+}
+
+test_a_helper_or_an_encoder_does_not_become_the_target_because_the_decoder_cannot_be_entered() {
+  cat >lib.hpp <<'END'
+namespace zip { class Archive; }
+class zip::Archive {
+public:
+  static int load(const char *text);
+  static int fold_case(const char *text);
+  static int enc_block(const char *text);
+};
+END
+  cat >lib.cpp <<END
+#include "lib.hpp"
+#include <cstdlib>
+static volatile int seen;
+int zip::Archive::fold_case(const char *text) { switch (*text) { $(cases_of 48 122) } return 0; }
+int zip::Archive::enc_block(const char *text) { switch (*text) { $(cases_of 48 122) } return getenv("OPEN") ? load(text) : 0; }
+int zip::Archive::load(const char *text) {
+  if (getenv("OPEN")) switch (*text + seen) { $(seq 600 | sed 's/.*/case &: seen += seen * &;/') }
+  return 0;
+}
+END
+  put data/sample 'a'
+  project CXX <<<'add_library(lib lib.cpp)'
+  configure
+  cp CMakeLists.txt before
+  fuzzkeep new --write
+  expect_output 'zip::Archive::fold_case takes [0-9]+ edges, but not in the library.s main parser'
+  expect cmp -s before CMakeLists.txt
 }

@@ -114,7 +114,7 @@ unsigned fk_hints_of(const char *name) {
       {FK_HINT_PARSES, "*parse parse[!r]* load* decod* decompress* uncompress* inflate* read "
                        "deserial* unserial* unmarshal* unpack* unescape* from scan lex tokeni[sz]e "
                        "eval* compile feed next"},
-      {FK_HINT_WRITES, "write* print* dump* save emit* encod* compress* deflate* serial* log*"},
+      {FK_HINT_WRITES, "write* print* dump* save emit* enc encod* compress* deflate* serial* log*"},
       {FK_HINT_MAKES, "new create alloc make open dup* clone copy"},
       {FK_HINT_INITIALIZES, "init initiali[sz]e default*"},
       {FK_HINT_SETS, "set setup enable support add register"},
@@ -223,8 +223,20 @@ static void name_template(const place *at, const json_t *alias) {
 
 static void walk(place at, const json_t *node);
 
+/* A class may be defined outside the scope that has declared it, as `class outer::name {`. */
+static void enter_scope_of(place *at, const json_t *node) {
+  const json_t *known = json_object_get(at->api->scopes, fk_json_get_text(node, "previousDecl"));
+  if (known != NULL) {
+    at->scope = fk_api_keep(at->api, fk_copy(fk_json_get_text(known, "scope")));
+    at->space = fk_api_keep(at->api, fk_copy(fk_json_get_text(known, "space")));
+  }
+  json_object_set_new(at->api->scopes, fk_json_get_text(node, "id"),
+                      json_pack("{s:s, s:s}", "scope", at->scope, "space", at->space));
+}
+
 static void visit_type(place at, json_t *node, bool is_template) {
   const char *name = fk_json_get_text(node, "name");
+  enter_scope_of(&at, node);
   FK_AUTO char *tagged =
       fk_format("%s %s", is_record(node) ? fk_json_get_text(node, "tagUsed") : "enum", name);
   if (!at.functions) {
@@ -341,7 +353,11 @@ static void name_by_typedefs(fk_api *api) {
 
 void fk_api_read(fk_api *api, json_t *dump, json_t *instances, bool cxx) {
   json_t *file = NULL;
-  *api = (fk_api){.cxx = cxx, .dump = dump, .instances = instances, .types = json_object()};
+  *api = (fk_api){.cxx = cxx,
+                  .dump = dump,
+                  .instances = instances,
+                  .types = json_object(),
+                  .scopes = json_object()};
   note_files(dump, &file);
   walk((place){api, false, "", "", NULL, false}, dump);
   name_by_typedefs(api);
@@ -352,6 +368,7 @@ void fk_api_read(fk_api *api, json_t *dump, json_t *instances, bool cxx) {
 void fk_api_free(fk_api *api) {
   free(api->functions);
   json_decref(api->types);
+  json_decref(api->scopes);
   json_decref(api->dump);
   json_decref(api->instances);
   fk_strings_free(&api->texts);

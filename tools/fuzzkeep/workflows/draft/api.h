@@ -99,11 +99,6 @@ typedef struct fk_function {
   const char *danger; /* why it must not be tried, or NULL */
 } fk_function;
 
-static inline bool fk_begins_range(const fk_function *function) {
-  return function->calling == FK_CALL_METHOD && function->parameter_count == 1 &&
-         fk_equal(function->name, "begin");
-}
-
 /* All zero is empty. */
 typedef struct fk_api {
   bool cxx;
@@ -112,7 +107,8 @@ typedef struct fk_api {
   bool may_open_files; /* one of them; see new/candidates.c */
   json_t *dump;
   json_t *instances;
-  json_t *types; /* declarations by their qualified names */
+  json_t *types;  /* declarations by their qualified names */
+  json_t *scopes; /* of those, by clang's id of each */
   fk_strings texts;
 } fk_api;
 

@@ -127,6 +127,7 @@ static const char *type_of_output(fk_draft *draft, const fk_function *function,
          : type->base == FK_TYPE_OSTREAM ? "std::ostringstream"
          : type->base == FK_TYPE_STRING  ? "std::string"
          : type->base == FK_TYPE_FILE || type->base == FK_TYPE_ISTREAM ||
+                 fk_is_one_of(type->name, "*fstream") ||
                  (type->base == FK_TYPE_UNKNOWN && !draft->api->cxx)
              ? NULL
              : fk_spell_type(draft, type, pointers);
@@ -136,6 +137,7 @@ static const char *type_of_output(fk_draft *draft, const fk_function *function,
 void fk_note_null(fk_call *call, size_t index) {
   fk_draft *draft = call->draft;
   bool is_needed = draft->depth > 0 || call->function == draft->outline->entry;
+  fk_bytes_add_text(&draft->own_faults, "null-deref wild-* ");
   fk_strings_printf(is_needed ? &draft->nulls : &draft->open,
                     "pass a valid %s, unless it may be NULL",
                     fk_parameter_name(draft, call->function, index));
@@ -158,7 +160,7 @@ static const char *pass_array(fk_call *call, size_t index) {
   const char *array =
       fk_declare(draft, pointer, parameter->name, fk_cast(draft, "static", pointer, block));
   fk_defer(draft, fk_text(draft, "free(%s);", array));
-  draft->guesses_a_size = true;
+  fk_bytes_add_text(&draft->own_faults, "heap-buffer-overflow ");
   fk_strings_printf(&draft->notes,
                     "it passes an array of %s as %s, since one number was too little; check that",
                     count, fk_parameter_name(draft, call->function, index));
@@ -189,6 +191,8 @@ static const char *pass_output(fk_call *call, size_t index) {
     }
     return way;
   }
+  /* If such an overflow is the library's own, the draft with an array has it too. */
+  fk_bytes_add_text(&draft->own_faults, has_numbers ? "stack-buffer-overflow " : "");
   fk_type held = parameter->type;
   held.pointers -= !held.reference;
   held.reference = false;

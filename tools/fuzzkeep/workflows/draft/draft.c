@@ -7,7 +7,7 @@
 #define WHILE_EVENTS "while there are events"
 
 enum {
-  MOST_TESTS = 4
+  MOST_INITIALIZERS = 4
 };
 
 size_t fk_choose(fk_draft *draft, const char *label, const fk_strings *options, bool repair) {
@@ -65,71 +65,6 @@ static const char *find_arguments(fk_call *call, bool is_entry) {
                  is_method ? function->name : function->qualified, fk_bytes_text(&list));
 }
 
-/* Appends what may follow the call so that it is true on success, the likeliest first. */
-static void list_tests(const fk_type *result, fk_strings *tests) {
-  FK_STRINGS(values);
-  if (result->pointers > 0) {
-    return;
-  }
-  if (result->base == FK_TYPE_ENUM) {
-    fk_enumerators(result, &values);
-  } else if (result->base == FK_TYPE_BOOL) {
-    fk_strings_add(tests, "");
-  } else if (fk_has_word(result->written, "*bool boolean")) {
-    fk_strings_add(tests, " != 0");
-  } else if (result->base == FK_TYPE_INTEGER) {
-    fk_strings_add_many(tests, " == 0", " > 0", NULL);
-    fk_strings_add_many(tests, fk_is_one_of(result->name, "u* *[!s]size_t size_t") ? NULL : " >= 0",
-                        NULL);
-  }
-  for (int named = 1; named >= 0; named--) {
-    for (size_t i = 0; i < values.count && tests->count < MOST_TESTS; i++) {
-      if (fk_has_word(values.items[i], "ok okay success* no noerr* none") == named) {
-        fk_strings_printf(tests, " == %s", values.items[i]);
-      }
-    }
-  }
-}
-
-/* The field of the result that says what kind of event it is; "" for the result itself. Appends the
- * kinds after which there is no more. */
-static const char *list_last_events(fk_draft *draft, const fk_type *result, fk_strings *last) {
-  fk_parameter fields[FK_MOST_FIELDS] = {{"", .type = *result}};
-  size_t count = result->base == FK_TYPE_RECORD ? fk_fields(draft->api, result, fields) : 1;
-  for (const fk_parameter *each = fields; each < fields + count; each++) {
-    FK_STRINGS(kinds);
-    if (each->type.base == FK_TYPE_ENUM && each->type.pointers == 0) {
-      fk_enumerators(&each->type, &kinds);
-    }
-    for (size_t i = 0; i < kinds.count; i++) {
-      bool ends =
-          fk_has_word(kinds.items[i], "eof eos done finish* err error invalid fail*") ||
-          (fk_has_word(kinds.items[i], "end") && fk_has_word(kinds.items[i], "stream file input"));
-      fk_strings_add_many(last, ends ? kinds.items[i] : NULL, NULL);
-    }
-    if (last->count > 0 && last->count < kinds.count) {
-      return each->name;
-    }
-    fk_strings_free(last);
-  }
-  return NULL;
-}
-
-/* The test that the variable holds no last event, or NULL if its type shows none. */
-static const char *test_event(fk_draft *draft, const fk_type *type, const char *name) {
-  FK_STRINGS(last);
-  FK_BYTES(test);
-  const char *field = list_last_events(draft, type, &last);
-  const char *kind = field == NULL || field[0] == '\0'
-                         ? name
-                         : fk_text(draft, "%s%s%s", name, type->pointers > 0 ? "->" : ".", field);
-  fk_bytes_add_text(&test, type->pointers > 0 ? name : "");
-  for (size_t i = 0; i < last.count; i++) {
-    fk_bytes_printf(&test, "%s%s != %s", test.size > 0 ? " && " : "", kind, last.items[i]);
-  }
-  return field != NULL ? fk_text(draft, "%s", test.data) : NULL;
-}
-
 static bool is_used(const fk_draft *draft, const fk_object *object) {
   return !draft->second || fk_set_has(draft->used, object->key) || draft->depth > 0;
 }
@@ -147,15 +82,13 @@ static const char *choose_control(fk_call *call, bool is_entry) {
     tested = tested || (!draft->objects[i].made && is_used(draft, &draft->objects[i]));
   }
   tested = tested && draft->depth == 0; /* what makes an object seldom fails */
-  list_tests(&function->result, &tests);
+  fk_list_tests(&function->result, &tests);
   fk_strings_add_many(&options, tested && tests.count > 0 ? NULL : "", NULL);
   for (size_t i = 0; i < tests.count; i++) {
     fk_strings_printf(&options, "if%s", tests.items[i]);
   }
   fk_strings_add_once(&options, "");
-  bool has_events = repeats &&
-                    function->result.pointers <= (function->result.base == FK_TYPE_RECORD) &&
-                    test_event(draft, &function->result, "event") != NULL;
+  bool has_events = repeats && fk_test_event(draft, &function->result, "event") != NULL;
   fk_strings_add_many(&options, has_events ? WHILE_EVENTS : NULL, NULL);
   for (size_t i = 0; repeats && i < FK_MAX(tests.count, 1) - fk_strings_has(&tests, " >= 0"); i++) {
     fk_strings_printf(&options, "while%s", tests.count > 0 ? tests.items[i] : "?");
@@ -234,25 +167,6 @@ static const char *open_loop(fk_draft *draft) {
   return more;
 }
 
-/* A lazy parser works only as its ranges are walked: the rows, and perhaps the cells of each. */
-static void walk_range(fk_draft *draft, const fk_function *begin) {
-  fk_call call = {draft, begin, .first_object = draft->object_count};
-  size_t pending = draft->pending_count;
-  FK_STRINGS(depths);
-  fk_strings_add_many(&depths, "", FK_ANY_LOOP, NULL);
-  find_arguments(&call, false);
-  const char *range = call.arguments[0];
-  for (size_t i = fk_choose(draft, fk_text(draft, "%s then", begin->symbol), &depths, false) + 1;
-       i > 0; i--) {
-    const char *item = fk_new_name(draft, "item");
-    fk_open_block(draft, fk_text(draft, "for (auto &&%s : %s)", item, range), NULL);
-    range = item;
-  }
-  fk_line(draft, "(void)%s;", range);
-  fk_close_to(draft, pending);
-  draft->call_count++;
-}
-
 /* Returns whether the later calls come within what it has opened. */
 static bool write_call(fk_draft *draft, const fk_function *function, bool is_entry) {
   fk_call call = {draft, function, .first_object = draft->object_count};
@@ -274,7 +188,7 @@ static bool write_call(fk_draft *draft, const fk_function *function, bool is_ent
   if (fk_equal(control, WHILE_EVENTS)) {
     const char *event =
         result != NULL ? result : fk_declare(draft, function->result.name, "event", expression);
-    fk_line(draft, "%s = %s;", more, test_event(draft, &function->result, event));
+    fk_line(draft, "%s = %s;", more, fk_test_event(draft, &function->result, event));
     fk_open_block(draft, fk_text(draft, "if (%s)", more), "");
   } else if (result != NULL) {
     fk_line(draft, "%s",
@@ -321,11 +235,11 @@ void fk_call_maker(fk_draft *draft, const fk_function *maker) {
 
 static void initialize_library(fk_draft *draft) {
   FK_STRINGS(options);
-  const fk_function *found[MOST_TESTS + 1] = {0};
+  const fk_function *found[MOST_INITIALIZERS + 1] = {0};
   FK_EACH_FUNCTION(each, draft->api) {
     if (each->parameter_count == 0 && each->hints == FK_HINT_INITIALIZES &&
         each->result.pointers == 0 && each->result.base != FK_TYPE_RECORD &&
-        fk_has_word(each->name, "init*") && options.count < MOST_TESTS) {
+        fk_has_word(each->name, "init*") && options.count < MOST_INITIALIZERS) {
       found[options.count] = each;
       fk_strings_add(&options, each->symbol);
     }
@@ -350,9 +264,7 @@ static void write_steps(fk_draft *draft) {
     size_t pending = draft->pending_count;
     size_t objects = draft->object_count;
     bool is_entry = function == draft->outline->entry;
-    if (fk_begins_range(function)) {
-      walk_range(draft, function);
-    } else if (!write_call(draft, function, is_entry) && !is_entry) {
+    if (!write_call(draft, function, is_entry) && !is_entry) {
       fk_close_to(draft, pending);
       for (size_t i = objects; i < draft->object_count; i++) {
         draft->objects[i].gone = true;
@@ -381,6 +293,7 @@ void fk_draft_free(fk_draft *draft) {
   }
   fk_bytes_free(&draft->functions);
   fk_bytes_free(&draft->body);
+  fk_bytes_free(&draft->own_faults);
   json_decref(draft->choices);
   json_decref(draft->used);
 }

@@ -69,7 +69,7 @@ typedef struct fk_draft {
   fk_strings open;      /* what no option provides; with any, the harness does not compile */
   fk_strings nulls;     /* what to fill in if it fails: see fk_note_null() */
   fk_strings notes;     /* what the user may want to change */
-  bool guesses_a_size;  /* of an array for output */
+  fk_bytes own_faults;  /* globs of the kinds of failure that its guesses could cause */
   bool owns;            /* it gets something that it may have to free */
   fk_strings headers;
   fk_object objects[FK_MOST_OBJECTS];
@@ -130,6 +130,14 @@ void fk_pass_buffers(fk_call *call, bool is_entry);
 const char *fk_find_argument(fk_call *call, size_t index);
 /* The parameter gets NULL for want of anything better. */
 void fk_note_null(fk_call *call, size_t index);
+
+/* results.c */
+
+/* Appends what may follow a call so that it is true on success, the likeliest first. */
+void fk_list_tests(const fk_type *result, fk_strings *tests);
+/* The test that a pull parser's event in that variable is not its last, or NULL if the type is no
+ * such event. */
+const char *fk_test_event(fk_draft *draft, const fk_type *type, const char *name);
 
 /* stubs.c. A stub is a callback that does nothing. None returns a pointer, which could be used. */
 

@@ -112,23 +112,30 @@ static void repair(fk_contest *self, fk_climber *owner) {
   owner->confirmed = false;
 }
 
+static bool has_parser(const fk_outline *outline) {
+  bool found = false;
+  for (size_t i = 0; i < outline->count; i++) {
+    found = found || outline->steps[i]->hints & FK_HINT_PARSES;
+  }
+  return found;
+}
+
 /* A target on some setter would pass each night, and be taken for a test of the library. */
 static void pass_over_side_roads(fk_candidates *candidates) {
   fk_candidate *end = candidates->items + candidates->count;
   double most_reach = 0; /* of a draft that fails */
   size_t most_code = 0;
-  size_t parser_code = 0; /* of a draft that works */
+  size_t parser_code = 0;
   size_t hidden_code = 0; /* of a draft that crashed or was not built, and so shows no reach */
   for (const fk_candidate *each = candidates->items; each < end; each++) {
     if (each->function != NULL && !(each->function->hints & (FK_HINT_WRITES | FK_HINT_BUNDLED))) {
-      most_reach = FK_MAX(most_reach, fk_is_ready(each) ? 0 : each->trial.reach);
+      bool parses = each->function->hints & FK_HINT_PARSES;
       size_t code = each->function->has_body ? each->trial.code_size : each->function->new_size;
-      most_code =
-          FK_MAX(most_code, each->promise > 0 || each->function->hints & FK_HINT_PARSES ? code : 0);
-      bool parses = fk_is_ready(each) && each->function->hints & FK_HINT_PARSES;
-      parser_code = FK_MAX(parser_code, parses * each->trial.code_size);
-      bool is_hidden = each->trial.grade == FK_CRASHES ||
-                       (each->trial.grade == FK_UNBUILT && each->function->hints & FK_HINT_PARSES);
+      most_reach = FK_MAX(most_reach, fk_is_ready(each) ? 0 : each->trial.reach);
+      most_code = FK_MAX(most_code, each->promise > 0 || parses ? code : 0);
+      parser_code = FK_MAX(parser_code, each->promise > 0 && parses ? code : 0);
+      bool is_hidden =
+          each->trial.grade == FK_CRASHES || (each->trial.grade == FK_UNBUILT && parses);
       hidden_code = FK_MAX(hidden_code, is_hidden ? code : 0);
     }
   }
@@ -138,7 +145,8 @@ static void pass_over_side_roads(fk_candidates *candidates) {
          (each->function->hints & FK_HINT_WRITES &&
           each->trial.code_size < ENCODER_FACTOR * parser_code) ||
          OUTDOING_FACTOR * each->trial.code_size <
-             (each->trial.reach < LEAST_REACH ? most_code : hidden_code))) {
+             (each->trial.reach < LEAST_REACH || !has_parser(&each->outline) ? most_code
+                                                                             : hidden_code))) {
       fk_refuse(&each->trial, FK_UNUSABLE, "takes %zu edges, but not in the library's main parser",
                 each->trial.edges);
       each->trial.reach = 0; /* or it would outdo others the next time */

@@ -94,13 +94,10 @@ static void list_choices(const fk_draft *draft, fk_grade grade, fk_moves *moves)
   }
 }
 
-static bool may_parse(const fk_function *function) {
-  return function->hints & FK_HINT_PARSES || fk_begins_range(function);
-}
-
 static double promise_of_step(const fk_draft *draft, const fk_function *function) {
   size_t follows = 0;
-  double promise = 3 * may_parse(function) + (fk_uses_in_examples(draft->examples, function) > 2);
+  double promise = 3 * ((function->hints & FK_HINT_PARSES) != 0) +
+                   (fk_uses_in_examples(draft->examples, function) > 2);
   for (size_t size = function->has_body ? SIZE_OF_INLINE : function->code_size; size > 64;
        size /= 2) {
     promise += 0.5;
@@ -120,7 +117,7 @@ static void add_step(const fk_draft *draft, const fk_function *function, size_t 
   const char *untested = at == outline->count ? draft->untested : NULL;
   const char *const tests[] = {"if == 0", "if > 0"};
   const char *const loops[] = {NULL, FK_ANY_LOOP, "while > 0"};
-  bool may_repeat = at == outline->count && !draft->loops && may_parse(function);
+  bool may_repeat = at == outline->count && !draft->loops && function->hints & FK_HINT_PARSES;
   size_t loop_count = !may_repeat ? 1 : function->result.base == FK_TYPE_INTEGER ? 3 : 2;
   FK_AUTO char *label = fk_format("%s then", function->symbol);
   for (size_t i = 0; i < (untested != NULL ? FK_COUNT(tests) : 1) * loop_count; i++) {
@@ -151,7 +148,7 @@ static bool may_come_last(const fk_draft *draft, const fk_function *function) {
     before += back > 2 * forth;
   }
   return fk_uses_in_examples(draft->examples, outline->entry) == 0 ||
-         (before == 0 && (after > 0 || may_parse(function)));
+         (before == 0 && (after > 0 || function->hints & FK_HINT_PARSES));
 }
 
 static bool takes_an_object(const fk_draft *draft, const fk_function *function) {

@@ -361,11 +361,6 @@ static void try_library(fk_contest *self, const fk_library *library, bool thorou
   fk_rig_run(rig, trials, count, FINAL_SEARCH_MS, false);
 }
 
-static bool is_due_to_a_guess(const fk_batch_item *item) {
-  return (item->draft.nulls.count > 0 && fk_is_one_of(item->trial.failure, "null-deref wild-*")) ||
-         (item->draft.guesses_a_size && fk_equal(item->trial.failure, "heap-buffer-overflow"));
-}
-
 void fk_run_round(fk_contest *self, bool thorough) {
   uint64_t began_ms = fk_now_ms();
   for (size_t i = 0; i < self->candidates->library_count; i++) {
@@ -373,7 +368,8 @@ void fk_run_round(fk_contest *self, bool thorough) {
   }
   for (size_t i = 0; i < self->attempt_count; i++) {
     fk_batch_item *item = &self->attempts[i]->item;
-    if (item->trial.grade >= FK_FINDS && is_due_to_a_guess(item)) {
+    if (item->trial.grade >= FK_FINDS && item->trial.failure[0] != '\0' &&
+        fk_is_one_of(item->trial.failure, fk_bytes_text(&item->draft.own_faults))) {
       item->trial.grade = FK_UNUSABLE;
     }
   }
