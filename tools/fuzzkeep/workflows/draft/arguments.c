@@ -186,6 +186,8 @@ static const char *pass_output(fk_call *call, size_t index) {
     return pass_array(call, index);
   }
   if (way == NULL || !fk_equal(way, "variable")) {
+    fk_bytes_add_text(&draft->own_faults,
+                      has_numbers && !parameter->has_default ? "null-deref " : "");
     if (spelled == NULL && !parameter->has_default && !is_user_data(call->function, parameter)) {
       fk_note_null(call, index);
     }

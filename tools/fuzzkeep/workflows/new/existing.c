@@ -224,7 +224,8 @@ static void try_one(fk_candidates *candidates, const char *path) {
   fk_candidate *candidate = fk_add_candidate(candidates, candidates->libraries);
   builder self = {candidates, candidate, .graph = json_object()};
   FK_AUTO char *error = NULL;
-  candidate->trial = (fk_trial){.number = ++candidates->rig.numbers, .known = &none};
+  candidate->trial =
+      (fk_trial){.number = ++candidates->rig.numbers, .known = &none, .own_faults = "leak"};
   fk_strings_add(&candidate->sources, path);
   for (size_t i = 0; i < candidates->library_count; i++) {
     const fk_library *library = &candidates->libraries[i];

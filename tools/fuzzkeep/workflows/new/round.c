@@ -53,7 +53,7 @@ static void add_attempt(fk_contest *self, fk_climber *owner, const fk_move *move
       .number = ++self->candidates->rig.numbers, .known = &owner->known, .shown = owner->shown};
   fk_write_draft(owner->candidate, &added->move.outline, added->item.trial.number,
                  &added->item.draft);
-  added->item.trial.owns_nothing = !plain.owns;
+  added->item.trial.own_faults = fk_bytes_text(&added->item.draft.own_faults);
   if (plain.open.count > 0) {
     fk_refuse(&added->item.trial, FK_UNBUILT, "is not complete");
   }
@@ -365,13 +365,6 @@ void fk_run_round(fk_contest *self, bool thorough) {
   uint64_t began_ms = fk_now_ms();
   for (size_t i = 0; i < self->candidates->library_count; i++) {
     try_library(self, &self->candidates->libraries[i], thorough);
-  }
-  for (size_t i = 0; i < self->attempt_count; i++) {
-    fk_batch_item *item = &self->attempts[i]->item;
-    if (item->trial.grade >= FK_FINDS && item->trial.failure[0] != '\0' &&
-        fk_is_one_of(item->trial.failure, fk_bytes_text(&item->draft.own_faults))) {
-      item->trial.grade = FK_UNUSABLE;
-    }
   }
   for (size_t first = 0, count = 0; first < self->attempt_count; first += count) {
     count = size_of_group(self, first);

@@ -41,7 +41,7 @@ void fk_trial_free(fk_trial *trial) {
 
 void fk_trial_reset(fk_trial *trial) {
   fk_trial_free(trial);
-  *trial = (fk_trial){trial->number, trial->known, trial->shown, trial->owns_nothing,
+  *trial = (fk_trial){trial->number, trial->known, trial->shown, trial->own_faults,
                       .code_size = trial->code_size};
 }
 
@@ -207,7 +207,7 @@ static void read_log(reading *self, const fk_bytes *log) {
   trial->grade = FK_PASSES;
   if (leak.leaked > 0) {
     bool is_common = !has_valid_file && (leak.number == 0 || 2 * counts[1] > counts[0]);
-    bool may_be_ours = !trial->owns_nothing || leak.number == 0;
+    bool may_be_ours = fk_is_one_of("leak", trial->own_faults) || leak.number == 0;
     fk_refuse(trial, may_be_ours && (deepest.leaked > 0 || is_common) ? FK_LEAKS : FK_FINDS,
               "leaks on %s", describe_input(self, leak.number));
   }
@@ -234,8 +234,8 @@ static fk_grade grade_crash(reading *self, const crash *found, size_t passed) {
     fk_pack_add(&self->trial->failing, found->input, entry->size);
   }
   bool passes_noise = self->crashes[0].entry.number >= FIRST_SAMPLE;
-  bool is_refusal =
-      entry->number > 0 && 2 * self->depth > 3 * self->noise_depth && entry->edges < self->depth;
+  bool is_refusal = entry->number > 0 && !is_limit && 2 * self->depth > 3 * self->noise_depth &&
+                    entry->edges < self->depth;
   bool is_made_up =
       entry->number >= self->searched || (entry->number >= self->generated && !entry->is_hopeless);
   return is_made_up || is_refusal             ? FK_FINDS
@@ -251,6 +251,7 @@ static void grade_crashes(reading *self) {
   for (const crash *each = self->crashes; each < self->crashes + self->crash_count; each++) {
     const char *kind = each->entry.crash;
     fk_grade grade = grade_crash(self, each, passed);
+    grade = grade == FK_FINDS && fk_is_one_of(kind, trial->own_faults) ? FK_UNUSABLE : grade;
     trial->opens_input = fk_equal(kind, FK_OPENS_INPUT);
     if (trial->opens_input || fk_equal(kind, FK_FORBIDDEN_CALL)) {
       fk_refuse(trial, FK_DANGEROUS, "was stopped, because it %s",

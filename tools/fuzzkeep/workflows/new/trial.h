@@ -39,10 +39,10 @@ const char *fk_next_entry(const fk_bytes *log, size_t *at, fk_trial_entry *entry
 
 /* Set the first group of members, and the rest to zero. */
 typedef struct fk_trial {
-  size_t number;        /* from fk_rig.numbers */
-  const fk_pack *known; /* strings of the examples, and inputs that earlier trials found */
-  size_t shown;         /* how many are such strings */
-  bool owns_nothing;    /* the draft gets nothing that it could fail to free */
+  size_t number;          /* from fk_rig.numbers */
+  const fk_pack *known;   /* strings of the examples, and inputs that earlier trials found */
+  size_t shown;           /* how many are such strings */
+  const char *own_faults; /* as in its draft; it is only read while the trial is graded */
 
   fk_grade grade;
   char why[256];      /* it does not pass */
