@@ -3,87 +3,23 @@
 # Each library gets a manifest in _fuzzkeep/survey, and a probe: a program that is never built, whose
 # commands are those of a harness in the root folder. InstrumentedBuild.cmake builds one library
 # under the name fuzzkeep_survey_<library>, and all that are the project's own as fuzzkeep_survey.
-# Without a library, the first name builds nothing.
-#
-# A project with no library of its own gets the interface library fuzzkeep_headers. It stands for
-# the headers, and for the sources beside main() in a program. Without such sources, it counts as the
-# project's own only if no other library or program could hold the code.
+# Without a library, the first name builds nothing. A project with none of its own may be only
+# headers, and gets the empty library fuzzkeep_headers for them. That counts as its own only if no
+# other library or program could hold its code.
 
-# Sets `out` to whether that name, in that folder, is neither bundled nor a part of the tests.
-function(_fuzzkeep_is_own out folder name)
+# Sets `out` to whether a library is neither fetched, nor bundled, nor a part of the tests. Reads
+# `bundled`.
+function(_fuzzkeep_is_own_library out library)
+  get_target_property(folder ${library} SOURCE_DIR)
   cmake_path(RELATIVE_PATH folder BASE_DIRECTORY "${CMAKE_SOURCE_DIR}")
   string(TOLOWER "/${folder}/" folder)
-  string(TOLOWER "_${name}_" name)
+  string(TOLOWER "_${library}_" name)
   set(others "_?deps|(third|3rd)[_-]?party|extern(als?)?|vendor(ed)?|contrib")
   set(aids "(unit)?test(s|ing)?|examples?|bench(marks?)?|fuzz(ing|ers?)?")
   set(${out} TRUE PARENT_SCOPE)
-  if(folder MATCHES "/(${others}|${aids})/" OR name MATCHES "[_-](${aids})[_-]")
+  if(library IN_LIST bundled OR folder MATCHES "/(${others}|${aids})/" OR name MATCHES
+                                                                          "[_-](${aids})[_-]")
     set(${out} FALSE PARENT_SCOPE)
-  endif()
-endfunction()
-
-# The same for a target. Reads `bundled`.
-function(_fuzzkeep_is_own_library out library)
-  get_target_property(folder ${library} SOURCE_DIR)
-  _fuzzkeep_is_own(own "${folder}" ${library})
-  if(library IN_LIST bundled)
-    set(own FALSE)
-  endif()
-  set(${out} ${own} PARENT_SCOPE)
-endfunction()
-
-# Sets `out` to the project's own sources in a program, less the one with main().
-function(_fuzzkeep_sources_beside_main out program)
-  get_target_property(base ${program} SOURCE_DIR)
-  get_target_property(sources ${program} SOURCES)
-  list(FILTER sources INCLUDE REGEX "^[^$]*\\.(c|cc|cpp|cxx)$")
-  set(found "")
-  foreach(source IN LISTS sources)
-    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${base}" NORMALIZE)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET source STEM name)
-    _fuzzkeep_is_own(own "${folder}" "${name}")
-    if(own AND EXISTS "${source}")
-      file(STRINGS "${source}" main REGEX "^(int[ \t]+)?main[ \t]*\\(|LLVMFuzzerTestOneInput")
-      if(main STREQUAL "")
-        list(APPEND found "${source}")
-      endif()
-    endif()
-  endforeach()
-  set(${out} "${found}" PARENT_SCOPE)
-endfunction()
-
-# Gives fuzzkeep_headers those of the program that has most. Sets `out` to the lines for its
-# manifest.
-function(_fuzzkeep_lend_sources out)
-  _fuzzkeep_targets_of_type(programs EXECUTABLE)
-  list(FILTER programs EXCLUDE REGEX "_fuzz_harness$|^_?fuzzkeep")
-  set(most 0)
-  set(${out} "" PARENT_SCOPE)
-  foreach(program IN LISTS programs)
-    _fuzzkeep_sources_beside_main(sources ${program})
-    list(LENGTH sources count)
-    if(count GREATER most)
-      set(most ${count})
-      set(lender ${program})
-      set(lent "${sources}")
-    endif()
-  endforeach()
-  if(most GREATER 0)
-    add_dependencies(fuzzkeep_headers ${lender})
-    list(JOIN lent "\nsource " sources)
-    list(TRANSFORM lent REPLACE "^.*/" "")
-    list(TRANSFORM lent REPLACE "[^A-Za-z0-9_]" ".")
-    list(JOIN lent "|" names)
-    set(objects "$<FILTER:$<TARGET_OBJECTS:${lender}>,INCLUDE,/(${names})[.]o$>")
-    set(lines "part ${lender}\nsource ${sources}\nobject $<JOIN:${objects},\nobject >\n")
-    get_target_property(definitions ${lender} COMPILE_DEFINITIONS)
-    if(definitions)
-      set(definitions "<TARGET_PROPERTY:${lender},COMPILE_DEFINITIONS>")
-      target_compile_definitions(fuzzkeep_headers INTERFACE "$${definitions}")
-      string(APPEND lines "definition $<1:$>${definitions}\n")
-    endif()
-    set(${out} "${lines}" PARENT_SCOPE)
   endif()
 endfunction()
 
@@ -129,11 +65,11 @@ function(_fuzzkeep_hands_on_sources out library)
   endif()
 endfunction()
 
-# Reads `folder`, `probes` and `lent`.
+# Reads `folder` and `probes`.
 function(_fuzzkeep_survey_library library own)
   get_target_property(type ${library} TYPE)
   _fuzzkeep_linked(linked others ${library})
-  set(lines "format 1\nname ${library}\ntype ${type}\nown ${own}\n${lent}")
+  set(lines "format 1\nname ${library}\ntype ${type}\nown ${own}\n")
   foreach(target IN LISTS linked)
     get_target_property(its_type ${target} TYPE)
     get_target_property(imported ${target} IMPORTED)
@@ -199,7 +135,6 @@ endfunction()
 function(_fuzzkeep_survey)
   set(folder "${CMAKE_BINARY_DIR}/_fuzzkeep/survey")
   file(REMOVE_RECURSE "${folder}")
-  set(lent "")
   set(probes "")
   if(CMAKE_C_COMPILER_LOADED)
     list(APPEND probes "${folder}/.probe.c")
@@ -238,8 +173,7 @@ function(_fuzzkeep_survey)
   get_target_property(owned fuzzkeep_survey_fuzz_harness MANUALLY_ADDED_DEPENDENCIES)
   if(NOT owned)
     add_library(fuzzkeep_headers INTERFACE)
-    _fuzzkeep_lend_sources(lent)
-    if("${libraries}${programs}" STREQUAL "" OR NOT lent STREQUAL "")
+    if("${libraries}${programs}" STREQUAL "")
       _fuzzkeep_survey_library(fuzzkeep_headers TRUE)
     else()
       _fuzzkeep_survey_library(fuzzkeep_headers FALSE)

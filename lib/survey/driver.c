@@ -20,6 +20,7 @@
 enum {
   MOST_MODULES = 256,
   MOST_LEAKS = 200,
+  MOST_GUESSES = 32,
   MOST_LEAD = 4,  /* of the crashes over the passes */
   MOST_COST = 32, /* of a trial's crashes; each costs 1 */
   MOST_THOROUGH_COST = 128,
@@ -39,6 +40,7 @@ void __real___sanitizer_cov_8bit_counters_init(uint8_t *start, uint8_t *end);
 void __real___sanitizer_cov_pcs_init(const uintptr_t *start, const uintptr_t *end);
 size_t __sanitizer_get_current_allocated_bytes(void);
 const char *__asan_get_report_description(void);
+void *__asan_get_report_address(void);
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 __attribute__((weak)) int fk_draft_initialize(int *argc, char ***argv);
 
@@ -60,12 +62,20 @@ typedef struct progress {
   long runs;          /* of the search */
   long passes;
   long crashes;
-  long cost; /* of those */
+  long refusals; /* those of them by which the library gave up */
+  long cost;     /* of those */
   bool may_resume;
   bool has_no_blanks;
   bool finished;
 } progress;
 
+/* An access just behind such memory is the draft's fault. */
+typedef struct guess {
+  uintptr_t end;
+  size_t margin;
+} guess;
+
+static guess guesses[MOST_GUESSES]; /* of this input */
 static module modules[MOST_MODULES];
 static size_t module_count;
 
@@ -141,7 +151,9 @@ static void log_edges(void) {
 static void name_crash(const char *kind) {
   bool goes_on = shared->may_resume && shared->search_end_ms == 0 && fk_gives_up(kind);
   snprintf(shared->entry.crash, sizeof shared->entry.crash, "%s", kind);
-  shared->entry.is_hopeless = !shared->may_resume || ++shared->crashes > shared->passes + MOST_LEAD;
+  shared->refusals += fk_gives_up(kind);
+  long alike = ++shared->crashes - (fk_gives_up(kind) ? 0 : shared->refusals);
+  shared->entry.is_hopeless = !shared->may_resume || alike > shared->passes + MOST_LEAD;
   shared->has_no_blanks |= shared->entry.number == FK_BLANK; /* the others would crash too */
   shared->cost += strcmp(kind, FK_TOO_SLOW) == 0 ? TIMEOUT_COST : !goes_on;
   shared->entry.is_last = (shared->entry.is_hopeless && !goes_on) ||
@@ -154,9 +166,19 @@ static void crash(const char *kind) {
   _exit(0);
 }
 
+/* For a draft that gives a call memory for its output, and has only guessed how much. */
+void fk_draft_guesses(const void *start, size_t size) {
+  static size_t calls;
+  guesses[calls++ % MOST_GUESSES] = (guess){(uintptr_t)start + size, sizeof(long) + size / 64};
+}
+
 void __asan_on_error(void) {
+  bool is_guessed = false;
+  for (const guess *each = guesses; each < guesses + MOST_GUESSES; each++) {
+    is_guessed |= (uintptr_t)__asan_get_report_address() - each->end < each->margin;
+  }
   if (shared != NULL) {
-    crash(__asan_get_report_description());
+    crash(is_guessed ? FK_OVERFLOWS_GUESS : __asan_get_report_description());
   }
 }
 
@@ -381,6 +403,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   }
   fk_trial_entry *entry = &shared->entry;
   ticks = 0;
+  memset(guesses, 0, sizeof guesses);
   if (restores) {
     modules[0].counters[0] = 1; /* libFuzzer does not begin without an edge */
     if (restored > 0) {

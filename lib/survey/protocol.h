@@ -32,7 +32,7 @@ typedef struct fk_trial_entry {
   uint32_t listed;      /* so many follow the input, as uint64_t: the new edges, or else all */
   uint16_t loops;       /* the draft came to its loop */
   uint16_t is_unended;  /* that ran to its limit */
-  uint16_t is_hopeless; /* most inputs so far have crashed */
+  uint16_t is_hopeless; /* most inputs so far have crashed in such a way */
   uint16_t is_last;     /* no other is run, for that reason or for the time that crashes cost */
   char crash[32];       /* its kind, or "" */
 } fk_trial_entry;
@@ -41,6 +41,7 @@ typedef struct fk_trial_entry {
 #define FK_OPENS_INPUT "the input is taken as a path"
 #define FK_TOO_SLOW "timeout"
 #define FK_TOO_LARGE "out-of-memory"
+#define FK_OVERFLOWS_GUESS "overflow of its own output"
 #define FK_ABORT "abort"
 #define FK_EXIT "exit"
 

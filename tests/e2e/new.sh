@@ -1235,67 +1235,51 @@ END
   expect_sample_shows_bug Puller
 }
 
-test_a_failure_that_no_draft_could_cause_is_the_library_s_and_an_overflow_of_a_guessed_array_is_not() {
-  put lib.h 'void doc_parse(const char *text);\nvoid tag_parse(const char *text);
-void pcm_decode(const char *text, short *out);\nvoid run_decode(const char *text, short *out);\n'
+test_an_exit_on_invalid_input_is_a_finding_and_only_an_overflow_of_a_guessed_output_is_the_draft_s() {
+  put lib.h 'typedef struct { char *message; } options;
+void doc_parse(const char *text);\nvoid tag_parse(const char *text, options *how);
+void pcm_decode(const char *text, short *out);\nvoid run_decode(const char *text, short *out);
+void far_decode(const char *text, short *out);\nvoid own_decode(const char *text, int *line, int *column);\n'
   cat >lib.c <<END
+#include "lib.h"
 #include <stdlib.h>
+#include <string.h>
 static volatile int seen;
-static void *volatile lost;
-void doc_parse(const char *text) {
-  if (*text && *text != 1) exit(1);
-  if (*text) while (*++text) switch (*text) { $(cases_of 97 122) }
-}
-void tag_parse(const char *text) {
-  if (*text == 1) for (lost = malloc(9); *++text;) switch (*text) { $(cases_of 97 122) }
-}
-void pcm_decode(const char *text, short *out) { for (; *text; text++) switch (*out++ = *text) { $(cases_of 97 122) } }
-void run_decode(const char *text, short *out) { for (int i = 0; *text == 2 && i < 9000; i++) out[i] = 0; if (*text == 1) seen = out[1] = 1; }
+static void scan(const char *text) { if (*text == 1) while (*++text) switch (*text) { $(cases_of 97 122) } }
+void doc_parse(const char *text) { if (*text > 1 || *text < 0) exit(1); scan(text); }
+void tag_parse(const char *text, options *how) { if (*text > 1 || *text < 0) *how->message = 1; scan(text); }
+void pcm_decode(const char *text, short *out) { scan(text); while ((*out++ = *text++) != 0) {} }
+void run_decode(const char *text, short *out) { scan(text); for (int i = 0; *text == 2 && i < 9000; i++) out[i] = 0; }
+void far_decode(const char *text, short *out) { pcm_decode(text, out); if (*text == 2) seen = text[strlen(text) + 1]; }
+void own_decode(const char *text, int *line, int *column) { volatile char own[2]; scan(text); *line = *column = 1; if (*text == 2) own[(int)*text] = 1; }
 END
   put z/sample '\001abcdefghijklmnopqrstuvwxyz'
   local name
-  for name in {a..z} {A..N}; do put "other/$name.$name" "$name"; done
-  put use.c 'void use(void) {\n  doc_parse("\\001abcdefghijklmnopqrstuvwxyz");\n  tag_parse("");\n}\n'
+  for name in {a..l}; do put "other/$name.$name" "$name"; done
+  put y/bad '\002'
   project <<<'add_library(lib lib.c)'
   configure
-  expect_ready doc_parse pcm_decode tag_parse
+  expect_ready doc_parse far_decode own_decode pcm_decode
   fuzzkeep new --function doc_parse --write
   expect_output 'note: .* fails on arbitrary bytes .exit.* Added these lines'
-  fuzzkeep new --function pcm_decode --write
-  head -c 100000 /dev/zero | tr '\0' x >long
-  expect build/pcm_decode_fuzz_harness long
+  fuzzkeep new --function pcm_decode
+  expect_output 'note: it passes an array of 1024 . 16 . size as out'
 }
 
-test_sources_that_only_an_interface_library_or_a_program_has_get_a_harness() {
-  put doc/doc.h '#ifdef WIDE\nint doc_parse(const char *text);\n#endif\n'
+test_an_interface_library_with_sources_gets_a_harness_and_its_folder_hides_no_standard_header() {
+  put doc/doc.h 'int doc_parse(const char *text);\n'
   put doc/doc.hpp '#include "doc.h"\n#include "a.h"\n#include "b.h"\nnamespace doc {}\n'
   put doc/stdint.h '#error this is not the standard one\n'
   put doc/a.h '\n' && put doc/b.h '\n'
   put doc/doc.c "#include <doc/doc.h>\n#include <stdlib.h>\nstatic volatile int seen;
-int doc_parse(const char *text) { switch (*text) { $(cases_of 1 12) } if (*text == 1 && getenv(\"BUG\")) abort(); return WIDE; }\n"
+int doc_parse(const char *text) { switch (*text) { $(cases_of 1 12) } if (*text == 1 && getenv(\"BUG\")) abort(); return 0; }\n"
   put data/sample '\001'
-  put main.c 'int main(void) { return 0; }\n'
-  project <<'END'
-if(LIBRARY)
-  add_library(doc INTERFACE)
-  target_sources(doc INTERFACE doc/doc.c)
-  target_include_directories(doc INTERFACE .)
-  target_compile_definitions(doc INTERFACE WIDE=1)
-else()
-  add_executable(tool main.c doc/doc.c)
-  target_include_directories(tool PRIVATE .)
-  target_compile_definitions(tool PRIVATE WIDE=1)
-endif()
-END
-  cp CMakeLists.txt before
-  local library
-  for library in ON OFF; do
-    cp before CMakeLists.txt && rm -rf fuzz
-    configure "-DLIBRARY=$library"
-    fuzzkeep new --write
-    expect_output '^Added these lines'
-    expect_sample_shows_bug doc_parse
-  done
+  project <<<'add_library(doc INTERFACE)
+target_sources(doc INTERFACE doc/doc.c)
+target_include_directories(doc INTERFACE .)'
+  configure
+  adopt doc_parse
+  expect_sample_shows_bug doc_parse
 }
 
 test_a_helper_or_an_encoder_does_not_become_the_target_because_the_decoder_cannot_be_entered() {

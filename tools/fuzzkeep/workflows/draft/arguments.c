@@ -137,7 +137,7 @@ static const char *type_of_output(fk_draft *draft, const fk_function *function,
 void fk_note_null(fk_call *call, size_t index) {
   fk_draft *draft = call->draft;
   bool is_needed = draft->depth > 0 || call->function == draft->outline->entry;
-  fk_bytes_add_text(&draft->own_faults, "null-deref wild-* ");
+  draft->passes_null = true;
   fk_strings_printf(is_needed ? &draft->nulls : &draft->open,
                     "pass a valid %s, unless it may be NULL",
                     fk_parameter_name(draft, call->function, index));
@@ -151,6 +151,11 @@ static bool is_user_data(const fk_function *function, const fk_parameter *parame
   return calls_back && parameter->type.base == FK_TYPE_VOID;
 }
 
+/* The statement by which a trial learns that the size of that memory is a guess. */
+static const char *mark_guess(fk_draft *draft, const char *start, const char *size) {
+  return draft->number > 0 ? fk_text(draft, "fk_draft_guesses(%s, %s);", start, size) : "";
+}
+
 static const char *pass_array(fk_call *call, size_t index) {
   fk_draft *draft = call->draft;
   const fk_parameter *parameter = &call->function->parameters[index];
@@ -160,7 +165,7 @@ static const char *pass_array(fk_call *call, size_t index) {
   const char *array =
       fk_declare(draft, pointer, parameter->name, fk_cast(draft, "static", pointer, block));
   fk_defer(draft, fk_text(draft, "free(%s);", array));
-  fk_bytes_add_text(&draft->own_faults, "heap-buffer-overflow ");
+  fk_line(draft, "%s", mark_guess(draft, array, fk_text(draft, "(%s) * sizeof *%s", count, array)));
   fk_strings_printf(&draft->notes,
                     "it passes an array of %s as %s, since one number was too little; check that",
                     count, fk_parameter_name(draft, call->function, index));
@@ -186,15 +191,12 @@ static const char *pass_output(fk_call *call, size_t index) {
     return pass_array(call, index);
   }
   if (way == NULL || !fk_equal(way, "variable")) {
-    fk_bytes_add_text(&draft->own_faults,
-                      has_numbers && !parameter->has_default ? "null-deref " : "");
+    draft->passes_null |= has_numbers && !parameter->has_default;
     if (spelled == NULL && !parameter->has_default && !is_user_data(call->function, parameter)) {
       fk_note_null(call, index);
     }
     return way;
   }
-  /* If such an overflow is the library's own, the draft with an array has it too. */
-  fk_bytes_add_text(&draft->own_faults, has_numbers ? "stack-buffer-overflow " : "");
   fk_type held = parameter->type;
   held.pointers -= !held.reference;
   held.reference = false;
@@ -204,6 +206,10 @@ static const char *pass_output(fk_call *call, size_t index) {
                      : held.base == FK_TYPE_ENUM ? fk_cast(draft, "static", spelled, "0")
                                                  : "0";
   fk_strings_add(&call->fresh, fk_declaration(draft, spelled, name, zero));
+  if (has_numbers) {
+    fk_strings_add(&call->fresh, mark_guess(draft, fk_text(draft, "&%s", name),
+                                            fk_text(draft, "sizeof %s", name)));
+  }
   if (held.pointers == 1 && !fk_has_word(parameter->name, "end* rest next")) {
     fk_add_object(call, name, &held, fk_text(draft, "%zu", index));
   }

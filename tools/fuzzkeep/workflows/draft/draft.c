@@ -293,7 +293,6 @@ void fk_draft_free(fk_draft *draft) {
   }
   fk_bytes_free(&draft->functions);
   fk_bytes_free(&draft->body);
-  fk_bytes_free(&draft->own_faults);
   json_decref(draft->choices);
   json_decref(draft->used);
 }

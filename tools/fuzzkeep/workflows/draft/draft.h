@@ -69,7 +69,7 @@ typedef struct fk_draft {
   fk_strings open;      /* what no option provides; with any, the harness does not compile */
   fk_strings nulls;     /* what to fill in if it fails: see fk_note_null() */
   fk_strings notes;     /* what the user may want to change */
-  fk_bytes own_faults;  /* globs of the kinds of crash that its guesses could cause, and "leak" */
+  bool passes_null;     /* for want of anything better, or for a number that the call may set */
   fk_strings headers;
   fk_object objects[FK_MOST_OBJECTS];
   size_t object_count;

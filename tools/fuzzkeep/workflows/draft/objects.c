@@ -171,7 +171,6 @@ static void choose_destructor(fk_call *call, const fk_object *object) {
       (type->pointers == 0 && fk_constructs_itself(type))) {
     return;
   }
-  fk_bytes_add_text(&draft->own_faults, "leak ");
   rank_destructors(call, object, &found);
   bool named =
       found.count > 0 && (found.functions[0]->hints & FK_HINT_FREES) != 0 &&

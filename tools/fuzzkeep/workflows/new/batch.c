@@ -26,6 +26,7 @@ static void print_source(const fk_library *library, fk_batch_item *const *items,
   }
   const char *linkage = library->cxx ? "extern \"C\" " : "";
   fk_bytes_printf(out, "%schar *fk_draft_file(const uint8_t *, size_t);\n", linkage);
+  fk_bytes_printf(out, "%svoid fk_draft_guesses(const void *, size_t);\n", linkage);
   fk_bytes_printf(out, "%sint fk_draft_repeats(size_t, size_t);\n%s", linkage,
                   fk_bytes_text(&drafts));
 }

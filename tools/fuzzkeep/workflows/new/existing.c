@@ -152,8 +152,7 @@ static void find_libraries(builder *self, fk_strings *words) {
       fk_strings_add_all(words, &each->linking);
     }
   }
-  if (self->candidate->libraries.count == 0 &&
-      self->candidate->library->sources.count == 0) { /* it was compiled with this one's flags */
+  if (self->candidate->libraries.count == 0) { /* it was compiled with this one's flags */
     fk_strings_add(&self->candidate->libraries, self->candidate->library->name);
     fk_strings_add_all(words, &self->candidate->library->linking);
   }
@@ -224,8 +223,7 @@ static void try_one(fk_candidates *candidates, const char *path) {
   fk_candidate *candidate = fk_add_candidate(candidates, candidates->libraries);
   builder self = {candidates, candidate, .graph = json_object()};
   FK_AUTO char *error = NULL;
-  candidate->trial =
-      (fk_trial){.number = ++candidates->rig.numbers, .known = &none, .own_faults = "leak"};
+  candidate->trial = (fk_trial){.number = ++candidates->rig.numbers, .known = &none};
   fk_strings_add(&candidate->sources, path);
   for (size_t i = 0; i < candidates->library_count; i++) {
     const fk_library *library = &candidates->libraries[i];

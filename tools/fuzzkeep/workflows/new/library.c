@@ -22,8 +22,6 @@ static const fk_field fields[] = {
     {"part", FK_FIELD_LIST, offsetof(fk_library, parts)},
     {"object", FK_FIELD_LIST, offsetof(fk_library, objects)},
     {"linked_object", FK_FIELD_LIST, offsetof(fk_library, linked_objects)},
-    {"source", FK_FIELD_LIST, offsetof(fk_library, sources)},
-    {"definition", FK_FIELD_LIST, offsetof(fk_library, definitions)},
     {NULL, FK_FIELD_TEXT, 0}};
 
 bool fk_library_load(fk_library *library, const char *manifest, fk_error *error) {

@@ -6,7 +6,7 @@
 #include "workflows/draft/api.h"
 #include "workflows/session/session.h"
 
-/* It stands for the code of a project without a library, and is not in the normal build. */
+/* It stands for the headers of a project without a library, and is not in the normal build. */
 #define FK_HEADERS_LIBRARY "fuzzkeep_headers"
 
 typedef struct fk_library {
@@ -17,8 +17,6 @@ typedef struct fk_library {
   fk_strings parts;          /* the targets that compile it */
   fk_strings objects;        /* of those */
   fk_strings linked_objects; /* of the libraries that it links */
-  fk_strings sources;        /* of FK_HEADERS_LIBRARY: a target compiles these itself */
-  fk_strings definitions;    /* which they need */
 
   /* Set by fk_library_inspect(). */
   const fk_session *session;

@@ -105,7 +105,6 @@ char *fk_print_lines(const fk_lines *self) {
   FK_AUTO char *name = fk_target_name(candidate);
   FK_AUTO char *tests = fk_format("%s/CTestTestfile.cmake", library->session->project.build);
   FK_STRINGS(libraries);
-  FK_STRINGS(definitions);
   FK_STRINGS(seeds);
   FK_STRINGS(dictionary);
   FK_BYTES(lines);
@@ -114,8 +113,6 @@ char *fk_print_lines(const fk_lines *self) {
     fk_strings_add_all(&libraries, &candidate->libraries);
   }
   fk_strings_add_many(&libraries, self->needs_math ? "m" : NULL, NULL);
-  fk_strings_add_all(&definitions, &candidate->definitions);
-  fk_strings_add_all(&definitions, &library->definitions);
   fk_choose_seeds(self->sampled, &seeds);
   fk_add_missing(&seeds, &self->seeds, &(fk_strings){0});
   fk_add_missing(&seeds, &candidate->trial.fatal, &(fk_strings){0});
@@ -134,7 +131,7 @@ char *fk_print_lines(const fk_lines *self) {
   add_paths(&lines, library, "SOURCES", &self->sources);
   add_words(&lines, "LIBRARIES", &libraries);
   add_paths(&lines, library, "INCLUDE_DIRECTORIES", &self->folders);
-  add_words(&lines, "DEFINITIONS", &definitions);
+  add_words(&lines, "DEFINITIONS", &candidate->definitions);
   if (library->standard != NULL) {
     fk_bytes_printf(&lines, "\n    COMPILE_FEATURES cxx_std_%s", library->standard);
   }

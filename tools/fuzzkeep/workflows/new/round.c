@@ -53,7 +53,8 @@ static void add_attempt(fk_contest *self, fk_climber *owner, const fk_move *move
       .number = ++self->candidates->rig.numbers, .known = &owner->known, .shown = owner->shown};
   fk_write_draft(owner->candidate, &added->move.outline, added->item.trial.number,
                  &added->item.draft);
-  added->item.trial.own_faults = fk_bytes_text(&added->item.draft.own_faults);
+  added->item.trial.passes_null = plain.passes_null;
+  added->item.trial.is_one_call = plain.call_count == 1 && plain.functions.size == 0;
   if (plain.open.count > 0) {
     fk_refuse(&added->item.trial, FK_UNBUILT, "is not complete");
   }

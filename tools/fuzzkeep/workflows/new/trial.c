@@ -41,8 +41,8 @@ void fk_trial_free(fk_trial *trial) {
 
 void fk_trial_reset(fk_trial *trial) {
   fk_trial_free(trial);
-  *trial = (fk_trial){trial->number, trial->known, trial->shown, trial->own_faults,
-                      .code_size = trial->code_size};
+  *trial = (fk_trial){trial->number,      trial->known,       trial->shown,
+                      trial->passes_null, trial->is_one_call, .code_size = trial->code_size};
 }
 
 void fk_refuse(fk_trial *trial, fk_grade grade, const char *format, ...) {
@@ -207,9 +207,8 @@ static void read_log(reading *self, const fk_bytes *log) {
   trial->grade = FK_PASSES;
   if (leak.leaked > 0) {
     bool is_common = !has_valid_file && (leak.number == 0 || 2 * counts[1] > counts[0]);
-    bool may_be_ours = fk_is_one_of("leak", trial->own_faults) || leak.number == 0;
-    fk_refuse(trial, may_be_ours && (deepest.leaked > 0 || is_common) ? FK_LEAKS : FK_FINDS,
-              "leaks on %s", describe_input(self, leak.number));
+    fk_refuse(trial, deepest.leaked > 0 || is_common ? FK_LEAKS : FK_FINDS, "leaks on %s",
+              describe_input(self, leak.number));
   }
 }
 
@@ -234,8 +233,8 @@ static fk_grade grade_crash(reading *self, const crash *found, size_t passed) {
     fk_pack_add(&self->trial->failing, found->input, entry->size);
   }
   bool passes_noise = self->crashes[0].entry.number >= FIRST_SAMPLE;
-  bool is_refusal = entry->number > 0 && !is_limit && 2 * self->depth > 3 * self->noise_depth &&
-                    entry->edges < self->depth;
+  bool is_refusal = entry->number > 0 && fk_gives_up(entry->crash) && self->trial->is_one_call &&
+                    2 * self->depth > 3 * self->noise_depth && entry->edges < self->depth;
   bool is_made_up =
       entry->number >= self->searched || (entry->number >= self->generated && !entry->is_hopeless);
   return is_made_up || is_refusal             ? FK_FINDS
@@ -251,7 +250,9 @@ static void grade_crashes(reading *self) {
   for (const crash *each = self->crashes; each < self->crashes + self->crash_count; each++) {
     const char *kind = each->entry.crash;
     fk_grade grade = grade_crash(self, each, passed);
-    grade = grade == FK_FINDS && fk_is_one_of(kind, trial->own_faults) ? FK_UNUSABLE : grade;
+    bool is_ours = fk_equal(kind, FK_OVERFLOWS_GUESS) ||
+                   (trial->passes_null && fk_is_one_of(kind, "null-deref wild-*"));
+    grade = grade == FK_FINDS && is_ours ? FK_UNUSABLE : grade;
     trial->opens_input = fk_equal(kind, FK_OPENS_INPUT);
     if (trial->opens_input || fk_equal(kind, FK_FORBIDDEN_CALL)) {
       fk_refuse(trial, FK_DANGEROUS, "was stopped, because it %s",

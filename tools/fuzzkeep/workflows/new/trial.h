@@ -39,10 +39,11 @@ const char *fk_next_entry(const fk_bytes *log, size_t *at, fk_trial_entry *entry
 
 /* Set the first group of members, and the rest to zero. */
 typedef struct fk_trial {
-  size_t number;          /* from fk_rig.numbers */
-  const fk_pack *known;   /* strings of the examples, and inputs that earlier trials found */
-  size_t shown;           /* how many are such strings */
-  const char *own_faults; /* as in its draft; it is only read while the trial is graded */
+  size_t number;        /* from fk_rig.numbers */
+  const fk_pack *known; /* strings of the examples, and inputs that earlier trials found */
+  size_t shown;         /* how many are such strings */
+  bool passes_null;     /* as in its draft */
+  bool is_one_call;     /* without callbacks, so it has not left out a handler of errors */
 
   fk_grade grade;
   char why[256];      /* it does not pass */

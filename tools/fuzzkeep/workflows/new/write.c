@@ -97,7 +97,6 @@ static bool compiles_alone(const fk_candidate *candidate, const fk_draft *draft,
   fk_strings_printf(&paths, "%s/harness", library->session->run.folder);
   print_harness(candidate, draft, &(fk_strings){0}, &text);
   fk_write_file(paths.items[0], &text, FK_SCRATCH, FK_IGNORED);
-  fk_strings_add_all(&paths, &library->sources);
   fk_find_folders(library, &library->private_folders, &paths, folders);
   fk_library_command(library, folders, &clang);
   fk_command_add(&clang, "-fsyntax-only", paths.items[0], NULL);
@@ -206,9 +205,6 @@ bool fk_offer(const fk_candidates *candidates, const fk_candidate *candidate, bo
     if (!write_harness(candidate, lines.sources.items[0], &lines.folders, &ready, &error)) {
       return fk_session_misused(session, error.text);
     }
-  }
-  if (candidate->function != NULL || fk_strings_has(&candidate->libraries, FK_HEADERS_LIBRARY)) {
-    fk_add_missing(&lines.sources, &candidate->library->sources, &candidate->sources);
   }
   if (ready && (declare || candidate->function != NULL) && fk_needs_strings(lines.sampled)) {
     fk_strings_printf(&lines.seeds, "%s/fuzz/%s_seeds", candidates->repository.source, name);
