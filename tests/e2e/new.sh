@@ -1189,7 +1189,8 @@ test_a_harness_that_is_there_gets_the_nearest_header_of_its_name_and_a_width_is_
   put lib.c "#include \"lib.h\"\nstatic volatile int seen;
 int parse(const char *data, unsigned long size) { if (size > 0) switch (*data) { $(cases_of 97 102) } return 0; }
 int load_row(const unsigned char *pixels, int width) { if (width > 9 && *pixels == 97) seen = pixels[3 * width - 1]; return 0; }\n"
-  put src/lib/CMakeLists.txt 'add_library(lib lib.c)\n' && mv lib.[ch] src/lib
+  put src/lib/CMakeLists.txt 'add_library(lib lib.c)\nadd_library(aside aside.c)
+target_include_directories(aside PUBLIC .)\n' && put src/lib/aside.c 'int aside;\n' && mv lib.[ch] src/lib
   put apps/fuzzers/own.c '#include <aid/aid.h>\nint LLVMFuzzerTestOneInput(const char *d, unsigned long n) { return parse(d, n); }\n'
   put apps/include/aid/aid.h '#include "lib.h"\n'
   put another/aid/aid.h '#error not this one\n'

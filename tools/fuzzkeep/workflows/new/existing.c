@@ -156,6 +156,11 @@ static void find_libraries(builder *self, fk_strings *words) {
     fk_strings_add(&self->candidate->libraries, self->candidate->library->name);
     fk_strings_add_all(words, &self->candidate->library->linking);
   }
+  /* Its target gets include folders only from a library that it links. */
+  for (size_t i = 0; !fk_strings_has(&self->candidate->libraries, self->candidate->library->name);
+       i++) {
+    self->candidate->library = &candidates->libraries[i];
+  }
 }
 
 /* A source near the harness that names one of the missing symbols before a body. */

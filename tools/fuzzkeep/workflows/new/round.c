@@ -271,7 +271,8 @@ static void judge(fk_climber *owner, fk_attempt **attempts, size_t count) {
       json_object_set_new(owner->losses, name,
                           fk_json_count(fk_json_get_count(owner->losses, name) + 1 + hopeless));
     }
-    if (trial->grade == FK_FINDS && (i == 0 || owner->failing.count < MOST_FAILING) &&
+    if ((trial->grade == FK_FINDS || trial->grade == FK_UNUSABLE) &&
+        (i == 0 || owner->failing.count < MOST_FAILING) &&
         !memmem(fk_bytes_text(&owner->failing.bytes), owner->failing.bytes.size,
                 fk_bytes_text(&trial->failing.bytes), trial->failing.bytes.size)) {
       fk_pack_add_all(&owner->failing, &trial->failing);
