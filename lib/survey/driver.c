@@ -168,8 +168,12 @@ static void crash(const char *kind) {
 
 /* For a draft that gives a call memory for its output, and has only guessed how much. */
 void fk_draft_guesses(const void *start, size_t size) {
-  static size_t calls;
-  guesses[calls++ % MOST_GUESSES] = (guess){(uintptr_t)start + size, sizeof(long) + size / 64};
+  guess *place = guesses;
+  uintptr_t end = (uintptr_t)start + size;
+  while (place->end != 0 && place->end != end && place < guesses + MOST_GUESSES - 1) {
+    place++;
+  }
+  *place = (guess){end, sizeof(long) + size / 64};
 }
 
 void __asan_on_error(void) {

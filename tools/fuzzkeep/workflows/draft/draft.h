@@ -64,12 +64,12 @@ typedef struct fk_draft {
   size_t number; /* of its trial; 0 for the harness that the user gets */
 
   fk_intake intake;
+  bool passes_null;     /* for want of anything better, or for a number that the call may set */
   json_t *choices;      /* by label: "options", "chosen", and whether the others only "repair" */
   const char *untested; /* the label of a test of success on which nothing depends yet, or NULL */
   fk_strings open;      /* what no option provides; with any, the harness does not compile */
   fk_strings nulls;     /* what to fill in if it fails: see fk_note_null() */
   fk_strings notes;     /* what the user may want to change */
-  bool passes_null;     /* for want of anything better, or for a number that the call may set */
   fk_strings headers;
   fk_object objects[FK_MOST_OBJECTS];
   size_t object_count;
