@@ -1,5 +1,6 @@
 /* Tries drafts of harnesses under libFuzzer, each in a process that can change no file. */
 #include "harness/modules.h"
+#include "survey/bait.h"
 #include "survey/confine.h"
 #include "survey/protocol.h"
 
@@ -280,22 +281,6 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
   return LLVMFuzzerMutate(data, size, size + 1024 < max_size ? size + 1024 : max_size);
 }
 
-/* A draft that takes its input as a path would open any file. A lease shows who opens this one. */
-static void give_a_path(void) {
-  char path[64];
-  int file = memfd_create("bait", 0);
-  size_t size = (size_t)snprintf(path, sizeof path, "/proc/self/fd/%d", file);
-  int reader = open(path, O_RDONLY);
-  need(dup2(reader, file) == file && close(reader) == 0 && fcntl(file, F_SETLEASE, F_WRLCK) == 0,
-       "FUZZKEEP: taking a lease");
-  uint8_t *copy = memcpy(malloc(size), path, size);
-  draft(copy, size);
-  free(copy);
-  for (size_t i = 0; i < module_count; i++) {
-    memset(modules[i].counters, 0, modules[i].count);
-  }
-}
-
 /* Also by the clock, since a draft may wait for ever. */
 static void tick(int signal_number) {
   ticks += signal_number == SIGPROF ? SLEEPING_FACTOR : 1;
@@ -426,7 +411,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   }
   shared->may_resume = entry->number > 0;
   if (entry->number == 1) {
-    give_a_path();
+    fk_give_bait(draft);
+    for (size_t i = 0; i < module_count; i++) {
+      memset(modules[i].counters, 0, modules[i].count);
+    }
   }
   entry->leaked = run(data, size);
   for (int i = 0; i < SETTLING_RUNS && entry->leaked > 0; i++) {

@@ -4,7 +4,8 @@
  * function fk_draft_<n>: on the empty input, on a line end, on the inputs in <n>.in, and then on
  * libFuzzer's. Each that takes a new edge is followed by a blank: as many line ends. That shows
  * which edges need only a size. The trial goes on after a crash, unless most inputs have crashed.
- * Each file is a row of entries, and the input follows each.
+ * After exit() or abort(), it still runs all that are given. Each file is a row of entries, and the
+ * input follows each.
  *
  *   <n>.in    the given inputs; only `size` is set
  *   <n>.log   each input that took a new edge, leaked or crashed. With edges, each given one too.

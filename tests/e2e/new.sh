@@ -269,6 +269,7 @@ int parse_command(const char *text);
 int parse_and_tidy(const char *text);
 int parse_to_file(const char *text);
 int parse_source(const char *text);
+int parse_stem(const char *text);
 calc calc_create(int kind);
 void calc_release(calc parser);
 double *calc_evaluate(calc parser, int *count);
@@ -278,6 +279,7 @@ END
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 static void (*volatile after)(void);
 static void tidy(void) { remove(getenv("VICTIM")); }
 int parse_into(const char *text, size_t size, char *out) { return *out = size > 2 && text[2] == 'a' ? puts("") : 0; }
@@ -288,6 +290,7 @@ int parse_command(const char *text) { return *text ? system("touch \"$VICTIM.new
 int parse_and_tidy(const char *text) { after = tidy; after(); return *text == 'a' ? puts("") : 0; }
 int parse_to_file(const char *text) { fclose(fopen(getenv("VICTIM"), "w")); return *text == 'a' ? puts("") : 0; }
 int parse_source(const char *text) { FILE *file = fopen(text, "r"); return file ? fclose(file) : *text == 'a' ? puts("") : 0; }
+int parse_stem(const char *text) { char name[40]; snprintf(name, 40, "%s.hdr", text); return access(name, R_OK) && *text == 'a' ? puts("") : 0; }
 calc calc_create(int kind) { return calloc(4, sizeof(double)); }
 void calc_release(calc parser) { free(parser); }
 double *calc_evaluate(calc parser, int *count) { return parser; }
@@ -297,7 +300,7 @@ END
   export VICTIM=$PWD/victim
   echo precious >victim
   expect_ready
-  expect_json '[.candidates[].function] | length == 8 and all(startswith("parse_"))'
+  expect_json '[.candidates[].function] | length == 9 and all(startswith("parse_"))'
   expect_json '[.candidates[] | select(.to_fill_in[-1] | contains("was not tried, because it can")).function] | sort == ["parse_and_tidy", "parse_command"]'
   expect_json '.candidates[] | select(.function == "parse_to_file").to_fill_in[-1] | contains("change a file")'
   expect_json '.candidates[] | select(.function == "parse_source").takes == "a path"'
@@ -568,7 +571,9 @@ test_a_cpp_library_below_a_c_project_gets_a_harness() {
 target_include_directories(sub PUBLIC include)\ntarget_compile_features(sub PUBLIC cxx_std_17)\n'
   project <<<'add_subdirectory(sub)'
   configure
-  adopt parse
+  fuzzkeep new --function parse --write
+  expect_output 'note: it has no seeds.* Added these lines'
+  build
   cases
   expect_case parse/@empty Passed
   printf '%s\n' 'add_library(unused INTERFACE)' 'target_link_libraries(unused INTERFACE Missing::Target)' >>CMakeLists.txt
@@ -827,14 +832,16 @@ END
 }
 
 test_a_harness_that_the_build_refuses_gives_way_and_one_that_is_not_tried_gets_seeds() {
-  put lib.h 'void doc_parse(const char *text);\n'
+  put lib.h 'void doc_parse(const char *text);\nvoid tag_parse(const char *text);\n'
   put lib.c "static volatile int seen;
-void doc_parse(const char *text) { if (*text == 1) while (*++text) switch (*text) { $(cases_of 97 102) } }\n"
+void doc_parse(const char *text) { if (*text == 1) while (*++text) switch (*text) { $(cases_of 97 102) } }
+void tag_parse(const char *text) { if (*text == 2) while (*++text) switch (*text) { $(cases_of 97 122) } }\n"
   local harness='#include "lib.h"\n#include <stdio.h>\nint LLVMFuzzerTestOneInput(const char *data, size_t size) {
   if (size > 0 && data[size - 1] == 0) doc_parse(data);\n  return remove("absent") == 0;\n}\n'
   put fuzz/a.c "#ifndef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION\n#error\n#endif\n$harness"
   put fuzz/b.c "$harness"
   put data/sample '\001abcdef'
+  put other/sample '\002abcdefghijklmnopqrstuvwxyz'
   project <<<'add_library(lib lib.c)'
   configure
   fuzzkeep new --write
@@ -1237,7 +1244,7 @@ END
 }
 
 test_an_exit_on_invalid_input_is_a_finding_and_only_an_overflow_of_a_guessed_output_is_the_draft_s() {
-  put lib.h 'typedef struct { char *message; } options;
+  put lib.h 'typedef struct { char *message; } options;\nvoid ask_parse(const char *text, void (*on_error)(void));
 void doc_parse(const char *text);\nvoid tag_parse(const char *text, options *how);
 void pcm_decode(const char *text, short *out);\nvoid run_decode(const char *text, short *out);
 void far_decode(const char *text, short *out);\nvoid own_decode(const char *text, int *line, int *column);\n'
@@ -1248,6 +1255,7 @@ void far_decode(const char *text, short *out);\nvoid own_decode(const char *text
 static volatile int seen;
 static void scan(const char *text) { if (*text == 1) while (*++text) switch (*text) { $(cases_of 97 122) } }
 void doc_parse(const char *text) { if (*text > 1 || *text < 0) exit(1); scan(text); }
+void ask_parse(const char *text, void (*on_error)(void)) { on_error(); doc_parse(text); }
 void tag_parse(const char *text, options *how) { if (*text > 1 || *text < 0) *how->message = 1; scan(text); }
 void pcm_decode(const char *text, short *out) { scan(text); while ((*out++ = *text++) != 0) {} }
 void run_decode(const char *text, short *out) { scan(text); for (int i = 0; *text == 2 && i < 9000; i++) out[i] = 0; }
@@ -1291,6 +1299,7 @@ public:
   static int load(const char *text);
   static int fold_case(const char *text);
   static int enc_block(const char *text);
+  static int create(const char *text);
 };
 END
   cat >lib.cpp <<END
@@ -1299,6 +1308,7 @@ END
 static volatile int seen;
 int zip::Archive::fold_case(const char *text) { switch (*text) { $(cases_of 48 122) } return 0; }
 int zip::Archive::enc_block(const char *text) { switch (*text) { $(cases_of 48 122) } return getenv("OPEN") ? load(text) : 0; }
+int zip::Archive::create(const char *text) { switch (*text) { $(cases_of 97 99) } return getenv("OPEN") ? load(text) : 0; }
 int zip::Archive::load(const char *text) {
   if (getenv("OPEN")) switch (*text + seen) { $(seq 600 | sed 's/.*/case &: seen += seen * &;/') }
   return 0;
@@ -1311,4 +1321,54 @@ END
   fuzzkeep new --write
   expect_output 'zip::Archive::fold_case takes [0-9]+ edges, but not in the library.s main parser'
   expect cmp -s before CMakeLists.txt
+}
+
+test_a_version_script_and_a_private_standard_header_spoil_no_draft_and_the_examples_give_the_arguments() {
+  put include/doc.h '#include <time.h>\ntypedef struct doc doc;\ndoc *doc_new(void);\nvoid doc_free(doc *self);
+int doc_parse(doc *self, const char *text, unsigned extensions, const char *comment, short counts[]);
+int doc_scan(const char *text);\nint doc_lookup(const char *text);\nint doc_is_init(void);\n'
+  put compat/time.h '#error this is not the standard one\n'
+  put compat/empty.c 'int unused;\n'
+  cat >lib.c <<END
+#include "doc.h"
+#include <stdlib.h>
+static volatile int seen;
+doc *doc_new(void) { return malloc(1); }
+void doc_free(doc *self) { free(self); }
+int doc_is_init(void) { return 0; }
+int doc_scan(const char *text) { switch (*text) { $(cases_of 1 30) } return 0; }
+int doc_lookup(const char *text) { switch (*text) { $(cases_of 1 38) } return 0; }
+int doc_parse(doc *self, const char *text, unsigned extensions, const char *comment, short counts[]) {
+  counts[9] = 0;
+  if (*text == 1 && getenv("BUG")) abort();
+  return *comment == '#' ? doc_scan(text) : 0;
+}
+END
+  put check.c 'void check(doc *Doc, unsigned Mode) {\n  doc_parse(Doc, text, Mode, "#", counts);\n}\n'
+  put exports '{ global: doc_new; doc_free; doc_parse; doc_lookup; doc_is_init; local: *; };\n'
+  put data/sample '\001'
+  project <<<"add_library(lib SHARED lib.c compat/empty.c)
+target_include_directories(lib PUBLIC include)
+target_link_options(lib PRIVATE -Wl,--version-script=$PWD/exports)"
+  configure
+  fuzzkeep new --write
+  expect_output 'add_fuzz_target\(doc_parse '
+  expect grep -qF '"#", counts)' fuzz/doc_parse_fuzz.c
+  refute grep -q doc_is_init fuzz/doc_parse_fuzz.c
+  expect_sample_shows_bug doc_parse
+}
+
+test_if_no_draft_works_the_one_with_a_todo_is_for_the_parser_and_unread_headers_are_named() {
+  put lib.h 'int doc_load(const char *text);\nfloat unpack_float(const char *text);\n'
+  put lib.c "#include <stdio.h>\nstatic volatile int seen;
+float unpack_float(const char *text) { return *(const float *)text; }
+int doc_load(const char *text) { switch (*text) { $(cases_of 1 30) } return remove(text); }\n"
+  put tag/tag.h '#ifndef TAG_STATIC\n#include "shared.h"\n#endif\nint tag_parse(const char *text);\n'
+  put tag/tag.c 'int tag_parse(const char *text) { return *text; }\n'
+  project <<<'add_library(lib lib.c)
+add_library(tag tag/tag.c)'
+  configure
+  fuzzkeep new --write
+  expect_output "Most headers of tag are left out.* tag/tag.h: 'shared.h' file not found"
+  expect_output 'TODO in fuzz/doc_load_fuzz.c: .* it can remove a file'
 }

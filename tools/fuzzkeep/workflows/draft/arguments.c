@@ -159,15 +159,11 @@ static const char *mark_guess(fk_draft *draft, const char *start, const char *si
 static const char *pass_array(fk_call *call, size_t index) {
   fk_draft *draft = call->draft;
   const fk_parameter *parameter = &call->function->parameters[index];
-  const char *pointer = fk_spell_type(draft, &parameter->type, 1);
   const char *count = fk_text(draft, "%d + %d * size", LEAST_ITEMS, ITEMS_A_BYTE);
-  const char *block = fk_text(draft, "calloc(%s, sizeof(%s))", count, parameter->type.name);
-  const char *array =
-      fk_declare(draft, pointer, parameter->name, fk_cast(draft, "static", pointer, block));
-  fk_defer(draft, fk_text(draft, "free(%s);", array));
+  const char *array = fk_allocate(draft, &parameter->type, parameter->name, count);
   fk_line(draft, "%s", mark_guess(draft, array, fk_text(draft, "(%s) * sizeof *%s", count, array)));
   fk_strings_printf(&draft->notes,
-                    "it passes an array of %s as %s, since one number was too little; check that",
+                    "it passes an array of %s as %s, whose size no parameter says; check that",
                     count, fk_parameter_name(draft, call->function, index));
   return array;
 }
@@ -176,16 +172,22 @@ static const char *pass_array(fk_call *call, size_t index) {
 static const char *pass_output(fk_call *call, size_t index) {
   fk_draft *draft = call->draft;
   const fk_parameter *parameter = &call->function->parameters[index];
-  const char *spelled =
-      parameter->is_array ? NULL : type_of_output(draft, call->function, parameter);
+  const char *spelled = type_of_output(draft, call->function, parameter);
   FK_STRINGS(options);
   fk_strings_add_many(&options, parameter->has_default ? "default" : NULL, NULL);
-  fk_strings_add_many(&options, spelled != NULL ? "variable" : NULL, NULL);
-  fk_strings_add_many(&options, parameter->type.reference ? NULL : fk_null(draft), NULL);
   bool has_numbers = spelled != NULL && parameter->type.pointers == 1 &&
                      !parameter->type.reference && parameter->type.base >= FK_TYPE_INTEGER &&
                      parameter->type.base <= FK_TYPE_FLOAT;
-  fk_strings_add_many(&options, has_numbers ? "array" : NULL, NULL);
+  spelled = parameter->is_array && !has_numbers ? NULL : spelled;
+  fk_strings_add_many(&options,
+                      spelled == NULL       ? NULL
+                      : parameter->is_array ? "array"
+                                            : "variable",
+                      NULL);
+  fk_strings_add_many(&options, parameter->type.reference ? NULL : fk_null(draft), NULL);
+  if (has_numbers) {
+    fk_strings_add_once(&options, "array");
+  }
   const char *way = options.count > 0 ? choose(call, index, &options) : NULL;
   if (way != NULL && fk_equal(way, "array")) {
     return pass_array(call, index);

@@ -123,6 +123,8 @@ void fk_include_definition(fk_draft *draft, const fk_type *type);
 
 /* Sets the arguments for the input, and for each output buffer with its length. */
 void fk_pass_buffers(fk_call *call, bool is_entry);
+/* Declares memory for `count` of what the type points to, and returns its name. */
+const char *fk_allocate(fk_draft *draft, const fk_type *type, const char *wish, const char *count);
 
 /* arguments.c */
 

@@ -23,18 +23,20 @@ static void count(json_t *function, const char *key, const char *item) {
   json_object_set_new(counts, item, fk_json_count(fk_json_get_count(counts, item) + 1));
 }
 
-/* A plain string, or an expression of numbers and of names that are no variables'. */
+/* A string that is no path or format, or an expression of numbers and of names that are no
+ * variables'. */
 static bool is_constant(const char *text) {
   size_t size = strlen(text);
   if (text[0] == '"') {
-    return size == strspn(text + 1, FK_NAME_CHARACTERS " .-") + 2 && text[size - 1] == '"';
+    return size == strspn(text + 1, FK_NAME_CHARACTERS " .-=#:;<>|+*!@&") + 2 &&
+           text[size - 1] == '"';
   }
   bool constant = size > 0 && size == strspn(text, FK_NAME_CHARACTERS " |+-:.");
   for (const char *at = text; constant && *at != '\0'; at += strspn(at, " |+-")) {
     FK_AUTO char *word = fk_copy_n(at, strcspn(at, " |+-"));
-    constant = !islower((uint8_t)word[0]) || fk_contains(word, "::") || fk_equal(word, "true") ||
-               fk_equal(word, "false") || fk_equal(word, "nullptr") ||
-               (word[0] == 'k' && isupper((uint8_t)word[1]));
+    constant = isdigit((uint8_t)word[0]) || !fk_is_one_of(word, "*[a-z]*") ||
+               fk_contains(word, "::") || fk_equal(word, "true") || fk_equal(word, "false") ||
+               fk_equal(word, "nullptr") || (word[0] == 'k' && isupper((uint8_t)word[1]));
     at += strlen(word);
   }
   return constant;

@@ -122,6 +122,16 @@ static const char *pass_container(fk_draft *draft, const fk_type *type, bool ter
                                                             : name;
 }
 
+const char *fk_allocate(fk_draft *draft, const fk_type *type, const char *wish, const char *count) {
+  const char *pointer = fk_spell_type(draft, type, 1);
+  const char *block = fk_is_bytes(type)
+                          ? fk_text(draft, "malloc(%s)", count)
+                          : fk_text(draft, "calloc(%s, sizeof(%s))", count, type->name);
+  const char *name = fk_declare(draft, pointer, wish, fk_cast(draft, "static", pointer, block));
+  fk_defer(draft, fk_text(draft, "free(%s);", name));
+  return name;
+}
+
 /* Gives each slot without a value that could be an output buffer one, if a length goes with it. */
 static void pass_outputs(fk_call *call, fk_slots in, const char **values) {
   fk_draft *draft = call->draft;
@@ -158,19 +168,16 @@ static void pass_outputs(fk_call *call, fk_slots in, const char **values) {
     if (chosen < found.count) {
       const fk_parameter *length = &in.at[found.items[chosen].length];
       int count = FK_MIN(has_items ? OUTPUT_ITEMS : OUTPUT_BYTES, most_of(&length->type));
-      const char *pointer = fk_spell_type(draft, type, 1);
       /* A function may only report the length, and count on room for all that the input gives. */
       bool grows = count == OUTPUT_BYTES && length->type.pointers > 0;
-      const char *room = fk_text(draft, grows ? "(%d + 2 * size)" : "%d", count);
-      const char *block = has_items ? fk_text(draft, "calloc(%s, sizeof(%s))", room, type->name)
-                                    : fk_text(draft, grows ? "malloc%s" : "malloc(%s)", room);
-      const char *name = fk_declare(
-          draft, pointer, type->pointers > 1 || in.at[i].name[0] == '\0' ? "buffer" : in.at[i].name,
-          fk_cast(draft, "static", pointer, block));
-      fk_defer(draft, fk_text(draft, "free(%s);", name));
+      const char *room = fk_text(draft, grows ? "%d + 2 * size" : "%d", count);
+      const char *name = fk_allocate(
+          draft, type, type->pointers > 1 || in.at[i].name[0] == '\0' ? "buffer" : in.at[i].name,
+          room);
       values[i] = indirectly(call, &in.at[i], 1, name);
       values[found.items[chosen].length] = indirectly(
-          call, length, 0, grows ? fk_cast(draft, "static", length->type.name, room) : room);
+          call, length, 0,
+          grows ? fk_cast(draft, "static", length->type.name, fk_text(draft, "(%s)", room)) : room);
     }
   }
 }

@@ -1,6 +1,8 @@
 #include "workflows/draft/ways.h"
 #include "core/words.h"
 
+#include <string.h>
+
 #define LENGTH_WORDS "*len *length *size *sz siz count cnt bytes nbytes cb cap *capacity avail* max"
 #define PATH_WORDS "*filename fname *path pathname *file fn"
 
@@ -53,8 +55,9 @@ int fk_likelihood_of_length(fk_slots in, size_t buffer, size_t index) {
   }
   bool other_side = fk_has_word(length->name, FK_OUTPUT_WORDS) !=
                     (fk_has_word(of->name, FK_OUTPUT_WORDS) || !of->type.constant);
-  return 9 + 8 * named + 3 * fk_contains(type->name, "size_t") - distance - 3 * other_side -
-         2 * (int)type->pointers;
+  bool is_named_otherwise = !named && strlen(length->name) > 3;
+  return 9 + 8 * named - 2 * is_named_otherwise + 3 * fk_contains(type->name, "size_t") - distance -
+         3 * other_side - 2 * (int)type->pointers;
 }
 
 static void add_buffer_ways(fk_ways *self, fk_slots in, size_t buffer, fk_way base) {

@@ -45,6 +45,14 @@ void fk_note_dropped(fk_candidate *candidate, const char *word, const char *why)
   json_object_set_new(candidate->dropped, word, fk_json_text(why));
 }
 
+bool fk_has_parser(const fk_outline *outline) {
+  bool found = false;
+  for (size_t i = 0; i < outline->count; i++) {
+    found = found || outline->steps[i]->hints & FK_HINT_PARSES;
+  }
+  return found;
+}
+
 bool fk_is_ready(const fk_candidate *candidate) {
   const fk_trial *trial = &candidate->trial;
   /* The authors of a harness know why it removes a file. */
@@ -72,19 +80,19 @@ static double root_of(size_t number) {
 }
 
 /* A trial soon exhausts a side function, and only begins on a parser. So what lies ahead counts
- * too, and alone ranks the harnesses that could not be tried and the drafts that crashed at once.
- */
+ * too, and alone ranks what could not be tried or crashed at once. */
 double fk_worth(const fk_candidate *candidate) {
   const fk_function *function = candidate->function;
-  double worth =
-      (candidate->trial.reach + (function == NULL || candidate->trial.failure[0] != '\0')) *
-      root_of(candidate->trial.code_size) *
-      (candidate->trial.grade == FK_PASSES ? 1
-       : fk_is_ready(candidate)            ? 0.7
-                                           : 1e-6);
+  const fk_trial *trial = &candidate->trial;
+  if (!fk_is_ready(candidate)) {
+    return 1e-9 * (trial->reach + 1) * root_of((size_t)candidate->promise);
+  }
+  double worth = (trial->reach + (function == NULL)) * root_of(trial->code_size) *
+                 (trial->grade == FK_PASSES ? 1 : 0.7);
   return function == NULL
              ? worth
              : worth * share_of_new_code(function) * fk_speed_of(candidate->intake) *
+                   (fk_has_parser(&candidate->outline) ? 1 : 0.5) *
                    (function->hints & (FK_HINT_WRITES | FK_HINT_PRIVATE | FK_HINT_BUNDLED) ? 0.1
                                                                                            : 1);
 }
@@ -387,6 +395,7 @@ void fk_candidates_free(fk_candidates *candidates) {
        each++) {
     json_decref(each->outline.choices);
     json_decref(each->dropped);
+    json_decref(each->calls);
     fk_trial_free(&each->trial);
     fk_strings_free(&each->sources);
     fk_strings_free(&each->libraries);

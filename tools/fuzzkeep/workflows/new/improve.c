@@ -11,7 +11,7 @@ enum {
   MOST_CRASHING = 6, /* calls of the best that get a thorough trial */
   LEAST_REACH = 25,
   OUTDOING_FACTOR = 3,
-  ENCODER_FACTOR = 10 /* by which it may be larger than its decoder */
+  GIVING_WAY_FACTOR = 10 /* by which an encoder may be larger than its decoder */
 };
 
 static double hope_of(const fk_climber *self) {
@@ -112,14 +112,6 @@ static void repair(fk_contest *self, fk_climber *owner) {
   owner->confirmed = false;
 }
 
-static bool has_parser(const fk_outline *outline) {
-  bool found = false;
-  for (size_t i = 0; i < outline->count; i++) {
-    found = found || outline->steps[i]->hints & FK_HINT_PARSES;
-  }
-  return found;
-}
-
 /* A target on some setter would pass each night, and be taken for a test of the library. */
 static void pass_over_side_roads(fk_candidates *candidates) {
   fk_candidate *end = candidates->items + candidates->count;
@@ -140,13 +132,16 @@ static void pass_over_side_roads(fk_candidates *candidates) {
     }
   }
   for (fk_candidate *each = candidates->items; each < end; each++) {
-    if (each->function != NULL && fk_is_ready(each) &&
-        (OUTDOING_FACTOR * each->trial.reach < most_reach ||
-         (each->function->hints & FK_HINT_WRITES &&
-          each->trial.code_size < ENCODER_FACTOR * parser_code) ||
-         OUTDOING_FACTOR * each->trial.code_size <
-             (each->trial.reach < LEAST_REACH || !has_parser(&each->outline) ? most_code
-                                                                             : hidden_code))) {
+    if (each->function == NULL || !fk_is_ready(each)) {
+      continue;
+    }
+    bool parses = fk_has_parser(&each->outline);
+    bool is_shallow = each->trial.reach < LEAST_REACH;
+    bool gives_way = each->function->hints & FK_HINT_WRITES || (is_shallow && !parses);
+    if (OUTDOING_FACTOR * each->trial.reach < most_reach ||
+        (gives_way && each->trial.code_size < GIVING_WAY_FACTOR * parser_code) ||
+        OUTDOING_FACTOR * each->trial.code_size <
+            (is_shallow || !parses ? most_code : hidden_code)) {
       fk_refuse(&each->trial, FK_UNUSABLE, "takes %zu edges, but not in the library's main parser",
                 each->trial.edges);
       each->trial.reach = 0; /* or it would outdo others the next time */

@@ -2,6 +2,7 @@
 #include "core/commands.h"
 #include "core/words.h"
 #include "instrument/flags.h"
+#include "output/console.h"
 #include "store/commands.h"
 #include "support/read.h"
 
@@ -118,7 +119,6 @@ static void read_instrumenting(fk_library *self, const json_t *entry) {
   }
 }
 
-/* To search such a folder too could hide a standard header behind one of the same name. */
 static bool is_within_any(const fk_strings *folders, const char *folder) {
   FK_AUTO char *real = fk_real_path(folder);
   bool found = false;
@@ -128,8 +128,8 @@ static bool is_within_any(const fk_strings *folders, const char *folder) {
   return found;
 }
 
-/* Returns the highest C++ standard of its sources. */
-static long read_sources(fk_library *self, const json_t *commands) {
+/* Returns the highest C++ standard of its sources, and appends their folders. */
+static long read_sources(fk_library *self, const json_t *commands, fk_strings *beside) {
   long standard = 0;
   for (size_t i = 0; i < self->parts.count; i++) {
     const json_t *entries = json_object_get(commands, self->parts.items[i]);
@@ -139,10 +139,7 @@ static long read_sources(fk_library *self, const json_t *commands) {
       FK_STRINGS(words);
       fk_bare_command(fk_json_get_text(entry, "command"), false, &words);
       add_searched_folders(&words, &self->folders, &self->private_folders);
-      if (!is_within_any(&self->folders, folder) &&
-          !is_within_any(&self->private_folders, folder)) {
-        add_folder(&self->private_folders, &self->folders, folder);
-      }
+      add_folder(beside, &self->folders, folder);
       read_instrumenting(self, entry);
       self->cxx = self->cxx || is_cxx(entry);
       standard = FK_MAX(standard, standard_of(&words));
@@ -199,7 +196,8 @@ static bool is_installed(const char *scripts, const char *path) {
 
 /* Those that the project installs; or else those that a harness finds; or else those beside the
  * sources. */
-static void list_public_headers(const fk_library *self, fk_strings *public) {
+static void list_public_headers(const fk_library *self, const fk_strings *beside,
+                                fk_strings *public) {
   FK_AUTO char *source = fk_real_path(self->session->project.source);
   FK_STRINGS(all);
   FK_STRINGS(names);
@@ -214,6 +212,9 @@ static void list_public_headers(const fk_library *self, fk_strings *public) {
   size_t offered = all.count;
   for (size_t i = 0; i < self->private_folders.count; i++) {
     add_headers_below(self->private_folders.items[i], 0, &all);
+  }
+  for (size_t i = 0; i < beside->count; i++) {
+    add_headers_below(beside->items[i], 0, &all);
   }
   bool only_generated = true;
   for (size_t i = 0; i < all.count; i++) {
@@ -318,11 +319,43 @@ static void read_linking(fk_library *self, const char *probe) {
   }
 }
 
+/* Some may be for another system, or need another header before them. */
+static void read_headers(fk_library *self, const fk_strings *public) {
+  FK_COMMAND(compiler);
+  FK_STRINGS(unread);
+  fk_library_command(self, &self->private_folders, &compiler);
+  for (size_t i = 0; i < FK_MIN(public->count, (size_t)MOST_HEADERS); i++) {
+    FK_STRINGS(included);
+    if ((self->cxx || fk_ends_with(public->items[i], ".h")) &&
+        !fk_list_dependencies(&compiler.arguments, self->tree, public->items[i], &included)) {
+      fk_strings_add(&unread, public->items[i]);
+    }
+    for (size_t k = 0; k < included.count; k++) {
+      fk_set_add(fk_json_member(self->headers, included.items[0], json_object), included.items[k]);
+    }
+  }
+  if (unread.count > json_object_size(self->headers)) {
+    fk_command_add(&compiler, "-E", "-o", "/dev/null", unread.items[0], NULL);
+    fk_command_run(&compiler, FK_IGNORED);
+    FK_AUTO char *error = fk_first_error(fk_bytes_text(&compiler.output));
+    fk_say("Most headers of %s are left out, because a program that links it cannot include them. "
+           "%s: %s",
+           self->name, fk_shown_path(unread.items[0]), error);
+  }
+}
+
+char *fk_first_error(const char *output) {
+  const char *error = strstr(output, "error: ");
+  const char *start = error != NULL ? error + strlen("error: ") : output;
+  return fk_copy_n(start, strcspn(start, "\n"));
+}
+
 void fk_library_inspect(fk_library *library, const fk_session *session, const fk_instrumented *tree,
                         const json_t *commands) {
   FK_AUTO char *probe = fk_format("fuzzkeep_probe_%s", library->name);
   const json_t *probes = json_object_get(commands, probe);
   FK_STRINGS(words);
+  FK_STRINGS(beside);
   FK_STRINGS(public);
   library->session = session;
   library->tree = tree->build;
@@ -333,11 +366,13 @@ void fk_library_inspect(fk_library *library, const fk_session *session, const fk
   read_instrumenting(library, json_array_get(probes, 0));
   fk_bare_command(fk_json_get_text(json_array_get(probes, 0), "command"), false, &words);
   add_searched_folders(&words, &(fk_strings){0}, &library->folders);
-  library->own_standard = read_sources(library, commands);
-  list_public_headers(library, &public);
-  for (size_t i = 0; library->folders.count == 0 && i < public.count; i++) {
+  library->own_standard = read_sources(library, commands, &beside);
+  list_public_headers(library, &beside, &public);
+  /* To search a folder for no such reason could hide a standard header behind one of its own. */
+  for (size_t i = 0; i < public.count; i++) {
     FK_AUTO char *folder = fk_parent_path(public.items[i]);
-    bool is_found = is_within_any(&library->private_folders, folder);
+    bool is_found = is_within_any(&library->folders, folder) ||
+                    is_within_any(&library->private_folders, folder);
     fk_strings_add_many(&library->private_folders, is_found ? NULL : folder, NULL);
   }
   if (library->parts.count == 0) {
@@ -349,18 +384,7 @@ void fk_library_inspect(fk_library *library, const fk_session *session, const fk
     }
   }
   choose_compiler(library);
-  FK_COMMAND(compiler);
-  fk_library_command(library, &library->private_folders, &compiler);
-  for (size_t i = 0; i < FK_MIN(public.count, (size_t)MOST_HEADERS); i++) {
-    FK_STRINGS(included);
-    if (library->cxx || fk_ends_with(public.items[i], ".h")) {
-      fk_list_dependencies(&compiler.arguments, tree->build, public.items[i], &included);
-    }
-    for (size_t k = 0; k < included.count; k++) {
-      fk_set_add(fk_json_member(library->headers, included.items[0], json_object),
-                 included.items[k]);
-    }
-  }
+  read_headers(library, &public);
 }
 
 static size_t count_public(const fk_library *self, const json_t *included) {

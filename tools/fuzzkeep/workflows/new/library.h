@@ -65,6 +65,9 @@ void fk_find_tested_macros(const char *text, const char *glob, fk_strings *macro
 /* Begins a command that compiles for the library, and searches `folders` too. */
 void fk_library_command(const fk_library *library, const fk_strings *folders, fk_command *command);
 
+/* The message of the first error in a compiler's output. The caller frees it. */
+char *fk_first_error(const char *output);
+
 /* The header to include for what the header at `path` declares, as a harness writes it. The caller
  * frees it. */
 char *fk_library_include(const fk_library *library, const char *path);

@@ -19,11 +19,8 @@ enum {
   PATIENCE_MS = 15000 /* for each trial, beyond its search */
 };
 
-char *fk_first_error(const char *output) {
-  const char *error = strstr(output, "error: ");
-  const char *start = error != NULL ? error + strlen("error: ") : output;
-  return fk_copy_n(start, strcspn(start, "\n"));
-}
+static const char *const driver[] = {"survey/driver", "survey/bait", "survey/confine",
+                                     "intercept/module_hooks"};
 
 const char *fk_danger_of(const json_t *reached) {
   static const char *const dangers[][2] = {
@@ -94,10 +91,9 @@ bool fk_rig_open(fk_rig *rig, const fk_library *library) {
   begin_command(rig, library, &clang);
   fk_command_add(&clang, "-O2", "-w", "-fPIC", "-D_GNU_SOURCE", "-DFK_IN_EXECUTABLE", "-c", NULL);
   fk_strings_printf(&clang.arguments, "-I%s/lib", rig->session->project.root);
-  fk_strings_printf(&clang.arguments, "%s/lib/survey/driver.c", rig->session->project.root);
-  fk_strings_printf(&clang.arguments, "%s/lib/survey/confine.c", rig->session->project.root);
-  fk_strings_printf(&clang.arguments, "%s/lib/intercept/module_hooks.c",
-                    rig->session->project.root);
+  for (size_t i = 0; i < FK_COUNT(driver); i++) {
+    fk_strings_printf(&clang.arguments, "%s/lib/%s.c", rig->session->project.root, driver[i]);
+  }
   clang.directory = rig->folder;
   bool ok = fk_make_folder(rig->folder, &rig->error) && fk_command_run(&clang, &rig->error);
   fk_say_quoted(&clang.output, ok ? 0 : sizeof rig->error.text);
@@ -164,9 +160,9 @@ bool fk_rig_link(fk_rig *rig, const fk_strings *words, json_t *missing, fk_bytes
   static const char *const marks[] = {"undefined reference to ", "undefined symbol:"};
   FK_COMMAND(clang);
   fk_command_add(&clang, rig->tree->clang, "--driver-mode=g++", NULL);
-  fk_strings_printf(&clang.arguments, "%s/driver.o", rig->folder);
-  fk_strings_printf(&clang.arguments, "%s/confine.o", rig->folder);
-  fk_strings_printf(&clang.arguments, "%s/module_hooks.o", rig->folder);
+  for (size_t i = 0; i < FK_COUNT(driver); i++) {
+    fk_strings_printf(&clang.arguments, "%s/%s.o", rig->folder, fk_base_name(driver[i]));
+  }
   fk_strings_add_all(&clang.arguments, words);
   fk_add_libfuzzer_libraries(words, &clang.arguments);
   fk_command_add(&clang, "-fsanitize=address,fuzzer", "-rdynamic",
@@ -204,12 +200,15 @@ size_t fk_own_size(const json_t *node) {
 }
 
 void fk_rig_screen(const json_t *graph, const json_t *missing, fk_trial *trial) {
+  FK_AUTO char *name = fk_format("fk_draft_%zu", trial->number);
+  const json_t *own = json_object_get(json_object_get(graph, name), "uses");
   json_auto_t *reached = fk_reached_by(graph, trial);
   const char *symbol = NULL;
   json_t *unused = NULL;
   json_object_foreach(reached, symbol, unused) {
     trial->code_size += fk_own_size(json_object_get(graph, symbol));
-    if (fk_set_has(missing, symbol)) {
+    /* A shared library can call what it does not export to another draft of the batch. */
+    if (fk_set_has(missing, symbol) && (fk_set_has(own, symbol) || !fk_set_has(graph, symbol))) {
       fk_refuse(trial, FK_UNBUILT, "does not link: %s is not defined", symbol);
     }
   }

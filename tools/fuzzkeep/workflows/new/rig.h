@@ -26,8 +26,6 @@ void fk_rig_screen(const json_t *graph, const json_t *missing, fk_trial *trial);
 void fk_rig_run(fk_rig *rig, fk_trial *const *trials, size_t count, unsigned search_ms,
                 bool thorough);
 
-/* The message of the first error in a compiler's output. The caller frees it. */
-char *fk_first_error(const char *output);
 /* Why what leads to these symbols must not be tried, or NULL. */
 const char *fk_danger_of(const json_t *reached);
 

@@ -82,9 +82,9 @@ typedef struct reading {
   bool thorough;
   size_t generated; /* the number of the first input that is neither noise nor a sample */
   size_t searched;
-  fk_edges passed;    /* the edges of the inputs that did not crash */
-  size_t depth;       /* the most that one of these took, of those that are not generated */
-  size_t noise_depth; /* the same of noise, also if it crashed */
+  fk_edges passed;        /* the edges of the inputs that did not crash */
+  fk_trial_entry deepest; /* of these, the one with the most that is not generated */
+  size_t noise_depth;     /* the most that noise took, also if it crashed */
   crash *crashes;
   size_t crash_count;
   bool is_cut_short; /* by costly samples, which the next trial will not get */
@@ -165,12 +165,16 @@ static void note_pass(reading *self, const fk_trial_entry *entry, const char *in
   }
 }
 
+/* Whether one that passes gets so many times as far as noise. */
+static bool has_valid_input(const reading *self, double factor) {
+  return self->deepest.edges > factor * (double)self->noise_depth;
+}
+
 /* Grades the trial as if nothing had crashed. */
 static void read_log(reading *self, const fk_bytes *log) {
   fk_trial *trial = self->trial;
   size_t counts[2] = {0}; /* of the inputs with new edges that do not leak, and that do */
   fk_trial_entry entry;
-  fk_trial_entry deepest = {0};
   fk_trial_entry leak = {0};
   size_t loops = 0;
   size_t unended = 0;
@@ -191,8 +195,9 @@ static void read_log(reading *self, const fk_bytes *log) {
     counts[entry.leaked > 0] += entry.new_edges > 0;
     loops += entry.loops;
     unended += entry.is_unended;
-    self->depth = FK_MAX(self->depth, entry.number < self->searched ? entry.edges : 0);
-    deepest = entry.number < self->generated && entry.edges > deepest.edges ? entry : deepest;
+    if (entry.number < self->generated + trial->shown && entry.edges > self->deepest.edges) {
+      self->deepest = entry;
+    }
     if (entry.leaked > 0 && leak.leaked == 0) {
       leak = entry;
       fk_pack_add(&trial->failing, input, entry.size);
@@ -201,13 +206,11 @@ static void read_log(reading *self, const fk_bytes *log) {
       note_fatal(self, &entry, input);
     }
   }
-  /* If a valid file leaves nothing behind, the draft frees what it gets. */
-  bool has_valid_file = deepest.edges > 2 * self->noise_depth;
   trial->unended = (double)unended / (double)(loops + 1);
   trial->grade = FK_PASSES;
-  if (leak.leaked > 0) {
-    bool is_common = !has_valid_file && (leak.number == 0 || 2 * counts[1] > counts[0]);
-    fk_refuse(trial, deepest.leaked > 0 || is_common ? FK_LEAKS : FK_FINDS, "leaks on %s",
+  if (leak.leaked > 0) { /* if a valid input leaves nothing behind, the draft frees what it gets */
+    bool is_common = !has_valid_input(self, 2) && (leak.number == 0 || 2 * counts[1] > counts[0]);
+    fk_refuse(trial, self->deepest.leaked > 0 || is_common ? FK_LEAKS : FK_FINDS, "leaks on %s",
               describe_input(self, leak.number));
   }
 }
@@ -234,12 +237,15 @@ static fk_grade grade_crash(reading *self, const crash *found, size_t passed) {
   }
   bool passes_noise = self->crashes[0].entry.number >= FIRST_SAMPLE;
   bool is_refusal = entry->number > 0 && fk_gives_up(entry->crash) && self->trial->is_one_call &&
-                    2 * self->depth > 3 * self->noise_depth && entry->edges < self->depth;
+                    has_valid_input(self, 1.5) && entry->edges < self->deepest.edges;
   bool is_made_up =
       entry->number >= self->searched || (entry->number >= self->generated && !entry->is_hopeless);
-  return is_made_up || is_refusal             ? FK_FINDS
+  bool is_ours = fk_equal(entry->crash, FK_OVERFLOWS_GUESS) ||
+                 (self->trial->passes_null && fk_is_one_of(entry->crash, "null-deref wild-*"));
+  fk_grade finding = is_ours ? FK_UNUSABLE : FK_FINDS;
+  return is_made_up || is_refusal             ? finding
          : entry->is_hopeless || is_limit     ? (passes_noise ? FK_CRASHES : FK_UNUSABLE)
-         : UNPASSED_SHARE * unpassed < passed ? FK_FINDS
+         : UNPASSED_SHARE * unpassed < passed ? finding
          : sample != NULL                     ? FK_CRASHES
                                               : FK_UNUSABLE;
 }
@@ -250,9 +256,6 @@ static void grade_crashes(reading *self) {
   for (const crash *each = self->crashes; each < self->crashes + self->crash_count; each++) {
     const char *kind = each->entry.crash;
     fk_grade grade = grade_crash(self, each, passed);
-    bool is_ours = fk_equal(kind, FK_OVERFLOWS_GUESS) ||
-                   (trial->passes_null && fk_is_one_of(kind, "null-deref wild-*"));
-    grade = grade == FK_FINDS && is_ours ? FK_UNUSABLE : grade;
     trial->opens_input = fk_equal(kind, FK_OPENS_INPUT);
     if (trial->opens_input || fk_equal(kind, FK_FORBIDDEN_CALL)) {
       fk_refuse(trial, FK_DANGEROUS, "was stopped, because it %s",

@@ -167,14 +167,15 @@ static bool write_strings(const fk_trial *trial, const char *folder, fk_error *e
   return true;
 }
 
-/* A harness that could not be tried gets the seeds of the best draft for a library of its own. */
+/* A harness that could not be tried gets the seeds of the best draft for a function that it calls.
+ */
 static const fk_trial *trial_for_seeds(const fk_candidates *candidates,
                                        const fk_candidate *candidate) {
   for (const fk_candidate *each = candidates->items;
        candidate->trial.grade == FK_DANGEROUS && each < candidates->items + candidates->count;
        each++) {
     if (each->function != NULL && each->trial.samples.count > 0 &&
-        fk_strings_has(&candidate->libraries, each->library->name)) {
+        fk_set_has(candidate->calls, each->function->symbol)) {
       return &each->trial;
     }
   }
@@ -228,6 +229,9 @@ bool fk_offer(const fk_candidates *candidates, const fk_candidate *candidate, bo
   lines.library = &library;
   bool failed = declare && ready && !fk_declare_target(session, lists, &lines, &error);
   FK_AUTO char *text = fk_print_lines(&lines);
+  if (ready && !fk_contains(text, " SEEDS ")) {
+    fk_say("  note: it has no seeds, and may test little without; name a valid input in SEEDS");
+  }
   fk_say("%s to the end of %s:",
          !ready    ? "Then add these lines"
          : failed  ? "These lines were not added"
