@@ -25,8 +25,8 @@ endfunction()
 
 # Writes choices.cmake, whose `declared` lists each of `entries` that code has set, with the hash of
 # its value. An entry that was edited in the cache is a choice. One that was there before FuzzKeep
-# first saw it may be either, and is listed in `unsure`. Sets `out` to `declared`.
-function(_fuzzkeep_note_choices out entries)
+# first saw it may be either, and is listed in `unsure`.
+function(_fuzzkeep_note_choices entries)
   set(file "${CMAKE_BINARY_DIR}/_fuzzkeep/choices.cmake")
   set(declared "")
   set(unsure "")
@@ -65,5 +65,4 @@ function(_fuzzkeep_note_choices out entries)
   _fuzzkeep_append_set(code seen "${entries}")
   _fuzzkeep_append_set(code first_flags "${first_flags}")
   _fuzzkeep_write("${file}" "${code}")
-  set(${out} "${now_declared}" PARENT_SCOPE)
 endfunction()

@@ -1,10 +1,10 @@
 /* Tries drafts of harnesses under libFuzzer, each in a process that can change no file. */
 #include "harness/modules.h"
-#include "survey/bait.h"
 #include "survey/confine.h"
 #include "survey/protocol.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -89,8 +89,9 @@ static int input_file;
 static long milliseconds;
 static long earlier_ms; /* of the processes that crashed */
 static bool lists_edges;
-static off_t restored;              /* bytes of the kept inputs that this process's libFuzzer has */
-static bool restores;               /* with the next input */
+static off_t restored; /* bytes of the kept inputs that this process's libFuzzer has */
+static bool restores;  /* with the next input */
+static bool gives_path;
 static size_t blank_size;           /* of the next input, or 0 */
 static volatile sig_atomic_t ticks; /* of this input */
 
@@ -162,7 +163,9 @@ static void name_crash(const char *kind) {
 }
 
 static void crash(const char *kind) {
-  name_crash(kind);
+  bool opens_input = gives_path && errno == ENOTDIR;
+  shared->may_resume &= !opens_input;
+  name_crash(opens_input ? FK_OPENS_INPUT : kind);
   log_edges();
   _exit(0);
 }
@@ -279,6 +282,34 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
     _exit(0);
   }
   return LLVMFuzzerMutate(data, size, size + 1024 < max_size ? size + 1024 : max_size);
+}
+
+static void give_text(const char *text, size_t size) {
+  uint8_t *copy = memcpy(malloc(size), text, size);
+  draft(copy, size);
+  free(copy);
+}
+
+/* A draft that takes its input as a path would open any file. A lease shows who opens the first.
+ * The second leads through a file, so a lookup leaves its error whatever is appended to it. */
+static void give_a_path(void) {
+  char path[64];
+  int file = memfd_create("bait", 0);
+  size_t size = (size_t)snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+  int reader = open(path, O_RDONLY);
+  need(dup2(reader, file) == file && close(reader) == 0 && fcntl(file, F_SETLEASE, F_WRLCK) == 0,
+       "FUZZKEEP: taking a lease");
+  give_text(path, size);
+  errno = 0;
+  gives_path = true;
+  give_text("/dev/null/a", strlen("/dev/null/a"));
+  if (errno == ENOTDIR) {
+    crash(FK_OPENS_INPUT);
+  }
+  gives_path = false;
+  for (size_t i = 0; i < module_count; i++) {
+    memset(modules[i].counters, 0, modules[i].count);
+  }
 }
 
 /* Also by the clock, since a draft may wait for ever. */
@@ -411,10 +442,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   }
   shared->may_resume = entry->number > 0;
   if (entry->number == 1) {
-    fk_give_bait(draft);
-    for (size_t i = 0; i < module_count; i++) {
-      memset(modules[i].counters, 0, modules[i].count);
-    }
+    give_a_path();
   }
   entry->leaked = run(data, size);
   for (int i = 0; i < SETTLING_RUNS && entry->leaked > 0; i++) {

@@ -37,11 +37,11 @@ check_function_exists(__asan_init HAVE_ASAN)
 if(HAVE_ASAN OR NOT CHOICE STREQUAL "a;b \"c\" $d")
   message(FATAL_ERROR "the instrumented build is configured differently")
 endif()
-if(NOT DEFINED PROBED AND DEFINED UNNEEDED_DIR OR NOT SWITCHED_OFF_DIR STREQUAL "")
-  message(FATAL_ERROR "an empty path is not as in a first run of cmake")
+if(DEFINED Codec_INCLUDE_DIR AND NOT Codec_IS_BUILT_IN)
+  message(FATAL_ERROR "a find module would take that path for the user's")
 endif()
-set(PROBED TRUE CACHE INTERNAL "")
-set(UNNEEDED_DIR "" CACHE PATH "")
+set(Codec_IS_BUILT_IN TRUE CACHE INTERNAL "")
+set(Codec_INCLUDE_DIR "" CACHE PATH "")
 set(GENERATED "${CMAKE_BINARY_DIR}/include" CACHE PATH "")
 file(WRITE "${GENERATED}/written.h" "/* ${CMAKE_C_COMPILER_ID} */")
 configure_file(compiler.h.in "${CMAKE_CURRENT_SOURCE_DIR}/compiler.h")
@@ -59,7 +59,7 @@ add_fuzz_target(t SOURCES t.c LIBRARIES magic TIME 2m)
 EOF
   # shellcheck disable=SC2016
   CFLAGS='-DFROM_CFLAGS -fconserve-stack' configure -DCMAKE_BUILD_TYPE=Release '-DCHOICE=a;b "c" $d' \
-    -DSWITCHED_OFF_DIR:PATH= --toolchain toolchain.cmake
+    --toolchain toolchain.cmake
   build
   local before
   before=$(hashes "$BUILD" out lib)

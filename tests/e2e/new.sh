@@ -832,16 +832,14 @@ END
 }
 
 test_a_harness_that_the_build_refuses_gives_way_and_one_that_is_not_tried_gets_seeds() {
-  put lib.h 'void doc_parse(const char *text);\nvoid tag_parse(const char *text);\n'
+  put lib.h 'void doc_parse(const char *text);\n'
   put lib.c "static volatile int seen;
-void doc_parse(const char *text) { if (*text == 1) while (*++text) switch (*text) { $(cases_of 97 102) } }
-void tag_parse(const char *text) { if (*text == 2) while (*++text) switch (*text) { $(cases_of 97 122) } }\n"
+void doc_parse(const char *text) { if (*text == 1) while (*++text) switch (*text) { $(cases_of 97 102) } }\n"
   local harness='#include "lib.h"\n#include <stdio.h>\nint LLVMFuzzerTestOneInput(const char *data, size_t size) {
   if (size > 0 && data[size - 1] == 0) doc_parse(data);\n  return remove("absent") == 0;\n}\n'
   put fuzz/a.c "#ifndef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION\n#error\n#endif\n$harness"
   put fuzz/b.c "$harness"
   put data/sample '\001abcdef'
-  put other/sample '\002abcdefghijklmnopqrstuvwxyz'
   project <<<'add_library(lib lib.c)'
   configure
   fuzzkeep new --write
@@ -1326,7 +1324,8 @@ END
 test_a_version_script_and_a_private_standard_header_spoil_no_draft_and_the_examples_give_the_arguments() {
   put include/doc.h '#include <time.h>\ntypedef struct doc doc;\ndoc *doc_new(void);\nvoid doc_free(doc *self);
 int doc_parse(doc *self, const char *text, unsigned extensions, const char *comment, short counts[]);
-int doc_scan(const char *text);\nint doc_lookup(const char *text);\nint doc_is_init(void);\n'
+int doc_scan(const char *text);\nint doc_lookup(const char *text);\nint doc_is_init(void);
+static inline int doc_load(const char *text) { return doc_lookup(text) == 9 ? doc_scan(text) : 0; }\n'
   put compat/time.h '#error this is not the standard one\n'
   put compat/empty.c 'int unused;\n'
   cat >lib.c <<END
@@ -1356,6 +1355,8 @@ target_link_options(lib PRIVATE -Wl,--version-script=$PWD/exports)"
   expect grep -qF '"#", counts)' fuzz/doc_parse_fuzz.c
   refute grep -q doc_is_init fuzz/doc_parse_fuzz.c
   expect_sample_shows_bug doc_parse
+  fuzzkeep new --function doc_load
+  expect_output 'does not link: doc_scan is not defined'
 }
 
 test_if_no_draft_works_the_one_with_a_todo_is_for_the_parser_and_unread_headers_are_named() {
@@ -1371,4 +1372,16 @@ add_library(tag tag/tag.c)'
   fuzzkeep new --write
   expect_output "Most headers of tag are left out.* tag/tag.h: 'shared.h' file not found"
   expect_output 'TODO in fuzz/doc_load_fuzz.c: .* it can remove a file'
+}
+
+test_a_small_library_s_main_function_comes_before_a_helper_that_is_named_like_a_parser() {
+  put lib.h 'int glob_match(const char *text);\nint digit_from(const char *text);\n'
+  put lib.c "static volatile int seen;
+int glob_match(const char *text) { switch (*text) { $(cases_of 97 106) } return 0; }
+int digit_from(const char *text) { switch (*text) { $(cases_of 97 103) } return 0; }\n"
+  put data/sample 'a'
+  project <<<'add_library(lib lib.c)'
+  configure
+  fuzzkeep new --write
+  expect_output 'add_fuzz_target\(glob_match '
 }

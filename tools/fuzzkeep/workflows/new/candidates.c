@@ -92,7 +92,7 @@ double fk_worth(const fk_candidate *candidate) {
   return function == NULL
              ? worth
              : worth * share_of_new_code(function) * fk_speed_of(candidate->intake) *
-                   (fk_has_parser(&candidate->outline) ? 1 : 0.5) *
+                   (fk_has_parser(&candidate->outline) && trial->reach >= FK_LEAST_REACH ? 2 : 1) *
                    (function->hints & (FK_HINT_WRITES | FK_HINT_PRIVATE | FK_HINT_BUNDLED) ? 0.1
                                                                                            : 1);
 }
@@ -395,7 +395,6 @@ void fk_candidates_free(fk_candidates *candidates) {
        each++) {
     json_decref(each->outline.choices);
     json_decref(each->dropped);
-    json_decref(each->calls);
     fk_trial_free(&each->trial);
     fk_strings_free(&each->sources);
     fk_strings_free(&each->libraries);

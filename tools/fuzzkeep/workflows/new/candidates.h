@@ -6,6 +6,10 @@
 #include "workflows/draft/draft.h"
 #include "workflows/new/rig.h"
 
+enum {
+  FK_LEAST_REACH = 25 /* below which a draft is shallow */
+};
+
 typedef struct fk_candidate {
   fk_library *library;
   const fk_function *function; /* NULL for a harness that is there */
@@ -24,7 +28,6 @@ typedef struct fk_candidate {
   fk_strings libraries;
   fk_strings folders; /* in which it may need to find headers */
   fk_strings definitions;
-  json_t *calls; /* the set of the symbols that its sources use */
 } fk_candidate;
 
 /* All zero is empty. */

@@ -135,16 +135,15 @@ static bool compile_harness(builder *self, const char *path) {
 /* Adds the libraries that define what the harness's objects call. */
 static void find_libraries(builder *self, fk_strings *words) {
   fk_candidates *candidates = self->candidates;
+  json_auto_t *reached = fk_reached_by(self->graph, &self->candidate->trial);
   json_auto_t *defined = json_object();
-  json_decref(self->candidate->calls);
-  self->candidate->calls = fk_reached_by(self->graph, &self->candidate->trial);
   fk_strings_free(&self->candidate->libraries);
   for (fk_library *each = candidates->libraries;
        each < candidates->libraries + candidates->library_count; each++) {
     const char *symbol = NULL;
     json_t *unused = NULL;
     bool needed = false;
-    json_object_foreach(self->candidate->calls, symbol, unused) {
+    json_object_foreach(reached, symbol, unused) {
       needed |= !fk_set_has(self->graph, symbol) && fk_library_defines(each, symbol) &&
                 fk_set_add(defined, symbol);
     }

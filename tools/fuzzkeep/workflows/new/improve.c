@@ -8,8 +8,8 @@ enum {
   SEARCH_MS = 60000,
   REPAIR_MS = 8000, /* after a thorough trial has failed */
   MOST_REPAIRS = 3,
-  MOST_CRASHING = 6, /* calls of the best that get a thorough trial */
-  LEAST_REACH = 25,
+  MOST_CRASHING = 6,   /* calls of the best that get a thorough trial */
+  CODE_AN_EDGE = 2000, /* bytes; with more, a draft takes under a twentieth of its edges */
   OUTDOING_FACTOR = 3,
   GIVING_WAY_FACTOR = 10 /* by which an encoder may be larger than its decoder */
 };
@@ -136,8 +136,10 @@ static void pass_over_side_roads(fk_candidates *candidates) {
       continue;
     }
     bool parses = fk_has_parser(&each->outline);
-    bool is_shallow = each->trial.reach < LEAST_REACH;
-    bool gives_way = each->function->hints & FK_HINT_WRITES || (is_shallow && !parses);
+    bool is_shallow = each->trial.reach < FK_LEAST_REACH;
+    bool stays_out =
+        is_shallow && !parses && each->trial.code_size > CODE_AN_EDGE * each->trial.edges;
+    bool gives_way = each->function->hints & FK_HINT_WRITES || stays_out;
     if (OUTDOING_FACTOR * each->trial.reach < most_reach ||
         (gives_way && each->trial.code_size < GIVING_WAY_FACTOR * parser_code) ||
         OUTDOING_FACTOR * each->trial.code_size <

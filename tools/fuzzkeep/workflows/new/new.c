@@ -199,17 +199,13 @@ static bool try_all(fk_session *session, const fk_new_request *request, fk_candi
     fk_sort_candidates(candidates);
   }
   const fk_candidate *best = best_of(candidates);
-  bool is_chosen = request->write && best != NULL && best->function == NULL;
-  /* If that harness could not be tried, a draft for a function that it calls can find its seeds. */
-  for (fk_candidate *each = candidates->items;
-       is_chosen && each < candidates->items + candidates->count; each++) {
-    each->promise *= each->function != NULL && best->trial.grade == FK_DANGEROUS &&
-                     fk_set_has(best->calls, each->function->symbol);
+  if (!request->write || best == NULL || best->function != NULL ||
+      best->trial.grade == FK_DANGEROUS) { /* a draft can find its seeds */
+    fk_improve(candidates, request->function != NULL ? FK_TO_WRITE
+                           : request->write          ? FK_TO_CHOOSE
+                                                     : FK_TO_LIST);
+    fk_sort_candidates(candidates);
   }
-  fk_improve(candidates, request->function != NULL || is_chosen ? FK_TO_WRITE
-                         : request->write                       ? FK_TO_CHOOSE
-                                                                : FK_TO_LIST);
-  fk_sort_candidates(candidates);
   return fk_rig_works(&candidates->rig) ||
          fk_conclude_obstacle(&session->result.conclusion,
                               fk_interrupts() > 0 ? "interrupted" : candidates->rig.error.text);

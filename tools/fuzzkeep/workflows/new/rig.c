@@ -19,8 +19,7 @@ enum {
   PATIENCE_MS = 15000 /* for each trial, beyond its search */
 };
 
-static const char *const driver[] = {"survey/driver", "survey/bait", "survey/confine",
-                                     "intercept/module_hooks"};
+static const char *const driver[] = {"survey/driver", "survey/confine", "intercept/module_hooks"};
 
 const char *fk_danger_of(const json_t *reached) {
   static const char *const dangers[][2] = {
@@ -201,14 +200,22 @@ size_t fk_own_size(const json_t *node) {
 
 void fk_rig_screen(const json_t *graph, const json_t *missing, fk_trial *trial) {
   FK_AUTO char *name = fk_format("fk_draft_%zu", trial->number);
-  const json_t *own = json_object_get(json_object_get(graph, name), "uses");
+  const char *object = fk_json_get_text(json_object_get(graph, name), "object");
+  json_auto_t *needed = json_object(); /* a shared library can use what it does not export */
   json_auto_t *reached = fk_reached_by(graph, trial);
   const char *symbol = NULL;
   json_t *unused = NULL;
   json_object_foreach(reached, symbol, unused) {
-    trial->code_size += fk_own_size(json_object_get(graph, symbol));
-    /* A shared library can call what it does not export to another draft of the batch. */
-    if (fk_set_has(missing, symbol) && (fk_set_has(own, symbol) || !fk_set_has(graph, symbol))) {
+    const json_t *node = json_object_get(graph, symbol);
+    trial->code_size += fk_own_size(node);
+    if (node == NULL) {
+      fk_set_add(needed, symbol);
+    } else if (fk_equal(fk_json_get_text(node, "object"), object)) {
+      json_object_update(needed, json_object_get(node, "uses"));
+    }
+  }
+  json_object_foreach(needed, symbol, unused) {
+    if (fk_set_has(missing, symbol)) {
       fk_refuse(trial, FK_UNBUILT, "does not link: %s is not defined", symbol);
     }
   }

@@ -167,7 +167,7 @@ static bool write_strings(const fk_trial *trial, const char *folder, fk_error *e
   return true;
 }
 
-/* A harness that could not be tried gets the seeds of the best draft for a function that it calls.
+/* A harness that could not be tried gets the seeds of the best draft for a library of its own.
  */
 static const fk_trial *trial_for_seeds(const fk_candidates *candidates,
                                        const fk_candidate *candidate) {
@@ -175,7 +175,7 @@ static const fk_trial *trial_for_seeds(const fk_candidates *candidates,
        candidate->trial.grade == FK_DANGEROUS && each < candidates->items + candidates->count;
        each++) {
     if (each->function != NULL && each->trial.samples.count > 0 &&
-        fk_set_has(candidate->calls, each->function->symbol)) {
+        fk_strings_has(&candidate->libraries, each->library->name)) {
       return &each->trial;
     }
   }
