@@ -89,9 +89,9 @@ static int input_file;
 static long milliseconds;
 static long earlier_ms; /* of the processes that crashed */
 static bool lists_edges;
-static off_t restored; /* bytes of the kept inputs that this process's libFuzzer has */
-static bool restores;  /* with the next input */
-static bool gives_path;
+static off_t restored;              /* bytes of the kept inputs that this process's libFuzzer has */
+static bool restores;               /* with the next input */
+static bool gives_path;             /* whose lookup fails; see give_a_path() */
 static size_t blank_size;           /* of the next input, or 0 */
 static volatile sig_atomic_t ticks; /* of this input */
 

@@ -125,9 +125,7 @@ unsigned fk_hints_of(const char *name) {
   for (size_t i = 0; i < FK_COUNT(table); i++) {
     hints |= fk_has_word(name, table[i].words) ? table[i].hint : 0;
   }
-  hints &= ~(unsigned)(fk_has_word(name, "is has")    ? FK_HINT_MAKES | FK_HINT_INITIALIZES
-                       : fk_has_word(name, "get set") ? FK_HINT_MAKES
-                                                      : 0);
+  hints &= fk_has_word(name, "is has") ? ~(unsigned)FK_HINT_INITIALIZES : ~0U;
   return hints & FK_HINT_PARSES ? hints & ~(unsigned)FK_HINT_WRITES : hints;
 }
 

@@ -368,7 +368,7 @@ void fk_library_inspect(fk_library *library, const fk_session *session, const fk
   add_searched_folders(&words, &(fk_strings){0}, &library->folders);
   library->own_standard = read_sources(library, commands, &beside);
   list_public_headers(library, &beside, &public);
-  /* To search a folder for no such reason could hide a standard header behind one of its own. */
+  /* No other folder of its sources is searched: it could hide a standard header. */
   for (size_t i = 0; i < public.count; i++) {
     FK_AUTO char *folder = fk_parent_path(public.items[i]);
     bool is_found = is_within_any(&library->folders, folder) ||

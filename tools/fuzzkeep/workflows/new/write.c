@@ -167,8 +167,7 @@ static bool write_strings(const fk_trial *trial, const char *folder, fk_error *e
   return true;
 }
 
-/* A harness that could not be tried gets the seeds of the best draft for a library of its own.
- */
+/* A harness that could not be tried gets the seeds of the best draft for a library of its own. */
 static const fk_trial *trial_for_seeds(const fk_candidates *candidates,
                                        const fk_candidate *candidate) {
   for (const fk_candidate *each = candidates->items;
