@@ -1323,7 +1323,7 @@ END
 
 test_a_version_script_and_a_private_standard_header_spoil_no_draft_and_the_examples_give_the_arguments() {
   put include/doc.h '#include <time.h>\ntypedef struct doc doc;\ndoc *doc_new(void);\nvoid doc_free(doc *self);
-int doc_parse(doc *self, const char *text, unsigned extensions, const char *comment, short counts[]);
+int doc_parse(doc *self, const char *text, const char *comment, short counts[]);
 int doc_scan(const char *text);\nint doc_lookup(const char *text);\nint doc_is_init(void);
 static inline int doc_load(const char *text) { return doc_lookup(text) == 9 ? doc_scan(text) : 0; }\n'
   put compat/time.h '#error this is not the standard one\n'
@@ -1337,13 +1337,13 @@ void doc_free(doc *self) { free(self); }
 int doc_is_init(void) { return 0; }
 int doc_scan(const char *text) { switch (*text) { $(cases_of 1 30) } return 0; }
 int doc_lookup(const char *text) { switch (*text) { $(cases_of 1 38) } return 0; }
-int doc_parse(doc *self, const char *text, unsigned extensions, const char *comment, short counts[]) {
+int doc_parse(doc *self, const char *text, const char *comment, short counts[]) {
   counts[9] = 0;
   if (*text == 1 && getenv("BUG")) abort();
   return *comment == '#' ? doc_scan(text) : 0;
 }
 END
-  put check.c 'void check(doc *Doc, unsigned Mode) {\n  doc_parse(Doc, text, Mode, "#", counts);\n}\n'
+  put check.c 'void check(doc *self) {\n  doc_parse(self, text, "#", counts);\n}\n'
   put exports '{ global: doc_new; doc_free; doc_parse; doc_lookup; doc_is_init; local: *; };\n'
   put data/sample '\001'
   project <<<"add_library(lib SHARED lib.c compat/empty.c)
@@ -1360,10 +1360,11 @@ target_link_options(lib PRIVATE -Wl,--version-script=$PWD/exports)"
 }
 
 test_if_no_draft_works_the_one_with_a_todo_is_for_the_parser_and_unread_headers_are_named() {
-  put lib.h 'int doc_load(const char *text);\nfloat unpack_float(const char *text);\n'
+  put lib.h 'int doc_load(const char *text, unsigned extensions);\nfloat unpack_float(const char *text);\n'
+  put check.c 'void check(unsigned Mode) {\n  doc_load(text, Mode);\n}\n'
   put lib.c "#include <stdio.h>\nstatic volatile int seen;
 float unpack_float(const char *text) { return *(const float *)text; }
-int doc_load(const char *text) { switch (*text) { $(cases_of 1 30) } return remove(text); }\n"
+int doc_load(const char *text, unsigned extensions) { switch (*text) { $(cases_of 1 30) } return remove(text); }\n"
   put tag/tag.h '#ifndef TAG_STATIC\n#include "shared.h"\n#endif\nint tag_parse(const char *text);\n'
   put tag/tag.c 'int tag_parse(const char *text) { return *text; }\n'
   project <<<'add_library(lib lib.c)
@@ -1372,6 +1373,7 @@ add_library(tag tag/tag.c)'
   fuzzkeep new --write
   expect_output "Most headers of tag are left out.* tag/tag.h: 'shared.h' file not found"
   expect_output 'TODO in fuzz/doc_load_fuzz.c: .* it can remove a file'
+  expect grep -qF 'text, 0)' fuzz/doc_load_fuzz.c
 }
 
 test_a_small_library_s_main_function_comes_before_a_helper_that_is_named_like_a_parser() {
