@@ -34,15 +34,19 @@ static _Unwind_Reason_Code find_function(struct _Unwind_Context *frame, void *st
 
 /* The place is the function that was running. An allocation that is over the limit is a place
  * apart, and so is each input that has taken a new edge. ASan takes long over a range of a wild
- * length before it reports, so an input is spared for as long as each signal finds it there. */
+ * length before it reports. So an input is spared by each signal that finds it there, and by one
+ * more, which may find it between that and the first line of the report. */
 static void cut_short(int number) {
+  static uint64_t was_checking; /* the number of the execution */
   fk_havoc_turn *turn = current->turn;
   uintptr_t function = 0;
   (void)number;
   if (turn->running == FK_CUT_SHORT) {
     uint64_t limit = (uint64_t)current->page->orders.rss_limit_mb << 20;
     _Unwind_Backtrace(find_function, &function);
-    if (function != 0 && function == (uintptr_t)__asan_region_is_poisoned) {
+    bool checking = function != 0 && function == (uintptr_t)__asan_region_is_poisoned;
+    if (checking || (number != 0 && was_checking == current->page->executions)) {
+      was_checking = checking ? current->page->executions : 0;
       turn->running = current->page->executions;
       return;
     }
@@ -200,9 +204,9 @@ static execution execute(fk_havoc *havoc, const uint8_t *data, size_t size, bool
                         memory_order_release);
   fk_observers_begin();
   fk_worker_execute(copy, size);
-  while (atomic_exchange(&turn->running, 0) == FK_CUT_SHORT) {
+  if (atomic_exchange(&turn->running, 0) == FK_CUT_SHORT) {
     turn->running = FK_CUT_SHORT;
-    pause();
+    cut_short(0);
   }
   uint64_t spent_ns = page->orders.counts_work == 0 ? fk_now_ns() - turn->began_ns + 1
                                                     : counted_ns() + size * FK_BYTE_NS;

@@ -21,7 +21,7 @@
 
 enum {
   TICK_NS = 10000000,
-  PATIENCE_TICKS = 100 /* for a child that is to end its own input */
+  PATIENCE_TICKS = 100 /* for a child that is to end its input, and does not run */
 };
 
 static fk_havoc worker;
@@ -84,6 +84,7 @@ static int watch(fk_havoc *havoc, pid_t child, const sigset_t *ending) {
   pid_t watched = child;
   int64_t before_ns = 0;
   int64_t input_ns = 0;
+  int64_t answer_by_ns = INT64_MAX; /* it may have blocked the signal */
   int status = SIGKILL;
   int patience = PATIENCE_TICKS;
   while (waitpid(child, &status, WNOHANG) == 0) {
@@ -91,7 +92,7 @@ static int watch(fk_havoc *havoc, pid_t child, const sigset_t *ending) {
       continue;
     }
     uint64_t running = havoc->turn->running;
-    if (running == FK_CUT_SHORT && --patience < 0) {
+    if (running == FK_CUT_SHORT && (--patience < 0 || processor_ns(watched) > answer_by_ns)) {
       kill(child, SIGKILL);
       waitpid(child, &status, 0);
       havoc->turn->running = FK_CUT_SHORT; /* even if it has just been spared */
@@ -101,6 +102,7 @@ static int watch(fk_havoc *havoc, pid_t child, const sigset_t *ending) {
       continue;
     }
     patience = PATIENCE_TICKS;
+    answer_by_ns = INT64_MAX;
     pid_t process = havoc->page->process; /* the child, or its fork that runs a program */
     int64_t now_ns = processor_ns(process);
     int64_t used_ns = process == watched ? FK_MAX(now_ns - before_ns, 0) : TICK_NS;
@@ -114,7 +116,7 @@ static int watch(fk_havoc *havoc, pid_t child, const sigset_t *ending) {
     if (slow && state->credit_ns < 0 &&
         atomic_compare_exchange_strong(&havoc->turn->running, &running, FK_CUT_SHORT)) {
       kill(process, SIGURG);
-      patience = 0; /* it may have blocked the signal */
+      answer_by_ns = processor_ns(process) + TICK_NS;
     }
   }
   return status;

@@ -87,7 +87,7 @@ test_a_known_failure_hides_no_second_bug_behind_the_same_bytes() {
     assert(!STARTS("a"));'
   start build/bin/fuzzkeep run --keep-going --jobs 1 --time forever --json report.json
   eventually grep -rq 'key !=' corpus
-  eventually grep -rq 'failure is known' build/_fuzzkeep/runs
+  eventually grep -rqs --include='engine.log*' 'failure is known' build/_fuzzkeep/runs
   send INT
   finish
   expect_regressions 2
@@ -136,6 +136,21 @@ test_a_write_of_a_wild_length_is_not_cut_short() {
     free(copy);'
   fuzz --minimize-time 0 --time 30s --jobs 1
   expect_json '.targets[0] | .verdict == "FAIL" and all(.limits[]; contains("cut short") | not)'
+}
+
+# The sleep stands for a busy machine, on which a worker waits for a core before it sees a signal.
+test_a_worker_that_waits_for_a_core_is_not_killed_before_it_answers() {
+  havoc_single 'sigset_t all, before, pending;
+    if (!STARTS("w")) return 0;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    for (int i = 0; i < 1000000 && (sigpending(&pending), !sigismember(&pending, SIGURG)); i++) sink++;
+    if (sigismember(&pending, SIGURG)) usleep(100000), fputs("has a core again\n", stderr);
+    sigprocmask(SIG_SETMASK, &before, NULL);'
+  start build/bin/fuzzkeep run --jobs 1 --time forever
+  eventually grep -rqs --include='engine.log*' 'has a core again' build/_fuzzkeep/runs
+  send INT
+  finish
 }
 
 test_a_failure_in_the_fast_build_is_a_fail() {
@@ -434,7 +449,7 @@ test_the_fast_build_keeps_the_heap_and_the_last_loader_error_intact() {
     #include <strings.h>'
   mkdir build/_fuzzkeep/fast
   start build/bin/fuzzkeep run --jobs 1 --time forever --json report.json
-  eventually grep -rqs 'engine "fast havoc"' build/_fuzzkeep/runs
+  eventually grep -rqs --include='engine.log*' 'engine "fast havoc"' build/_fuzzkeep/runs
   eventually has_had_turns 8
   send INT
   finish
