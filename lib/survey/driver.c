@@ -1,10 +1,9 @@
 /* Tries drafts of harnesses under libFuzzer, each in a process that can change no file. */
-#include "harness/modules.h"
+#include "survey/bait.h"
 #include "survey/confine.h"
-#include "survey/protocol.h"
+#include "survey/edges.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -19,7 +18,6 @@
 #include <unistd.h>
 
 enum {
-  MOST_MODULES = 256,
   MOST_LEAKS = 200,
   MOST_GUESSES = 32,
   MOST_LEAD = 4,  /* of the crashes over the passes */
@@ -37,19 +35,11 @@ enum {
   PATIENCE = 4             /* given inputs may take so many times as long as the search */
 };
 
-void __real___sanitizer_cov_8bit_counters_init(uint8_t *start, uint8_t *end);
-void __real___sanitizer_cov_pcs_init(const uintptr_t *start, const uintptr_t *end);
 size_t __sanitizer_get_current_allocated_bytes(void);
 const char *__asan_get_report_description(void);
 void *__asan_get_report_address(void);
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 __attribute__((weak)) int fk_draft_initialize(int *argc, char ***argv);
-
-typedef struct module {
-  uint8_t *counters; /* libFuzzer clears them */
-  uint8_t *seen;     /* by an input, and in the second bit by a blank */
-  size_t count;
-} module;
 
 /* What outlasts a crash of the process that runs the draft. */
 typedef struct progress {
@@ -77,8 +67,6 @@ typedef struct guess {
 } guess;
 
 static guess guesses[MOST_GUESSES]; /* of this input */
-static module modules[MOST_MODULES];
-static size_t module_count;
 
 static int (*draft)(const uint8_t *, size_t);
 static progress *shared;
@@ -91,18 +79,8 @@ static long earlier_ms; /* of the processes that crashed */
 static bool lists_edges;
 static off_t restored;              /* bytes of the kept inputs that this process's libFuzzer has */
 static bool restores;               /* with the next input */
-static bool gives_path;             /* whose lookup fails; see give_a_path() */
 static size_t blank_size;           /* of the next input, or 0 */
 static volatile sig_atomic_t ticks; /* of this input */
-
-void fk_module_loaded(uint8_t *counters, size_t count, const uintptr_t *places) {
-  if (module_count < MOST_MODULES &&
-      (module_count == 0 || modules[module_count - 1].counters != counters)) {
-    modules[module_count++] = (module){counters, NULL, count};
-    __real___sanitizer_cov_8bit_counters_init(counters, counters + count);
-    __real___sanitizer_cov_pcs_init(places, places + 2 * count);
-  }
-}
 
 static void need(bool done, const char *what) {
   if (!done) {
@@ -119,32 +97,10 @@ static void write_entry(int file, const uint64_t *edges, size_t count) {
 }
 
 static void log_edges(void) {
-  static uint64_t listed[1 << 20];
   static unsigned leaks;
   fk_trial_entry *entry = &shared->entry;
-  bool crashed = entry->crash[0] != '\0';
-  uint8_t mark = entry->number == FK_BLANK ? 2 : 1;
-  for (size_t i = 0; i < module_count && modules[i].seen != NULL; i++) {
-    for (size_t edge = 0; edge < modules[i].count; edge++) {
-      uint64_t word = 1;
-      if (edge % sizeof word == 0 && edge + sizeof word <= modules[i].count) {
-        memcpy(&word, modules[i].counters + edge, sizeof word);
-      }
-      if (word == 0 || modules[i].counters[edge] == 0) {
-        edge += word == 0 ? sizeof word - 1 : 0;
-        continue;
-      }
-      bool is_new = (modules[i].seen[edge] & mark) == 0;
-      entry->edges++;
-      entry->new_edges += is_new;
-      modules[i].seen[edge] |= crashed ? 0 : mark;
-      if ((is_new || (lists_edges && shared->search_end_ms == 0 && mark == 1)) &&
-          entry->listed < sizeof listed / sizeof *listed) {
-        listed[entry->listed++] = (uint64_t)i << 32 | edge;
-      }
-    }
-  }
-  if (crashed || entry->listed > 0 || (entry->leaked > 0 && leaks++ < MOST_LEAKS)) {
+  const uint64_t *listed = fk_count_edges(entry, lists_edges && shared->search_end_ms == 0);
+  if (entry->crash[0] != '\0' || entry->listed > 0 || (entry->leaked > 0 && leaks++ < MOST_LEAKS)) {
     write_entry(log_file, listed, entry->listed);
   }
 }
@@ -163,7 +119,7 @@ static void name_crash(const char *kind) {
 }
 
 static void crash(const char *kind) {
-  bool opens_input = gives_path && errno == ENOTDIR;
+  bool opens_input = fk_bait_is_taken();
   shared->may_resume &= !opens_input;
   name_crash(opens_input ? FK_OPENS_INPUT : kind);
   log_edges();
@@ -284,34 +240,6 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
   return LLVMFuzzerMutate(data, size, size + 1024 < max_size ? size + 1024 : max_size);
 }
 
-static void give_text(const char *text, size_t size) {
-  uint8_t *copy = memcpy(malloc(size), text, size);
-  draft(copy, size);
-  free(copy);
-}
-
-/* A draft that takes its input as a path would open any file. A lease shows who opens the first.
- * The second leads through a file, so a lookup leaves its error whatever is appended to it. */
-static void give_a_path(void) {
-  char path[64];
-  int file = memfd_create("bait", 0);
-  size_t size = (size_t)snprintf(path, sizeof path, "/proc/self/fd/%d", file);
-  int reader = open(path, O_RDONLY);
-  need(dup2(reader, file) == file && close(reader) == 0 && fcntl(file, F_SETLEASE, F_WRLCK) == 0,
-       "FUZZKEEP: taking a lease");
-  give_text(path, size);
-  errno = 0;
-  gives_path = true;
-  give_text("/dev/null/a", strlen("/dev/null/a"));
-  if (errno == ENOTDIR) {
-    crash(FK_OPENS_INPUT);
-  }
-  gives_path = false;
-  for (size_t i = 0; i < module_count; i++) {
-    memset(modules[i].counters, 0, modules[i].count);
-  }
-}
-
 /* Also by the clock, since a draft may wait for ever. */
 static void tick(int signal_number) {
   ticks += signal_number == SIGPROF ? SLEEPING_FACTOR : 1;
@@ -374,9 +302,7 @@ static void begin(long trial) {
   kept_file = memfd_create("kept", 0);
   input_file = memfd_create("input", 0);
   shared = share(sizeof *shared);
-  for (size_t i = 0; i < module_count; i++) {
-    modules[i].seen = share(modules[i].count);
-  }
+  fk_share_edges(share);
   supervise();
   shared->may_resume = false;
   restores = shared->next_number > 0;
@@ -425,7 +351,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   ticks = 0;
   memset(guesses, 0, sizeof guesses);
   if (restores) {
-    modules[0].counters[0] = 1; /* libFuzzer does not begin without an edge */
+    fk_pretend_an_edge();
     if (restored > 0) {
       draft(data, size);
     }
@@ -442,7 +368,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   }
   shared->may_resume = entry->number > 0;
   if (entry->number == 1) {
-    give_a_path();
+    need(fk_give_baits(draft), "FUZZKEEP: taking a lease");
+    if (fk_bait_is_taken()) {
+      crash(FK_OPENS_INPUT);
+    }
+    fk_forget_edges();
   }
   entry->leaked = run(data, size);
   for (int i = 0; i < SETTLING_RUNS && entry->leaked > 0; i++) {

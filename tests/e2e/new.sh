@@ -140,6 +140,7 @@ test_the_list_has_public_functions_best_first_and_none_that_is_covered() {
 
   fuzzkeep new --function doc_parse
   expect_output 'add_fuzz_target\(doc_parse SOURCES fuzz/doc_parse_fuzz.c LIBRARIES doc INCLUDE_DIRECTORIES lib SEEDS data/a\)'
+  refute grep -q 'no seeds' "$OUT"
   expect cmp -s before CMakeLists.txt
   sed -i 's/$/\r/' CMakeLists.txt && truncate -s -2 CMakeLists.txt
   rm -r fuzz
@@ -270,6 +271,7 @@ int parse_and_tidy(const char *text);
 int parse_to_file(const char *text);
 int parse_source(const char *text);
 int parse_stem(const char *text);
+int parse_or_exit(const char *text);
 calc calc_create(int kind);
 void calc_release(calc parser);
 double *calc_evaluate(calc parser, int *count);
@@ -291,6 +293,7 @@ int parse_and_tidy(const char *text) { after = tidy; after(); return *text == 'a
 int parse_to_file(const char *text) { fclose(fopen(getenv("VICTIM"), "w")); return *text == 'a' ? puts("") : 0; }
 int parse_source(const char *text) { FILE *file = fopen(text, "r"); return file ? fclose(file) : *text == 'a' ? puts("") : 0; }
 int parse_stem(const char *text) { char name[40]; snprintf(name, 40, "%s.hdr", text); return access(name, R_OK) && *text == 'a' ? puts("") : 0; }
+int parse_or_exit(const char *text) { if (*text == '/' && access(text, R_OK)) exit(1); return *text == 'a' ? puts("") : 0; }
 calc calc_create(int kind) { return calloc(4, sizeof(double)); }
 void calc_release(calc parser) { free(parser); }
 double *calc_evaluate(calc parser, int *count) { return parser; }
@@ -300,9 +303,10 @@ END
   export VICTIM=$PWD/victim
   echo precious >victim
   expect_ready
-  expect_json '[.candidates[].function] | length == 9 and all(startswith("parse_"))'
+  expect_json '[.candidates[].function] | length == 10 and all(startswith("parse_"))'
   expect_json '[.candidates[] | select(.to_fill_in[-1] | contains("was not tried, because it can")).function] | sort == ["parse_and_tidy", "parse_command"]'
   expect_json '.candidates[] | select(.function == "parse_to_file").to_fill_in[-1] | contains("change a file")'
+  expect_json '.candidates[] | select(.function == "parse_or_exit") | .takes == "a path" or (.to_fill_in[-1] | contains("opens the file"))'
   expect_json '.candidates[] | select(.function == "parse_source").takes == "a path"'
   expect_equal "$(cat victim*)" precious
   cp CMakeLists.txt before

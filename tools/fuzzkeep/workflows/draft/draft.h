@@ -28,6 +28,20 @@ typedef struct fk_outline {
   json_t *choices; /* an option by the label of each */
 } fk_outline;
 
+/* Whether the last step is named as a parser. */
+static inline bool fk_ends_in_parser(const fk_outline *outline) {
+  return (outline->steps[outline->count - 1]->hints & FK_HINT_PARSES) != 0;
+}
+
+/* Whether any step is. */
+static inline bool fk_has_parser(const fk_outline *outline) {
+  bool found = false;
+  for (size_t i = 0; i < outline->count; i++) {
+    found = found || outline->steps[i]->hints & FK_HINT_PARSES;
+  }
+  return found;
+}
+
 typedef enum fk_intake {
   FK_INTAKE_NONE,
   FK_INTAKE_PATH,

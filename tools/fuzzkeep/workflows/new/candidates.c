@@ -45,14 +45,6 @@ void fk_note_dropped(fk_candidate *candidate, const char *word, const char *why)
   json_object_set_new(candidate->dropped, word, fk_json_text(why));
 }
 
-bool fk_has_parser(const fk_outline *outline) {
-  bool found = false;
-  for (size_t i = 0; i < outline->count; i++) {
-    found = found || outline->steps[i]->hints & FK_HINT_PARSES;
-  }
-  return found;
-}
-
 bool fk_is_ready(const fk_candidate *candidate) {
   const fk_trial *trial = &candidate->trial;
   /* The authors of a harness know why it removes a file. */

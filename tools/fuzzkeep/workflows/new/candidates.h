@@ -50,8 +50,6 @@ bool fk_find_candidates(fk_session *session, const char *library, fk_candidates 
 fk_candidate *fk_add_candidate(fk_candidates *candidates, fk_library *library);
 void fk_candidates_free(fk_candidates *candidates);
 
-/* Whether a step is named as a parser. */
-bool fk_has_parser(const fk_outline *outline);
 /* Whether its draft works as it is. */
 bool fk_is_ready(const fk_candidate *candidate);
 /* A factor for how the draft gets the input. A file is slow, and a C string ends at a zero. */

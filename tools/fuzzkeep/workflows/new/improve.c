@@ -11,7 +11,8 @@ enum {
   MOST_CRASHING = 6,   /* calls of the best that get a thorough trial */
   CODE_AN_EDGE = 2000, /* bytes; with more, a draft takes under a twentieth of its edges */
   OUTDOING_FACTOR = 3,
-  GIVING_WAY_FACTOR = 10 /* by which an encoder may be larger than its decoder */
+  GIVING_WAY_FACTOR =
+      10 /* by which a function may be larger than the parser that it gives way to */
 };
 
 static double hope_of(const fk_climber *self) {

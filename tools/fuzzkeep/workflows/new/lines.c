@@ -1,7 +1,6 @@
 #include "workflows/new/lines.h"
 #include "core/commands.h"
 #include "workflows/new/existing.h"
-#include "workflows/new/seeds.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -105,7 +104,6 @@ char *fk_print_lines(const fk_lines *self) {
   FK_AUTO char *name = fk_target_name(candidate);
   FK_AUTO char *tests = fk_format("%s/CTestTestfile.cmake", library->session->project.build);
   FK_STRINGS(libraries);
-  FK_STRINGS(seeds);
   FK_STRINGS(dictionary);
   FK_BYTES(lines);
   if (!fk_equal(library->name, FK_HEADERS_LIBRARY)) {
@@ -113,9 +111,6 @@ char *fk_print_lines(const fk_lines *self) {
     fk_strings_add_all(&libraries, &candidate->libraries);
   }
   fk_strings_add_many(&libraries, self->needs_math ? "m" : NULL, NULL);
-  fk_choose_seeds(self->sampled, &seeds);
-  fk_add_missing(&seeds, &self->seeds, &(fk_strings){0});
-  fk_add_missing(&seeds, &candidate->trial.fatal, &(fk_strings){0});
   fk_strings_add_many(&dictionary, fk_find_dictionary(self->repository, self->sources.items[0]),
                       NULL);
   /* The project may add FuzzKeep only for its own tests. */
@@ -137,7 +132,7 @@ char *fk_print_lines(const fk_lines *self) {
   }
   fk_bytes_add_text(&lines, self->needs_quiet ? "\n    COMPILE_OPTIONS -w" : "");
   add_paths(&lines, library, "DICTIONARY", &dictionary);
-  add_paths(&lines, library, "SEEDS", &seeds);
+  add_paths(&lines, library, "SEEDS", &self->seeds);
   fk_bytes_add_text(&lines, ")\nendif()\n");
   return fk_bytes_take(&lines);
 }

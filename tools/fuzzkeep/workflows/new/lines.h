@@ -14,11 +14,10 @@ void fk_find_folders(const fk_library *library, const fk_strings *all, const fk_
 typedef struct fk_lines {
   const fk_repository *repository;
   const fk_candidate *candidate;
-  const fk_trial *sampled;   /* that chooses the seeds */
   const fk_library *library; /* the candidate's, for the language of the sources */
   fk_strings sources;
   fk_strings folders;
-  fk_strings seeds; /* beside the files that the trial chooses */
+  fk_strings seeds;
   bool needs_math;  /* which a trial gets with its sanitizers */
   bool needs_quiet; /* a trial is built without the project's warnings */
 } fk_lines;

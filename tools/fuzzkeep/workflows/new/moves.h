@@ -17,11 +17,6 @@ typedef struct fk_moves {
   size_t count;
 } fk_moves;
 
-/* Whether the last step is named as a parser. */
-static inline bool fk_ends_in_parser(const fk_outline *outline) {
-  return (outline->steps[outline->count - 1]->hints & FK_HINT_PARSES) != 0;
-}
-
 /* A name for a move that is more than one change. The caller frees it. */
 char *fk_outline_name(const fk_outline *outline);
 /* Takes `name` over, and returns the move's own copy of the outline. */

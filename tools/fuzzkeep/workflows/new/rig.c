@@ -19,7 +19,8 @@ enum {
   PATIENCE_MS = 15000 /* for each trial, beyond its search */
 };
 
-static const char *const driver[] = {"survey/driver", "survey/confine", "intercept/module_hooks"};
+static const char *const driver[] = {"survey/driver", "survey/bait", "survey/confine",
+                                     "survey/edges", "intercept/module_hooks"};
 
 const char *fk_danger_of(const json_t *reached) {
   static const char *const dangers[][2] = {

@@ -186,9 +186,9 @@ bool fk_offer(const fk_candidates *candidates, const fk_candidate *candidate, bo
   FK_AUTO char *name = fk_target_name(candidate);
   FK_AUTO char *lists = fk_format("%s/CMakeLists.txt", session->project.source);
   FK_AUTO char *program = fk_program_command(&session->project);
+  const fk_trial *sampled = trial_for_seeds(candidates, candidate);
   __attribute__((cleanup(fk_lines_free)))
-  fk_lines lines = {&candidates->repository, .candidate = candidate,
-                    .sampled = trial_for_seeds(candidates, candidate)};
+  fk_lines lines = {&candidates->repository, .candidate = candidate};
   fk_error error;
   bool ready = true;
   if (fk_strings_has(&session->project.targets, name) && (declare || candidate->function != NULL)) {
@@ -206,12 +206,14 @@ bool fk_offer(const fk_candidates *candidates, const fk_candidate *candidate, bo
       return fk_session_misused(session, error.text);
     }
   }
-  if (ready && (declare || candidate->function != NULL) && fk_needs_strings(lines.sampled)) {
+  fk_choose_seeds(sampled, &lines.seeds);
+  if (ready && (declare || candidate->function != NULL) && fk_needs_strings(sampled)) {
     fk_strings_printf(&lines.seeds, "%s/fuzz/%s_seeds", candidates->repository.source, name);
-    if (!write_strings(lines.sampled, lines.seeds.items[0], &error)) {
+    if (!write_strings(sampled, lines.seeds.items[lines.seeds.count - 1], &error)) {
       return fk_session_misused(session, error.text);
     }
   }
+  fk_add_missing(&lines.seeds, &candidate->trial.fatal, &(fk_strings){0});
   __attribute__((cleanup(fk_library_free_language))) fk_library library =
       fk_library_in(candidate->library, !fk_ends_with(lines.sources.items[0], ".c"));
   if (candidate->function == NULL) {
@@ -228,7 +230,7 @@ bool fk_offer(const fk_candidates *candidates, const fk_candidate *candidate, bo
   lines.library = &library;
   bool failed = declare && ready && !fk_declare_target(session, lists, &lines, &error);
   FK_AUTO char *text = fk_print_lines(&lines);
-  if (ready && !fk_contains(text, " SEEDS ")) {
+  if (ready && lines.seeds.count == 0) {
     fk_say("  note: it has no seeds, and may test little without; name a valid input in SEEDS");
   }
   fk_say("%s to the end of %s:",
