@@ -568,6 +568,33 @@ END
   expect_json '.targets | length == 3 and all(.findings[0].kind == "abort")'
 }
 
+# Each later call adds a tenth or more to the edges. libFuzzer would print each function that is entered.
+test_a_later_call_is_left_out_if_it_prints_but_not_for_its_many_functions() {
+  put lib.h 'typedef struct doc { int kind; } doc;
+    int doc_parse(doc *self, const char *text, unsigned size);
+    void doc_walk(const doc *self);
+    void doc_show(const doc *self);\n'
+  put lib.c "#include \"lib.h\"\n#include <stdio.h>\nstatic volatile int seen;
+    #define CASE(n) case n: seen = n; break;
+    #define STEP(n) __attribute__((noinline)) static void step##n(void) { seen = n; }
+    #define CALL(n) case n: step##n(); break;
+    $(printf 'STEP(%d) ' {1..12})
+    int doc_parse(doc *self, const char *text, unsigned size) {
+      switch (self->kind = size > 0 ? *text : 0) { $(printf 'CASE(%d) ' {1..99}) }
+      return 0;
+    }
+    void doc_walk(const doc *self) { switch (self->kind) { $(printf 'CALL(%d) ' {1..12}) } }
+    void doc_show(const doc *self) {
+      switch (self->kind) { $(printf 'CASE(%d) ' {1..24}) }
+      fprintf(stderr, \"a document of the kind %d\\\\n\", self->kind);
+    }\n"
+  project <<<'add_library(lib lib.c)'
+  configure
+  fuzzkeep new --function doc_parse
+  expect grep -q 'doc_walk(' fuzz/doc_parse_fuzz.c
+  refute grep -q 'doc_show(' fuzz/doc_parse_fuzz.c
+}
+
 test_a_cpp_library_below_a_c_project_gets_a_harness() {
   put sub/include/sub.hpp '#include <string_view>\nint parse(std::string_view text);\n'
   put sub/sub.cpp '#include "sub.hpp"\nvolatile int seen;\nint parse(std::string_view text) { if (text.size() > 1 && text[1] == 97) seen = 1; return 0; }\n'

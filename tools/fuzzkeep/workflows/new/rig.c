@@ -258,7 +258,7 @@ static void run_trials(fk_rig *rig, fk_trial *const *trials, size_t count, unsig
   }
   fk_command_add(&drafts, "./drafts", "-seed=1", "-timeout=0", "-rss_limit_mb=0",
                  "-malloc_limit_mb=1024", "-detect_leaks=0", "-verbosity=0", "-reload=0",
-                 "-dict=words", "-len_control=0", NULL);
+                 "-dict=words", "-len_control=0", "-print_funcs=0", NULL);
   fk_strings_printf(&drafts.arguments, "-max_len=%d", FK_LARGEST_SAMPLE);
   fk_strings_add_many(&drafts.environment, list.data, "LSAN_OPTIONS", "UBSAN_OPTIONS",
                       "LD_LIBRARY_PATH",
