@@ -154,6 +154,16 @@ EOF
   expect_verdict PASS
 }
 
+test_code_that_asks_whether_it_has_libcxx_fuzzes_without() {
+  harness t.cc 'if (STARTS("Go")) abort();' '#if __has_include(<__config>)
+    #include <__config>
+    #endif'
+  project CXX <<<'add_fuzz_target(t SOURCES t.cc TIME 2m)'
+  configure
+  fuzz
+  expect_verdict FAIL
+}
+
 test_a_project_on_libcxx_fuzzes() {
   harness t.cc 'try { throw std::runtime_error(std::string(data, data + size)); } catch (const std::exception &) {}
     if (STARTS("Go")) throw std::logic_error("no");' '#include <stdexcept>
