@@ -876,6 +876,35 @@ void doc_parse(const char *text) { if (*text == 1) while (*++text) switch (*text
   fuzzkeep new --write
   expect_status 0
   expect_output 'were not added.* Added these lines.*add_fuzz_target\(b .* SEEDS data/sample\)'
+
+  rm -r build fuzz/b.c
+  project <<<'add_library(lib lib.c)'
+  configure
+  fuzzkeep new --write
+  expect_status 0
+  expect_output 'were not added.*add_fuzz_target\(a .* Added these lines.*add_fuzz_target\(doc_parse .* SEEDS data/sample\)'
+}
+
+test_a_shared_pointer_gets_an_object_and_no_target_is_added_for_a_bundled_header() {
+  put include/other.hpp "namespace other {
+    inline int parse(const char *text) { volatile int seen = 0; for (; *text; text++) switch (*text) { $(cases_of 33 126) } return seen; }\n}\n"
+  put include/log.hpp "#include <memory>\nnamespace Log {
+    struct Sink { virtual ~Sink() {} virtual void item(int) {} };
+    class Reader {
+      std::shared_ptr<Sink> sink;
+    public:
+      explicit Reader(const std::shared_ptr<Sink> &to) : sink(to) {}
+      void read(const char *text) { volatile int seen = 0; sink->item(0); for (; *text; text++) switch (*text) { $(cases_of 97 122) } sink->item(seen); }
+    };\n}\n"
+  project CXX <<<'add_library(tiny-log INTERFACE)
+target_include_directories(tiny-log INTERFACE include)'
+  configure
+  fuzzkeep new --write
+  expect_output 'Added these lines.*add_fuzz_target\(Reader_read '
+  cp CMakeLists.txt before
+  fuzzkeep new --write
+  expect_output 'other::parse takes [0-9]+ edges, but not in'
+  expect cmp -s before CMakeLists.txt
 }
 
 test_a_stream_that_frees_itself_leads_to_the_parser_and_a_bundled_header_comes_after() {

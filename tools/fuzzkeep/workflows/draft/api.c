@@ -87,6 +87,7 @@ static bool read_children(const place *at, const json_t *node, fk_function *func
           (fk_parameter){fk_json_get_text(child, "name"),
                          fk_resolve_type(at->api, json_object_get(child, "type"), at->scope),
                          fk_set_has(child, "init"), false};
+      parameter->type.wrapped &= !parameter->type.shared;
       parameter->is_array =
           parameter->type.pointers > 0 && ends_in_bracket(child, &source, function->header);
     }

@@ -37,6 +37,7 @@ typedef struct fk_type {
   bool reference;
   bool temporary; /* the reference is && */
   bool wrapped;   /* the pointer is a smart one, or an optional */
+  bool shared;    /* a std::shared_ptr that is only read; in a parameter, it is not `wrapped` */
 } fk_type;
 
 /* Or a field of a record. */

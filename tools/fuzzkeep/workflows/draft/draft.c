@@ -33,6 +33,15 @@ void fk_include_definition(fk_draft *draft, const fk_type *type) {
   }
 }
 
+/* The harness owns each object, so it only lends one to a std::shared_ptr. */
+static const char *spell_argument(const fk_call *call, size_t index) {
+  const fk_type *type = &call->function->parameters[index].type;
+  const char *argument = call->arguments[index];
+  return type->shared && !fk_equal(argument, "nullptr")
+             ? fk_text(call->draft, "std::shared_ptr<%s>(%s, [](void *) {})", type->name, argument)
+             : argument;
+}
+
 /* Returns the expression. */
 static const char *find_arguments(fk_call *call, bool is_entry) {
   fk_draft *draft = call->draft;
@@ -54,7 +63,7 @@ static const char *find_arguments(fk_call *call, bool is_entry) {
       fk_strings_printf(&draft->open, "pass a valid %s", fk_parameter_name(draft, function, i - 1));
     }
     if (i >= is_method && call->arguments[i][0] != '\0') {
-      fk_bytes_printf(&list, "%s%s", list.size > 0 ? ", " : "", call->arguments[i]);
+      fk_bytes_printf(&list, "%s%s", list.size > 0 ? ", " : "", spell_argument(call, i));
     }
   }
   const char *object = is_method ? call->arguments[0] : "";

@@ -129,7 +129,9 @@ static void unwrap(fk_api *api, fk_type *type, const char *scope, int depth) {
                       held.declaration,
                       held.constant || type->constant,
                       .pointers = 1,
-                      .wrapped = true};
+                      .wrapped = true,
+                      .shared = fk_is_one_of(type->name, "std::shared_ptr<*") &&
+                                (type->constant || type->temporary || !type->reference)};
   }
 }
 

@@ -212,19 +212,26 @@ static double promise_of(fk_library *library, const fk_function *function) {
          (1 + 0.05 * (double)function->parameter_count);
 }
 
-/* A compiled library may bundle the headers of another. It defines nothing in their namespace. */
-static bool is_bundled(const fk_library *library, const fk_function *function) {
-  FK_AUTO char *top = fk_copy_n(function->space, strcspn(function->space, ":"));
-  bool defines_any = false;
+static char *top_namespace(const fk_function *function) {
+  return fk_copy_n(function->space, strcspn(function->space, ":"));
+}
+
+/* A library may bundle the headers of another. Its own namespaces are those in which it compiles
+ * something, and those that it is named after. */
+static void mark_bundled(fk_library *library) {
+  json_auto_t *own = json_object();
   FK_EACH_FUNCTION(each, &library->api) {
-    if (!each->has_body && !each->is_virtual && top[0] != '\0') {
-      defines_any = true;
-      if (fk_starts_with(each->space, top)) {
-        return false;
-      }
+    FK_AUTO char *top = top_namespace(each);
+    if ((!each->has_body && !each->is_virtual) ||
+        (top[0] != '\0' && strcasestr(library->name, top) != NULL)) {
+      fk_set_add(own, top);
     }
   }
-  return defines_any;
+  FK_EACH_FUNCTION(each, &library->api) {
+    FK_AUTO char *top = top_namespace(each);
+    each->hints |=
+        top[0] != '\0' && json_object_size(own) > 0 && !fk_set_has(own, top) ? FK_HINT_BUNDLED : 0;
+  }
 }
 
 static void add_candidates(finder *self, fk_library *library) {
@@ -240,13 +247,13 @@ static void add_candidates(finder *self, fk_library *library) {
     }
   }
   api->count = count;
+  mark_bundled(library);
   library->examples = fk_read_examples(api, &self->found->repository.code);
   FK_EACH_FUNCTION(each, api) {
     if (fk_set_has(library->headers, each->header) &&
         (each->has_body || each->is_virtual || fk_library_defines(library, each->symbol)) &&
         fk_set_add(self->listed, each->symbol)) {
       fk_candidate *candidate = fk_add_candidate(self->found, library);
-      each->hints |= is_bundled(library, each) ? FK_HINT_BUNDLED : 0;
       candidate->function = each;
       candidate->covered = fk_set_has(self->covered, each->symbol);
       candidate->promise = promise_of(library, each);

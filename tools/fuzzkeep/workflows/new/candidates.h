@@ -42,6 +42,7 @@ typedef struct fk_candidates {
   size_t library_count;
   fk_candidate *items; /* also those functions that are covered, or take no input */
   size_t count;
+  bool has_drafts; /* they have been tried */
 } fk_candidates;
 
 /* Builds `library`, or the project's own libraries if it is NULL, and lists their functions. On

@@ -20,6 +20,7 @@ typedef struct fk_lines {
   fk_strings seeds;
   bool needs_math;  /* which a trial gets with its sanitizers */
   bool needs_quiet; /* a trial is built without the project's warnings */
+  bool is_refused;  /* by the user's own build, and taken back */
 } fk_lines;
 
 void fk_lines_free(fk_lines *lines);

@@ -50,7 +50,7 @@ static void add_to_report(json_t *report, const fk_candidate *candidate) {
 }
 
 static void list_existing(const fk_candidates *candidates, bool writes, json_t *report) {
-  for (const fk_candidate *each = candidates->items; each < candidates->items + candidates->count;
+  for (fk_candidate *each = candidates->items; each < candidates->items + candidates->count;
        each++) {
     if (each->function != NULL) {
       continue;
@@ -177,14 +177,50 @@ static bool select_function(fk_session *session, fk_candidates *candidates, cons
   return error.text[0] == '\0' || fk_session_misused(session, error.text);
 }
 
-static const fk_candidate *best_of(const fk_candidates *candidates) {
-  for (const fk_candidate *each = candidates->items; each < candidates->items + candidates->count;
+static fk_candidate *best_of(const fk_candidates *candidates) {
+  for (fk_candidate *each = candidates->items; each < candidates->items + candidates->count;
        each++) {
     if (each->function == NULL ? fk_is_ready(each) : each->promise > 0 && !each->covered) {
       return each;
     }
   }
   return NULL;
+}
+
+/* Unless a harness that is there will do. One that was not tried needs a draft to find its seeds.
+ */
+static bool try_drafts(const fk_new_request *request, fk_candidates *candidates) {
+  fk_sort_candidates(candidates);
+  const fk_candidate *best = best_of(candidates);
+  if (!candidates->has_drafts && (!request->write || best == NULL || best->function != NULL ||
+                                  best->trial.grade == FK_DANGEROUS)) {
+    fk_improve(candidates, request->function != NULL ? FK_TO_WRITE
+                           : request->write          ? FK_TO_CHOOSE
+                                                     : FK_TO_LIST);
+    fk_sort_candidates(candidates);
+    candidates->has_drafts = true;
+  }
+  return fk_rig_works(&candidates->rig) ||
+         fk_conclude_obstacle(&candidates->rig.session->result.conclusion,
+                              fk_interrupts() > 0 ? "interrupted" : candidates->rig.error.text);
+}
+
+/* A harness that the user's own build refuses gives way to the next that works, or to a draft. */
+static bool offer_best(const fk_new_request *request, fk_candidates *candidates) {
+  fk_candidate *best = best_of(candidates);
+  bool done = fk_offer(candidates, best, request->write);
+  if (!done || best->function != NULL || fk_is_ready(best)) {
+    return done;
+  }
+  FK_AUTO char *why = fk_copy(best->trial.why);
+  if (!try_drafts(request, candidates)) {
+    return false;
+  }
+  if (best_of(candidates) == NULL || !fk_is_ready(best_of(candidates))) {
+    return fk_conclude_obstacle(&candidates->rig.session->result.conclusion, why);
+  }
+  fk_say("  note: %s", why);
+  return offer_best(request, candidates);
 }
 
 static bool try_all(fk_session *session, const fk_new_request *request, fk_candidates *candidates) {
@@ -196,22 +232,11 @@ static bool try_all(fk_session *session, const fk_new_request *request, fk_candi
   }
   if (request->function == NULL) {
     fk_try_existing(candidates);
-    fk_sort_candidates(candidates);
   }
-  const fk_candidate *best = best_of(candidates);
-  if (!request->write || best == NULL || best->function != NULL ||
-      best->trial.grade == FK_DANGEROUS) { /* a draft can find its seeds */
-    fk_improve(candidates, request->function != NULL ? FK_TO_WRITE
-                           : request->write          ? FK_TO_CHOOSE
-                                                     : FK_TO_LIST);
-    fk_sort_candidates(candidates);
-  }
-  return fk_rig_works(&candidates->rig) ||
-         fk_conclude_obstacle(&session->result.conclusion,
-                              fk_interrupts() > 0 ? "interrupted" : candidates->rig.error.text);
+  return try_drafts(request, candidates);
 }
 
-static bool act(fk_session *session, const fk_new_request *request, const fk_candidates *candidates,
+static bool act(fk_session *session, const fk_new_request *request, fk_candidates *candidates,
                 json_t *report) {
   const fk_candidate *best = best_of(candidates);
   FK_AUTO char *program = fk_program_command(&session->project);
@@ -249,7 +274,7 @@ static bool act(fk_session *session, const fk_new_request *request, const fk_can
     fk_say("To add the first as a target, run: %s new --write", program);
     fk_say("For a function of your choice, add: --function <name>");
   }
-  return !writes || fk_offer(candidates, best, request->write);
+  return !writes || offer_best(request, candidates);
 }
 
 bool fk_new(fk_session *session, const fk_new_request *request) {

@@ -16,7 +16,6 @@
 
 enum {
   SHOWN_OUTPUT = 2000,
-  MOST_OFFERS = 4,
   LARGEST_FILE = 16 * 1024 * 1024
 };
 
@@ -181,7 +180,7 @@ static const fk_trial *trial_for_seeds(const fk_candidates *candidates,
   return &candidate->trial;
 }
 
-bool fk_offer(const fk_candidates *candidates, const fk_candidate *candidate, bool declare) {
+bool fk_offer(const fk_candidates *candidates, fk_candidate *candidate, bool declare) {
   fk_session *session = candidates->rig.session;
   FK_AUTO char *name = fk_target_name(candidate);
   FK_AUTO char *lists = fk_format("%s/CMakeLists.txt", session->project.source);
@@ -242,11 +241,9 @@ bool fk_offer(const fk_candidates *candidates, const fk_candidate *candidate, bo
   for (char *rest = text; rest != NULL && *rest != '\0';) {
     fk_say("%s", strsep(&rest, "\n"));
   }
-  const fk_candidate *next = candidate + 1;
-  if (failed && next < candidates->items + FK_MIN(candidates->count, (size_t)MOST_OFFERS) &&
-      next->function == NULL && fk_is_ready(next) && fk_rig_works(&candidates->rig)) {
-    fk_say("  note: %s", error.text);
-    return fk_offer(candidates, next, declare);
+  if (lines.is_refused && candidate->function == NULL) {
+    fk_refuse(&candidate->trial, FK_UNBUILT, "%s", error.text);
+    return true;
   }
   if (failed) {
     return fk_conclude_obstacle(&session->result.conclusion, error.text);
