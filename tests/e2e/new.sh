@@ -907,6 +907,38 @@ target_include_directories(tiny-log INTERFACE include)'
   expect cmp -s before CMakeLists.txt
 }
 
+# Each draft with doc_decode() fails in one instance of the template, for which clang blames only the first.
+# Among so many functions, doc_open() gets only the first rounds.
+test_drafts_are_not_lost_to_the_errors_of_others_or_to_a_constant_of_the_examples() {
+  cat >lib.hpp <<END
+enum mode { A, B, C, D, E, F, G, H };
+enum class status { ok };
+struct doc;
+template <class Text> int doc_decode(const Text &text, mode, mode, mode) { return text.missing(); }
+int doc_open(const char *text, doc **made);
+void doc_parse(doc *self, int version);
+__attribute__((warn_unused_result)) status doc_free(doc *self);
+$(printf 'void check%d(const char *text);\n' {1..12})
+END
+  cat >lib.cpp <<END
+#include "lib.hpp"
+struct doc { const char *text; };
+static volatile int seen;
+int doc_open(const char *text, doc **made) { *made = new doc{text}; return 0; }
+void doc_parse(doc *self, int) { for (const char *at = self->text; *at; at++) switch (*at) { $(cases_of 97 122) } }
+status doc_free(doc *self) { delete self; return status::ok; }
+$(printf 'void check%d(const char *text) { if (*text == 1) seen++; }\n' {1..12})
+END
+  put example.cpp 'enum { VERSION };\nint main() {\n  doc_open("a", &one);\n  doc_parse(one, VERSION);\n}\n'
+  project CXX <<<'add_library(lib lib.cpp)'
+  configure
+  fuzzkeep new --write --json report.json
+  expect_output 'Added these lines'
+  expect_json '.candidates[] | select(.function == "doc_decode").to_fill_in[0] | contains("no member named")'
+  expect grep -q 'doc_parse(' fuzz/doc_open_fuzz.cpp
+  expect grep -q 'doc_free(' fuzz/doc_open_fuzz.cpp
+}
+
 test_a_stream_that_frees_itself_leads_to_the_parser_and_a_bundled_header_comes_after() {
   cat >lib.hpp <<END
 #include <cstddef>

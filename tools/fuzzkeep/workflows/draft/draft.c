@@ -112,21 +112,23 @@ static const char *choose_control(fk_call *call, bool is_entry) {
   return fk_text(draft, "%s", options.items[fk_choose(draft, label, &options, false)]);
 }
 
+const char *fk_discard(const fk_function *function) {
+  const fk_type *result = &function->result;
+  bool number =
+      result->pointers > 0 || (result->base > FK_TYPE_VOID && result->base < FK_TYPE_ENUM);
+  return !function->needs_use ? "" : number ? "(void)!" : "(void)";
+}
+
 static const char *as_statement(fk_draft *draft, const fk_function *function, const char *call) {
-  fk_base base = function->result.pointers > 0 ? FK_TYPE_INTEGER : function->result.base;
-  bool number = base > FK_TYPE_VOID && base < FK_TYPE_ENUM;
-  if (function->has_body && base != FK_TYPE_VOID &&
+  if (function->has_body &&
+      (function->result.pointers > 0 || function->result.base != FK_TYPE_VOID) &&
       !fk_is_one_of(function->result.written,
                     "auto* decltype* *enable_if*")) { /* or the compiler drops what leads to it */
     const char *type = draft->api->cxx ? "auto &&" : function->result.written;
     return fk_text(draft, "{\n  %s%sreturned = %s;\n  (void)returned;\n}", type,
                    fk_is_one_of(type, "*[*&]") ? "" : " ", call);
   }
-  return fk_text(draft, "%s%s;",
-                 function->needs_use && number ? "(void)!"
-                 : function->needs_use         ? "(void)"
-                                               : "",
-                 call);
+  return fk_text(draft, "%s%s;", fk_discard(function), call);
 }
 
 /* Returns the variable, or NULL if the result is of no use. */

@@ -28,6 +28,19 @@ typedef struct fk_outline {
   json_t *choices; /* an option by the label of each */
 } fk_outline;
 
+/* Among the steps; or else their number. */
+static inline size_t fk_position_of(const fk_outline *outline, const fk_function *function) {
+  size_t at = 0;
+  while (at < outline->count && outline->steps[at] != function) {
+    at++;
+  }
+  return at;
+}
+
+static inline bool fk_is_step(const fk_outline *outline, const fk_function *function) {
+  return fk_position_of(outline, function) < outline->count;
+}
+
 /* Whether the last step is named as a parser. */
 static inline bool fk_ends_in_parser(const fk_outline *outline) {
   return (outline->steps[outline->count - 1]->hints & FK_HINT_PARSES) != 0;
@@ -128,6 +141,8 @@ void fk_draft_free(fk_draft *draft);
 /* Returns the index of the option that the outline has for the choice, or else 0. With `repair`,
  * the others could hide a bug, and are only tried for a draft that is unusable or crashes. */
 size_t fk_choose(fk_draft *draft, const char *label, const fk_strings *options, bool repair);
+/* What comes before a call so that no compiler warns of its unused result. */
+const char *fk_discard(const fk_function *function);
 /* Writes a call that makes an object for another. */
 void fk_call_maker(fk_draft *draft, const fk_function *maker);
 /* A function's header may only name a type that another defines. */

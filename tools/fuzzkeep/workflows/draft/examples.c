@@ -242,3 +242,18 @@ void fk_constants_in_examples(const json_t *examples, const fk_function *functio
     fk_strings_add_many(constants, commonest(counts, constants), NULL);
   }
 }
+
+void fk_forget_constants(json_t *examples, const fk_function *function, const char *name) {
+  for (size_t i = 0; i < function->parameter_count; i++) {
+    FK_AUTO char *key = fk_format("%zu", i);
+    json_t *counts = counts_of(examples, function, key);
+    const char *text = NULL;
+    json_t *uses = NULL;
+    void *next = NULL;
+    json_object_foreach_safe(counts, next, text, uses) {
+      if (text[0] != '"' && fk_contains(text, name)) {
+        json_object_del(counts, text);
+      }
+    }
+  }
+}

@@ -22,4 +22,7 @@ const json_t *fk_strings_in_examples(const json_t *examples, const fk_function *
 void fk_constants_in_examples(const json_t *examples, const fk_function *function, size_t position,
                               fk_strings *constants);
 
+/* Forgets the constants of the function that have a name which only the examples declare. */
+void fk_forget_constants(json_t *examples, const fk_function *function, const char *name);
+
 #endif

@@ -126,8 +126,7 @@ static const char *call_to_free(fk_draft *draft, const fk_function *function,
                    function->name, arguments.count > 1 ? arguments.items[1] : "");
   }
   FK_AUTO char *list = fk_strings_join(&arguments, ", ");
-  return taken ? fk_text(draft, "%s%s(%s);", function->needs_use ? "(void)!" : "",
-                         function->qualified, list)
+  return taken ? fk_text(draft, "%s%s(%s);", fk_discard(function), function->qualified, list)
                : NULL;
 }
 
@@ -224,14 +223,6 @@ static bool is_being_made(fk_draft *draft, const fk_type *type) {
   return found;
 }
 
-static bool is_step(const fk_draft *draft, const fk_function *function) {
-  bool found = false;
-  for (size_t i = 0; i < draft->outline->count; i++) {
-    found = found || function == draft->outline->steps[i];
-  }
-  return found;
-}
-
 /* How likely it is that the function makes an object for the parameter; 0 if it cannot. */
 static int likelihood_of_making(const fk_call *call, const fk_function *function,
                                 const fk_type *wanted) {
@@ -259,7 +250,7 @@ static int likelihood_of_making(const fk_call *call, const fk_function *function
       score -= (at_hand ? 30 : 120) + 60 * (type->pointers > 0 && fk_is_bytes(type));
     }
   }
-  return makes && !is_step(draft, function) && function->danger == NULL &&
+  return makes && !fk_is_step(draft->outline, function) && function->danger == NULL &&
                  !(function->hints & (FK_HINT_FREES | FK_HINT_PRIVATE))
              ? FK_MAX(score, 1)
              : 0;
@@ -273,7 +264,7 @@ static void initialize(fk_draft *draft, const fk_function *maker, const fk_objec
     size_t shown = each->hints == FK_HINT_INITIALIZES && each != maker && each->parameter_count > 0
                        ? fk_follows_in_examples(draft->examples, maker, each)
                        : 0;
-    if (shown > 0 && each->danger == NULL && !is_step(draft, each) &&
+    if (shown > 0 && each->danger == NULL && !fk_is_step(draft->outline, each) &&
         fk_accepts(draft->api, &each->parameters[0].type, &object->type) &&
         fk_fitness_for_input(draft->api, each) == 0) {
       rank(&found, each, (int)shown);

@@ -1,10 +1,11 @@
 #include "workflows/new/batch.h"
 #include "run/signals.h"
+#include "workflows/draft/examples.h"
 
 #include <string.h>
 
 enum {
-  MOST_ATTEMPTS = 5 /* clang reports an error in a template only for the first draft that has it */
+  MOST_ATTEMPTS = 5
 };
 
 /* Each header and draft goes by a name of its own in clang's messages. */
@@ -45,18 +46,71 @@ static const char *find_complaint(const fk_batch_item *item, const fk_strings *h
   return found;
 }
 
-/* Refuses the drafts that clang names; those whose headers it names only if it names no draft. */
+/* A constant of the examples may be their own. Returns whether the draft is another without it. */
+static bool drop_constant(fk_batch_item *item, const char *complaint) {
+  static const char mark[] = "undeclared identifier '";
+  const char *start = memmem(complaint, strcspn(complaint, "\n"), mark, strlen(mark));
+  if (start == NULL) {
+    return false;
+  }
+  FK_AUTO char *name = fk_copy_n(start + strlen(mark), strcspn(start + strlen(mark), "'"));
+  FK_EACH_FUNCTION(each, &item->library->api) {
+    fk_forget_constants(item->library->examples, each, name);
+  }
+  FK_DRAFT old = item->draft;
+  item->draft = (fk_draft){old.api, old.examples, old.outline, old.catches, .number = old.number};
+  fk_draft_write(&item->draft);
+  return item->draft.open.count == 0 && !fk_bytes_equal(&old.body, &item->draft.body);
+}
+
+static bool is_about_instance(const char *complaint) {
+  FK_AUTO char *line = fk_copy_n(complaint, strcspn(complaint, "\n"));
+  return fk_ends_with(line, "requested here");
+}
+
+/* The error in an instance of a template comes before the note that names the draft. */
+static const char *error_of(const char *complaint, const char *output) {
+  const char *at = complaint;
+  for (bool before = is_about_instance(complaint); before && at > output;) {
+    before = !fk_starts_with(--at, "error: ");
+  }
+  return at;
+}
+
+/* The step whose instance the complaint is about, or NULL. */
+static const fk_function *find_instance(const fk_batch_item *item, const char *complaint) {
+  FK_AUTO char *line = fk_copy_n(complaint, strcspn(complaint, "\n"));
+  for (size_t i = item->draft.outline->count; i-- > 0 && is_about_instance(complaint);) {
+    if (item->draft.outline->steps[i]->is_template &&
+        fk_contains(line, item->draft.outline->steps[i]->name)) {
+      return item->draft.outline->steps[i];
+    }
+  }
+  return NULL;
+}
+
+/* Refuses the drafts that clang names; those whose headers it names only if it names no draft. For
+ * an error in a template it names only the first, so the second attempt also refuses those that
+ * have the same step. Returns how many are left. */
 static size_t blame(fk_batch_item *const *items, size_t count, const fk_strings *headers,
-                    const char *output, bool all) {
+                    const char *output, int attempt) {
   size_t left = 0;
   bool names_drafts = fk_contains(output, "draft-");
   for (size_t i = 0; i < count; i++) {
     const char *complaint =
         find_complaint(items[i], names_drafts ? &(fk_strings){0} : headers, output);
-    if (items[i]->trial.grade == FK_UNTRIED && (complaint != NULL || all)) {
-      FK_AUTO char *error = fk_first_error(
-          complaint != NULL && fk_contains(complaint, "error: ") ? complaint : output);
-      fk_refuse(&items[i]->trial, FK_UNBUILT, "does not compile: %s", error);
+    if (items[i]->trial.grade == FK_UNTRIED &&
+        (attempt == MOST_ATTEMPTS || (complaint != NULL && !drop_constant(items[i], complaint)))) {
+      const fk_function *instance =
+          complaint != NULL && attempt > 1 ? find_instance(items[i], complaint) : NULL;
+      FK_AUTO char *error =
+          fk_first_error(complaint != NULL ? error_of(complaint, output) : output);
+      for (size_t k = i; k < count; k++) {
+        if (k == i || (items[k]->trial.grade == FK_UNTRIED &&
+                       fk_is_step(items[k]->draft.outline, instance))) {
+          fk_refuse(&items[k]->trial, FK_UNBUILT, "does not compile: %s", error);
+        }
+      }
     }
     left += items[i]->trial.grade == FK_UNTRIED;
   }
@@ -75,7 +129,7 @@ static bool compile(fk_rig *rig, fk_batch_item *const *items, size_t count, cons
                        &(fk_strings){0}, &output)) {
       return true;
     }
-    if (blame(items, count, &headers, fk_bytes_text(&output), attempt == MOST_ATTEMPTS) == 0) {
+    if (blame(items, count, &headers, fk_bytes_text(&output), attempt) == 0) {
       break;
     }
   }

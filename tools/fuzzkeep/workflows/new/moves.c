@@ -38,14 +38,6 @@ void fk_moves_free(fk_moves *moves) {
   *moves = (fk_moves){0};
 }
 
-static size_t position_of(const fk_outline *outline, const fk_function *function) {
-  size_t at = 0;
-  while (at < outline->count && outline->steps[at] != function) {
-    at++;
-  }
-  return at;
-}
-
 static void insert(fk_outline *outline, size_t at, const fk_function *function) {
   if (outline->count < FK_MOST_STEPS) {
     memmove(outline->steps + at + 1, outline->steps + at,
@@ -64,9 +56,9 @@ void fk_merge_outlines(fk_outline *outline, const fk_outline *base, const fk_out
   }
   for (size_t i = 0; i < changed->count; i++) {
     const fk_function *step = changed->steps[i];
-    if (position_of(base, step) == base->count && position_of(outline, step) == outline->count) {
-      insert(outline, position_of(outline, i + 1 < changed->count ? changed->steps[i + 1] : NULL),
-             step);
+    if (!fk_is_step(base, step) && !fk_is_step(outline, step)) {
+      insert(outline,
+             fk_position_of(outline, i + 1 < changed->count ? changed->steps[i + 1] : NULL), step);
     }
   }
 }
@@ -141,7 +133,7 @@ static bool may_come_last(const fk_draft *draft, const fk_function *function) {
   const fk_outline *outline = draft->outline;
   size_t after = 0;
   size_t before = 0;
-  for (size_t i = position_of(outline, outline->entry); i < outline->count; i++) {
+  for (size_t i = fk_position_of(outline, outline->entry); i < outline->count; i++) {
     size_t back = fk_follows_in_examples(draft->examples, function, outline->steps[i]);
     size_t forth = fk_follows_in_examples(draft->examples, outline->steps[i], function);
     after += forth;
@@ -180,7 +172,7 @@ static void list_steps(const fk_draft *draft, fk_grade grade, fk_moves *moves) {
   FK_EACH_FUNCTION(each, draft->api) {
     bool sets = (each->hints & (FK_HINT_SETS | FK_HINT_INITIALIZES)) != 0;
     if (each->danger != NULL || each->hints & (FK_HINT_FREES | FK_HINT_PRIVATE) ||
-        position_of(outline, each) < outline->count) {
+        fk_is_step(outline, each)) {
       continue;
     }
     bool follows = takes_an_object(draft, each);
@@ -204,9 +196,9 @@ void fk_borrow_steps(const fk_candidate *candidate, const fk_candidate *other, f
   bool is_alike = own->result.declaration == theirs->result.declaration &&
                   own->parameters[0].type.declaration == theirs->parameters[0].type.declaration;
   if (candidate->library == other->library && is_alike && other->outline.count > 1 &&
-      position_of(&other->outline, own) == other->outline.count) {
+      !fk_is_step(&other->outline, own)) {
     fk_outline *outline = fk_add_move(moves, &other->outline, fk_outline_name(&other->outline), 18);
-    outline->entry = outline->steps[position_of(outline, theirs)] = own;
+    outline->entry = outline->steps[fk_position_of(outline, theirs)] = own;
     json_object_del(outline->choices, "input");
     json_object_del(outline->choices, "precaution");
     json_object_update_missing(outline->choices, candidate->outline.choices);
