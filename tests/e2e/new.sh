@@ -880,20 +880,21 @@ void doc_parse(const char *text) { if (*text == 1) while (*++text) switch (*text
   rm -r build fuzz/b.c
   project <<<'add_library(lib lib.c)'
   configure
-  fuzzkeep new --write
+  fuzzkeep new --write --json report.json
   expect_status 0
+  expect_json '[.harnesses[], .candidates[] | .to_fill_in] == [["it is refused by your own build"], []]'
   expect_output 'were not added.*add_fuzz_target\(a .* Added these lines.*add_fuzz_target\(doc_parse .* SEEDS data/sample\)'
 }
 
-test_a_shared_pointer_gets_an_object_and_no_target_is_added_for_a_bundled_header() {
+test_a_shared_pointer_owns_its_object_and_a_library_of_headers_is_known_by_its_name() {
   put include/other.hpp "namespace other {
     inline int parse(const char *text) { volatile int seen = 0; for (; *text; text++) switch (*text) { $(cases_of 33 126) } return seen; }\n}\n"
   put include/log.hpp "#include <memory>\nnamespace Log {
-    struct Sink { virtual ~Sink() {} virtual void item(int) {} };
+    struct Sink { int sum = 0; virtual ~Sink() {} virtual void item(int value) { sum += value; } };
     class Reader {
       std::shared_ptr<Sink> sink;
     public:
-      explicit Reader(const std::shared_ptr<Sink> &to) : sink(to) {}
+      explicit Reader(const std::shared_ptr<Sink> &to) : sink(to) { static std::shared_ptr<Sink> last; if (last) last->item(0); last = to; }
       void read(const char *text) { volatile int seen = 0; sink->item(0); for (; *text; text++) switch (*text) { $(cases_of 97 122) } sink->item(seen); }
     };\n}\n"
   project CXX <<<'add_library(tiny-log INTERFACE)
@@ -901,10 +902,8 @@ target_include_directories(tiny-log INTERFACE include)'
   configure
   fuzzkeep new --write
   expect_output 'Added these lines.*add_fuzz_target\(Reader_read '
-  cp CMakeLists.txt before
-  fuzzkeep new --write
-  expect_output 'other::parse takes [0-9]+ edges, but not in'
-  expect cmp -s before CMakeLists.txt
+  fuzz --time 3000x
+  expect_verdict PASS
 }
 
 # Each draft with doc_decode() fails in one instance of the template, for which clang blames only the first.
@@ -916,20 +915,22 @@ enum class status { ok };
 struct doc;
 template <class Text> int doc_decode(const Text &text, mode, mode, mode) { return text.missing(); }
 int doc_open(const char *text, doc **made);
-void doc_parse(doc *self, int version);
+enum { DOC_VERSION = 3001 };
+void doc_parse(doc *self, int version, int level);
 __attribute__((warn_unused_result)) status doc_free(doc *self);
-$(printf 'void check%d(const char *text);\n' {1..12})
+$(printf 'void check%d(const char *text, int);\n' {1..12})
 END
   cat >lib.cpp <<END
 #include "lib.hpp"
 struct doc { const char *text; };
 static volatile int seen;
 int doc_open(const char *text, doc **made) { *made = new doc{text}; return 0; }
-void doc_parse(doc *self, int) { for (const char *at = self->text; *at; at++) switch (*at) { $(cases_of 97 122) } }
+void doc_parse(doc *self, int version, int) { for (const char *at = self->text; version == DOC_VERSION && *at; at++) switch (*at) { $(cases_of 97 122) } }
 status doc_free(doc *self) { delete self; return status::ok; }
-$(printf 'void check%d(const char *text) { if (*text == 1) seen++; }\n' {1..12})
+$(printf 'void check%d(const char *text, int) { if (*text == 1) seen++; }\n' {1..12})
 END
-  put example.cpp 'enum { VERSION };\nint main() {\n  doc_open("a", &one);\n  doc_parse(one, VERSION);\n}\n'
+  put example.cpp 'enum { VERSION };\nint main() {\n  doc_open("a", &one);\n  doc_parse(one, DOC_VERSION, VERSION);\n}\n'
+  put other.cpp "int main() {\n$(printf '  check1("a", OWN%d);\n' {1..20})\n}\n"
   project CXX <<<'add_library(lib lib.cpp)'
   configure
   fuzzkeep new --write --json report.json

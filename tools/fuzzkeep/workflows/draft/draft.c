@@ -33,13 +33,18 @@ void fk_include_definition(fk_draft *draft, const fk_type *type) {
   }
 }
 
-/* The harness owns each object, so it only lends one to a std::shared_ptr. */
+/* The library may keep a std::shared_ptr for longer than the harness keeps a variable. */
 static const char *spell_argument(const fk_call *call, size_t index) {
-  const fk_type *type = &call->function->parameters[index].type;
   const char *argument = call->arguments[index];
-  return type->shared && !fk_equal(argument, "nullptr")
-             ? fk_text(call->draft, "std::shared_ptr<%s>(%s, [](void *) {})", type->name, argument)
-             : argument;
+  const char *name = argument + strspn(argument, "&*");
+  if (!call->function->parameters[index].type.shared || argument[0] != '&') {
+    return argument;
+  }
+  return argument[1] == '*'
+             ? name
+             : fk_text(call->draft,
+                       "std::make_shared<std::decay<decltype(%s)>::type>(std::move(%s))", name,
+                       name);
 }
 
 /* Returns the expression. */

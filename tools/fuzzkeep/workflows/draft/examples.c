@@ -243,6 +243,15 @@ void fk_constants_in_examples(const json_t *examples, const fk_function *functio
   }
 }
 
+static bool has_name(const char *constant, const char *name) {
+  FK_AUTO char *copy = fk_copy(constant);
+  bool found = false;
+  for (char *rest = copy; rest != NULL && !found;) {
+    found = fk_equal(strsep(&rest, " |+-:."), name);
+  }
+  return found;
+}
+
 void fk_forget_constants(json_t *examples, const fk_function *function, const char *name) {
   for (size_t i = 0; i < function->parameter_count; i++) {
     FK_AUTO char *key = fk_format("%zu", i);
@@ -251,7 +260,7 @@ void fk_forget_constants(json_t *examples, const fk_function *function, const ch
     json_t *uses = NULL;
     void *next = NULL;
     json_object_foreach_safe(counts, next, text, uses) {
-      if (text[0] != '"' && fk_contains(text, name)) {
+      if (has_name(text, name)) {
         json_object_del(counts, text);
       }
     }

@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum {
-  MOST_ATTEMPTS = 5
+  MOST_ATTEMPTS = 5,
+  MOST_REWRITES = 2 /* the next constant may be no better */
 };
 
 /* Each header and draft goes by a name of its own in clang's messages. */
@@ -100,7 +101,8 @@ static size_t blame(fk_batch_item *const *items, size_t count, const fk_strings 
     const char *complaint =
         find_complaint(items[i], names_drafts ? &(fk_strings){0} : headers, output);
     if (items[i]->trial.grade == FK_UNTRIED &&
-        (attempt == MOST_ATTEMPTS || (complaint != NULL && !drop_constant(items[i], complaint)))) {
+        (attempt == MOST_ATTEMPTS ||
+         (complaint != NULL && (attempt > MOST_REWRITES || !drop_constant(items[i], complaint))))) {
       const fk_function *instance =
           complaint != NULL && attempt > 1 ? find_instance(items[i], complaint) : NULL;
       FK_AUTO char *error =

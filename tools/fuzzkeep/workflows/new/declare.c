@@ -86,8 +86,5 @@ bool fk_declare_target(fk_session *session, const char *path, fk_lines *lines, f
   } while (learn_needs(lines, fk_bytes_text(&output)));
   run_cmake(session, NULL, &output);
   lines->is_refused = fk_interrupts() == 0;
-  return fk_fail(error, "%s",
-                 lines->is_refused ? "with those lines your own build does not make the harness; "
-                                     "correct them, or put them where CMake reads them"
-                                   : "interrupted");
+  return fk_fail(error, "%s", lines->is_refused ? FK_REFUSAL : "interrupted");
 }

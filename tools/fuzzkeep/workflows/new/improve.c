@@ -141,8 +141,7 @@ static void pass_over_side_roads(fk_candidates *candidates) {
     bool stays_out =
         is_shallow && !parses && each->trial.code_size > CODE_AN_EDGE * each->trial.edges;
     bool gives_way = each->function->hints & FK_HINT_WRITES || stays_out;
-    if (each->function->hints & FK_HINT_BUNDLED ||
-        OUTDOING_FACTOR * each->trial.reach < most_reach ||
+    if (OUTDOING_FACTOR * each->trial.reach < most_reach ||
         (gives_way && each->trial.code_size < GIVING_WAY_FACTOR * parser_code) ||
         OUTDOING_FACTOR * each->trial.code_size <
             (is_shallow || !parses ? most_code : hidden_code)) {

@@ -1,6 +1,7 @@
 #include "workflows/new/new.h"
 #include "output/console.h"
 #include "run/signals.h"
+#include "workflows/new/declare.h"
 #include "workflows/new/existing.h"
 #include "workflows/new/improve.h"
 #include "workflows/new/write.h"
@@ -206,21 +207,23 @@ static bool try_drafts(const fk_new_request *request, fk_candidates *candidates)
 }
 
 /* A harness that the user's own build refuses gives way to the next that works, or to a draft. */
-static bool offer_best(const fk_new_request *request, fk_candidates *candidates) {
+static bool offer_best(const fk_new_request *request, fk_candidates *candidates, json_t *report) {
   fk_candidate *best = best_of(candidates);
   bool done = fk_offer(candidates, best, request->write);
+  if (report != NULL) {
+    add_to_report(report, best);
+  }
   if (!done || best->function != NULL || fk_is_ready(best)) {
     return done;
   }
-  FK_AUTO char *why = fk_copy(best->trial.why);
   if (!try_drafts(request, candidates)) {
     return false;
   }
   if (best_of(candidates) == NULL || !fk_is_ready(best_of(candidates))) {
-    return fk_conclude_obstacle(&candidates->rig.session->result.conclusion, why);
+    return fk_conclude_obstacle(&candidates->rig.session->result.conclusion, FK_REFUSAL);
   }
-  fk_say("  note: %s", why);
-  return offer_best(request, candidates);
+  fk_say("  note: %s", FK_REFUSAL);
+  return offer_best(request, candidates, report);
 }
 
 static bool try_all(fk_session *session, const fk_new_request *request, fk_candidates *candidates) {
@@ -244,10 +247,9 @@ static bool act(fk_session *session, const fk_new_request *request, fk_candidate
   if (!writes || best->function != NULL) {
     list_existing(candidates, writes, report);
   }
-  if (!writes || (request->function == NULL && best->function != NULL)) {
+  bool lists = !writes || (request->function == NULL && best->function != NULL);
+  if (lists) {
     list_functions(candidates, report);
-  } else {
-    add_to_report(report, best);
   }
   if (!writes) {
     list_programs(&candidates->programs, report);
@@ -274,7 +276,7 @@ static bool act(fk_session *session, const fk_new_request *request, fk_candidate
     fk_say("To add the first as a target, run: %s new --write", program);
     fk_say("For a function of your choice, add: --function <name>");
   }
-  return !writes || offer_best(request, candidates);
+  return !writes || offer_best(request, candidates, lists ? NULL : report);
 }
 
 bool fk_new(fk_session *session, const fk_new_request *request) {

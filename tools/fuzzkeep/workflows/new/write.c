@@ -242,7 +242,7 @@ bool fk_offer(const fk_candidates *candidates, fk_candidate *candidate, bool dec
     fk_say("%s", strsep(&rest, "\n"));
   }
   if (lines.is_refused && candidate->function == NULL) {
-    fk_refuse(&candidate->trial, FK_UNBUILT, "%s", error.text);
+    fk_refuse(&candidate->trial, FK_UNBUILT, "is refused by your own build");
     return true;
   }
   if (failed) {
