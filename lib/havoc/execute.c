@@ -40,7 +40,6 @@ static void cut_short(int number) {
   static uint64_t was_checking; /* the number of the execution */
   fk_havoc_turn *turn = current->turn;
   uintptr_t function = 0;
-  (void)number;
   if (turn->running == FK_CUT_SHORT) {
     uint64_t limit = (uint64_t)current->page->orders.rss_limit_mb << 20;
     _Unwind_Backtrace(find_function, &function);
@@ -204,7 +203,7 @@ static execution execute(fk_havoc *havoc, const uint8_t *data, size_t size, bool
                         memory_order_release);
   fk_observers_begin();
   fk_worker_execute(copy, size);
-  if (atomic_exchange(&turn->running, 0) == FK_CUT_SHORT) {
+  while (atomic_exchange(&turn->running, 0) == FK_CUT_SHORT) {
     turn->running = FK_CUT_SHORT;
     cut_short(0);
   }

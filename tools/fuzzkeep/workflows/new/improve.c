@@ -11,8 +11,7 @@ enum {
   MOST_CRASHING = 6,   /* calls of the best that get a thorough trial */
   CODE_AN_EDGE = 2000, /* bytes; with more, a draft takes under a twentieth of its edges */
   OUTDOING_FACTOR = 3,
-  GIVING_WAY_FACTOR =
-      10 /* by which a function may be larger than the parser that it gives way to */
+  GIVING_WAY_FACTOR = 10 /* by which what gives way to a parser may be larger than that */
 };
 
 static double hope_of(const fk_climber *self) {

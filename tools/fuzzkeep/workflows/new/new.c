@@ -188,8 +188,7 @@ static fk_candidate *best_of(const fk_candidates *candidates) {
   return NULL;
 }
 
-/* Unless a harness that is there will do. One that was not tried needs a draft to find its seeds.
- */
+/* Unless a harness that is there will do. An untried one needs a draft to find its seeds. */
 static bool try_drafts(const fk_new_request *request, fk_candidates *candidates) {
   fk_sort_candidates(candidates);
   const fk_candidate *best = best_of(candidates);
