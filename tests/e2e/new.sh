@@ -823,11 +823,15 @@ test_a_decoder_that_is_hard_to_enter_comes_before_its_encoder_and_a_small_parser
   put lib.h 'void pack_compress(const char *text);\nvoid pack_decompress(const char *text);\nvoid tag_parse(const char *text);\n'
   cat >lib.c <<END
 static volatile int seen, never;
-static void work(void) { switch (never) { $(seq 1500 | sed 's/.*/case &: seen += never * &;/') } }
+static void work(void) { switch (never) { $(seq 2500 | sed 's/.*/case &: seen += never * &;/') } }
 void pack_compress(const char *text) { for (work(); *text; text++) switch (*text & 255) { $(cases_of 1 250) } }
 void pack_decompress(const char *text) { switch (*text) { $(cases_of 97 108) } if (never) work(); }
 void tag_parse(const char *text) { switch (*text) { $(cases_of 90 122) } }
 END
+  local letter
+  for letter in {a..l}; do # so that a short search does not decide how far the decoder gets
+    put "data/$letter" "$letter"
+  done
   project <<<'add_library(lib lib.c)'
   configure
   fuzzkeep new --write
