@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
@@ -29,8 +30,7 @@ enum {
   SETTLING_RUNS = 3, /* what a library makes in its first calls, and keeps, is no leak */
   LEAST_PATIENCE_MS = 400,
   TICK_MS = 100,
-  SLEEPING_FACTOR = 10,
-  MOST_TICKS = 60,         /* half a second of work */
+  LONGEST_INPUT_MS = 600,
   RUNS_A_MILLISECOND = 40, /* so that quick code gets the same work on any machine */
   PATIENCE = 4             /* given inputs may take so many times as long as the search */
 };
@@ -77,16 +77,22 @@ static int input_file;
 static long milliseconds;
 static long earlier_ms; /* of the processes that crashed */
 static bool lists_edges;
-static off_t restored;              /* bytes of the kept inputs that this process's libFuzzer has */
-static bool restores;               /* with the next input */
-static size_t blank_size;           /* of the next input, or 0 */
-static volatile sig_atomic_t ticks; /* of this input */
+static off_t restored;    /* bytes of the kept inputs that this process's libFuzzer has */
+static bool restores;     /* with the next input */
+static size_t blank_size; /* of the next input, or 0 */
+static volatile sig_atomic_t slept_ms;
+static volatile sig_atomic_t input_began_ms;
 
 static void need(bool done, const char *what) {
   if (!done) {
     perror(what);
     _exit(1);
   }
+}
+
+/* A trial's time is what it works or sleeps, and not what it waits for a core. */
+static int used_ms(void) {
+  return (int)(clock() / (CLOCKS_PER_SEC / 1000)) + slept_ms;
 }
 
 static void write_entry(int file, const uint64_t *edges, size_t count) {
@@ -207,7 +213,7 @@ static size_t read_input(int file, off_t *offset, uint8_t *data) {
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed) {
   static long skipped;
-  long now_ms = shared->spent_ms = earlier_ms + clock() / (CLOCKS_PER_SEC / 1000);
+  long now_ms = shared->spent_ms = earlier_ms + used_ms();
   size_t given = 0;
   (void)seed;
   for (; skipped < shared->crashes; skipped++) { /* or the search would repeat itself */
@@ -240,19 +246,18 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
   return LLVMFuzzerMutate(data, size, size + 1024 < max_size ? size + 1024 : max_size);
 }
 
-/* Also by the clock, since a draft may wait for ever. */
 static void tick(int signal_number) {
-  ticks += signal_number == SIGPROF ? SLEEPING_FACTOR : 1;
-  if (ticks > MOST_TICKS) {
+  static long sleeps;
+  static int last_ms;
+  struct rusage usage = {0};
+  (void)signal_number;
+  getrusage(RUSAGE_SELF, &usage);
+  slept_ms += usage.ru_nvcsw > sleeps && used_ms() - last_ms < TICK_MS / 10 ? TICK_MS : 0;
+  sleeps = usage.ru_nvcsw;
+  last_ms = used_ms();
+  if (last_ms - input_began_ms > LONGEST_INPUT_MS) {
     crash(FK_TOO_SLOW);
   }
-}
-
-static void start_timer(int signal_number) {
-  struct timeval period = {0, TICK_MS * 1000};
-  sigaction(signal_number, &(struct sigaction){.sa_handler = tick, .sa_flags = SA_RESTART}, NULL);
-  setitimer(signal_number == SIGPROF ? ITIMER_PROF : ITIMER_REAL,
-            &(struct itimerval){period, period}, NULL);
 }
 
 static int open_for(long trial, const char *ending, int flags) {
@@ -313,8 +318,8 @@ static void begin(long trial) {
   need(fk_confine(), "FUZZKEEP: drafts are tried only under seccomp");
   dup2(output, STDOUT_FILENO);
   dup2(output, STDERR_FILENO);
-  start_timer(SIGPROF);
-  start_timer(SIGALRM);
+  sigaction(SIGALRM, &(struct sigaction){.sa_handler = tick, .sa_flags = SA_RESTART}, NULL);
+  setitimer(ITIMER_REAL, &(struct itimerval){{0, TICK_MS * 1000}, {0, TICK_MS * 1000}}, NULL);
   if (fk_draft_initialize != NULL) {
     fk_draft_initialize(&(int){1}, &(char **){(char *[]){name, NULL}});
   }
@@ -348,7 +353,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fork_trials();
   }
   fk_trial_entry *entry = &shared->entry;
-  ticks = 0;
+  input_began_ms = used_ms();
   memset(guesses, 0, sizeof guesses);
   if (restores) {
     fk_pretend_an_edge();
