@@ -378,11 +378,13 @@ END
 #include "lib.h"
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 struct doc { char first; };
 static volatile int seen;
 doc *doc_parse(const char *text) {
   doc *self = malloc(1);
   while (strlen(text) > 100000) seen++;
+  while (strlen(text) == 90000) pause();
   if ((self->first = *text) == '{') seen++;
   return self;
 }
@@ -396,13 +398,14 @@ void doc_free(doc *self) { free(self); }
 int doc_count(const char *text) { while (!strcmp(text, "{good}")) seen++; return 0; }
 END
   put data/good '{good}' && head -c 100001 /dev/zero | tr '\0' a >data/slow
+  head -c 90000 data/slow >data/asleep
   project <<<'add_library(lib lib.c)'
   configure
   fuzzkeep new --write
   expect_output '^Added these lines'
-  expect_output 'note: it leaves out doc_print, with which it fails.* note: data/slow took a trial too much'
+  expect_output 'note: it leaves out doc_print, with which it fails.* note: data/asleep and 1 more took a trial too much'
   expect grep -q data/good CMakeLists.txt
-  refute grep -qE 'data(/slow|\))' CMakeLists.txt
+  refute grep -qE 'data(/slow|/asleep|\))' CMakeLists.txt
   refute grep -q 'doc_print(' fuzz/doc_parse_fuzz.c
 }
 
@@ -419,6 +422,20 @@ test_the_size_of_the_input_never_goes_to_the_length_of_the_output() {
   configure
   fuzzkeep new --function pack
   expect grep -q 'pack(.*, out, size, &out_size)' fuzz/pack_fuzz.c
+}
+
+test_the_start_of_a_large_file_is_a_seed_unless_it_has_a_secret() {
+  put lib.h 'void parse(const char *text);\n'
+  put lib.c "static volatile int seen;
+    void parse(const char *text) { if (*text == 1) while (*++text) switch (*text) { $(cases_of 97 122) } }"
+  mkdir data
+  { printf '\001abcdefghijklm' && seq 100000; } >data/large
+  { printf '\001nopqrstuvwxyz ghp_%s\n' "$(seq -s '' 11 28)" && seq 100000; } >data/secret
+  project <<<'add_library(lib lib.c)'
+  configure
+  fuzzkeep new --write
+  expect_output 'SEEDS fuzz/parse_seeds\)'
+  expect cmp <(cat fuzz/parse_seeds/*) <(head -c 32768 data/large)
 }
 
 test_a_later_call_reads_on_in_the_stream_and_gets_no_made_up_buffer() {
@@ -487,6 +504,7 @@ END
 
 test_a_library_of_headers_gets_a_harness_and_bundled_ones_are_left_out() {
   put include/tiny.h '#include <stddef.h>\nstatic inline int tiny_parse(const char *text, size_t size) { return size > 1 && text[0] == 88 && text[size]; }\n'
+  put tests/support/check.h 'static inline int check_parse(const char *text) { return *text == 88 && text[1]; }\n'
   put third_party/other/other.h 'int other_parse(const char *text);\n'
   put third_party/other/other.c 'int other_parse(const char *text) { return *text; }\n'
   put third_party/other/CMakeLists.txt 'add_library(other other.c)\n'
@@ -495,14 +513,14 @@ test_a_library_of_headers_gets_a_harness_and_bundled_ones_are_left_out() {
   put base/base.c 'int base_parse(const char *text) { return *text == 88; }\n'
   put base/CMakeLists.txt 'project(base C)\nadd_library(base base.c)\n'
   project <<<'add_library(tiny INTERFACE)
-target_include_directories(tiny INTERFACE include)
+target_include_directories(tiny INTERFACE include tests/support)
 add_subdirectory(base)
 configure_file(made/made.h made.c)
 add_library(made made.c)
 target_compile_definitions(made PRIVATE MADE)
 target_precompile_headers(made PRIVATE <stdio.h>)
 target_link_libraries(made PRIVATE base)
-install(FILES made/made.h include/tiny.h DESTINATION include)
+install(FILES made/made.h DESTINATION include)
 add_subdirectory(third_party/other)'
   configure
   fuzzkeep new --json report.json
@@ -888,6 +906,15 @@ void doc_parse(const char *text) { if (*text == 1) while (*++text) switch (*text
   expect_status 0
   expect_json '[.harnesses[], .candidates[] | .to_fill_in] == [["it is refused by your own build"], []]'
   expect_output 'were not added.*add_fuzz_target\(a .* Added these lines.*add_fuzz_target\(doc_parse .* SEEDS data/sample\)'
+
+  rm -r build fuzz/doc_parse_fuzz.c
+  printf '#ifndef __clang__\n#error\n#endif\n' >>lib.c
+  project <<<'add_library(lib lib.c)'
+  configure
+  fuzzkeep new --write
+  expect_status 3
+  expect_output 'your own build fails without those lines too'
+  refute test -e fuzz/doc_parse_fuzz.c
 }
 
 test_a_shared_pointer_owns_its_object_and_a_library_of_headers_is_known_by_its_name() {
@@ -1055,6 +1082,8 @@ inline volatile int seen;
 template <class Char> struct Ini {
   void parse(std::basic_istream<Char> &in) { if (in.get() == 1) seen = 1; }
 };
+template <class Output> void decode(const char *text, Output *out) { if (*text == 1) out->append(text); }
+template <class IStream> void load(IStream &in) { if (in.get() == 1) seen = 3; }
 inline void scan(std::string_view text) { for (auto at = text.data(); *at; at++) if (*at == 1) seen = 2; }
 END
   put examples/use.cpp 'int main() { Ini<char> ini; }\n'
@@ -1063,7 +1092,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   set(CMAKE_CXX_FLAGS -stdlib=libc++)
 endif()'
   configure
-  expect_ready 'Ini<char>::parse' scan
+  expect_ready 'Ini<char>::parse' scan decode load
   adopt scan
   cases
   expect_case scan/@empty Passed
@@ -1420,7 +1449,7 @@ END
 
 test_a_version_script_and_a_private_standard_header_spoil_no_draft_and_the_examples_give_the_arguments() {
   put include/doc.h '#include <time.h>\ntypedef struct doc doc;\ndoc *doc_new(void);\nvoid doc_free(doc *self);
-int doc_parse(doc *self, const char *text, const char *comment, short counts[]);
+int doc_parse(doc *self, const char *text, const char *comment, int comment_size, short counts[]);
 int doc_scan(const char *text);\nint doc_lookup(const char *text);\nint doc_is_init(void);
 static inline int doc_load(const char *text) { return doc_lookup(text) == 9 ? doc_scan(text) : 0; }\n'
   put compat/time.h '#error this is not the standard one\n'
@@ -1434,13 +1463,13 @@ void doc_free(doc *self) { free(self); }
 int doc_is_init(void) { return 0; }
 int doc_scan(const char *text) { switch (*text) { $(cases_of 1 30) } return 0; }
 int doc_lookup(const char *text) { switch (*text) { $(cases_of 1 38) } return 0; }
-int doc_parse(doc *self, const char *text, const char *comment, short counts[]) {
-  counts[9] = 0;
+int doc_parse(doc *self, const char *text, const char *comment, int comment_size, short counts[]) {
+  counts[9] = comment[comment_size];
   if (*text == 1 && getenv("BUG")) abort();
   return *comment == '#' ? doc_scan(text) : 0;
 }
 END
-  put check.c 'void check(doc *self) {\n  doc_parse(self, text, "#", counts);\n}\n'
+  put Readme.md 'Use it so:\n\n    doc_parse(self, text, "#", size, counts);\n'
   put exports '{ global: doc_new; doc_free; doc_parse; doc_lookup; doc_is_init; local: *; };\n'
   put data/sample '\001'
   project <<<"add_library(lib SHARED lib.c compat/empty.c)
@@ -1449,7 +1478,7 @@ target_link_options(lib PRIVATE -Wl,--version-script=$PWD/exports)"
   configure
   fuzzkeep new --write
   expect_output 'add_fuzz_target\(doc_parse '
-  expect grep -qF '"#", counts)' fuzz/doc_parse_fuzz.c
+  expect grep -qF '"#", 1, counts)' fuzz/doc_parse_fuzz.c
   refute grep -q doc_is_init fuzz/doc_parse_fuzz.c
   expect_sample_shows_bug doc_parse
   fuzzkeep new --function doc_load

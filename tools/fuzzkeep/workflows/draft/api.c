@@ -73,6 +73,17 @@ typedef struct place {
   bool in_template;
 } place;
 
+/* What a template leaves open and changes is taken for a stream, or else for a string. */
+static void settle_open_type(fk_type *type) {
+  if (type->base == FK_TYPE_UNKNOWN && !type->constant && !type->temporary &&
+      type->pointers + type->reference == 1 &&
+      type->name[strspn(type->name, FK_NAME_CHARACTERS)] == '\0') {
+    type->base = !fk_has_word(type->name, "*stream")         ? FK_TYPE_STRING
+                 : fk_has_word(type->name, "o out* ostream") ? FK_TYPE_OSTREAM
+                                                             : FK_TYPE_ISTREAM;
+  }
+}
+
 static bool read_children(const place *at, const json_t *node, fk_function *function) {
   FK_BYTES(source);
   const json_t *child = NULL;
@@ -88,6 +99,9 @@ static bool read_children(const place *at, const json_t *node, fk_function *func
                          fk_resolve_type(at->api, json_object_get(child, "type"), at->scope),
                          fk_set_has(child, "init"), false};
       parameter->type.wrapped &= !parameter->type.shared;
+      if (function->is_template) {
+        settle_open_type(&parameter->type);
+      }
       parameter->is_array =
           parameter->type.pointers > 0 && ends_in_bracket(child, &source, function->header);
     }

@@ -1,7 +1,9 @@
 /* The arguments of a draft's calls that are neither buffers nor objects. */
 #include "core/words.h"
-#include "workflows/draft/draft.h"
 #include "workflows/draft/examples.h"
+#include "workflows/draft/ways.h"
+
+#include <string.h>
 
 enum {
   MOST_ENUMERATORS = 8,
@@ -225,6 +227,10 @@ const char *fk_find_argument(fk_call *call, size_t index) {
   bool value = type->pointers == 0 && (!type->reference || type->constant || type->temporary);
   if (type->base == FK_TYPE_RECORD && type->pointers + type->reference <= 1 && !type->wrapped) {
     return pass_record(call, index);
+  }
+  if (index > 0 && call->arguments[index - 1][0] == '"' &&
+      fk_has_length(call->function, index - 1)) {
+    return fk_text(draft, "%zu", strlen(call->arguments[index - 1]) - strlen("\"\""));
   }
   if (value && type->base >= FK_TYPE_CHAR && type->base <= FK_TYPE_ENUM) {
     return pass_number(call, index);

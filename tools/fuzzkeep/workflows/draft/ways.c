@@ -73,11 +73,11 @@ static void add_buffer_ways(fk_ways *self, fk_slots in, size_t buffer, fk_way ba
   }
 }
 
-static bool has_length(const fk_function *function, size_t index) {
+bool fk_has_length(const fk_function *function, size_t index) {
   const fk_parameter *next = &function->parameters[index + 1];
-  return index + 1 < function->parameter_count && next->type.base == FK_TYPE_INTEGER &&
-         next->type.pointers == 0 && !next->type.reference && !next->has_default &&
-         fk_has_word(next->name, "*len *length *size *sz") &&
+  return index + 1 < function->parameter_count && fk_is_buffer(next - 1) &&
+         next->type.base == FK_TYPE_INTEGER && next->type.pointers == 0 && !next->type.reference &&
+         !next->has_default && fk_has_word(next->name, "*len *length *size *sz") &&
          !fk_has_word(next->name, FK_OUTPUT_WORDS);
 }
 
@@ -102,7 +102,7 @@ static void add_ways_of(fk_ways *self, fk_api *api, const fk_function *function,
                 8 * fk_has_word(function->name, "*file path");
     int path = api->may_open_files ? named : 0; /* or else the library parses paths */
     /* The first would open what the input names, and the second get a wrong length. */
-    if (path < 12 && !(is_text && has_length(function, index))) {
+    if (path < 12 && !fk_has_length(function, index)) {
       fk_add_way(self,
                  (fk_way){is_text ? FK_INTAKE_TEXT : FK_INTAKE_BYTES, index, FK_NO_SLOT, FK_NO_SLOT,
                           base.score + (type->constant || is_string ? 14 : 6) - path});

@@ -40,6 +40,8 @@ double fk_fitness_for_input(fk_api *api, const fk_function *function);
 /* It may be behind another pointer, through which the function moves it on. */
 bool fk_is_buffer(const fk_parameter *parameter);
 bool fk_is_stream_type(const fk_type *type);
+/* Whether the parameter is a buffer, and the next one is named as its length. */
+bool fk_has_length(const fk_function *function, size_t index);
 /* How likely it is that one slot says where the buffer in another ends; 0 if it cannot. */
 int fk_likelihood_of_length(fk_slots in, size_t buffer, size_t index);
 

@@ -248,7 +248,7 @@ static void add_candidates(finder *self, fk_library *library) {
   }
   api->count = count;
   mark_bundled(library);
-  library->examples = fk_read_examples(api, &self->found->repository.code);
+  library->examples = fk_read_examples(api, &self->found->repository.examples);
   FK_EACH_FUNCTION(each, api) {
     if (fk_set_has(library->headers, each->header) &&
         (each->has_body || each->is_virtual || fk_library_defines(library, each->symbol)) &&
@@ -285,7 +285,7 @@ static bool read_library(finder *self, fk_library *library, const json_t *comman
     return true;
   }
   if (library->cxx && self->instances == NULL) {
-    self->instances = fk_read_instances(&self->found->repository.code);
+    self->instances = fk_read_instances(&self->found->repository.examples);
   }
   fk_api_read(&library->api, dump, json_incref(self->instances), library->cxx);
   add_candidates(self, library);

@@ -40,13 +40,13 @@ static bool take_back(const char *path, const fk_bytes *added, fk_error *error) 
                  fk_shown_path(path));
 }
 
-/* Only configures if `name` is NULL. */
-static bool run_cmake(fk_session *session, const char *name, fk_bytes *output) {
+/* Only configures if `goal` is NULL. */
+static bool run_cmake(fk_session *session, const char *goal, fk_bytes *output) {
   const fk_project *project = &session->project;
   FK_COMMAND(cmake);
-  fk_command_add(&cmake, project->cmake, name != NULL ? "--build" : "-B", project->build, NULL);
-  if (name != NULL) {
-    fk_strings_printf(&cmake.arguments, "--target=%s_fuzz_harness", name);
+  fk_command_add(&cmake, project->cmake, goal != NULL ? "--build" : "-B", project->build, NULL);
+  if (goal != NULL) {
+    fk_strings_printf(&cmake.arguments, "--target=%s", goal);
     fk_command_add(&cmake, project->config[0] != '\0' ? "--config" : NULL, project->config, NULL);
   } else {
     fk_command_add(&cmake, "-S", project->source, NULL);
@@ -70,6 +70,8 @@ static bool learn_needs(fk_lines *lines, const char *output) {
 
 bool fk_declare_target(fk_session *session, const char *path, fk_lines *lines, fk_error *error) {
   FK_AUTO char *name = fk_target_name(lines->candidate);
+  FK_AUTO char *goal = fk_format("%s_fuzz_harness", name);
+  const fk_strings *parts = &lines->library->parts;
   FK_BYTES(added);
   FK_BYTES(output);
   fk_show_progress("building %s in your own build", name);
@@ -77,14 +79,20 @@ bool fk_declare_target(fk_session *session, const char *path, fk_lines *lines, f
     if (!append(path, lines, &added, error)) {
       return false;
     }
-    if (run_cmake(session, NULL, &output) && run_cmake(session, name, &output)) {
+    if (run_cmake(session, NULL, &output) && run_cmake(session, goal, &output)) {
       return true;
     }
     if (!take_back(path, &added, error)) {
       return false;
     }
   } while (learn_needs(lines, fk_bytes_text(&output)));
-  run_cmake(session, NULL, &output);
-  lines->is_refused = fk_interrupts() == 0;
-  return fk_fail(error, "%s", lines->is_refused ? FK_REFUSAL : "interrupted");
+  bool builds = run_cmake(session, NULL, &output);
+  for (size_t i = 0; builds && i < parts->count; i++) {
+    builds = run_cmake(session, parts->items[i], &output);
+  }
+  lines->is_refused = builds && fk_interrupts() == 0;
+  return fk_fail(error, "%s",
+                 lines->is_refused     ? FK_REFUSAL
+                 : fk_interrupts() > 0 ? "interrupted"
+                                       : "your own build fails without those lines too");
 }

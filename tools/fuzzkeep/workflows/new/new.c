@@ -218,7 +218,8 @@ static bool offer_best(const fk_new_request *request, fk_candidates *candidates,
   if (!try_drafts(request, candidates)) {
     return false;
   }
-  if (best_of(candidates) == NULL || !fk_is_ready(best_of(candidates))) {
+  best = best_of(candidates);
+  if (best == NULL || !fk_is_ready(best)) {
     return fk_conclude_obstacle(&candidates->rig.session->result.conclusion, FK_REFUSAL);
   }
   fk_say("  note: %s", FK_REFUSAL);

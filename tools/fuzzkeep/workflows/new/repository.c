@@ -1,6 +1,8 @@
 #include "workflows/new/repository.h"
+#include "core/secrets.h"
 #include "core/words.h"
 #include "store/json.h"
+#include "support/read.h"
 #include "survey/protocol.h"
 
 #include <stdio.h>
@@ -15,6 +17,7 @@ enum {
   MOST_FILES = 50000,
   MOST_SAMPLES = 800,
   SMALL_SAMPLE = 16 * 1024,
+  START_SIZE = 32 * 1024,
   SNIFFED = 64
 };
 
@@ -42,6 +45,17 @@ bool fk_is_project_file(const char *path) {
            "COPYING* CHANGE* Change* NEWS* AUTHORS* CONTRIBUTING*");
 }
 
+bool fk_is_large_sample(const char *path) {
+  return fk_file_size(path) > FK_LARGEST_SAMPLE;
+}
+
+void fk_read_sample(const char *path, fk_bytes *content) {
+  if (!fk_read_file(path, FK_LARGEST_SAMPLE, content, FK_IGNORED) && content->size > 0) {
+    size_t kept = fk_find_secret(content) == NULL ? FK_MIN(content->size, (size_t)START_SIZE) : 0;
+    fk_bytes_erase(content, kept, content->size - kept);
+  }
+}
+
 static char *kind_of(const char *path) {
   const char *dot = strrchr(fk_base_name(path), '.');
   unsigned char start[SNIFFED] = {0};
@@ -64,13 +78,16 @@ static char *kind_of(const char *path) {
 }
 
 static void add_file(walk *self, const char *path, size_t size) {
+  if (fk_is_one_of(fk_base_name(path), CODE " [Rr][Ee][Aa][Dd][Mm][Ee]*")) {
+    fk_strings_add(&self->repository->examples, path);
+  }
   if (fk_is_one_of(fk_base_name(path), CODE)) {
     fk_strings_add(&self->repository->code, path);
   } else if (fk_ends_with(path, ".dict")) {
     fk_strings_add(&self->repository->dictionaries, path);
   }
   /* CMake cannot name every file. */
-  if (size > 0 && size <= FK_LARGEST_SAMPLE &&
+  if (size > 0 && (size <= FK_LARGEST_SAMPLE || !fk_is_project_file(path)) &&
       strpbrk(fk_path_below(self->repository->source, path), "[];\"$\\\n") == NULL) {
     self->files = fk_resize(self->files, self->count + 1, sizeof *self->files);
     self->files[self->count++] = (file){fk_copy(path), kind_of(path), size, 0, 0};
@@ -153,6 +170,7 @@ void fk_repository_read(fk_repository *repository, const fk_project *project) {
 void fk_repository_free(fk_repository *repository) {
   free(repository->source);
   fk_strings_free(&repository->code);
+  fk_strings_free(&repository->examples);
   fk_strings_free(&repository->dictionaries);
   fk_strings_free(&repository->samples);
 }
