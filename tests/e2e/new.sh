@@ -1075,10 +1075,11 @@ END
 }
 
 test_headers_without_a_library_get_drafts_for_a_template_stream_and_a_terminated_view() {
-  cat >doc.hpp <<'END'
+  put include/doc/seen.hpp '#pragma once\ninline volatile int seen;\n'
+  cat >include/doc/doc.hpp <<'END'
+#include<doc/seen.hpp>
 #include<istream>
 #include<string_view>
-inline volatile int seen;
 template <class Char> struct Ini {
   void parse(std::basic_istream<Char> &in) { if (in.get() == 1) seen = 1; }
 };
@@ -1147,12 +1148,13 @@ END
 
 test_a_class_is_included_from_where_it_is_defined_and_an_unbuilt_parser_is_not_replaced() {
   put include/table.hpp 'struct Table { int size; };\n'
-  put include/lib.hpp 'struct Table;\nvoid doc_parse(const char *text, Table &into);\nvoid find(const char *name);\n'
+  put include/lib.hpp '#include <vector>\nstruct Cursor { struct Table *at; };
+void doc_parse(const char *text, Table &into, std::vector<long> &offsets);\nvoid find(const char *name);\n'
   cat >lib.cpp <<END
 #include "lib.hpp"
 static volatile int seen;
 void find(const char *name) { switch (*name) { $(cases_of 60 122) } }
-void doc_parse(const char *text, Table &) {
+void doc_parse(const char *text, Table &, std::vector<long> &) {
   switch (*text) { $(cases_of 60 122) }
   switch (seen) { $(seq 900 | sed 's/.*/case &: seen += seen * &;/') }
 }
@@ -1512,4 +1514,75 @@ int digit_from(const char *text) { switch (*text) { $(cases_of 97 103) } return 
   configure
   fuzzkeep new --write
   expect_output 'add_fuzz_target\(glob_match '
+}
+
+test_a_call_is_repeated_on_the_fields_with_the_input_though_only_its_own_search_shows_a_gain() {
+  put lib.h 'struct scanner { const char *in; int size, in_body; };\nenum event { FAILED, ITEM };
+enum event scan(struct scanner *self);\n'
+  put lib.c "#include \"lib.h\"\nstatic volatile int seen;
+enum event scan(struct scanner *self) {
+  if (self->size < 4) return FAILED;
+  int word = self->in[0] & 127 | (self->in[1] & 127) << 8;
+  self->in += 2, self->size -= 2;
+  if (!self->in_body++) return word == 0x201 ? ITEM : FAILED;
+  if (word == 0x403) switch (*self->in) { $(cases_of 1 30) }
+  return ITEM;
+}"
+  put data/sample '\001\002....'
+  project <<<'add_library(lib lib.c)'
+  configure
+  fuzzkeep new --write
+  expect grep -q 'more = .*FAILED\|more = scan(' fuzz/scan_fuzz.c
+}
+
+test_a_static_copy_that_does_not_link_gives_way_and_a_larger_function_that_is_left_out_is_named() {
+  put lib.h 'struct buffer { unsigned char *data; unsigned bytes; };\nint parse(struct buffer in);
+int load_all(const char *text);\n'
+  put lib.c "#include \"lib.h\"\n#include <stdio.h>\n#include <zlib.h>\nstatic volatile int seen;
+int parse(struct buffer in) { for (unsigned i = 0; i < in.bytes && *in.data == 1; i++) switch (in.data[i]) { $(cases_of 1 40) } return *zlibVersion(); }
+int load_all(const char *text) { switch (*text + seen) { $(seq 900 | sed 's/.*/case &: seen += seen * &;/' | xargs) } return remove(text); }"
+  put data/sample "$(printf '\\%03o' {1..40})"
+  project <<<'add_library(lib SHARED lib.c)
+target_link_libraries(lib z)
+add_library(lib_static lib.c)'
+  configure
+  fuzzkeep new --write
+  expect_output 'The best draft for load_all was not tried, because it can remove a file'
+  expect_output 'Added these lines.*add_fuzz_target\(parse .* LIBRARIES lib '
+}
+
+test_close_drafts_each_get_a_long_search_and_the_readme_says_which_function_matters() {
+  put lib.h 'void quick(const char *text);\nvoid late(const char *text);\nvoid shown(const char *text);\n'
+  put lib.c "static volatile int seen, calls;
+static void more(int first) { switch (first) { $(cases_of 21 120) } }
+void quick(const char *text) { more(calls); for (; *text; text++) switch (*text) { $(cases_of 1 40) } }
+void shown(const char *text) { more(calls); for (; *text; text++) switch (*text) { $(cases_of 1 37) } }
+void late(const char *text) { more(++calls > 20000 ? *text : 0); for (; *text; text++) switch (*text) { $(cases_of 1 30) } }"
+  put data/sample "$(printf '\\%03o' {1..40})"
+  project <<<'add_library(lib lib.c)'
+  configure
+  cp CMakeLists.txt before
+  fuzzkeep new --write
+  expect_output 'add_fuzz_target\(late '
+  cp before CMakeLists.txt && rm -r fuzz && configure
+  put README 'Call shown(text).\n'
+  sed -i 's/20000/2000000000/' lib.c
+  fuzzkeep new --write
+  expect_output 'add_fuzz_target\(shown '
+}
+
+test_a_call_that_takes_nothing_of_the_input_is_left_out() {
+  put lib.h 'typedef struct doc doc;\ntypedef struct link link;\ndoc *doc_parse(const char *text);
+link *link_new(void);\nvoid link_set_up(link *self);\nvoid link_send(link *self, doc *what);\n'
+  put lib.c "#include \"lib.h\"\nstatic volatile int seen;\nstatic int object;
+doc *doc_parse(const char *text) { return *text == 1 ? (doc *)&object : 0; }
+link *link_new(void) { return (link *)&object; }
+void link_set_up(link *self) { for (int i = 0; i < 30; i++) switch (seen = i) { $(cases_of 1 30) } }
+void link_send(link *self, doc *what) { for (int i = 0; i < 9; i++) switch (seen = i) { $(cases_of 1 9) } *(volatile int *)0 = 0; }"
+  put data/sample '\001'
+  project <<<'add_library(lib lib.c)'
+  configure
+  fuzzkeep new --function doc_parse
+  expect grep -q 'doc_parse(' fuzz/doc_parse_fuzz.c
+  refute grep -q 'link_set_up(' fuzz/doc_parse_fuzz.c
 }

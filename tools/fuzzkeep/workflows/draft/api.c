@@ -239,15 +239,15 @@ static void name_template(const place *at, const json_t *alias) {
 
 static void walk(place at, const json_t *node);
 
-/* A class may be defined outside the scope that has declared it, as `class outer::name {`. */
+/* A class may belong to another scope than it stands in, as do `class outer::name {` and a
+ * member's `class other *`. */
 static void enter_scope_of(place *at, const json_t *node) {
-  const json_t *known = json_object_get(at->api->scopes, fk_json_get_text(node, "previousDecl"));
-  if (known != NULL) {
-    at->scope = fk_api_keep(at->api, fk_copy(fk_json_get_text(known, "scope")));
-    at->space = fk_api_keep(at->api, fk_copy(fk_json_get_text(known, "space")));
+  const json_t *own =
+      json_object_get(at->api->scopes, fk_json_get_text(node, "parentDeclContextId"));
+  if (own != NULL) {
+    at->scope = fk_api_keep(at->api, fk_copy(fk_json_get_text(own, "scope")));
+    at->space = fk_api_keep(at->api, fk_copy(fk_json_get_text(own, "space")));
   }
-  json_object_set_new(at->api->scopes, fk_json_get_text(node, "id"),
-                      json_pack("{s:s, s:s}", "scope", at->scope, "space", at->space));
 }
 
 static void visit_type(place at, json_t *node, bool is_template) {
@@ -301,6 +301,8 @@ static void visit(place at, json_t *node, json_t *before) {
 static void walk(place at, const json_t *node) {
   const char *access = fk_equal(fk_json_get_text(node, "tagUsed"), "class") ? "private" : "public";
   json_t *child = NULL;
+  json_object_set_new(at.api->scopes, fk_json_get_text(node, "id"),
+                      json_pack("{s:s, s:s}", "scope", at.scope, "space", at.space));
   for (size_t i = 0; (child = fk_child(node, i)) != NULL; i++) {
     if (fk_is_kind(child, "AccessSpecDecl")) {
       access = fk_json_get_text(child, "access");

@@ -109,7 +109,7 @@ typedef struct fk_api {
   json_t *dump;
   json_t *instances;
   json_t *types;  /* declarations by their qualified names */
-  json_t *scopes; /* of those, by clang's id of each */
+  json_t *scopes; /* by clang's id of each class and namespace */
   fk_strings texts;
 } fk_api;
 

@@ -88,8 +88,8 @@ static const char *choose_control(fk_call *call, bool is_entry) {
   fk_draft *draft = call->draft;
   const fk_function *function = call->function;
   bool tested = is_entry || call->on_success.count > 0;
-  bool repeats = !call->takes_input && draft->depth == 0 && !draft->loops &&
-                 !(function->hints & FK_HINT_WRITES);
+  bool repeats = (!call->takes_input || call->holder != NULL) && draft->depth == 0 &&
+                 !draft->loops && !(function->hints & FK_HINT_WRITES);
   FK_STRINGS(tests);
   FK_STRINGS(options);
   for (size_t i = call->first_object; draft->second && i < draft->object_count; i++) {
@@ -170,6 +170,14 @@ static void defer_all(fk_draft *draft, fk_strings *statements) {
   fk_strings_free(statements);
 }
 
+static void prepare(fk_call *call) {
+  for (size_t i = 0; i < call->fresh.count; i++) {
+    fk_line(call->draft, "%s", call->fresh.items[i]);
+  }
+  fk_strings_free(&call->fresh);
+  defer_all(call->draft, &call->always);
+}
+
 static const char *open_loop(fk_draft *draft) {
   const char *count = fk_new_name(draft, "count");
   const char *more =
@@ -189,13 +197,12 @@ static bool write_call(fk_draft *draft, const fk_function *function, bool is_ent
   const char *expression = find_arguments(&call, is_entry);
   const char *control = choose_control(&call, is_entry);
   draft->call_count++;
+  if (call.holder != NULL) { /* the call may move on in the fields that have the input */
+    prepare(&call);
+  }
   const char *more = control[0] == 'w' ? open_loop(draft) : NULL;
   const char *test = control + strspn(control, "ifwhle");
-  for (size_t i = 0; i < call.fresh.count; i++) {
-    fk_line(draft, "%s", call.fresh.items[i]);
-  }
-  fk_strings_free(&call.fresh);
-  defer_all(draft, &call.always);
+  prepare(&call);
   const char *result = keep_result(&call, expression);
   const char *statement = as_statement(draft, function, expression);
   if (result != NULL) {
@@ -280,7 +287,15 @@ static void write_steps(fk_draft *draft) {
     size_t pending = draft->pending_count;
     size_t objects = draft->object_count;
     bool is_entry = function == draft->outline->entry;
-    if (!write_call(draft, function, is_entry) && !is_entry) {
+    draft->follows = is_entry;
+    bool nests = write_call(draft, function, is_entry);
+    for (size_t i = objects; i < draft->object_count; i++) {
+      draft->follows |= is_used(draft, &draft->objects[i]);
+    }
+    if (!draft->follows) { /* what it reaches would count, if only some inputs come so far */
+      fk_strings_printf(&draft->open, "leave out %s()", function->name);
+    }
+    if (!nests && !is_entry) {
       fk_close_to(draft, pending);
       for (size_t i = objects; i < draft->object_count; i++) {
         draft->objects[i].gone = true;

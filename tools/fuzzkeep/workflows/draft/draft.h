@@ -103,6 +103,7 @@ typedef struct fk_draft {
   size_t call_count; /* of its steps and of what makes their objects */
 
   size_t step;
+  bool follows;             /* that step takes something of an earlier one */
   json_t *used;             /* the keys of the objects that a later step takes */
   bool second;              /* pass, in which `used` is complete */
   const fk_type *making[3]; /* the objects for which functions are being called */
@@ -128,8 +129,8 @@ typedef struct fk_call {
   fk_strings fresh;      /* lines that come before it, each time that it is repeated */
   fk_strings always;     /* lines that free what it leaves */
   fk_strings on_success; /* the same, for when it has succeeded */
-  bool takes_input;      /* so it is not repeated */
-  size_t first_object;   /* of those that it leaves */
+  bool takes_input;
+  size_t first_object; /* of those that it leaves */
 } fk_call;
 
 /* draft.c */

@@ -38,6 +38,7 @@ static bool is_constant(const char *text) {
                fk_contains(word, "::") || fk_equal(word, "true") || fk_equal(word, "false") ||
                fk_equal(word, "nullptr") || (word[0] == 'k' && isupper((uint8_t)word[1]));
     at += strlen(word);
+    constant &= strspn(at + strspn(at, " "), FK_NAME_CHARACTERS) == 0;
   }
   return constant;
 }
@@ -125,7 +126,7 @@ static void end_block(json_t *called, json_t *strings) {
   json_array_clear(strings);
 }
 
-static void read_file(json_t *examples, const char *text) {
+static void read_file(json_t *examples, const char *text, bool is_readme) {
   json_t *recent[RECENT] = {0};
   json_auto_t *called = json_object();
   json_auto_t *strings = json_array();
@@ -144,6 +145,9 @@ static void read_file(json_t *examples, const char *text) {
     bool is_call = size > 0 && strspn(after + variable, variable > 0 ? "({;" : "(") > 0;
     FK_AUTO char *name = is_call ? fk_copy_n(at, size) : NULL;
     json_t *function = name != NULL ? json_object_get(examples, name) : NULL;
+    if (function != NULL && is_readme) {
+      count(function, "all", "readme");
+    }
     if (function != NULL && !is_declared_at(text, at)) {
       size = (size_t)(after + variable - at);
       count(function, "all", "uses");
@@ -172,7 +176,8 @@ json_t *fk_read_examples(const fk_api *api, const fk_strings *paths) {
   for (size_t i = 0; i < paths->count; i++) {
     FK_BYTES(text);
     if (fk_read_file(paths->items[i], LARGEST_FILE, &text, FK_IGNORED)) {
-      read_file(examples, fk_bytes_text(&text));
+      read_file(examples, fk_bytes_text(&text),
+                fk_has_word(fk_base_name(paths->items[i]), "readme"));
     }
   }
   return examples;
@@ -223,6 +228,10 @@ static json_t *counts_of(const json_t *examples, const fk_function *function, co
 
 size_t fk_uses_in_examples(const json_t *examples, const fk_function *function) {
   return fk_json_get_count(counts_of(examples, function, "all"), "uses");
+}
+
+bool fk_is_in_readme(const json_t *examples, const fk_function *function) {
+  return fk_set_has(counts_of(examples, function, "all"), "readme");
 }
 
 size_t fk_follows_in_examples(const json_t *examples, const fk_function *first,

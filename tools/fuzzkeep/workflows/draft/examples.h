@@ -12,6 +12,7 @@ json_t *fk_read_examples(const fk_api *api, const fk_strings *paths);
 json_t *fk_read_instances(const fk_strings *paths);
 
 size_t fk_uses_in_examples(const json_t *examples, const fk_function *function);
+bool fk_is_in_readme(const json_t *examples, const fk_function *function);
 /* How often `second` is called shortly after `first`. */
 size_t fk_follows_in_examples(const json_t *examples, const fk_function *first,
                               const fk_function *second);

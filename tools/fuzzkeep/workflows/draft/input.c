@@ -265,6 +265,7 @@ static void pass_stream_on(fk_call *call) {
         !fk_has_word(call->function->parameters[i].name, FK_OUTPUT_WORDS)) {
       call->arguments[i] =
           fk_text(draft, "%s%s", type->pointers > is_file ? "&" : "", draft->stream);
+      draft->follows = true;
     }
   }
 }

@@ -58,6 +58,7 @@ static const char *as_argument(fk_draft *draft, const fk_object *object, const f
   unsigned has = object->type.pointers;
   if (object->step != draft->step) {
     fk_set_add(draft->used, object->key);
+    draft->follows = true;
   }
   return fk_text(draft, "%s%s",
                  parameter->pointers < has   ? "*"

@@ -112,7 +112,7 @@ static void resolve_element(fk_api *api, fk_type *type, const char *scope, int d
       (element.base == FK_TYPE_CHAR || element.base == FK_TYPE_BYTE) && element.pointers == 0;
   type->constant = type->base == FK_TYPE_SPAN ? element.constant : type->constant;
   type->base = bytes ? type->base : FK_TYPE_UNKNOWN;
-  type->name = element.name;
+  type->name = bytes ? element.name : type->name;
 }
 
 static void unwrap(fk_api *api, fk_type *type, const char *scope, int depth) {

@@ -65,8 +65,8 @@ static void add_buffer_ways(fk_ways *self, fk_slots in, size_t buffer, fk_way ba
   base.score += 6 * parameter->type.constant - 4 * (int)(parameter->type.pointers - 1);
   for (size_t i = 0; i < in.count; i++) {
     int likelihood = i != buffer ? fk_likelihood_of_length(in, buffer, i) : 0;
-    if (likelihood > 0 &&
-        (base.field == FK_NO_SLOT || (likelihood > 15 && i + 1 >= buffer && i <= buffer + 1))) {
+    if (likelihood > 0 && (base.field == FK_NO_SLOT || in.count == 2 ||
+                           (likelihood > 15 && i + 1 >= buffer && i <= buffer + 1))) {
       fk_add_way(self,
                  (fk_way){FK_INTAKE_BYTES, base.parameter, base.field, i, base.score + likelihood});
     }

@@ -63,6 +63,12 @@ double fk_speed_of(fk_intake intake) {
                                                               : 0.97;
 }
 
+static double weight_of_name(const fk_library *library, const fk_function *function) {
+  return function->hints & (FK_HINT_WRITES | FK_HINT_PRIVATE | FK_HINT_BUNDLED) ? 0.1
+         : fk_is_in_readme(library->examples, function)                         ? 3
+                                                                                : 1;
+}
+
 static double root_of(size_t number) {
   double root = (double)number + 1;
   for (int i = 0; i < 24; i++) {
@@ -84,9 +90,8 @@ double fk_worth(const fk_candidate *candidate) {
   return function == NULL
              ? worth
              : worth * share_of_new_code(function) * fk_speed_of(candidate->intake) *
-                   (fk_has_parser(&candidate->outline) && trial->reach >= FK_LEAST_REACH ? 2 : 1) *
-                   (function->hints & (FK_HINT_WRITES | FK_HINT_PRIVATE | FK_HINT_BUNDLED) ? 0.1
-                                                                                           : 1);
+                   weight_of_name(candidate->library, function) *
+                   (fk_has_parser(&candidate->outline) && trial->reach >= FK_LEAST_REACH ? 2 : 1);
 }
 
 /* An encoder takes many edges on any bytes, and a decoder few until it has a seed. */
@@ -207,8 +212,7 @@ static double promise_of(fk_library *library, const fk_function *function) {
       function->hints & (FK_HINT_PARSES | FK_HINT_MAKES | FK_HINT_INITIALIZES | FK_HINT_SETS);
   double work = 1 + (double)size * (function->hints & FK_HINT_PARSES ? 1 : 0.3) +
                 (may_store ? 0.5 * (double)size_of_followers(&library->api, function) : 0);
-  return work * (1 + (double)uses / 20) * fitness * (function->hints & FK_HINT_WRITES ? 0.1 : 1) *
-         (function->hints & (FK_HINT_PRIVATE | FK_HINT_BUNDLED) ? 0.1 : 1) /
+  return work * (1 + (double)uses / 20) * fitness * weight_of_name(library, function) /
          (1 + 0.05 * (double)function->parameter_count);
 }
 
@@ -292,11 +296,19 @@ static bool read_library(finder *self, fk_library *library, const json_t *comman
   return true;
 }
 
-static int static_first(const void *a, const void *b) {
+/* A function belongs to the first that has it. A static copy of a shared library hides nothing, but
+ * often lacks what that links. */
+static long rank_of(const fk_library *library) {
+  return fk_equal(library->type, "INTERFACE_LIBRARY") ? 2
+         : fk_equal(library->type, "OBJECT_LIBRARY")
+             ? 1
+             : -2 * strtol(library->links, NULL, 10) - fk_equal(library->type, "STATIC_LIBRARY");
+}
+
+static int by_rank(const void *a, const void *b) {
   const fk_library *one = a;
   const fk_library *other = b;
-  static const char order[] = "STATIC_LIBRARY SHARED_LIBRARY OBJECT_LIBRARY INTERFACE_LIBRARY";
-  ptrdiff_t distance = strstr(order, one->type) - strstr(order, other->type);
+  long distance = rank_of(one) - rank_of(other);
   return distance != 0 ? (int)distance : strcmp(one->name, other->name);
 }
 
@@ -325,7 +337,7 @@ static bool load_libraries(finder *self, const char *wanted) {
       fk_strings_add_all(&library->objects, &library->linked_objects);
     }
   }
-  qsort(found->libraries, found->library_count, sizeof *found->libraries, static_first);
+  qsort(found->libraries, found->library_count, sizeof *found->libraries, by_rank);
   if (found->library_count == 0 && (wanted != NULL || found->programs.count == 0)) {
     FK_AUTO char *choices = fk_strings_join(&found->others, ", ");
     fk_fail(&self->error, "%s%s; choose one with --library: %s",

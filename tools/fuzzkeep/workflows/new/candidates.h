@@ -7,7 +7,8 @@
 #include "workflows/new/rig.h"
 
 enum {
-  FK_LEAST_REACH = 25 /* below which a draft is shallow */
+  FK_LEAST_REACH = 25, /* below which a draft is shallow */
+  FK_OUTDOING_FACTOR = 3
 };
 
 typedef struct fk_candidate {

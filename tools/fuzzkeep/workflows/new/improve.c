@@ -7,10 +7,11 @@
 enum {
   SEARCH_MS = 60000,
   REPAIR_MS = 8000, /* after a thorough trial has failed */
+  MOST_ROUNDS = 24, /* drafts that all fail may take turns for ever */
   MOST_REPAIRS = 3,
-  MOST_CRASHING = 6,   /* calls of the best that get a thorough trial */
-  CODE_AN_EDGE = 2000, /* bytes; with more, a draft takes under a twentieth of its edges */
-  OUTDOING_FACTOR = 3,
+  MOST_RIVALS = 4,
+  MOST_CRASHING = 6,     /* calls of the best that get a thorough trial */
+  CODE_AN_EDGE = 2000,   /* bytes; with more, a draft takes under a twentieth of its edges */
   GIVING_WAY_FACTOR = 10 /* by which what gives way to a parser may be larger than that */
 };
 
@@ -63,6 +64,7 @@ static size_t choose_climbers(fk_contest *self, fk_climber **chosen) {
 static void climb(fk_contest *self, uint64_t deadline_ms) {
   fk_climber *chosen[FK_MOST_CLIMBERS];
   for (size_t count = 0; fk_rig_works(&self->candidates->rig) && fk_now_ms() < deadline_ms &&
+                         self->rounds < MOST_ROUNDS &&
                          (count = choose_climbers(self, chosen)) > 0;) {
     for (size_t i = 0; i < count; i++) {
       fk_propose(self, chosen[i], FK_MAX(self->quota / count, 3));
@@ -140,9 +142,9 @@ static void pass_over_side_roads(fk_candidates *candidates) {
     bool stays_out =
         is_shallow && !parses && each->trial.code_size > CODE_AN_EDGE * each->trial.edges;
     bool gives_way = each->function->hints & FK_HINT_WRITES || stays_out;
-    if (OUTDOING_FACTOR * each->trial.reach < most_reach ||
+    if (FK_OUTDOING_FACTOR * each->trial.reach < most_reach ||
         (gives_way && each->trial.code_size < GIVING_WAY_FACTOR * parser_code) ||
-        OUTDOING_FACTOR * each->trial.code_size <
+        FK_OUTDOING_FACTOR * each->trial.code_size <
             (is_shallow || !parses ? most_code : hidden_code)) {
       fk_refuse(&each->trial, FK_UNUSABLE, "takes %zu edges, but not in the library's main parser",
                 each->trial.edges);
@@ -199,22 +201,37 @@ static void keep_finding(fk_contest *self, fk_climber *owner) {
   }
 }
 
-/* Ends when the best has had a thorough trial, which also finds its seeds, or none works. */
+/* The best that has had no thorough trial, unless it is far behind one that has. */
+static fk_climber *next_to_confirm(const fk_contest *self, int turn) {
+  fk_climber *best = fk_best_climber(self);
+  fk_climber *next = NULL;
+  double least = fk_worth(best->candidate) / (turn <= MOST_RIVALS ? FK_OUTDOING_FACTOR : 1);
+  for (fk_climber *each = self->climbers; each < self->climbers + self->count; each++) {
+    double worth = fk_worth(each->candidate);
+    if (!each->confirmed && fk_is_ready(each->candidate) && (each == best || worth > least)) {
+      next = each;
+      least = worth;
+    }
+  }
+  return next;
+}
+
+/* A thorough trial finds the seeds, and tells apart what a short search leaves to chance. */
 static void confirm_best(fk_contest *self, fk_purpose purpose) {
   for (int turn = 1; fk_rig_works(&self->candidates->rig); turn++) {
     if (purpose == FK_TO_CHOOSE && fk_best_climber(self)->confirmed) {
       pass_over_side_roads(self->candidates);
     }
-    fk_climber *best = fk_best_climber(self);
-    fk_grade before = best->candidate->trial.grade;
-    if (best->confirmed || !fk_is_ready(best->candidate)) {
+    fk_climber *next = next_to_confirm(self, turn);
+    if (next == NULL) {
       break;
     }
-    confirm(self, best);
-    fk_grade grade = best->candidate->trial.grade;
-    if (grade < before && (grade != FK_FINDS || best->candidate->trial.fatal.count == 0) &&
+    fk_grade before = next->candidate->trial.grade;
+    confirm(self, next);
+    fk_grade grade = next->candidate->trial.grade;
+    if (grade < before && (grade != FK_FINDS || next->candidate->trial.fatal.count == 0) &&
         turn <= MOST_REPAIRS) {
-      repair(self, best);
+      repair(self, next);
     }
   }
   if (fk_is_ready(fk_best_climber(self)->candidate)) {

@@ -20,6 +20,7 @@ static const fk_field fields[] = {
     {"name", FK_FIELD_TEXT, offsetof(fk_library, name)},
     {"type", FK_FIELD_TEXT, offsetof(fk_library, type)},
     {"own", FK_FIELD_TEXT, offsetof(fk_library, own)},
+    {"links", FK_FIELD_TEXT, offsetof(fk_library, links)},
     {"part", FK_FIELD_LIST, offsetof(fk_library, parts)},
     {"object", FK_FIELD_LIST, offsetof(fk_library, objects)},
     {"linked_object", FK_FIELD_LIST, offsetof(fk_library, linked_objects)},
@@ -355,6 +356,15 @@ char *fk_first_error(const char *output) {
   return fk_copy_n(start, strcspn(start, "\n"));
 }
 
+/* The header's own, or the project's folder `include` above it. */
+static char *include_folder_of(const char *source, const char *header) {
+  FK_AUTO char *real = fk_real_path(source);
+  const char *include =
+      fk_path_within(real, header) ? strstr(header + strlen(real), "/include/") : NULL;
+  return include != NULL ? fk_copy_n(header, (size_t)(include - header) + strlen("/include"))
+                         : fk_parent_path(header);
+}
+
 void fk_library_inspect(fk_library *library, const fk_session *session, const fk_instrumented *tree,
                         const json_t *commands) {
   FK_AUTO char *probe = fk_format("fuzzkeep_probe_%s", library->name);
@@ -375,7 +385,7 @@ void fk_library_inspect(fk_library *library, const fk_session *session, const fk
   list_public_headers(library, &beside, &public);
   /* No other folder of its sources is searched: it could hide a standard header. */
   for (size_t i = 0; i < public.count; i++) {
-    FK_AUTO char *folder = fk_parent_path(public.items[i]);
+    FK_AUTO char *folder = include_folder_of(session->project.source, public.items[i]);
     bool is_found = is_within_any(&library->folders, folder) ||
                     is_within_any(&library->private_folders, folder);
     fk_strings_add_many(&library->private_folders, is_found ? NULL : folder, NULL);

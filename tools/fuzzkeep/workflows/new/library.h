@@ -14,6 +14,7 @@ typedef struct fk_library {
   char *name;
   char *type;
   char *own;                 /* "TRUE" unless it is fetched, bundled or a part of the tests */
+  char *links;               /* how many libraries it brings to a program */
   fk_strings parts;          /* the targets that compile it */
   fk_strings objects;        /* of those */
   fk_strings linked_objects; /* of the libraries that it links */

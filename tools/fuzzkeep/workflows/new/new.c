@@ -72,6 +72,16 @@ static void list_existing(const fk_candidates *candidates, bool writes, json_t *
   }
 }
 
+static fk_candidate *best_of(const fk_candidates *candidates) {
+  for (fk_candidate *each = candidates->items; each < candidates->items + candidates->count;
+       each++) {
+    if (each->function == NULL ? fk_is_ready(each) : each->promise > 0 && !each->covered) {
+      return each;
+    }
+  }
+  return NULL;
+}
+
 static void list_functions(const fk_candidates *candidates, json_t *report) {
   json_auto_t *seen = json_object();
   size_t covered = 0;
@@ -81,6 +91,7 @@ static void list_functions(const fk_candidates *candidates, json_t *report) {
   size_t dangerous = 0;
   size_t shown = 0;
   size_t most_edges = 0; /* of a draft that works */
+  const fk_candidate *best = best_of(candidates);
   for (const fk_candidate *each = candidates->items; each < candidates->items + candidates->count;
        each++) {
     if (each->function == NULL || each->promise == 0 ||
@@ -106,7 +117,10 @@ static void list_functions(const fk_candidates *candidates, json_t *report) {
       continue;
     }
     ++*(each->trial.grade == FK_DANGEROUS ? &dangerous : &failed);
-    if ((ready == 0 || each->trial.edges > most_edges || each->trial.grade == FK_CRASHES) &&
+    bool is_larger = !(each->function->hints & FK_HINT_WRITES) &&
+                     each->function->new_size > FK_OUTDOING_FACTOR * best->trial.code_size;
+    if ((ready == 0 || is_larger || each->trial.edges > most_edges ||
+         each->trial.grade == FK_CRASHES) &&
         shown++ < SHOWN_FAILURES) {
       fk_say("The best draft for %s %s.", each->function->qualified, fault_of(each));
     }
@@ -176,16 +190,6 @@ static bool select_function(fk_session *session, fk_candidates *candidates, cons
             name, session->project.root);
   }
   return error.text[0] == '\0' || fk_session_misused(session, error.text);
-}
-
-static fk_candidate *best_of(const fk_candidates *candidates) {
-  for (fk_candidate *each = candidates->items; each < candidates->items + candidates->count;
-       each++) {
-    if (each->function == NULL ? fk_is_ready(each) : each->promise > 0 && !each->covered) {
-      return each;
-    }
-  }
-  return NULL;
 }
 
 /* Unless a harness that is there will do. An untried one needs a draft to find its seeds. */

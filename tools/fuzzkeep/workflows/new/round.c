@@ -295,6 +295,11 @@ static void judge(fk_climber *owner, fk_attempt **attempts, size_t count) {
   candidate->trial = attempts[0]->item.trial;
   candidate->intake = attempts[0]->item.draft.intake;
   attempts[0]->item.trial = (fk_trial){0};
+  for (size_t i = 1; i < count; i++) {
+    if (attempts[i]->item.trial.reach > attempts[i]->item.trial.given_reach) {
+      fk_pack_add_all(&candidate->trial.found, &attempts[i]->item.trial.found);
+    }
+  }
   candidate->drafts += count - (candidate->drafts > 0);
 }
 
@@ -308,19 +313,25 @@ static size_t size_of_group(const fk_contest *self, size_t first) {
   return end - first;
 }
 
-/* Only the best outline so far and the few that may beat it get a search. Appends their trials. */
+/* Only the best outline so far, the few that may beat it, and the one with the most code get a
+ * search. No known input may come as far as that code. Appends their trials. */
 static size_t choose_finalists(fk_attempt *const *attempts, size_t count, fk_trial **trials) {
   fk_attempt *sorted[FK_MOST_ATTEMPTS];
+  const fk_attempt *largest = attempts[0];
   size_t chosen = 0;
   for (size_t i = 0; i < count; i++) {
     sorted[i] = attempts[i];
     sorted[i]->value = value_of(attempts[i], attempts[0]);
+    if (sorted[i]->value > 0.8 * attempts[0]->value &&
+        sorted[i]->item.trial.code_size > largest->item.trial.code_size) {
+      largest = sorted[i];
+    }
   }
   qsort(sorted, count, sizeof *sorted, most_valuable_first);
   for (size_t i = 0; i < count; i++) {
     fk_trial *trial = &sorted[i]->item.trial;
-    sorted[i]->is_finalist =
-        sorted[i] == attempts[0] || (i < MOST_WINNERS && sorted[i]->value > attempts[0]->value);
+    sorted[i]->is_finalist = sorted[i] == attempts[0] || sorted[i] == largest ||
+                             (i < MOST_WINNERS && sorted[i]->value > attempts[0]->value);
     if (sorted[i]->is_finalist && trial->grade >= FK_CRASHES) {
       fk_trial_reset(trial);
       trials[chosen++] = trial;

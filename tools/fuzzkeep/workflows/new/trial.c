@@ -37,6 +37,7 @@ void fk_trial_free(fk_trial *trial) {
   fk_edges_free(&trial->noise);
   fk_samples_free(&trial->samples);
   fk_strings_free(&trial->fatal);
+  fk_strings_free(&trial->costly);
 }
 
 void fk_trial_reset(fk_trial *trial) {
@@ -284,6 +285,7 @@ void fk_grade_trial(fk_rig *rig, const fk_pack *given, const char *complaint, fk
   trial->prints = output.size > QUIET_OUTPUT * (self.crash_count + 1);
   grade_crashes(&self);
   trial->edges = self.passed.count;
+  fk_strings_add_all(&trial->costly, &rig->costly);
   if (log.size == 0) {
     fk_refuse(trial, FK_UNBUILT, "did not start%s%s", complaint != NULL ? ": " : "",
               complaint != NULL ? complaint : "");

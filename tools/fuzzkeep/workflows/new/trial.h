@@ -62,6 +62,7 @@ typedef struct fk_trial {
   bool fails_on_string; /* which is among those */
   fk_pack failing;      /* a generated input on which it failed */
   fk_strings fatal;     /* the first samples on which it failed */
+  fk_strings costly;    /* those that it did not get; see fk_rig */
   fk_edges noise;       /* these two only if it was thorough */
   fk_samples samples;
 } fk_trial;

@@ -227,10 +227,10 @@ bool fk_offer(const fk_candidates *candidates, fk_candidate *candidate, bool dec
       return fk_session_misused(session, error.text);
     }
   }
+  const fk_trial *sampled = trial_for_seeds(candidates, candidate);
   FK_AUTO char *folder = fk_format("%s/fuzz/%s_seeds", candidates->repository.source, name);
-  if (!gather_seeds(trial_for_seeds(candidates, candidate),
-                    ready && (declare || candidate->function != NULL) ? folder : NULL, &lines.seeds,
-                    &error)) {
+  if (!gather_seeds(sampled, ready && (declare || candidate->function != NULL) ? folder : NULL,
+                    &lines.seeds, &error)) {
     return fk_session_misused(session, error.text);
   }
   __attribute__((cleanup(fk_library_free_language))) fk_library library =
@@ -242,7 +242,7 @@ bool fk_offer(const fk_candidates *candidates, fk_candidate *candidate, bool dec
     fk_say("  note: %s %s%s", fk_shown_path(lines.sources.items[0]), candidate->trial.why,
            candidate->trial.grade >= FK_UNUSABLE ? WHOSE_FAULT : "");
   }
-  const fk_strings *costly = &candidates->rig.costly;
+  const fk_strings *costly = &sampled->costly;
   if (ready && costly->count > 0) {
     FK_AUTO char *more = fk_format(costly->count > 1 ? " and %zu more" : "", costly->count - 1);
     fk_say("  note: %s%s took a trial too much time or memory for a seed; that may be a bug",
