@@ -244,9 +244,9 @@ bool fk_offer(const fk_candidates *candidates, fk_candidate *candidate, bool dec
   }
   const fk_strings *costly = &sampled->costly;
   if (ready && costly->count > 0) {
-    FK_AUTO char *more = fk_format(costly->count > 1 ? " and %zu more" : "", costly->count - 1);
+    FK_AUTO char *more = fk_format(" and %zu more", costly->count - 1);
     fk_say("  note: %s%s took a trial too much time or memory for a seed; that may be a bug",
-           fk_shown_path(costly->items[0]), more);
+           fk_shown_path(costly->items[0]), costly->count > 1 ? more : "");
   }
   lines.library = &library;
   bool failed = declare && ready && !fk_declare_target(session, lists, &lines, &error);
