@@ -1571,18 +1571,49 @@ void late(const char *text) { more(++calls > 20000 ? *text : 0); for (; *text; t
   expect_output 'add_fuzz_target\(shown '
 }
 
-test_a_call_that_takes_nothing_of_the_input_is_left_out() {
+test_a_call_that_takes_nothing_of_the_input_or_needs_a_new_object_is_left_out() {
   put lib.h 'typedef struct doc doc;\ntypedef struct link link;\ndoc *doc_parse(const char *text);
-link *link_new(void);\nvoid link_set_up(link *self);\nvoid link_send(link *self, doc *what);\n'
+link *link_new(void);\nvoid link_set_up(link *self);\nvoid link_send(link *self, doc *what);
+void link_queue(link *self, doc *what);\n'
   put lib.c "#include \"lib.h\"\nstatic volatile int seen;\nstatic int object;
 doc *doc_parse(const char *text) { return *text == 1 ? (doc *)&object : 0; }
 link *link_new(void) { return (link *)&object; }
 void link_set_up(link *self) { for (int i = 0; i < 30; i++) switch (seen = i) { $(cases_of 1 30) } }
-void link_send(link *self, doc *what) { for (int i = 0; i < 9; i++) switch (seen = i) { $(cases_of 1 9) } *(volatile int *)0 = 0; }"
+void link_send(link *self, doc *what) { for (int i = 0; i < 9; i++) switch (seen = i) { $(cases_of 1 9) } *(volatile int *)0 = 0; }
+void link_queue(link *self, doc *what) { for (int i = 0; i < 20; i++) switch (seen = i) { $(cases_of 1 20) } }"
   put data/sample '\001'
   project <<<'add_library(lib lib.c)'
   configure
   fuzzkeep new --function doc_parse
   expect grep -q 'doc_parse(' fuzz/doc_parse_fuzz.c
-  refute grep -q 'link_set_up(' fuzz/doc_parse_fuzz.c
+  refute grep -q 'link_' fuzz/doc_parse_fuzz.c
+}
+
+test_a_parser_that_the_readme_calls_next_gets_an_object_that_is_made_of_the_source() {
+  cat >lib.h <<'END'
+#include <cstdio>
+struct Source { virtual ~Source() {} virtual int byte() = 0; };
+class Disk : public Source { FILE *file; public: Disk(FILE *file); int byte() override; };
+class Picture { Source *source; public: Picture(Source *source); void read(); };
+END
+  cat >lib.cpp <<END
+#include "lib.h"
+#include <cstdlib>
+static volatile int seen;
+Disk::Disk(FILE *file) : file(file) {}
+int Disk::byte() { return fgetc(file); }
+Picture::Picture(Source *source) : source(source) {}
+void Picture::read() {
+  for (int byte; (byte = source->byte()) >= 0;) {
+    switch (byte) { $(cases_of 1 12) default: return; }
+    if (byte == 12 && getenv("BUG")) abort();
+  }
+}
+END
+  put README.md '    Disk disk(file);\n    Picture picture(&disk);\n    picture.read();\n'
+  put data/sample '\001\002\003\004\005\006\007\010\011\012\013\014'
+  project CXX <<<'add_library(lib lib.cpp)'
+  configure
+  adopt Disk
+  expect_sample_shows_bug Disk
 }

@@ -286,13 +286,17 @@ static void write_steps(fk_draft *draft) {
     const fk_function *function = draft->outline->steps[draft->step];
     size_t pending = draft->pending_count;
     size_t objects = draft->object_count;
+    size_t calls = draft->call_count + 1;
     bool is_entry = function == draft->outline->entry;
     draft->follows = is_entry;
     bool nests = write_call(draft, function, is_entry);
     for (size_t i = objects; i < draft->object_count; i++) {
       draft->follows |= is_used(draft, &draft->objects[i]);
     }
-    if (!draft->follows) { /* what it reaches would count, if only some inputs come so far */
+    /* What the step and its new objects reach would count, if only some inputs come so far. */
+    bool may_make =
+        is_entry || function->hints & (FK_HINT_PARSES | FK_HINT_SETS | FK_HINT_INITIALIZES);
+    if (!draft->follows || (draft->call_count > calls && !may_make)) {
       fk_strings_printf(&draft->open, "leave out %s()", function->name);
     }
     if (!nests && !is_entry) {

@@ -165,17 +165,21 @@ static size_t step_to_precede(const fk_draft *draft, const fk_function *function
   return step;
 }
 
-/* A function may come last if it takes one of the draft's objects. A setter may also come before
- * the step for which its object is made. */
+/* A function may come last if it takes one of the draft's objects. So may a parser that the
+ * examples call next, whose object may be made of one. A setter may also come before the step for
+ * which its object is made. */
 static void list_steps(const fk_draft *draft, fk_grade grade, fk_moves *moves) {
   const fk_outline *outline = draft->outline;
+  const fk_function *last = outline->steps[outline->count - 1];
   FK_EACH_FUNCTION(each, draft->api) {
     bool sets = (each->hints & (FK_HINT_SETS | FK_HINT_INITIALIZES)) != 0;
     if (each->danger != NULL || each->hints & (FK_HINT_FREES | FK_HINT_PRIVATE) ||
         fk_is_step(outline, each)) {
       continue;
     }
-    bool follows = takes_an_object(draft, each);
+    bool follows =
+        takes_an_object(draft, each) ||
+        (each->hints & FK_HINT_PARSES && fk_follows_in_examples(draft->examples, last, each) > 0);
     size_t precedes = sets ? step_to_precede(draft, each) : outline->count;
     if ((follows || precedes < outline->count) &&
         fk_list_ways(draft->api, each, false).items[0].intake == FK_INTAKE_PATH) {
