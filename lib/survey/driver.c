@@ -12,7 +12,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/time.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -31,6 +30,7 @@ enum {
   LEAST_PATIENCE_MS = 400,
   TICK_MS = 100,
   LONGEST_INPUT_MS = 600,
+  LONGEST_SET_UP_MS = 6000,
   RUNS_A_MILLISECOND = 40, /* so that quick code gets the same work on any machine */
   PATIENCE = 4             /* given inputs may take so many times as long as the search */
 };
@@ -81,7 +81,7 @@ static off_t restored;    /* bytes of the kept inputs that this process's libFuz
 static bool restores;     /* with the next input */
 static size_t blank_size; /* of the next input, or 0 */
 static volatile sig_atomic_t slept_ms;
-static volatile sig_atomic_t input_began_ms;
+static volatile sig_atomic_t deadline_ms = LONGEST_SET_UP_MS; /* in used_ms() */
 
 static void need(bool done, const char *what) {
   if (!done) {
@@ -255,9 +255,20 @@ static void tick(int signal_number) {
   slept_ms += usage.ru_nvcsw > sleeps && used_ms() - last_ms < TICK_MS / 10 ? TICK_MS : 0;
   sleeps = usage.ru_nvcsw;
   last_ms = used_ms();
-  if (last_ms - input_began_ms > LONGEST_INPUT_MS) {
+  if (last_ms > deadline_ms) {
     crash(FK_TOO_SLOW);
   }
+}
+
+/* A library may use alarm() or setitimer(), so this takes neither. */
+static void start_ticking(void) {
+  struct timespec period = {0, TICK_MS * 1000000L};
+  struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGRTMAX};
+  timer_t timer = NULL;
+  sigaction(SIGRTMAX, &(struct sigaction){.sa_handler = tick, .sa_flags = SA_RESTART}, NULL);
+  need(timer_create(CLOCK_MONOTONIC, &event, &timer) == 0 &&
+           timer_settime(timer, 0, &(struct itimerspec){period, period}, NULL) == 0,
+       "FUZZKEEP: timing a trial");
 }
 
 static int open_for(long trial, const char *ending, int flags) {
@@ -318,11 +329,11 @@ static void begin(long trial) {
   need(fk_confine(), "FUZZKEEP: drafts are tried only under seccomp");
   dup2(output, STDOUT_FILENO);
   dup2(output, STDERR_FILENO);
-  sigaction(SIGALRM, &(struct sigaction){.sa_handler = tick, .sa_flags = SA_RESTART}, NULL);
-  setitimer(ITIMER_REAL, &(struct itimerval){{0, TICK_MS * 1000}, {0, TICK_MS * 1000}}, NULL);
+  start_ticking();
   if (fk_draft_initialize != NULL) {
     fk_draft_initialize(&(int){1}, &(char **){(char *[]){name, NULL}});
   }
+  earlier_ms -= used_ms(); /* the set-up takes no time from the inputs */
 }
 
 /* Only the children return. They are forked so late because libFuzzer is slow to start. */
@@ -353,7 +364,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fork_trials();
   }
   fk_trial_entry *entry = &shared->entry;
-  input_began_ms = used_ms();
+  deadline_ms = used_ms() + LONGEST_INPUT_MS;
   memset(guesses, 0, sizeof guesses);
   if (restores) {
     fk_pretend_an_edge();

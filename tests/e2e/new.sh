@@ -383,6 +383,7 @@ struct doc { char first; };
 static volatile int seen;
 doc *doc_parse(const char *text) {
   doc *self = malloc(1);
+  alarm(0);
   while (strlen(text) > 100000) seen++;
   while (strlen(text) == 90000) pause();
   if ((self->first = *text) == '{') seen++;
@@ -422,20 +423,6 @@ test_the_size_of_the_input_never_goes_to_the_length_of_the_output() {
   configure
   fuzzkeep new --function pack
   expect grep -q 'pack(.*, out, size, &out_size)' fuzz/pack_fuzz.c
-}
-
-test_the_start_of_a_large_file_is_a_seed_unless_it_has_a_secret() {
-  put lib.h 'void parse(const char *text);\n'
-  put lib.c "static volatile int seen;
-    void parse(const char *text) { if (*text == 1) while (*++text) switch (*text) { $(cases_of 97 122) } }"
-  mkdir data
-  { printf '\001abcdefghijklm' && seq 100000; } >data/large
-  { printf '\001nopqrstuvwxyz ghp_%s\n' "$(seq -s '' 11 28)" && seq 100000; } >data/secret
-  project <<<'add_library(lib lib.c)'
-  configure
-  fuzzkeep new --write
-  expect_output 'SEEDS fuzz/parse_seeds\)'
-  expect cmp <(cat fuzz/parse_seeds/*) <(head -c 32768 data/large)
 }
 
 test_a_later_call_reads_on_in_the_stream_and_gets_no_made_up_buffer() {
@@ -503,7 +490,7 @@ END
 }
 
 test_a_library_of_headers_gets_a_harness_and_bundled_ones_are_left_out() {
-  put include/tiny.h '#include <stddef.h>\nstatic inline int tiny_parse(const char *text, size_t size) { return size > 1 && text[0] == 88 && text[size]; }\n'
+  put src/by_example/tiny.h '#include <stddef.h>\nstatic inline int tiny_parse(const char *text, size_t size) { return size > 1 && text[0] == 88 && text[size]; }\n'
   put tests/support/check.h 'static inline int check_parse(const char *text) { return *text == 88 && text[1]; }\n'
   put third_party/other/other.h 'int other_parse(const char *text);\n'
   put third_party/other/other.c 'int other_parse(const char *text) { return *text; }\n'
@@ -513,7 +500,7 @@ test_a_library_of_headers_gets_a_harness_and_bundled_ones_are_left_out() {
   put base/base.c 'int base_parse(const char *text) { return *text == 88; }\n'
   put base/CMakeLists.txt 'project(base C)\nadd_library(base base.c)\n'
   project <<<'add_library(tiny INTERFACE)
-target_include_directories(tiny INTERFACE include tests/support)
+target_include_directories(tiny INTERFACE src/by_example tests/support)
 add_subdirectory(base)
 configure_file(made/made.h made.c)
 add_library(made made.c)
@@ -1412,8 +1399,12 @@ int doc_parse(const char *text) { switch (*text) { $(cases_of 1 12) } if (*text 
   project <<<'add_library(doc INTERFACE)
 target_sources(doc INTERFACE doc/doc.c)
 target_include_directories(doc INTERFACE .)'
+  put fuzz/refused.c '#include <doc/doc.h>\n#ifndef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION\n#error\n#endif
+int LLVMFuzzerTestOneInput(const char *data, long size) { return size > 0 && doc_parse((char[]){*data, 0}); }\n'
   configure
-  adopt doc_parse
+  fuzzkeep new --write
+  expect_output 'were not added.*add_fuzz_target\(refused .* Added these lines.*add_fuzz_target\(doc_parse '
+  build
   expect_sample_shows_bug doc_parse
 }
 
@@ -1518,14 +1509,17 @@ int digit_from(const char *text) { switch (*text) { $(cases_of 97 103) } return 
 
 test_a_call_is_repeated_on_the_fields_with_the_input_though_only_its_own_search_shows_a_gain() {
   put lib.h 'struct scanner { const char *in; int size, in_body; };\nenum event { FAILED, ITEM };
-enum event scan(struct scanner *self);\n'
-  put lib.c "#include \"lib.h\"\nstatic volatile int seen;
-enum event scan(struct scanner *self) {
+typedef struct item item;\nvoid item_free(item *self);\nenum event scan(struct scanner *self, item **out);\n'
+  put lib.c "#include \"lib.h\"\n#include <stdlib.h>\nstatic volatile int seen, held;
+void item_free(item *self) { held--, free(self); }
+enum event scan(struct scanner *self, item **out) {
+  if (held != 0) abort();
   if (self->size < 4) return FAILED;
   int word = self->in[0] & 127 | (self->in[1] & 127) << 8;
   self->in += 2, self->size -= 2;
   if (!self->in_body++) return word == 0x201 ? ITEM : FAILED;
   if (word == 0x403) switch (*self->in) { $(cases_of 1 30) }
+  if (self->in_body == 900) held++, *out = malloc(1);
   return ITEM;
 }"
   put data/sample '\001\002....'
@@ -1533,6 +1527,8 @@ enum event scan(struct scanner *self) {
   configure
   fuzzkeep new --write
   expect grep -q 'more = .*FAILED\|more = scan(' fuzz/scan_fuzz.c
+  { cat data/sample && seq 2000; } >long
+  expect build/scan_fuzz_harness long
 }
 
 test_a_static_copy_that_does_not_link_gives_way_and_a_larger_function_that_is_left_out_is_named() {
@@ -1565,7 +1561,7 @@ void late(const char *text) { more(++calls > 20000 ? *text : 0); for (; *text; t
   fuzzkeep new --write
   expect_output 'add_fuzz_target\(late '
   cp before CMakeLists.txt && rm -r fuzz && configure
-  put README 'Call shown(text).\n'
+  put ReadMe 'Call shown(text).\n' && put other/README 'Call quick(text).\n'
   sed -i 's/20000/2000000000/' lib.c
   fuzzkeep new --write
   expect_output 'add_fuzz_target\(shown '
@@ -1616,4 +1612,17 @@ END
   configure
   adopt Disk
   expect_sample_shows_bug Disk
+}
+
+test_a_harness_that_is_slow_to_set_up_is_tried_on_the_samples() {
+  put lib.c "static volatile int seen;
+void parse(const char *at, long size) { if (size > 0 && *at == 1) while (--size) switch (*++at) { $(cases_of 97 104) } }"
+  put fuzz/slow.c '#include <unistd.h>\nvoid parse(const char *at, long size);
+int LLVMFuzzerInitialize(int *argc, char ***argv) { for (int i = 0; i < 150; i++) usleep(10000); return 0; }
+int LLVMFuzzerTestOneInput(const char *data, long size) { parse(data, size); return 0; }\n'
+  put data/sample '\001abcdefgh'
+  project <<<'add_library(lib lib.c)'
+  configure
+  fuzzkeep new --write
+  expect_output 'Added these lines.*add_fuzz_target\(slow .* SEEDS data/sample\)'
 }

@@ -170,7 +170,7 @@ static void defer_all(fk_draft *draft, fk_strings *statements) {
   fk_strings_free(statements);
 }
 
-static void prepare(fk_call *call) {
+void fk_prepare_call(fk_call *call) {
   for (size_t i = 0; i < call->fresh.count; i++) {
     fk_line(call->draft, "%s", call->fresh.items[i]);
   }
@@ -197,12 +197,9 @@ static bool write_call(fk_draft *draft, const fk_function *function, bool is_ent
   const char *expression = find_arguments(&call, is_entry);
   const char *control = choose_control(&call, is_entry);
   draft->call_count++;
-  if (call.holder != NULL) { /* the call may move on in the fields that have the input */
-    prepare(&call);
-  }
   const char *more = control[0] == 'w' ? open_loop(draft) : NULL;
   const char *test = control + strspn(control, "ifwhle");
-  prepare(&call);
+  fk_prepare_call(&call);
   const char *result = keep_result(&call, expression);
   const char *statement = as_statement(draft, function, expression);
   if (result != NULL) {

@@ -103,9 +103,9 @@ typedef struct fk_draft {
   size_t call_count; /* of its steps and of what makes their objects */
 
   size_t step;
-  bool follows;             /* that step takes something of an earlier one */
   json_t *used;             /* the keys of the objects that a later step takes */
   bool second;              /* pass, in which `used` is complete */
+  bool follows;             /* the step takes something of an earlier one */
   const fk_type *making[3]; /* the objects for which functions are being called */
   size_t depth;
   const char *stream; /* the std::istream or FILE of the input, or NULL */
@@ -144,6 +144,8 @@ void fk_draft_free(fk_draft *draft);
 size_t fk_choose(fk_draft *draft, const char *label, const fk_strings *options, bool repair);
 /* What comes before a call so that no compiler warns of its unused result. */
 const char *fk_discard(const fk_function *function);
+/* Writes its `fresh` lines so far, and defers those of `always`. */
+void fk_prepare_call(fk_call *call);
 /* Writes a call that makes an object for another. */
 void fk_call_maker(fk_draft *draft, const fk_function *maker);
 /* A function's header may only name a type that another defines. */

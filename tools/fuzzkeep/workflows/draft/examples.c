@@ -168,6 +168,10 @@ static void read_file(json_t *examples, const char *text, bool is_readme) {
   end_block(called, strings);
 }
 
+bool fk_is_readme(const char *path) {
+  return fk_is_one_of(fk_base_name(path), "[Rr][Ee][Aa][Dd][Mm][Ee]*");
+}
+
 json_t *fk_read_examples(const fk_api *api, const fk_strings *paths) {
   json_t *examples = json_object();
   FK_EACH_FUNCTION(each, api) {
@@ -176,8 +180,7 @@ json_t *fk_read_examples(const fk_api *api, const fk_strings *paths) {
   for (size_t i = 0; i < paths->count; i++) {
     FK_BYTES(text);
     if (fk_read_file(paths->items[i], LARGEST_FILE, &text, FK_IGNORED)) {
-      read_file(examples, fk_bytes_text(&text),
-                fk_has_word(fk_base_name(paths->items[i]), "readme"));
+      read_file(examples, fk_bytes_text(&text), fk_is_readme(paths->items[i]));
     }
   }
   return examples;

@@ -11,6 +11,8 @@ json_t *fk_read_examples(const fk_api *api, const fk_strings *paths);
 /* Returns, by the name of each template, the standard type that the files give it most often. */
 json_t *fk_read_instances(const fk_strings *paths);
 
+bool fk_is_readme(const char *path);
+
 size_t fk_uses_in_examples(const json_t *examples, const fk_function *function);
 bool fk_is_in_readme(const json_t *examples, const fk_function *function);
 /* How often `second` is called shortly after `first`. */

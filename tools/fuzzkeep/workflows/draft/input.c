@@ -203,6 +203,7 @@ static void pass_in_fields(fk_call *call, fk_way chosen, bool terminated) {
                         fields[i].name, values[i]);
     }
   }
+  fk_prepare_call(call); /* before any loop, since the call may move on in these fields */
 }
 
 /* Returns whether a zero is to follow the input. A length behind a pointer may be only an output,

@@ -71,7 +71,6 @@ static bool learn_needs(fk_lines *lines, const char *output) {
 bool fk_declare_target(fk_session *session, const char *path, fk_lines *lines, fk_error *error) {
   FK_AUTO char *name = fk_target_name(lines->candidate);
   FK_AUTO char *goal = fk_format("%s_fuzz_harness", name);
-  const fk_strings *parts = &lines->library->parts;
   FK_BYTES(added);
   FK_BYTES(output);
   fk_show_progress("building %s in your own build", name);
@@ -86,10 +85,9 @@ bool fk_declare_target(fk_session *session, const char *path, fk_lines *lines, f
       return false;
     }
   } while (learn_needs(lines, fk_bytes_text(&output)));
-  bool builds = run_cmake(session, NULL, &output);
-  for (size_t i = 0; builds && i < parts->count; i++) {
-    builds = run_cmake(session, parts->items[i], &output);
-  }
+  bool builds =
+      run_cmake(session, NULL, &output) && (fk_equal(lines->library->type, "INTERFACE_LIBRARY") ||
+                                            run_cmake(session, lines->library->name, &output));
   lines->is_refused = builds && fk_interrupts() == 0;
   return fk_fail(error, "%s",
                  lines->is_refused     ? FK_REFUSAL

@@ -6,8 +6,9 @@
 
 enum {
   SEARCH_MS = 60000,
-  REPAIR_MS = 8000, /* after a thorough trial has failed */
-  MOST_ROUNDS = 24, /* drafts that all fail may take turns for ever */
+  RIVALRY_MS = 90000, /* from the start; then only the best is confirmed, and none repaired */
+  REPAIR_MS = 8000,   /* after a thorough trial has failed */
+  MOST_ROUNDS = 24,   /* drafts that all fail may take turns for ever */
   MOST_REPAIRS = 3,
   MOST_RIVALS = 4,
   MOST_CRASHING = 6,     /* calls of the best that get a thorough trial */
@@ -202,10 +203,10 @@ static void keep_finding(fk_contest *self, fk_climber *owner) {
 }
 
 /* The best that has had no thorough trial, unless it is far behind one that has. */
-static fk_climber *next_to_confirm(const fk_contest *self, int turn) {
+static fk_climber *next_to_confirm(const fk_contest *self, bool has_rivals) {
   fk_climber *best = fk_best_climber(self);
   fk_climber *next = NULL;
-  double least = fk_worth(best->candidate) / (turn <= MOST_RIVALS ? FK_OUTDOING_FACTOR : 1);
+  double least = fk_worth(best->candidate) / (has_rivals ? FK_OUTDOING_FACTOR : 1);
   for (fk_climber *each = self->climbers; each < self->climbers + self->count; each++) {
     double worth = fk_worth(each->candidate);
     if (!each->confirmed && fk_is_ready(each->candidate) && (each == best || worth > least)) {
@@ -217,12 +218,12 @@ static fk_climber *next_to_confirm(const fk_contest *self, int turn) {
 }
 
 /* A thorough trial finds the seeds, and tells apart what a short search leaves to chance. */
-static void confirm_best(fk_contest *self, fk_purpose purpose) {
+static void confirm_best(fk_contest *self, fk_purpose purpose, uint64_t deadline_ms) {
   for (int turn = 1; fk_rig_works(&self->candidates->rig); turn++) {
     if (purpose == FK_TO_CHOOSE && fk_best_climber(self)->confirmed) {
       pass_over_side_roads(self->candidates);
     }
-    fk_climber *next = next_to_confirm(self, turn);
+    fk_climber *next = next_to_confirm(self, turn <= MOST_RIVALS && fk_now_ms() < deadline_ms);
     if (next == NULL) {
       break;
     }
@@ -230,7 +231,7 @@ static void confirm_best(fk_contest *self, fk_purpose purpose) {
     confirm(self, next);
     fk_grade grade = next->candidate->trial.grade;
     if (grade < before && (grade != FK_FINDS || next->candidate->trial.fatal.count == 0) &&
-        turn <= MOST_REPAIRS) {
+        turn <= MOST_REPAIRS && fk_now_ms() < deadline_ms) {
       repair(self, next);
     }
   }
@@ -242,7 +243,7 @@ static void confirm_best(fk_contest *self, fk_purpose purpose) {
 void fk_improve(fk_candidates *candidates, fk_purpose purpose) {
   fk_contest self = {candidates, fk_alloc(FK_MOST_CLIMBERS * sizeof(fk_climber)),
                      .quota = FK_MOST_DRAFTS / 2};
-  uint64_t deadline_ms = fk_now_ms() + SEARCH_MS;
+  uint64_t start_ms = fk_now_ms();
   for (fk_candidate *each = candidates->items;
        each < candidates->items + candidates->count && self.count < FK_MOST_CLIMBERS; each++) {
     if (each->promise > 0 && !each->covered && each->trial.grade == FK_UNTRIED) {
@@ -252,11 +253,11 @@ void fk_improve(fk_candidates *candidates, fk_purpose purpose) {
   }
   if (self.count > 0) {
     fk_run_round(&self, false);
-    climb(&self, deadline_ms);
+    climb(&self, start_ms + SEARCH_MS);
     restore_displaced(&self);
   }
   if (self.count > 0 && purpose != FK_TO_LIST) {
-    confirm_best(&self, purpose);
+    confirm_best(&self, purpose, start_ms + RIVALRY_MS);
   }
   for (fk_climber *each = self.climbers; each < self.climbers + self.count; each++) {
     fk_bytes_free(&each->failing.bytes);

@@ -149,14 +149,9 @@ static long read_sources(fk_library *self, const json_t *commands, fk_strings *b
   return standard;
 }
 
-/* The folder of the tests may be among a library's include folders. */
-static void add_headers_below(const char *source, const char *folder, int depth,
-                              fk_strings *paths) {
+static void add_headers_below(const char *folder, int depth, fk_strings *paths) {
   FK_STRINGS(names);
-  if (!fk_path_within(source, folder) ||
-      !fk_has_word(folder + strlen(source), "test tests example examples")) {
-    fk_list_folder(folder, &names);
-  }
+  fk_list_folder(folder, &names);
   for (size_t i = 0; i < names.count; i++) {
     FK_AUTO char *path = fk_format("%s/%s", folder, names.items[i]);
     FK_AUTO char *cache = fk_format("%s/CMakeCache.txt", path);
@@ -165,7 +160,7 @@ static void add_headers_below(const char *source, const char *folder, int depth,
     } else if (depth < DEEPEST_FOLDER && !fk_exists(cache) &&
                !fk_has_word(names.items[i],
                             "test* example* bench* fuzz* third contrib extern* vendor* deps")) {
-      add_headers_below(source, path, depth + 1, paths);
+      add_headers_below(path, depth + 1, paths);
     }
   }
 }
@@ -210,24 +205,24 @@ static void list_public_headers(const fk_library *self, const fk_strings *beside
   FK_BYTES(scripts);
   read_install_scripts(self->tree, &scripts);
   for (size_t i = 0; i < self->folders.count; i++) {
-    add_headers_below(source, self->folders.items[i], 0, &all);
+    add_headers_below(self->folders.items[i], 0, &all);
     for (size_t k = 0; k < all.count; k++) {
       fk_strings_add_once(&names, fk_base_name(all.items[k]));
     }
   }
   size_t offered = all.count;
   for (size_t i = 0; i < self->private_folders.count; i++) {
-    add_headers_below(source, self->private_folders.items[i], 0, &all);
+    add_headers_below(self->private_folders.items[i], 0, &all);
   }
   for (size_t i = 0; i < beside->count; i++) {
-    add_headers_below(source, beside->items[i], 0, &all);
+    add_headers_below(beside->items[i], 0, &all);
   }
   bool only_generated = true;
   for (size_t i = 0; i < all.count; i++) {
     only_generated = only_generated && fk_path_within(self->tree, all.items[i]);
   }
   if (only_generated) { /* its sources may be made from its headers */
-    add_headers_below(source, source, 0, &all);
+    add_headers_below(source, 0, &all);
   }
   for (size_t i = 0; i < all.count; i++) {
     if (is_installed(fk_bytes_text(&scripts), all.items[i]) &&
@@ -242,8 +237,11 @@ static void list_public_headers(const fk_library *self, const fk_strings *beside
   }
   bool installs = public->count > 0;
   for (size_t i = 0; !installs && i < (written ? offered : all.count); i++) {
-    if (!fk_has_word(fk_path_below(self->session->project.source, all.items[i]),
-                     "internal priv private impl detail")) {
+    const char *below = fk_path_below(source, all.items[i]);
+    /* A library of headers may offer the folder of its tests too. */
+    bool is_of_tests = fk_equal(self->own, "TRUE") && self->objects.count == 0 &&
+                       fk_is_one_of(below, "test/* tests/* example/* examples/*");
+    if (!is_of_tests && !fk_has_word(below, "internal priv private impl detail")) {
       fk_strings_add(public, all.items[i]);
     }
   }

@@ -1,9 +1,8 @@
 #include "workflows/new/repository.h"
-#include "core/secrets.h"
 #include "core/words.h"
 #include "store/json.h"
-#include "support/read.h"
 #include "survey/protocol.h"
+#include "workflows/draft/examples.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,7 +16,6 @@ enum {
   MOST_FILES = 50000,
   MOST_SAMPLES = 800,
   SMALL_SAMPLE = 16 * 1024,
-  START_SIZE = 32 * 1024,
   SNIFFED = 64
 };
 
@@ -45,17 +43,6 @@ bool fk_is_project_file(const char *path) {
            "COPYING* CHANGE* Change* NEWS* AUTHORS* CONTRIBUTING*");
 }
 
-bool fk_is_large_sample(const char *path) {
-  return fk_file_size(path) > FK_LARGEST_SAMPLE;
-}
-
-void fk_read_sample(const char *path, fk_bytes *content) {
-  if (!fk_read_file(path, FK_LARGEST_SAMPLE, content, FK_IGNORED) && content->size > 0) {
-    size_t kept = fk_find_secret(content) == NULL ? FK_MIN(content->size, (size_t)START_SIZE) : 0;
-    fk_bytes_erase(content, kept, content->size - kept);
-  }
-}
-
 static char *kind_of(const char *path) {
   const char *dot = strrchr(fk_base_name(path), '.');
   unsigned char start[SNIFFED] = {0};
@@ -78,7 +65,8 @@ static char *kind_of(const char *path) {
 }
 
 static void add_file(walk *self, const char *path, size_t size) {
-  if (fk_is_one_of(fk_base_name(path), CODE " [Rr][Ee][Aa][Dd][Mm][Ee]*")) {
+  const char *below = fk_path_below(self->repository->source, path);
+  if (fk_is_one_of(below, CODE) || (strchr(below, '/') == NULL && fk_is_readme(below))) {
     fk_strings_add(&self->repository->examples, path);
   }
   if (fk_is_one_of(fk_base_name(path), CODE)) {
@@ -87,8 +75,7 @@ static void add_file(walk *self, const char *path, size_t size) {
     fk_strings_add(&self->repository->dictionaries, path);
   }
   /* CMake cannot name every file. */
-  if (size > 0 && (size <= FK_LARGEST_SAMPLE || !fk_is_project_file(path)) &&
-      strpbrk(fk_path_below(self->repository->source, path), "[];\"$\\\n") == NULL) {
+  if (size > 0 && size <= FK_LARGEST_SAMPLE && strpbrk(below, "[];\"$\\\n") == NULL) {
     self->files = fk_resize(self->files, self->count + 1, sizeof *self->files);
     self->files[self->count++] = (file){fk_copy(path), kind_of(path), size, 0, 0};
   }

@@ -10,7 +10,7 @@
 typedef struct fk_repository {
   char *source;
   fk_strings code;     /* in C or C++, with headers */
-  fk_strings examples; /* that, and each README */
+  fk_strings examples; /* that, and the README of the root */
   fk_strings dictionaries;
   fk_strings samples; /* in such an order that the first few are of all kinds */
 } fk_repository;
@@ -18,10 +18,6 @@ typedef struct fk_repository {
 /* Leaves out hidden folders, build trees, corpora with regressions, and FuzzKeep itself. */
 void fk_repository_read(fk_repository *repository, const fk_project *project);
 void fk_repository_free(fk_repository *repository);
-
-bool fk_is_large_sample(const char *path);
-/* Of a large one, it reads the start. That may be copied, so it is left out if it has a secret. */
-void fk_read_sample(const char *path, fk_bytes *content);
 
 /* Whether the name is that of something that builds or describes a project. */
 bool fk_is_project_file(const char *path);

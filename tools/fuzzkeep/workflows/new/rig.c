@@ -74,7 +74,7 @@ static void pack_samples(fk_rig *rig) {
     const char *path = rig->repository->samples.items[i];
     FK_BYTES(content);
     if (!fk_strings_has(&rig->costly, path)) {
-      fk_read_sample(path, &content);
+      fk_read_file(path, FK_LARGEST_SAMPLE, &content, FK_IGNORED);
     }
     fk_bytes_add(&content, "\n", content.size == 0); /* libFuzzer takes no empty one from us */
     fk_pack_add(&rig->all, content.data, content.size);

@@ -15,8 +15,8 @@ static bool suits_as_a_whole(const fk_trial *trial, const char *folder, size_t l
   fk_glob_folder(folder, "*", &paths);
   for (const fk_sample *each = trial->samples.items;
        each < trial->samples.items + trial->samples.count; each++) {
-    bool inside = each->usable && !fk_is_project_file(each->path) &&
-                  fk_strings_has(&paths, each->path) && !fk_is_large_sample(each->path);
+    bool inside =
+        each->usable && !fk_is_project_file(each->path) && fk_strings_has(&paths, each->path);
     passing += inside;
     deep += inside && fk_edges_beyond(&each->edges, &trial->noise) >= least;
   }

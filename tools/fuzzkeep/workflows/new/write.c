@@ -150,43 +150,20 @@ static bool write_harness(const fk_candidate *candidate, const char *path, fk_st
   return true;
 }
 
-static bool write_seed(const char *folder, const char *input, size_t size, fk_error *error) {
-  FK_AUTO char *path = fk_format("%s/%016" PRIx64, folder, fk_hash(input, size));
-  return create(path, &(fk_bytes){(char *)input, size, 0}, &(bool){false}, error);
-}
-
-/* Appends the seeds. Those that are no files yet go to `folder`, or are left out if it is NULL. */
-static bool gather_seeds(const fk_trial *trial, const char *folder, fk_strings *seeds,
-                         fk_error *error) {
-  FK_STRINGS(files);
+/* Gives each string that a trial needed a file in `folder`. */
+static bool write_strings(const fk_trial *trial, const char *folder, fk_error *error) {
   fk_trial_entry entry;
   const char *input = NULL;
-  bool ok = true;
-  fk_choose_seeds(trial, &files);
-  fk_add_missing(&files, &trial->fatal, &(fk_strings){0});
-  for (size_t i = 0; ok && i < files.count; i++) {
-    FK_BYTES(start);
-    if (!fk_is_large_sample(files.items[i])) {
-      fk_strings_add(seeds, files.items[i]);
-    } else if (folder != NULL) {
-      fk_read_sample(files.items[i], &start);
-      ok = write_seed(folder, start.data, start.size, error);
-      fk_strings_add_once(seeds, folder);
-      fk_say("Copying the start of %s to %s", fk_shown_path(files.items[i]), fk_shown_path(folder));
+  for (size_t at = 0; (input = fk_next_entry(&trial->strings.bytes, &at, &entry)) != NULL;) {
+    FK_AUTO char *path = fk_format("%s/%016" PRIx64, folder, fk_hash(input, entry.size));
+    bool created = false;
+    if (!create(path, &(fk_bytes){(char *)input, entry.size, 0}, &created, error)) {
+      return false;
     }
   }
-  if (folder == NULL || !fk_needs_strings(trial)) {
-    return ok;
-  }
-  for (size_t at = 0; ok && (input = fk_next_entry(&trial->strings.bytes, &at, &entry)) != NULL;) {
-    ok = write_seed(folder, input, entry.size, error);
-  }
-  fk_strings_add_once(seeds, folder);
-  if (ok) {
-    fk_say("Wrote %zu string%s of your sources to %s", FK_PLURAL(trial->strings.count),
-           fk_shown_path(folder));
-  }
-  return ok;
+  fk_say("Wrote %zu string%s of your sources to %s", FK_PLURAL(trial->strings.count),
+         fk_shown_path(folder));
+  return true;
 }
 
 /* A harness that could not be tried gets the seeds of the best draft for a library of its own. */
@@ -208,6 +185,7 @@ bool fk_offer(const fk_candidates *candidates, fk_candidate *candidate, bool dec
   FK_AUTO char *name = fk_target_name(candidate);
   FK_AUTO char *lists = fk_format("%s/CMakeLists.txt", session->project.source);
   FK_AUTO char *program = fk_program_command(&session->project);
+  const fk_trial *sampled = trial_for_seeds(candidates, candidate);
   __attribute__((cleanup(fk_lines_free)))
   fk_lines lines = {&candidates->repository, .candidate = candidate};
   fk_error error;
@@ -227,12 +205,14 @@ bool fk_offer(const fk_candidates *candidates, fk_candidate *candidate, bool dec
       return fk_session_misused(session, error.text);
     }
   }
-  const fk_trial *sampled = trial_for_seeds(candidates, candidate);
-  FK_AUTO char *folder = fk_format("%s/fuzz/%s_seeds", candidates->repository.source, name);
-  if (!gather_seeds(sampled, ready && (declare || candidate->function != NULL) ? folder : NULL,
-                    &lines.seeds, &error)) {
-    return fk_session_misused(session, error.text);
+  fk_choose_seeds(sampled, &lines.seeds);
+  if (ready && (declare || candidate->function != NULL) && fk_needs_strings(sampled)) {
+    fk_strings_printf(&lines.seeds, "%s/fuzz/%s_seeds", candidates->repository.source, name);
+    if (!write_strings(sampled, lines.seeds.items[lines.seeds.count - 1], &error)) {
+      return fk_session_misused(session, error.text);
+    }
   }
+  fk_add_missing(&lines.seeds, &candidate->trial.fatal, &(fk_strings){0});
   __attribute__((cleanup(fk_library_free_language))) fk_library library =
       fk_library_in(candidate->library, !fk_ends_with(lines.sources.items[0], ".c"));
   if (candidate->function == NULL) {
