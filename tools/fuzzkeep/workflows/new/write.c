@@ -180,6 +180,12 @@ static const fk_trial *trial_for_seeds(const fk_candidates *candidates,
   return &candidate->trial;
 }
 
+static void note_costly(const fk_strings *samples) {
+  FK_AUTO char *more = fk_format(" and %zu more", samples->count - 1);
+  fk_say("  note: %s%s took a trial too much time or memory for a seed; that may be a bug",
+         fk_shown_path(samples->items[0]), samples->count > 1 ? more : "");
+}
+
 bool fk_offer(const fk_candidates *candidates, fk_candidate *candidate, bool declare) {
   fk_session *session = candidates->rig.session;
   FK_AUTO char *name = fk_target_name(candidate);
@@ -222,11 +228,8 @@ bool fk_offer(const fk_candidates *candidates, fk_candidate *candidate, bool dec
     fk_say("  note: %s %s%s", fk_shown_path(lines.sources.items[0]), candidate->trial.why,
            candidate->trial.grade >= FK_UNUSABLE ? WHOSE_FAULT : "");
   }
-  const fk_strings *costly = &sampled->costly;
-  if (ready && costly->count > 0) {
-    FK_AUTO char *more = fk_format(" and %zu more", costly->count - 1);
-    fk_say("  note: %s%s took a trial too much time or memory for a seed; that may be a bug",
-           fk_shown_path(costly->items[0]), costly->count > 1 ? more : "");
+  if (ready && sampled->costly.count > 0) {
+    note_costly(&sampled->costly);
   }
   lines.library = &library;
   bool failed = declare && ready && !fk_declare_target(session, lists, &lines, &error);
