@@ -1626,3 +1626,21 @@ int LLVMFuzzerTestOneInput(const char *data, long size) { parse(data, size); ret
   fuzzkeep new --write
   expect_output 'Added these lines.*add_fuzz_target\(slow .* SEEDS data/sample\)'
 }
+
+test_a_parser_without_parameters_follows_the_call_that_stores_the_input() {
+  put lib.h 'void calc_set_input(const char *text);\nint calc_parse(void);\nint calc_load_defaults(void);\n'
+  put lib.c "#include <stdlib.h>\nstatic volatile int seen;\nstatic const char *rest;
+void calc_set_input(const char *text) { for (rest = text; *rest == 32; rest++) switch (rest[1]) { $(cases_of 1 6) } }
+int calc_load_defaults(void) { for (int i = 0; i < 30; i++) switch (seen = i) { $(cases_of 1 30) } return 0; }
+int calc_parse(void) {
+  for (; *rest; rest++) switch (*rest) { $(cases_of 1 12) case 13: if (getenv(\"BUG\")) abort(); }
+  return 0;
+}"
+  put data/sample "$(printf '\\%03o' {1..13})"
+  project <<<'add_library(lib lib.c)'
+  configure
+  fuzzkeep new --write
+  build
+  expect_sample_shows_bug calc_set_input
+  refute grep -q calc_load_defaults fuzz/calc_set_input_fuzz.c
+}

@@ -285,7 +285,7 @@ static void write_steps(fk_draft *draft) {
     size_t objects = draft->object_count;
     size_t calls = draft->call_count + 1;
     bool is_entry = function == draft->outline->entry;
-    draft->follows = is_entry;
+    draft->follows = is_entry || fk_parses_state(function);
     bool nests = write_call(draft, function, is_entry);
     for (size_t i = objects; i < draft->object_count; i++) {
       draft->follows |= is_used(draft, &draft->objects[i]);

@@ -41,6 +41,12 @@ static inline bool fk_is_step(const fk_outline *outline, const fk_function *func
   return fk_position_of(outline, function) < outline->count;
 }
 
+/* A parser without parameters can only have its input from the library's own state. */
+static inline bool fk_parses_state(const fk_function *function) {
+  return function->hints & FK_HINT_PARSES && function->parameter_count == 0 &&
+         function->calling == FK_CALL_PLAIN;
+}
+
 /* Whether the last step is named as a parser. */
 static inline bool fk_ends_in_parser(const fk_outline *outline) {
   return (outline->steps[outline->count - 1]->hints & FK_HINT_PARSES) != 0;

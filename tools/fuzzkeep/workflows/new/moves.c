@@ -166,8 +166,8 @@ static size_t step_to_precede(const fk_draft *draft, const fk_function *function
 }
 
 /* A function may come last if it takes one of the draft's objects. So may a parser that the
- * examples call next, whose object may be made of one. A setter may also come before the step for
- * which its object is made. */
+ * examples call next, whose object may be made of one, or a larger one without parameters. A setter
+ * may also come before the step for which its object is made. */
 static void list_steps(const fk_draft *draft, fk_grade grade, fk_moves *moves) {
   const fk_outline *outline = draft->outline;
   const fk_function *last = outline->steps[outline->count - 1];
@@ -179,6 +179,7 @@ static void list_steps(const fk_draft *draft, fk_grade grade, fk_moves *moves) {
     }
     bool follows =
         takes_an_object(draft, each) ||
+        (fk_parses_state(each) && each->code_size > last->code_size) ||
         (each->hints & FK_HINT_PARSES && fk_follows_in_examples(draft->examples, last, each) > 0);
     size_t precedes = sets ? step_to_precede(draft, each) : outline->count;
     if ((follows || precedes < outline->count) &&
