@@ -1644,3 +1644,34 @@ int calc_parse(void) {
   expect_sample_shows_bug calc_set_input
   refute grep -q calc_load_defaults fuzz/calc_set_input_fuzz.c
 }
+
+test_a_parser_that_shows_nothing_at_first_gets_a_long_search_and_a_header_may_need_another() {
+  put include/aid.h 'API RESULT doc_aid(void);\n'
+  put include/doc.h '#include <stddef.h>\n#define API extern\ntypedef struct doc *RESULT;
+API RESULT doc_load(const char *text);\nAPI void doc_unload(RESULT self);\n'
+  put lib.c "#include \"doc.h\"\n#include <stdlib.h>\nstatic volatile int seen, calls;
+void doc_unload(RESULT self) { free(self); }
+RESULT doc_load(const char *text) {
+  switch (++calls > 10000 ? *text : 0) { $(cases_of 1 30) }
+  return calls > 2000000000 ? malloc(1) : NULL;
+}"
+  project <<<'add_library(lib lib.c)
+target_include_directories(lib PUBLIC include)'
+  configure
+  fuzzkeep new --write
+  expect_output 'Added these lines.*add_fuzz_target\(doc_load '
+  expect grep -q 'doc_unload(' fuzz/doc_load_fuzz.c
+}
+
+test_a_parser_that_takes_the_input_itself_is_not_put_behind_another_call() {
+  put lib.h '#include <stdio.h>\nint header_parse(FILE *file);\nvoid doc_parse(FILE *file);\n'
+  put lib.c "#include \"lib.h\"\nstatic volatile int seen;
+int header_parse(FILE *file) { for (int i = 0; i < 4; i++) switch (getc(file)) { $(cases_of 1 3) default: return 1; } return 0; }
+void doc_parse(FILE *file) { rewind(file); if (getc(file) == 1) for (int byte; (byte = getc(file)) >= 0;) switch (byte) { $(cases_of 1 200) } }"
+  put README '    header_parse(file);\n    doc_parse(file);\n'
+  put data/sample "$(printf '\\%03o' 1 {1..200})"
+  project <<<'add_library(lib lib.c)'
+  configure
+  fuzzkeep new --write
+  expect_output 'add_fuzz_target\(doc_parse '
+}

@@ -134,7 +134,7 @@ unsigned fk_hints_of(const char *name) {
       {FK_HINT_INITIALIZES, "init initiali[sz]e default*"},
       {FK_HINT_SETS, "set setup enable support add register"},
       {FK_HINT_FREES, "decref unref put free delete destroy release dispose close cleanup deinit "
-                      "fini finalize clear end done"},
+                      "fini finalize clear end done unload"},
       {FK_HINT_PRIVATE, "private priv internal impl unsafe unchecked"}};
   unsigned hints = name[0] == '_' ? FK_HINT_PRIVATE : 0;
   for (size_t i = 0; i < FK_COUNT(table); i++) {

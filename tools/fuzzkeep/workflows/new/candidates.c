@@ -91,7 +91,8 @@ double fk_worth(const fk_candidate *candidate) {
              ? worth
              : worth * share_of_new_code(function) * fk_speed_of(candidate->intake) *
                    weight_of_name(candidate->library, function) *
-                   (fk_has_parser(&candidate->outline) && trial->reach >= FK_LEAST_REACH ? 2 : 1);
+                   (fk_has_parser(&candidate->outline) && trial->reach >= FK_LEAST_REACH ? 2 : 1) /
+                   (1 + 0.2 * (double)candidate->outline.count);
 }
 
 /* An encoder takes many edges on any bytes, and a decoder few until it has a seed. */

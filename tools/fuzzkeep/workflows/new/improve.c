@@ -160,6 +160,21 @@ static void confirm(fk_contest *self, fk_climber *owner) {
   owner->confirmed = true;
 }
 
+/* Without a sample, a short search may not get past a format's magic number. */
+static void search_largest_parser(fk_contest *self) {
+  fk_climber *largest = NULL;
+  for (fk_climber *each = self->climbers; each < self->climbers + self->count; each++) {
+    const fk_candidate *candidate = each->candidate;
+    if (candidate->trial.grade >= FK_FINDS && fk_has_parser(&candidate->outline) &&
+        (largest == NULL || candidate->trial.code_size > largest->candidate->trial.code_size)) {
+      largest = each;
+    }
+  }
+  if (largest != NULL && largest->candidate->trial.reach < FK_LEAST_REACH) {
+    confirm(self, largest);
+  }
+}
+
 static size_t edges_of(const fk_trial *trial, const char *path) {
   for (size_t i = 0; i < trial->samples.count; i++) {
     if (fk_equal(trial->samples.items[i].path, path)) {
@@ -257,6 +272,7 @@ void fk_improve(fk_candidates *candidates, fk_purpose purpose) {
     restore_displaced(&self);
   }
   if (self.count > 0 && purpose != FK_TO_LIST) {
+    search_largest_parser(&self);
     confirm_best(&self, purpose, start_ms + RIVALRY_MS);
   }
   for (fk_climber *each = self.climbers; each < self.climbers + self.count; each++) {

@@ -85,6 +85,7 @@ bool fk_library_syntax(const fk_library *library, json_t **dump, fk_error *error
   FK_AUTO char *source = fk_format("%s/public.h", library->session->run.folder);
   FK_STRINGS(system_lines);
   FK_STRINGS(lines);
+  FK_STRINGS(late); /* a header that includes nothing may need another before it */
   const char *header = NULL;
   json_t *included = NULL;
   fk_strings_add(&system_lines, "#include <stddef.h>\n#include <stdint.h>\n#include <stdio.h>\n");
@@ -94,9 +95,11 @@ bool fk_library_syntax(const fk_library *library, json_t **dump, fk_error *error
   json_object_foreach(library->headers, header, included) {
     add_system_includes(library, header, included, &system_lines);
     if (!is_included_by_another(library, header)) {
-      fk_strings_printf(&lines, "#include \"%s\"\n", header);
+      fk_strings_printf(json_object_size(included) > 1 ? &lines : &late, "#include \"%s\"\n",
+                        header);
     }
   }
+  fk_strings_add_all(&lines, &late);
   FK_COMMAND(precompile);
   FK_COMMAND(clang);
   fk_library_command(library, &library->private_folders, &precompile);
