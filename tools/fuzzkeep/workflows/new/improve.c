@@ -160,8 +160,9 @@ static void confirm(fk_contest *self, fk_climber *owner) {
   owner->confirmed = true;
 }
 
-/* Without a sample, a short search may not get past a format's magic number. */
-static void search_largest_parser(fk_contest *self) {
+/* The largest parser, if it has reached little: without a sample, a short search may not get past a
+ * format's magic number. Or else NULL. */
+static fk_climber *shallow_parser(const fk_contest *self) {
   fk_climber *largest = NULL;
   for (fk_climber *each = self->climbers; each < self->climbers + self->count; each++) {
     const fk_candidate *candidate = each->candidate;
@@ -170,9 +171,7 @@ static void search_largest_parser(fk_contest *self) {
       largest = each;
     }
   }
-  if (largest != NULL && largest->candidate->trial.reach < FK_LEAST_REACH) {
-    confirm(self, largest);
-  }
+  return largest != NULL && largest->candidate->trial.reach < FK_LEAST_REACH ? largest : NULL;
 }
 
 static size_t edges_of(const fk_trial *trial, const char *path) {
@@ -238,7 +237,9 @@ static void confirm_best(fk_contest *self, fk_purpose purpose, uint64_t deadline
     if (purpose == FK_TO_CHOOSE && fk_best_climber(self)->confirmed) {
       pass_over_side_roads(self->candidates);
     }
-    fk_climber *next = next_to_confirm(self, turn <= MOST_RIVALS && fk_now_ms() < deadline_ms);
+    bool has_time = fk_now_ms() < deadline_ms;
+    fk_climber *next = turn == 1 ? shallow_parser(self) : NULL;
+    next = next != NULL ? next : next_to_confirm(self, turn <= MOST_RIVALS && has_time);
     if (next == NULL) {
       break;
     }
@@ -246,7 +247,7 @@ static void confirm_best(fk_contest *self, fk_purpose purpose, uint64_t deadline
     confirm(self, next);
     fk_grade grade = next->candidate->trial.grade;
     if (grade < before && (grade != FK_FINDS || next->candidate->trial.fatal.count == 0) &&
-        turn <= MOST_REPAIRS && fk_now_ms() < deadline_ms) {
+        turn <= MOST_REPAIRS && has_time) {
       repair(self, next);
     }
   }
@@ -272,7 +273,6 @@ void fk_improve(fk_candidates *candidates, fk_purpose purpose) {
     restore_displaced(&self);
   }
   if (self.count > 0 && purpose != FK_TO_LIST) {
-    search_largest_parser(&self);
     confirm_best(&self, purpose, start_ms + RIVALRY_MS);
   }
   for (fk_climber *each = self.climbers; each < self.climbers + self.count; each++) {
