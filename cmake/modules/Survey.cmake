@@ -110,6 +110,10 @@ function(_fuzzkeep_survey_library library own hands_on)
     set_target_properties(
       fuzzkeep_probe_${library} PROPERTIES EXPORT_COMPILE_COMMANDS ON UNITY_BUILD OFF
                                            CXX_SCAN_FOR_MODULES OFF)
+    # The drafts are linked by its command, but in another folder.
+    set_target_properties(
+      fuzzkeep_probe_${library} PROPERTIES BUILD_RPATH_USE_ORIGIN OFF SKIP_BUILD_RPATH OFF
+                                           BUILD_WITH_INSTALL_RPATH OFF)
   endif()
   if(own)
     add_dependencies(fuzzkeep_survey_fuzz_harness fuzzkeep_survey_${library}_fuzz_harness)

@@ -1072,6 +1072,7 @@ template <class Char> struct Ini {
 };
 template <class Output> void decode(const char *text, Output *out) { if (*text == 1) out->append(text); }
 template <class IStream> void load(IStream &in) { if (in.get() == 1) seen = 3; }
+template <class Stream> void decode_to(const char *text, Stream &out) { if (*text == 1) out << text; }
 inline void scan(std::string_view text) { for (auto at = text.data(); *at; at++) if (*at == 1) seen = 2; }
 END
   put examples/use.cpp 'int main() { Ini<char> ini; }\n'
@@ -1080,7 +1081,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   set(CMAKE_CXX_FLAGS -stdlib=libc++)
 endif()'
   configure
-  expect_ready 'Ini<char>::parse' scan decode load
+  expect_ready 'Ini<char>::parse' scan decode decode_to load
+  fuzzkeep new --function decode
+  expect_output 'note: it tests the template only with a std::string as out'
   adopt scan
   cases
   expect_case scan/@empty Passed
@@ -1465,7 +1468,8 @@ END
   put Readme.md 'Use it so:\n\n    doc_parse(self, text, "#", size, counts);\n'
   put exports '{ global: doc_new; doc_free; doc_parse; doc_lookup; doc_is_init; local: *; };\n'
   put data/sample '\001'
-  project <<<"add_library(lib SHARED lib.c compat/empty.c)
+  project <<<"set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+add_library(lib SHARED lib.c compat/empty.c)
 target_include_directories(lib PUBLIC include)
 target_link_options(lib PRIVATE -Wl,--version-script=$PWD/exports)"
   configure
@@ -1674,4 +1678,31 @@ void doc_parse(FILE *file) { rewind(file); if (getc(file) == 1) for (int byte; (
   configure
   fuzzkeep new --write
   expect_output 'add_fuzz_target\(doc_parse '
+}
+
+test_a_base_header_comes_first_and_neither_a_test_helper_nor_a_guessed_length_spoils_the_target() {
+  put include/core.h 'typedef struct doc doc;\ndoc *doc_parse(const char *text, const char *mark, int field_size);
+int doc_load_builtin(void);\n'
+  put include/tree.h '#include <stddef.h>\nsize_t doc_size(const doc *self);\nvoid doc_free(doc *self);\n'
+  put tests/help.h "static volatile int seen;
+static inline void parse_expected(const char *text) { for (; *text; text++) switch (*text) { $(cases_of 1 120) } }"
+  put lib.c "#include \"core.h\"\n#include <stdlib.h>\nstatic volatile int seen;\nstruct doc { void *more; };
+int doc_load_builtin(void) { for (int i = 0; i < 60; i++) switch (seen = i) { $(cases_of 1 60) } return 0; }
+void doc_free(doc *self) { free(self->more), free(self); }
+doc *doc_parse(const char *text, const char *mark, int field_size) {
+  for (int i = 0; text[i] && i < field_size; i++) switch (text[i]) { $(cases_of 1 30) case 31: if (getenv(\"BUG\")) abort(); }
+  doc *self = *text == 1 ? malloc(sizeof *self) : NULL;
+  if (self) self->more = malloc(1);
+  return self;
+}"
+  put README '    doc_parse(text, ";", 256);\n    doc_load_builtin();\n'
+  put data/sample "$(printf '\\%03o' {1..120})"
+  project <<<'add_library(lib lib.c)
+target_include_directories(lib PUBLIC include tests)'
+  configure
+  fuzzkeep new --write
+  expect_output 'Added these lines.*add_fuzz_target\(doc_parse '
+  expect_sample_shows_bug doc_parse
+  expect grep -q 'doc_free(' fuzz/doc_parse_fuzz.c
+  refute grep -q doc_load_builtin fuzz/doc_parse_fuzz.c
 }

@@ -74,13 +74,16 @@ typedef struct place {
 } place;
 
 /* What a template leaves open and changes is taken for a stream, or else for a string. */
-static void settle_open_type(fk_type *type) {
+static void settle_open_type(fk_parameter *parameter) {
+  fk_type *type = &parameter->type;
   if (type->base == FK_TYPE_UNKNOWN && !type->constant && !type->temporary &&
       type->pointers + type->reference == 1 &&
       type->name[strspn(type->name, FK_NAME_CHARACTERS)] == '\0') {
-    type->base = !fk_has_word(type->name, "*stream")         ? FK_TYPE_STRING
-                 : fk_has_word(type->name, "o out* ostream") ? FK_TYPE_OSTREAM
-                                                             : FK_TYPE_ISTREAM;
+    parameter->is_open = true;
+    type->base = !fk_has_word(type->name, "*stream") ? FK_TYPE_STRING
+                 : fk_has_word(type->name, "o out* ostream") || fk_has_word(parameter->name, "out*")
+                     ? FK_TYPE_OSTREAM
+                     : FK_TYPE_ISTREAM;
   }
 }
 
@@ -97,10 +100,10 @@ static bool read_children(const place *at, const json_t *node, fk_function *func
       *parameter =
           (fk_parameter){fk_json_get_text(child, "name"),
                          fk_resolve_type(at->api, json_object_get(child, "type"), at->scope),
-                         fk_set_has(child, "init"), false};
+                         .has_default = fk_set_has(child, "init")};
       parameter->type.wrapped &= !parameter->type.shared;
       if (function->is_template) {
-        settle_open_type(&parameter->type);
+        settle_open_type(parameter);
       }
       parameter->is_array =
           parameter->type.pointers > 0 && ends_in_bracket(child, &source, function->header);

@@ -46,6 +46,7 @@ typedef struct fk_parameter {
   fk_type type;
   bool has_default;
   bool is_array; /* it is written with brackets */
+  bool is_open;  /* a template leaves its type open, so that is a guess */
 } fk_parameter;
 
 enum {

@@ -35,6 +35,12 @@ static const char *pass_number(fk_call *call, size_t index) {
   FK_STRINGS(values);
   FK_STRINGS(options);
   list_known(call, index, &options);
+  if (index > 0 && call->arguments[index - 1][0] == '"' &&
+      fk_has_length(call->function, index - 1)) {
+    fk_strings_add_once(&options,
+                        fk_text(draft, "%zu", strlen(call->arguments[index - 1]) - strlen("\"\"")));
+    return choose(call, index, &options);
+  }
   if (type->base == FK_TYPE_ENUM) {
     fk_enumerators(type, &values);
   } else {
@@ -201,6 +207,10 @@ static const char *pass_output(fk_call *call, size_t index) {
     }
     return way;
   }
+  if (parameter->is_open) {
+    fk_strings_printf(&draft->notes, "it tests the template only with a %s as %s", spelled,
+                      parameter->name);
+  }
   fk_type held = parameter->type;
   held.pointers -= !held.reference;
   held.reference = false;
@@ -227,10 +237,6 @@ const char *fk_find_argument(fk_call *call, size_t index) {
   bool value = type->pointers == 0 && (!type->reference || type->constant || type->temporary);
   if (type->base == FK_TYPE_RECORD && type->pointers + type->reference <= 1 && !type->wrapped) {
     return pass_record(call, index);
-  }
-  if (index > 0 && call->arguments[index - 1][0] == '"' &&
-      fk_has_length(call->function, index - 1)) {
-    return fk_text(draft, "%zu", strlen(call->arguments[index - 1]) - strlen("\"\""));
   }
   if (value && type->base >= FK_TYPE_CHAR && type->base <= FK_TYPE_ENUM) {
     return pass_number(call, index);

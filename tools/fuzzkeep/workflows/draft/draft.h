@@ -8,6 +8,7 @@
 #ifndef FUZZKEEP_WORKFLOWS_DRAFT_DRAFT_H
 #define FUZZKEEP_WORKFLOWS_DRAFT_DRAFT_H
 
+#include "core/words.h"
 #include "workflows/draft/api.h"
 
 enum {
@@ -43,7 +44,7 @@ static inline bool fk_is_step(const fk_outline *outline, const fk_function *func
 
 /* A parser without parameters can only have its input from the library's own state. */
 static inline bool fk_parses_state(const fk_function *function) {
-  return function->hints & FK_HINT_PARSES && function->parameter_count == 0 &&
+  return fk_has_word(function->name, "*parse") && function->parameter_count == 0 &&
          function->calling == FK_CALL_PLAIN;
 }
 

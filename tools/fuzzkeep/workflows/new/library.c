@@ -3,6 +3,7 @@
 #include "core/words.h"
 #include "instrument/flags.h"
 #include "output/console.h"
+#include "run/signals.h"
 #include "store/commands.h"
 #include "support/read.h"
 
@@ -238,9 +239,9 @@ static void list_public_headers(const fk_library *self, const fk_strings *beside
   bool installs = public->count > 0;
   for (size_t i = 0; !installs && i < (written ? offered : all.count); i++) {
     const char *below = fk_path_below(source, all.items[i]);
-    /* A library of headers may offer the folder of its tests too. */
-    bool is_of_tests = fk_equal(self->own, "TRUE") && self->objects.count == 0 &&
-                       fk_is_one_of(below, "test/* tests/* example/* examples/*");
+    /* A library may offer the folder of its tests too. */
+    bool is_of_tests =
+        fk_equal(self->own, "TRUE") && fk_is_one_of(below, "test/* tests/* example/* examples/*");
     if (!is_of_tests && !fk_has_word(below, "internal priv private impl detail")) {
       fk_strings_add(public, all.items[i]);
     }
@@ -338,7 +339,7 @@ static void read_headers(fk_library *self, const fk_strings *public) {
       fk_set_add(fk_json_member(self->headers, included.items[0], json_object), included.items[k]);
     }
   }
-  if (unread.count > json_object_size(self->headers)) {
+  if (unread.count > json_object_size(self->headers) && fk_interrupts() == 0) {
     fk_command_add(&compiler, "-E", "-o", "/dev/null", unread.items[0], NULL);
     fk_command_run(&compiler, FK_IGNORED);
     FK_AUTO char *error = fk_first_error(fk_bytes_text(&compiler.output));

@@ -52,6 +52,26 @@ static bool write_lines(const char *path, const fk_strings *lines, fk_error *err
   return fk_write_file(path, &(fk_bytes){text, strlen(text), 0}, FK_SCRATCH, error);
 }
 
+/* A header that includes nothing may be the base of the others, or need one of them before it. */
+static bool write_includes(const fk_library *self, const char *path, bool bare_last,
+                           fk_error *error) {
+  FK_STRINGS(lines);
+  FK_STRINGS(last);
+  FK_BYTES(definitions);
+  const char *header = NULL;
+  json_t *included = NULL;
+  fk_library_print_definitions(self, &definitions);
+  fk_strings_add(&lines, fk_bytes_text(&definitions));
+  json_object_foreach(self->headers, header, included) {
+    if (!is_included_by_another(self, header)) {
+      fk_strings_printf(bare_last && json_object_size(included) == 1 ? &last : &lines,
+                        "#include \"%s\"\n", header);
+    }
+  }
+  fk_strings_add_all(&lines, &last);
+  return write_lines(path, &lines, error);
+}
+
 typedef struct sieve {
   fk_bytes line; /* so far */
   size_t depth;  /* the indentation of the members that are being dropped, or 0 */
@@ -84,22 +104,12 @@ bool fk_library_syntax(const fk_library *library, json_t **dump, fk_error *error
   FK_AUTO char *precompiled = fk_format("%s.pch", system);
   FK_AUTO char *source = fk_format("%s/public.h", library->session->run.folder);
   FK_STRINGS(system_lines);
-  FK_STRINGS(lines);
-  FK_STRINGS(late); /* a header that includes nothing may need another before it */
   const char *header = NULL;
   json_t *included = NULL;
   fk_strings_add(&system_lines, "#include <stddef.h>\n#include <stdint.h>\n#include <stdio.h>\n");
-  FK_BYTES(definitions);
-  fk_library_print_definitions(library, &definitions);
-  fk_strings_add(&lines, fk_bytes_text(&definitions));
   json_object_foreach(library->headers, header, included) {
     add_system_includes(library, header, included, &system_lines);
-    if (!is_included_by_another(library, header)) {
-      fk_strings_printf(json_object_size(included) > 1 ? &lines : &late, "#include \"%s\"\n",
-                        header);
-    }
   }
-  fk_strings_add_all(&lines, &late);
   FK_COMMAND(precompile);
   FK_COMMAND(clang);
   fk_library_command(library, &library->private_folders, &precompile);
@@ -107,16 +117,24 @@ bool fk_library_syntax(const fk_library *library, json_t **dump, fk_error *error
                  precompiled, "-Xclang", "-fallow-pch-with-compiler-errors", NULL);
   fk_library_command(library, &library->private_folders, &clang);
   fk_command_add(&clang, "-include-pch", precompiled, "-Xclang", "-fallow-pch-with-compiler-errors",
-                 "-fsyntax-only", "-ferror-limit=0", "-Xclang", "-ast-dump=json", source, NULL);
+                 "-fsyntax-only", source, NULL);
+  FK_COMMAND(check);
+  check.directory = clang.directory;
+  check.timeout_ms = clang.timeout_ms;
+  fk_strings_add_all(&check.arguments, &clang.arguments);
+  fk_command_add(&clang, "-ferror-limit=0", "-Xclang", "-ast-dump=json", NULL);
   sieve state = {0};
   clang.parsed = true;
   clang.sift = sift;
   clang.sieve = &state;
-  if (!write_lines(system, &system_lines, error) || !write_lines(source, &lines, error)) {
+  if (!write_lines(system, &system_lines, error) || !write_includes(library, source, true, error)) {
+    return false;
+  }
+  fk_command_run(&precompile, error);
+  if (!fk_command_run(&check, FK_IGNORED) && !write_includes(library, source, false, error)) {
     return false;
   }
   /* One header's error does not spoil the declarations of the others. */
-  fk_command_run(&precompile, error);
   fk_command_run(&clang, error);
   sift(&state, "\n", 1, &clang.output);
   fk_bytes_free(&state.line);
