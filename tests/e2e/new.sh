@@ -1406,6 +1406,7 @@ target_include_directories(doc INTERFACE .)'
 int LLVMFuzzerTestOneInput(const char *data, long size) { return size > 0 && doc_parse((char[]){*data, 0}); }\n'
   configure
   fuzzkeep new --write
+  expect_status 0
   expect_output 'were not added.*add_fuzz_target\(refused .* Added these lines.*add_fuzz_target\(doc_parse '
   build
   expect_sample_shows_bug doc_parse

@@ -44,8 +44,8 @@ static inline bool fk_is_step(const fk_outline *outline, const fk_function *func
 
 /* A parser without parameters can only have its input from the library's own state. */
 static inline bool fk_parses_state(const fk_function *function) {
-  return fk_has_word(function->name, "*parse") && function->parameter_count == 0 &&
-         function->calling == FK_CALL_PLAIN;
+  return function->parameter_count == 0 && function->calling == FK_CALL_PLAIN &&
+         fk_has_word(function->name, "*parse");
 }
 
 /* Whether the last step is named as a parser. */

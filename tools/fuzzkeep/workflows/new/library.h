@@ -77,6 +77,10 @@ char *fk_library_include(const fk_library *library, const char *path);
 void fk_library_add_includes(const fk_library *library, const fk_strings *paths,
                              fk_strings *includes);
 
+/* public.c: appends those that the project installs; or else those that a harness finds; or else
+ * those in the folders `beside` its sources. */
+void fk_list_public_headers(const fk_library *self, const fk_strings *beside, fk_strings *public);
+
 /* syntax.c: sets `dump` to clang's syntax tree of the public headers, without that of the system's.
  */
 bool fk_library_syntax(const fk_library *library, json_t **dump, fk_error *error);

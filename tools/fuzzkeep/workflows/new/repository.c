@@ -66,10 +66,11 @@ static char *kind_of(const char *path) {
 
 static void add_file(walk *self, const char *path, size_t size) {
   const char *below = fk_path_below(self->repository->source, path);
-  if (fk_is_one_of(below, CODE) || (strchr(below, '/') == NULL && fk_is_readme(below))) {
+  bool is_code = fk_is_one_of(fk_base_name(path), CODE);
+  if (is_code || (strchr(below, '/') == NULL && fk_is_readme(below))) {
     fk_strings_add(&self->repository->examples, path);
   }
-  if (fk_is_one_of(fk_base_name(path), CODE)) {
+  if (is_code) {
     fk_strings_add(&self->repository->code, path);
   } else if (fk_ends_with(path, ".dict")) {
     fk_strings_add(&self->repository->dictionaries, path);
