@@ -1701,9 +1701,23 @@ doc *doc_parse(const char *text, const char *mark, int field_size) {
   project <<<'add_library(lib lib.c)
 target_include_directories(lib PUBLIC include tests)'
   configure
-  fuzzkeep new --write
+  fuzzkeep new --write --json report.json
+  expect_json 'all(.candidates[]; .function != "parse_expected")'
   expect_output 'Added these lines.*add_fuzz_target\(doc_parse '
   expect_sample_shows_bug doc_parse
   expect grep -q 'doc_free(' fuzz/doc_parse_fuzz.c
+  refute grep -q doc_load_builtin fuzz/doc_parse_fuzz.c
+}
+
+test_a_loader_without_parameters_does_not_follow_a_parser_that_has_succeeded() {
+  put lib.h 'int doc_parse(const char *text);\nint doc_load_builtin(void);\n'
+  put lib.c "static volatile int seen;
+int doc_parse(const char *text) { if (*text != 1) return -1; while (*++text) switch (*text) { $(cases_of 2 20) } return 0; }
+int doc_load_builtin(void) { for (int i = 0; i < 60; i++) switch (seen = i) { $(cases_of 1 60) } return 0; }"
+  put data/sample "$(printf '\\%03o' {1..20})"
+  project <<<'add_library(lib lib.c)'
+  configure
+  fuzzkeep new --write
+  expect grep -q 'doc_parse(' fuzz/doc_parse_fuzz.c
   refute grep -q doc_load_builtin fuzz/doc_parse_fuzz.c
 }
