@@ -179,6 +179,11 @@ macro(build_tree)
   if(flavor STREQUAL "capture" AND NOT failure)
     build_tests()
   endif()
+  # An installed file's time is cut to the second. So a change in this second would look older than
+  # what was just built, and be missed for good.
+  if(externals)
+    execute_process(COMMAND "${CMAKE_COMMAND}" -E sleep 1)
+  endif()
 endmacro()
 
 # Builds what it can of the default target.

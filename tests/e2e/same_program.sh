@@ -162,6 +162,22 @@ test_an_external_cmake_project_is_instrumented() {
   expect_output 'warning: magic is prebuilt'
 }
 
+test_a_change_to_an_external_project_in_the_second_of_the_last_link_is_built() {
+  external_project 'CMAKE_ARGS "-DCMAKE_INSTALL_PREFIX=${DEPS_ROOT}"' '${DEPS_ROOT}/lib/libmagic.a'
+  put next_second.sh 'now=$(date +%s)\nwhile [ "$(date +%s)" = "$now" ]; do sleep 0.01; done\n'
+  printf '\n%s\n' 'add_custom_command(TARGET t_fuzz_harness PRE_LINK COMMAND sh "${CMAKE_SOURCE_DIR}/next_second.sh")' \
+    >>fuzz/CMakeLists.txt
+  cp "$FK_ROOT"/harnesses/examples/magic_fixed.c lib/magic.c
+  put corpus/t/crash-1 'Go!?'
+  configure
+  build
+  cases
+  expect_case t/crash-1 Passed
+  cp "$FK_ROOT"/harnesses/examples/magic_buggy.c lib/magic.c
+  cases
+  expect_case t/crash-1 Failed
+}
+
 test_an_external_project_that_installs_into_the_source_tree_stays_the_users() {
   external_project 'CMAKE_ARGS "-DCMAKE_INSTALL_PREFIX=${CMAKE_SOURCE_DIR}/prefix"' \
     '${CMAKE_SOURCE_DIR}/prefix/lib/libmagic.a'
