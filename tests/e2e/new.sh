@@ -752,6 +752,35 @@ END
   expect_output 'No draft works as it is.* fails on arbitrary bytes'
 }
 
+test_a_crash_on_the_only_sample_is_not_evaded_by_another_argument() {
+  put lib.h 'typedef enum { STRICT, LOOSE } mode;
+int row_parse(const char *text, const char *mark, int field_size);
+int cell_parse(const char *text, mode how);\nint word_parse(const char *text, int limit);\n'
+  cat >lib.c <<END
+#include "lib.h"
+#include <stdlib.h>
+static volatile int seen;
+static int scan(const char *text, int most, int fails) {
+  int i = 0;
+  if (*text == 1) for (; text[i] && i < most; i++) switch (text[i]) { $(cases_of 1 60) }
+  return !fails || i < 60 || text[59] != 60 ? i : (abort(), 0);
+}
+int row_parse(const char *text, const char *mark, int field_size) { return scan(text, 99, field_size > 100); }
+int cell_parse(const char *text, mode how) { return scan(text, 99, how == STRICT); }
+int word_parse(const char *text, int limit) { return scan(text, limit, 1); }
+END
+  put README '    row_parse(text, ";", 256);\n'
+  put data/sample "$(printf '\\%03o' {1..60})"
+  project <<<'add_library(lib lib.c)'
+  configure
+  local function
+  for function in row_parse cell_parse word_parse; do
+    fuzzkeep new --function "$function"
+    expect_output "^(  note: fuzz/${function}_fuzz.c|  - it) fails on .*abort"
+  done
+  expect grep -q '";", 256' fuzz/row_parse_fuzz.c
+}
+
 test_what_crashes_on_one_file_and_works_on_others_is_kept_and_the_file_is_a_seed() {
   put lib.h 'typedef struct doc doc;\ndoc *doc_parse(const char *text);\nvoid doc_free(doc *self);
 void doc_walk(doc *self);\nvoid doc_misuse(doc *self);\nint tag_parse(const char *text);\n'

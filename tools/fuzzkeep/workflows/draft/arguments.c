@@ -11,19 +11,20 @@ enum {
   ITEMS_A_BYTE = 16
 };
 
-static const char *choose(fk_call *call, size_t index, const fk_strings *options) {
+static const char *choose(fk_call *call, size_t index, const fk_strings *options, fk_options kind) {
   fk_draft *draft = call->draft;
   const char *label = fk_text(draft, "%s %zu", call->function->symbol, index);
-  const char *way = options->items[fk_choose(draft, label, options, false)];
+  const char *way = options->items[fk_choose(draft, label, options, kind)];
   return fk_text(draft, "%s", fk_equal(way, "default") ? "" : way);
 }
 
 /* The options that any parameter has first. */
-static void list_known(fk_call *call, size_t index, fk_strings *options) {
+static fk_options list_known(fk_call *call, size_t index, fk_strings *options) {
   const fk_function *function = call->function;
   fk_strings_add_many(options, function->parameters[index].has_default ? "default" : NULL, NULL);
   fk_constants_in_examples(call->draft->examples, function,
                            index - (function->calling == FK_CALL_METHOD), options);
+  return options->count > 0 ? FK_VALUES : FK_GUESSES;
 }
 
 /* With "each", the input's size picks the value. So a sample is still passed whole. */
@@ -34,12 +35,12 @@ static const char *pass_number(fk_call *call, size_t index) {
   bool is_bool = type->base == FK_TYPE_BOOL && draft->api->cxx;
   FK_STRINGS(values);
   FK_STRINGS(options);
-  list_known(call, index, &options);
+  fk_options kind = list_known(call, index, &options);
   if (index > 0 && call->arguments[index - 1][0] == '"' &&
       fk_has_length(call->function, index - 1)) {
     fk_strings_add_once(&options,
                         fk_text(draft, "%zu", strlen(call->arguments[index - 1]) - strlen("\"\"")));
-    return choose(call, index, &options);
+    return choose(call, index, &options, kind);
   }
   if (type->base == FK_TYPE_ENUM) {
     fk_enumerators(type, &values);
@@ -47,7 +48,8 @@ static const char *pass_number(fk_call *call, size_t index) {
     fk_strings_add_many(&values, is_bool ? "false" : "0", is_bool ? "true" : "1", NULL);
   }
   bool is_flag = type->base == FK_TYPE_BOOL || fk_has_word(type->written, "*bool boolean");
-  if (type->base != FK_TYPE_ENUM && !is_flag &&
+  bool is_listed = is_flag || type->base == FK_TYPE_ENUM;
+  if (!is_listed &&
       fk_has_word(parameter->name, "max* limit depth width height dpi scale rate *size cap*")) {
     fk_strings_add_once(&options, "64");
   }
@@ -64,11 +66,11 @@ static const char *pass_number(fk_call *call, size_t index) {
     fk_strings_add_once(&options, values.items[i]);
   }
   const fk_strings *each = usual.count > 1 ? &usual : &values;
-  if (each->count > 1 && each->count <= MOST_ENUMERATORS &&
-      (is_flag || type->base == FK_TYPE_ENUM)) {
+  if (each->count > 1 && each->count <= MOST_ENUMERATORS && is_listed) {
     fk_strings_add(&options, "each");
   }
-  const char *value = options.count > 0 ? choose(call, index, &options) : NULL;
+  const char *value =
+      options.count > 0 ? choose(call, index, &options, is_listed ? FK_VALUES : kind) : NULL;
   if (value == NULL || !fk_equal(value, "each")) {
     return value;
   }
@@ -82,10 +84,10 @@ static const char *pass_text(fk_call *call, size_t index) {
   fk_draft *draft = call->draft;
   const fk_parameter *parameter = &call->function->parameters[index];
   FK_STRINGS(options);
-  list_known(call, index, &options);
+  fk_options kind = list_known(call, index, &options);
   fk_strings_add_once(&options, "\"input\"");
   fk_strings_add_once(&options, parameter->type.pointers > 0 ? fk_null(draft) : "\"\"");
-  return choose(call, index, &options);
+  return choose(call, index, &options, kind);
 }
 
 /* Returns what they return, or NULL for no stubs. */
@@ -93,7 +95,7 @@ static const char *choose_stubs(fk_call *call, size_t index, bool first) {
   FK_STRINGS(options);
   fk_strings_add_many(&options, first ? "0" : "none", first ? "none" : "0", "1", NULL);
   const char *label = fk_text(call->draft, "%s %zu stubs", call->function->symbol, index);
-  const char *way = options.items[fk_choose(call->draft, label, &options, false)];
+  const char *way = options.items[fk_choose(call->draft, label, &options, FK_GUESSES)];
   return way[0] == 'n' ? NULL : way[0] == '0' ? "0" : "1";
 }
 
@@ -196,7 +198,7 @@ static const char *pass_output(fk_call *call, size_t index) {
   if (has_numbers) {
     fk_strings_add_once(&options, "array");
   }
-  const char *way = options.count > 0 ? choose(call, index, &options) : NULL;
+  const char *way = options.count > 0 ? choose(call, index, &options, FK_GUESSES) : NULL;
   if (way != NULL && fk_equal(way, "array")) {
     return pass_array(call, index);
   }

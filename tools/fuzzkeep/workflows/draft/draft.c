@@ -10,7 +10,7 @@ enum {
   MOST_INITIALIZERS = 4
 };
 
-size_t fk_choose(fk_draft *draft, const char *label, const fk_strings *options, bool repair) {
+size_t fk_choose(fk_draft *draft, const char *label, const fk_strings *options, fk_options kind) {
   const char *outlined = json_string_value(json_object_get(draft->outline->choices, label));
   size_t chosen = 0;
   for (size_t i = options->count; outlined != NULL && i-- > 0;) {
@@ -20,8 +20,8 @@ size_t fk_choose(fk_draft *draft, const char *label, const fk_strings *options, 
   }
   if (options->count > 1) {
     json_object_set_new(draft->choices, label,
-                        json_pack("{s:o, s:o, s:b}", "options", fk_json_texts(options), "chosen",
-                                  fk_json_count(chosen), "repair", repair));
+                        json_pack("{s:o, s:o, s:i}", "options", fk_json_texts(options), "chosen",
+                                  fk_json_count(chosen), "kind", kind));
   }
   return chosen;
 }
@@ -114,7 +114,7 @@ static const char *choose_control(fk_call *call, bool is_entry) {
                 (is_entry || call->first_object < draft->object_count);
     draft->untested = open ? label : NULL;
   }
-  return fk_text(draft, "%s", options.items[fk_choose(draft, label, &options, false)]);
+  return fk_text(draft, "%s", options.items[fk_choose(draft, label, &options, FK_GUESSES)]);
 }
 
 const char *fk_discard(const fk_function *function) {
@@ -265,7 +265,7 @@ static void initialize_library(fk_draft *draft) {
     }
   }
   fk_strings_add(&options, "");
-  size_t chosen = fk_choose(draft, "initialize", &options, false);
+  size_t chosen = fk_choose(draft, "initialize", &options, FK_GUESSES);
   if (found[chosen] != NULL) {
     const char *done = fk_new_name(draft, "initialized");
     fk_strings_add_once(&draft->headers, found[chosen]->header);

@@ -62,6 +62,13 @@ static inline bool fk_has_parser(const fk_outline *outline) {
   return found;
 }
 
+/* What the options of a choice are. */
+typedef enum fk_options {
+  FK_GUESSES,
+  FK_REPAIRS, /* all but the first could hide a bug: only for a draft that is unusable or crashes */
+  FK_VALUES   /* the first is known to be valid, so a draft that fails with it keeps it */
+} fk_options;
+
 typedef enum fk_intake {
   FK_INTAKE_NONE,
   FK_INTAKE_PATH,
@@ -99,7 +106,7 @@ typedef struct fk_draft {
 
   fk_intake intake;
   bool passes_null;     /* for want of anything better, or for a number that the call may set */
-  json_t *choices;      /* by label: "options", "chosen", and whether the others only "repair" */
+  json_t *choices;      /* by label: "options", their "kind", and the one that is "chosen" */
   const char *untested; /* the label of a test of success on which nothing depends yet, or NULL */
   fk_strings open;      /* what no option provides; with any, the harness does not compile */
   fk_strings nulls;     /* what to fill in if it fails: see fk_note_null() */
@@ -146,9 +153,8 @@ void fk_draft_write(fk_draft *draft);
 void fk_draft_free(fk_draft *draft);
 #define FK_DRAFT __attribute__((cleanup(fk_draft_free))) fk_draft
 
-/* Returns the index of the option that the outline has for the choice, or else 0. With `repair`,
- * the others could hide a bug, and are only tried for a draft that is unusable or crashes. */
-size_t fk_choose(fk_draft *draft, const char *label, const fk_strings *options, bool repair);
+/* Returns the index of the option that the outline has for the choice, or else 0. */
+size_t fk_choose(fk_draft *draft, const char *label, const fk_strings *options, fk_options kind);
 /* What comes before a call so that no compiler warns of its unused result. */
 const char *fk_discard(const fk_function *function);
 /* Writes its `fresh` lines so far, and defers those of `always`. */

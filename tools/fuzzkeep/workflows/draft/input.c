@@ -163,7 +163,7 @@ static void pass_outputs(fk_call *call, fk_slots in, const char **values) {
     size_t chosen =
         fk_choose(draft,
                   fk_text(draft, "%s %s%zu buffer", call->function->symbol, in.at[i].name, i),
-                  &options, false) -
+                  &options, FK_GUESSES) -
         !first;
     if (chosen < found.count) {
       const fk_parameter *length = &in.at[found.items[chosen].length];
@@ -217,7 +217,7 @@ static bool choose_precaution(fk_draft *draft, const fk_function *function, fk_w
   FK_STRINGS(options);
   fk_strings_add_many(&options, "none", is_unsure ? NULL : "not empty", NULL);
   fk_strings_add_many(&options, can_end && !is_unsure ? "terminated" : NULL, NULL);
-  size_t chosen = fk_choose(draft, "precaution", &options, true);
+  size_t chosen = fk_choose(draft, "precaution", &options, FK_REPAIRS);
   if (chosen == 1) {
     fk_open_block(draft, "if (size > 0)", NULL);
     fk_strings_add(&draft->notes,
@@ -290,7 +290,7 @@ static void pass_bytes_again(fk_call *call) {
   if (best.intake == FK_INTAKE_BYTES && best.field == FK_NO_SLOT && best.length != FK_NO_SLOT &&
       (function->parameters[best.parameter].type.constant ||
        !fk_has_word(function->name, "read")) &&
-      fk_choose(draft, fk_text(draft, "%s again", function->symbol), &options, false) == 0) {
+      fk_choose(draft, fk_text(draft, "%s again", function->symbol), &options, FK_GUESSES) == 0) {
     pass_input(call, best);
   }
 }
@@ -310,7 +310,7 @@ void fk_pass_buffers(fk_call *call, bool is_entry) {
                       each->parameter, each->field, each->length);
   }
   if (found.count > 0) {
-    pass_input(call, found.items[fk_choose(call->draft, "input", &options, false)]);
+    pass_input(call, found.items[fk_choose(call->draft, "input", &options, FK_GUESSES)]);
   } else {
     pass_stream_on(call);
     pass_bytes_again(call);

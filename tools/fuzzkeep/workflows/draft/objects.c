@@ -183,7 +183,7 @@ static void choose_destructor(fk_call *call, const fk_object *object) {
   fk_strings_add_once(&options, type->pointers == 0 ? "" : deletes ? "delete" : "free");
   fk_strings_add_once(&options, "");
   const char *way =
-      options.items[fk_choose(draft, fk_text(draft, "%s free", object->key), &options, false)];
+      options.items[fk_choose(draft, fk_text(draft, "%s free", object->key), &options, FK_GUESSES)];
   const fk_function *destructor = ranked(&found, way);
   if (way[0] == '\0') {
     return;
@@ -199,10 +199,9 @@ static void choose_destructor(fk_call *call, const fk_object *object) {
   fk_set_add(draft->used, fk_text(draft, "%s freed", object->key));
   fk_strings_add_many(&times, type->pointers > 0 ? "always" : "on success",
                       type->pointers > 0 ? "on success" : "always", NULL);
-  bool always =
-      fk_ends_with(object->key, " result") ||
-      times.items[fk_choose(draft, fk_text(draft, "%s when", object->key), &times, false)][0] ==
-          'a';
+  bool always = fk_ends_with(object->key, " result") ||
+                times.items[fk_choose(draft, fk_text(draft, "%s when", object->key), &times,
+                                      FK_GUESSES)][0] == 'a';
   fk_strings_add(always ? &call->always : &call->on_success, statement);
 }
 
@@ -275,7 +274,7 @@ static void initialize(fk_draft *draft, const fk_function *maker, const fk_objec
   fk_strings_add(&options, "");
   const char *label = fk_text(draft, "%s initialize", maker->symbol);
   const fk_function *chosen =
-      ranked(&found, options.items[fk_choose(draft, label, &options, true)]);
+      ranked(&found, options.items[fk_choose(draft, label, &options, FK_REPAIRS)]);
   if (chosen != NULL) {
     fk_call_maker(draft, chosen);
   }
@@ -362,7 +361,7 @@ const char *fk_pass_object(fk_call *call, size_t index) {
                           ? fk_text(draft, "make %s", type->name)
                           : fk_text(draft, "%s %zu", call->function->symbol, index);
   const char *way =
-      options.count > 0 ? options.items[fk_choose(draft, label, &options, false)] : "";
+      options.count > 0 ? options.items[fk_choose(draft, label, &options, FK_GUESSES)] : "";
   if (fk_equal(way, "null") && makers.count == 0) {
     fk_note_null(call, index);
   }

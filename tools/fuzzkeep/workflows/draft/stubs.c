@@ -136,7 +136,7 @@ const char *fk_add_reader(fk_call *call, const fk_parameter *callback) {
                   : "got",
         "(got < wanted)", "(got == wanted)", NULL);
   }
-  const char *result = results.items[fk_choose(draft, "reader", &results, false)];
+  const char *result = results.items[fk_choose(draft, "reader", &results, FK_GUESSES)];
   return add_function(draft, callback, &self, body.data, result);
 }
 

@@ -70,8 +70,8 @@ static void list_choices(const fk_draft *draft, fk_grade grade, fk_moves *moves)
     const json_t *options = json_object_get(choice, "options");
     bool frees = fk_is_one_of(label, "*?free *?when");
     bool is_idle = grade == FK_PASSES && frees;
-    bool may_repair =
-        !fk_json_get_flag(choice, "repair") || grade == FK_UNUSABLE || grade == FK_CRASHES;
+    bool may_repair = fk_json_get_count(choice, "kind") != FK_REPAIRS || grade == FK_UNUSABLE ||
+                      grade == FK_CRASHES;
     for (size_t i = 0; i < json_array_size(options) && !is_idle && (may_repair || i == 0); i++) {
       json_t *option = json_array_get(options, i);
       double promise =

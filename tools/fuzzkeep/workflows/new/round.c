@@ -119,6 +119,24 @@ void fk_propose(fk_contest *self, fk_climber *owner, size_t quota) {
   fk_moves_free(moves);
 }
 
+/* The other's failure may be the library's. A draft that keeps away from that code, or from a valid
+ * argument, is no repair. */
+static bool evades(const fk_attempt *self, const fk_attempt *failed) {
+  const char *label = NULL;
+  json_t *choice = NULL;
+  FK_AUTO char *of_entry = fk_format("%s ", self->move.outline.entry->symbol);
+  json_object_foreach(failed->item.draft.choices, label, choice) {
+    const json_t *own = json_object_get(self->item.draft.choices, label);
+    if (fk_json_get_count(choice, "kind") == FK_VALUES &&
+        fk_json_get_count(choice, "chosen") == 0 &&
+        (own != NULL ? fk_json_get_count(own, "chosen") > 0 : fk_starts_with(label, of_entry))) {
+      return true;
+    }
+  }
+  return self->move.outline.count >= failed->move.outline.count &&
+         self->item.trial.given_reach < 0.9 * failed->item.trial.given_reach;
+}
+
 /* Each step and each unusual choice has to pay for itself. */
 static double value_of(const fk_attempt *self, const fk_attempt *best) {
   static const double of_grade[] = {[FK_UNUSABLE] = 0.05,
@@ -134,9 +152,9 @@ static double value_of(const fk_attempt *self, const fk_attempt *best) {
   const char *label = NULL;
   json_t *choice = NULL;
   json_object_foreach(self->item.draft.choices, label, choice) {
-    value *= fk_json_get_count(choice, "chosen") == 0 ? 1
-             : fk_json_get_flag(choice, "repair")     ? 0.9
-                                                      : 0.98;
+    value *= fk_json_get_count(choice, "chosen") == 0          ? 1
+             : fk_json_get_count(choice, "kind") == FK_REPAIRS ? 0.9
+                                                               : 0.98;
   }
   for (size_t i = 1; i < self->item.draft.call_count; i++) {
     value *= trial->grade == FK_PASSES ? 0.97 : 0.85;
@@ -145,9 +163,8 @@ static double value_of(const fk_attempt *self, const fk_attempt *best) {
   if (trial->grade == FK_FINDS && fk_ends_in_parser(&self->move.outline)) {
     value *= 2.2;
   }
-  /* The failure may be the library's. A draft that only keeps away from that code is no repair. */
-  if (best->item.trial.grade == FK_FINDS && self->move.outline.count >= best->move.outline.count &&
-      trial->given_reach < 0.9 * best->item.trial.given_reach) {
+  if ((best->item.trial.grade == FK_FINDS || best->item.trial.grade == FK_CRASHES) &&
+      evades(self, best)) {
     return 0;
   }
   value *= (trial->prints ? 0.7 : 1) * (1 - 0.3 * trial->unended * trial->unended);
