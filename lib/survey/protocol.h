@@ -21,7 +21,7 @@ enum {
   FK_FIRST_GIVEN = 2,
   FK_BLANK = INT32_MAX,   /* the number of each */
   FK_MOST_REPEATS = 1000, /* of a loop in a draft */
-  FK_LARGEST_SAMPLE = 256 * 1024
+  FK_LARGEST_SAMPLE = 1024 * 1024
 };
 
 typedef struct fk_trial_entry {

@@ -1577,7 +1577,7 @@ target_link_libraries(lib z)
 add_library(lib_static lib.c)'
   configure
   fuzzkeep new --write
-  expect_output 'The best draft for load_all was not tried, because it can remove a file'
+  expect_output 'note: it does not reach load_all.., which leads to more code; .* it can remove a file'
   expect_output 'Added these lines.*add_fuzz_target\(parse .* LIBRARIES lib '
 }
 
@@ -1749,4 +1749,37 @@ int doc_load_builtin(void) { for (int i = 0; i < 60; i++) switch (seen = i) { $(
   fuzzkeep new --write
   expect grep -q 'doc_parse(' fuzz/doc_parse_fuzz.c
   refute grep -q doc_load_builtin fuzz/doc_parse_fuzz.c
+}
+
+test_a_result_that_converts_to_bool_is_tested_and_a_large_sample_is_a_seed() {
+  put lib.h '#include <cstddef>
+struct Layer { const char *at; int number; explicit operator bool() const { return at; } int read_features(); };
+class Tile { const char *at, *end; int count = 0; public: Tile(const char *data, size_t size); Layer next_layer(); };\n'
+  put lib.cpp "#include \"lib.h\"\n#include <cstdlib>\nstatic volatile int seen;
+Tile::Tile(const char *data, size_t size) : at(data), end(data + size) {}
+Layer Tile::next_layer() { return {end - at > 1 && *at == 1 ? (at += 2) - 1 : nullptr, count++}; }
+int Layer::read_features() { switch (*at * (number > 0)) { $(cases_of 2 40) case 41: if (getenv(\"BUG\")) abort(); } return 0; }"
+  put data/sample "$(printf '\\001\\%03o' {2..41})" && truncate -s 300K data/sample
+  project CXX <<<'add_library(lib lib.cpp)'
+  configure
+  adopt Tile
+  refute_output 'does not reach'
+  expect grep -q 'SEEDS data/sample' CMakeLists.txt
+  expect_sample_shows_bug Tile
+}
+
+test_a_larger_function_without_an_input_is_named_and_so_is_a_crash_behind_a_draft_without_reach() {
+  put lib.h 'typedef struct { unsigned char *pixels; } image;\nint read_header(const char *text);
+int read_image(image *out);\nvoid peek(const char *text);\n'
+  put lib.c "#include \"lib.h\"\nstatic volatile int seen;
+int read_header(const char *text) { for (; *text; text++) switch (*text) { $(cases_of 1 30) } return 0; }
+int read_image(image *out) { switch (*out->pixels) { $(cases_of 1 60) } return 0; }
+void peek(const char *text) { seen = text[(*text == 1) * 31]; }"
+  put data/sample "$(printf '\\%03o' {1..30})"
+  project <<<'add_library(lib lib.c)'
+  configure
+  fuzzkeep new --function peek
+  expect_output 'No draft works as it is.* it fails on data/sample'
+  fuzzkeep new --write
+  expect_output 'note: it does not reach read_image.., which leads to more code Added'
 }

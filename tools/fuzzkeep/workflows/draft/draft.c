@@ -212,7 +212,7 @@ static bool write_call(fk_draft *draft, const fk_function *function, bool is_ent
     fk_open_block(draft, fk_text(draft, "if (%s)", more), "");
   } else if (result != NULL) {
     fk_line(draft, "%s",
-            more != NULL && function->result.pointers > 0
+            more != NULL && fk_may_be_null(&function->result)
                 ? fk_text(draft, "%s = !!%s;", more, result)
                 : "");
   } else if (control[0] == '\0' || test[0] == '?') {
@@ -233,7 +233,7 @@ static bool write_call(fk_draft *draft, const fk_function *function, bool is_ent
     if (object->made) {
       continue;
     }
-    if (object->type.pointers > 0 && (used || draft->number > 0)) {
+    if (fk_may_be_null(&object->type) && (used || draft->number > 0)) {
       size_t count = draft->pending_count;
       fk_open_block(draft, fk_text(draft, "if (%s)", object->name), NULL);
       fk_close_to(draft, used ? draft->pending_count : count);

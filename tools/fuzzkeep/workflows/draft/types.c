@@ -228,6 +228,15 @@ bool fk_has_public_destructor(const fk_type *type) {
   return true;
 }
 
+bool fk_may_be_null(const fk_type *type) {
+  bool may = type->pointers > 0;
+  const json_t *member = NULL;
+  for (size_t i = 0; !may && (member = fk_child(type->declaration, i)) != NULL; i++) {
+    may = fk_equal(fk_json_get_text(member, "name"), "operator bool") && is_usable(member);
+  }
+  return may;
+}
+
 bool fk_can_declare(const fk_type *type) {
   const json_t *node = type->declaration;
   const json_t *data = json_object_get(node, "definitionData");

@@ -25,9 +25,9 @@ static const char *intake_of(const fk_candidate *candidate) {
 
 static const char *fault_of(const fk_candidate *candidate) {
   const fk_trial *trial = &candidate->trial;
-  return trial->grade == FK_UNTRIED ? "was not tried"
-         : trial->grade >= FK_FINDS ? "reaches nothing that depends on the input"
-                                    : trial->why;
+  return trial->grade == FK_UNTRIED  ? "was not tried"
+         : trial->grade == FK_PASSES ? "reaches nothing that depends on the input"
+                                     : trial->why;
 }
 
 static void add_to_report(json_t *report, const fk_candidate *candidate) {
@@ -91,7 +91,6 @@ static void list_functions(const fk_candidates *candidates, json_t *report) {
   size_t dangerous = 0;
   size_t shown = 0;
   size_t most_edges = 0; /* of a draft that works */
-  const fk_candidate *best = best_of(candidates);
   for (const fk_candidate *each = candidates->items; each < candidates->items + candidates->count;
        each++) {
     if (each->function == NULL || each->promise == 0 ||
@@ -117,10 +116,7 @@ static void list_functions(const fk_candidates *candidates, json_t *report) {
       continue;
     }
     ++*(each->trial.grade == FK_DANGEROUS ? &dangerous : &failed);
-    bool is_larger = !(each->function->hints & FK_HINT_WRITES) &&
-                     each->function->new_size > FK_OUTDOING_FACTOR * best->trial.code_size;
-    if ((ready == 0 || is_larger || each->trial.edges > most_edges ||
-         each->trial.grade == FK_CRASHES) &&
+    if ((ready == 0 || each->trial.edges > most_edges || each->trial.grade == FK_CRASHES) &&
         shown++ < SHOWN_FAILURES) {
       fk_say("The best draft for %s %s.", each->function->qualified, fault_of(each));
     }

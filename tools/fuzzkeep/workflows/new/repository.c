@@ -16,6 +16,7 @@ enum {
   MOST_FILES = 50000,
   MOST_SAMPLES = 800,
   SMALL_SAMPLE = 16 * 1024,
+  LARGE_SAMPLE = 256 * 1024, /* a larger one is tried only as the smallest of its kind */
   SNIFFED = 64
 };
 
@@ -145,7 +146,8 @@ void fk_repository_read(fk_repository *repository, const fk_project *project) {
   }
   qsort(self.files, self.count, sizeof(file), by_turn);
   for (size_t i = 0; i < self.count; i++) {
-    if (i < MOST_SAMPLES) {
+    if (repository->samples.count < MOST_SAMPLES &&
+        (self.files[i].size <= LARGE_SAMPLE || self.files[i].turn == 0)) {
       fk_strings_add(&repository->samples, self.files[i].path);
     }
     free(self.files[i].path);

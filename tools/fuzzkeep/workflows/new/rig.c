@@ -199,6 +199,18 @@ size_t fk_own_size(const json_t *node) {
              : fk_json_get_count(node, "size");
 }
 
+size_t fk_size_beyond(const json_t *graph, const char *symbol, const json_t *reached) {
+  json_auto_t *own = json_object();
+  const char *key = NULL;
+  json_t *unused = NULL;
+  size_t size = 0;
+  fk_calls_reach(graph, symbol, own);
+  json_object_foreach(own, key, unused) {
+    size += fk_set_has(reached, key) ? 0 : fk_own_size(json_object_get(graph, key));
+  }
+  return size;
+}
+
 void fk_rig_screen(const json_t *graph, const json_t *missing, fk_trial *trial) {
   FK_AUTO char *name = fk_format("fk_draft_%zu", trial->number);
   const char *object = fk_json_get_text(json_object_get(graph, name), "object");

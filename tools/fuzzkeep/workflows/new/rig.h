@@ -19,6 +19,8 @@ bool fk_rig_link(fk_rig *rig, const fk_strings *words, json_t *missing, fk_bytes
 json_t *fk_reached_by(const json_t *graph, const fk_trial *trial);
 /* The bytes of code in a node of a call graph; 0 for the C++ library's. */
 size_t fk_own_size(const json_t *node);
+/* The bytes of code that the symbol leads to, but for those in the set `reached`. */
+size_t fk_size_beyond(const json_t *graph, const char *symbol, const json_t *reached);
 /* Refuses the trial if one of those symbols is missing or dangerous, and sets its `code_size`. */
 void fk_rig_screen(const json_t *graph, const json_t *missing, fk_trial *trial);
 /* Runs those of the trials that have no grade yet, in what was linked last. A `thorough` one gets

@@ -32,7 +32,7 @@ void fk_list_todo(const fk_candidate *candidate, fk_strings *todo) {
   }
   if (trial->grade == FK_DANGEROUS) {
     fk_strings_printf(todo, "it %s; make sure that no input can make it do so", trial->why);
-  } else if (trial->grade >= FK_FINDS) {
+  } else if (trial->grade == FK_PASSES) {
     fk_strings_add(todo,
                    "nothing that it reaches depends on the input; add the calls that read that");
   } else if (draft.open.count == 0) {
@@ -186,6 +186,28 @@ static void note_costly(const fk_strings *samples) {
          fk_shown_path(samples->items[0]), samples->count > 1 ? more : "");
 }
 
+/* A green target must not be taken for a test of what it never enters. */
+static void note_unreached(const fk_candidates *candidates, const fk_candidate *chosen) {
+  json_auto_t *reached = fk_reached_by(chosen->library->graph, &chosen->trial);
+  const fk_candidate *largest = NULL;
+  size_t most = chosen->trial.code_size;
+  for (const fk_candidate *each = candidates->items; each < candidates->items + candidates->count;
+       each++) {
+    if (each->function == NULL || each->covered ||
+        each->function->hints & (FK_HINT_WRITES | FK_HINT_PRIVATE | FK_HINT_BUNDLED)) {
+      continue;
+    }
+    size_t size = fk_size_beyond(each->library->graph, each->function->symbol, reached);
+    largest = size > most ? each : largest;
+    most = FK_MAX(most, size);
+  }
+  if (largest != NULL) {
+    const char *why = largest->trial.why;
+    fk_say("  note: it does not reach %s(), which leads to more code%s%s",
+           largest->function->qualified, why[0] != '\0' ? "; the best draft for that " : "", why);
+  }
+}
+
 bool fk_offer(const fk_candidates *candidates, fk_candidate *candidate, bool declare) {
   fk_session *session = candidates->rig.session;
   FK_AUTO char *name = fk_target_name(candidate);
@@ -230,6 +252,9 @@ bool fk_offer(const fk_candidates *candidates, fk_candidate *candidate, bool dec
   }
   if (ready && sampled->costly.count > 0) {
     note_costly(&sampled->costly);
+  }
+  if (ready && candidate->function != NULL) {
+    note_unreached(candidates, candidate);
   }
   lines.library = &library;
   bool failed = declare && ready && !fk_declare_target(session, lists, &lines, &error);
