@@ -7,18 +7,27 @@
 # headers, and gets the empty library fuzzkeep_headers for them. That counts as its own only if no
 # other library or program could hold its code.
 
-# Sets `out` to whether a library is neither fetched, nor bundled, nor a part of the tests. Reads
-# `bundled`.
+# Sets `out` to whether a library is neither fetched, nor bundled, nor a part of the tests. That goes
+# by its name, its folder and the folders of its sources. Reads `bundled`.
 function(_fuzzkeep_is_own_library out library)
   get_target_property(folder ${library} SOURCE_DIR)
-  cmake_path(RELATIVE_PATH folder BASE_DIRECTORY "${CMAKE_SOURCE_DIR}")
-  string(TOLOWER "/${folder}/" folder)
+  get_property(sources TARGET ${library} PROPERTY SOURCES)
+  list(FILTER sources EXCLUDE REGEX "\\.h(h|pp|xx)?$")
+  set(places "")
+  foreach(place ./ ${sources})
+    cmake_path(ABSOLUTE_PATH place BASE_DIRECTORY "${folder}" NORMALIZE)
+    cmake_path(RELATIVE_PATH place BASE_DIRECTORY "${CMAKE_SOURCE_DIR}")
+    string(TOLOWER "/${place}/" place)
+    list(APPEND places "${place}")
+  endforeach()
+  list(POP_FRONT places folder)
   string(TOLOWER "_${library}_" name)
   set(others "_?deps|(third|3rd)[_-]?party|extern(als?)?|vendor(ed)?|contrib")
   set(aids "(unit)?test(s|ing)?|examples?|bench(marks?)?|fuzz(ing|ers?)?")
   set(${out} TRUE PARENT_SCOPE)
-  if(library IN_LIST bundled OR folder MATCHES "/(${others}|${aids})/" OR name MATCHES
-                                                                          "[_-](${aids})[_-]")
+  list(FILTER places EXCLUDE REGEX "/(${others}|${aids})/")
+  if((sources AND NOT places) OR library IN_LIST bundled OR folder MATCHES "/(${others}|${aids})/"
+     OR name MATCHES "[_-](${aids})[_-]")
     set(${out} FALSE PARENT_SCOPE)
   endif()
 endfunction()

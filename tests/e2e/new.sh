@@ -1122,6 +1122,10 @@ endif()'
   fuzzkeep new --write
   expect_status 2
   expect_output 'PROGRAM tool.* --library: fuzzkeep_headers'
+  put tests/tool.cpp 'int main() {}\n'
+  sed -i 's|tool.cpp|tests/&|' CMakeLists.txt
+  fuzzkeep new --function scan
+  expect_output 'add_fuzz_target\(scan'
 }
 
 test_a_handle_comes_through_a_parameter_and_is_initialized_as_the_examples_show() {
