@@ -47,7 +47,7 @@ endfunction()
 function(_fuzzkeep_build_step_tool out folder compiler)
   _fuzzkeep_build_tool(
     tool "${folder}" fuzzkeep-step "${compiler}" instrument/step instrument/brought instrument/log
-    instrument/flags support/bytes support/read)
+    instrument/flags instrument/refused support/bytes support/read)
   set(${out} "${tool}" PARENT_SCOPE)
 endfunction()
 

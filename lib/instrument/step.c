@@ -6,8 +6,8 @@
  * fuzzkeep-step brought TREE BUILD
  *     Links into TREE what was brought into the normal tree BUILD; see brought.h. */
 #include "instrument/brought.h"
-#include "instrument/flags.h"
 #include "instrument/log.h"
+#include "instrument/refused.h"
 #include "support/read.h"
 
 #include <fcntl.h>
@@ -23,18 +23,6 @@
 enum {
   MAX_FILE = 256 * 1024 * 1024
 };
-
-/* Clang edits its own command line as this variable says, so it reaches a flag wherever the project
- * put it, in its checks too. Older clangs know the newest standards only as drafts. */
-static void drop_flags(const fk_strings *refused) {
-  FK_AUTO char *more = fk_strings_join(refused, " x");
-  FK_AUTO char *edits = fk_format(
-      "# s/^-std=c23$/-std=c2x/ s/^-std=c[+][+]23$/-std=c++2b/ s/^-std=gnu23$/-std=gnu2x/ "
-      "s/^-std=gnu[+][+]23$/-std=gnu++2b/ x-flto x-flto=auto x-flto=thin%s%s +-Qunused-arguments "
-      "+-Wno-unknown-warning-option +-Wno-ignored-optimization-argument",
-      refused->count > 0 ? " x" : "", more);
-  setenv("CCC_OVERRIDE_OPTIONS", edits, 1);
-}
 
 static bool succeeds(char **command, const char *log) {
   posix_spawn_file_actions_t files;
@@ -58,25 +46,16 @@ static void append_line(const char *path, const char *line) {
 
 static int run_step(const char *step, const char *tree, const char *compiler, char **command) {
   FK_AUTO char *log = fk_format("%s/%s.log", tree, step);
-  FK_AUTO char *remembered = fk_format("%s/refused-flags.txt", tree);
-  FK_STRINGS(refused);
   FK_BYTES(text);
   fk_error error;
-  fk_read_file(remembered, MAX_FILE, &text, &error);
-  fk_split_words(fk_bytes_text(&text), &refused);
-  for (size_t known = SIZE_MAX; known != refused.count;) {
-    known = refused.count;
-    drop_flags(&refused);
+  do {
+    putenv(fk_clang_edits(tree));
     if (succeeds(command, log)) {
       return EXIT_SUCCESS;
     }
     fk_read_file(log, MAX_FILE, &text, &error);
     fk_bytes_replace(&text, '\0', ' ');
-    fk_refused_flags(fk_bytes_text(&text), &refused);
-    for (size_t i = known; i < refused.count; i++) {
-      append_line(remembered, refused.items[i]);
-    }
-  }
+  } while (fk_note_refused_flags(tree, fk_bytes_text(&text)));
   fk_explain_log(fk_bytes_text(&text), log, step, compiler);
   return EXIT_FAILURE;
 }

@@ -79,6 +79,18 @@ test_an_awkward_project_is_fuzzed_and_keeps_its_hashes_with_make() {
   FK_GENERATOR='Unix Makefiles' awkward_project
 }
 
+test_a_flag_that_only_gcc_knows_stops_neither_libfuzzer_nor_new() {
+  put lib.h 'static inline int parse(const char *text) { return *text == 1 ? (text[1] == 2 ? 3 : 4) : 0; }\n'
+  project <<<'add_library(lib INTERFACE)
+target_compile_options(lib INTERFACE -fipa-pta)'
+  CFLAGS=-fconserve-stack configure -DFUZZKEEP_ENGINE=libfuzzer
+  put data/sample '\001\002'
+  fuzzkeep new --write
+  expect_output '^Added these lines'
+  fuzz --time 1000x
+  expect_verdict PASS
+}
+
 test_a_strict_c89_project_builds_replays_and_fuzzes() {
   cat >CMakeLists.txt <<EOF
 cmake_minimum_required(VERSION 3.5)

@@ -23,7 +23,7 @@ add_fuzz_target(tb SOURCES tb.c LIBRARIES b)
 ${1:-}"
   git init -q .
   commit
-  configure
+  CFLAGS=-fconserve-stack configure
 }
 
 # expect_affected <targets>: and then undoes the change.

@@ -27,7 +27,9 @@ endforeach()
 file(GLOB found CONFIGURE_DEPENDS "${lib}/support/*.c" "${lib}/target/*.c" "${lib}/run/*.c"
      "${lib}/draws/*.c" "${lib}/shrink/*.c")
 list(APPEND sources ${found})
-add_library(fuzzkeep_internals STATIC ${sources} "${root}/lib/instrument/flags.c")
+add_library(
+  fuzzkeep_internals STATIC ${sources} "${root}/lib/instrument/flags.c"
+                            "${root}/lib/instrument/log.c" "${root}/lib/instrument/refused.c")
 target_link_libraries(fuzzkeep_internals PUBLIC fuzzkeep_options fuzzkeep_jansson -pthread)
 
 # Each file in cli/verbs defines the fk_verb of its name.

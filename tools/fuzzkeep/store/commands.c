@@ -1,6 +1,5 @@
 #include "store/commands.h"
 #include "core/commands.h"
-#include "os/command.h"
 
 json_t *fk_commands_by_target(const char *tree) {
   FK_AUTO char *path = fk_format("%s/compile_commands.json", tree);
@@ -33,13 +32,13 @@ json_t *fk_files_of_configuring(const char *tree) {
   return files;
 }
 
-bool fk_list_dependencies(const fk_strings *compiler, const char *directory, const char *source,
-                          fk_strings *paths) {
+bool fk_list_dependencies(const fk_command *compiler, const char *source, fk_strings *paths) {
   FK_COMMAND(command);
   FK_STRINGS(written);
-  fk_strings_add_all(&command.arguments, compiler);
+  fk_strings_add_all(&command.arguments, &compiler->arguments);
+  fk_strings_add_all(&command.environment, &compiler->environment);
   fk_command_add(&command, "-Wno-everything", "-M", "-MT", "-", source, NULL);
-  command.directory = directory;
+  command.directory = compiler->directory;
   command.parsed = true;
   if (!fk_command_run(&command, FK_IGNORED)) {
     return false;
@@ -47,7 +46,7 @@ bool fk_list_dependencies(const fk_strings *compiler, const char *directory, con
   fk_read_dependencies(command.output.data, &written);
   for (size_t i = 0; i < written.count; i++) {
     FK_AUTO char *path =
-        fk_format("%s/%s", written.items[i][0] == '/' ? "" : directory, written.items[i]);
+        fk_format("%s/%s", written.items[i][0] == '/' ? "" : command.directory, written.items[i]);
     fk_strings_adopt(paths, fk_real_path(path));
   }
   return written.count > 0;

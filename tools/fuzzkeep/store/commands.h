@@ -5,6 +5,7 @@
 #ifndef FUZZKEEP_STORE_COMMANDS_H
 #define FUZZKEEP_STORE_COMMANDS_H
 
+#include "os/command.h"
 #include "store/json.h"
 
 /* An object with an array of entries for each CMake target. It is empty if the tree has no such
@@ -15,9 +16,8 @@ json_t *fk_commands_by_target(const char *tree);
  * known. */
 json_t *fk_files_of_configuring(const char *tree);
 
-/* Appends the real paths of `source` and of all that it includes. `compiler` has the words before
- * it. */
-bool fk_list_dependencies(const fk_strings *compiler, const char *directory, const char *source,
-                          fk_strings *paths);
+/* Appends the real paths of `source` and of all that it includes. `compiler` is a command without
+ * a source, and is not run itself. */
+bool fk_list_dependencies(const fk_command *compiler, const char *source, fk_strings *paths);
 
 #endif

@@ -1,11 +1,13 @@
 #include "workflows/change/affected.h"
 #include "core/commands.h"
+#include "instrument/refused.h"
 #include "output/console.h"
 #include "store/commands.h"
 #include "target/inputs.h"
 #include "workflows/coverage/measure.h"
 
 #include <regex.h>
+#include <stdlib.h>
 
 /* The commands by which CMake code can read a file without making it a dependency. */
 #define UNDECLARED_READ                                                                            \
@@ -19,6 +21,7 @@ typedef struct sorter {
   bool reads_more;    /* the project's CMake code may have read others too */
   json_t *owners;     /* the set of the corpora, seeds, dictionaries and data of all targets */
   json_t *commands;   /* of the coverage build */
+  char *edits;        /* that its clang makes to them */
   json_t *normal;     /* those of the normal build */
   json_t *includes;   /* for each CMake target that has been asked about, the set of files that it
                          compiles */
@@ -49,17 +52,21 @@ static bool touches(json_t *files, const char *path) {
   return false;
 }
 
-static void add_includes(const json_t *entries, bool sanitized, const char *name, json_t *files) {
+/* `edits` is NULL for the normal build. */
+static void add_includes(const json_t *entries, const char *edits, const char *name,
+                         json_t *files) {
+  bool sanitized = edits != NULL;
   for (size_t i = 0; i < json_array_size(entries); i++) {
     const json_t *entry = json_array_get(entries, i);
-    FK_STRINGS(compiler);
+    FK_COMMAND(compiler);
     FK_STRINGS(paths);
     fk_show_progress("%s: listing the headers of source %zu of %zu", name, i + 1,
                      json_array_size(entries));
-    fk_bare_command(fk_json_get_text(entry, "command"), sanitized, &compiler);
-    fk_strings_add_many(&compiler, sanitized ? "-fsanitize=address" : NULL, NULL);
-    if (!fk_list_dependencies(&compiler, fk_json_get_text(entry, "directory"),
-                              fk_json_get_text(entry, "file"), &paths)) {
+    fk_bare_command(fk_json_get_text(entry, "command"), sanitized, &compiler.arguments);
+    fk_command_add(&compiler, sanitized ? "-fsanitize=address" : NULL, NULL);
+    fk_strings_add_many(&compiler.environment, edits, NULL);
+    compiler.directory = fk_json_get_text(entry, "directory");
+    if (!fk_list_dependencies(&compiler, fk_json_get_text(entry, "file"), &paths)) {
       fk_set_add(files, "");
     }
     for (size_t k = 0; k < paths.count; k++) {
@@ -73,8 +80,8 @@ static json_t *includes_of(sorter *self, const char *name) {
   bool known = fk_set_has(self->includes, name);
   json_t *files = fk_json_member(self->includes, name, json_object);
   if (!known) {
-    add_includes(json_object_get(self->commands, name), true, name, files);
-    add_includes(json_object_get(self->normal, name), false, name, files);
+    add_includes(json_object_get(self->commands, name), self->edits, name, files);
+    add_includes(json_object_get(self->normal, name), NULL, name, files);
     if (fk_set_has(self->commands, name) && !fk_set_has(self->normal, name)) {
       fk_set_add(files, "");
     }
@@ -148,6 +155,7 @@ static const char *find_in_build(sorter *self, fk_session_target *target, const 
   }
   if (cause == NULL && self->commands == NULL) {
     self->commands = fk_commands_by_target(coverage.tree.build);
+    self->edits = fk_clang_edits(coverage.tree.build);
     self->normal = fk_commands_by_target(self->session->project.build);
     self->configured = fk_files_of_configuring(coverage.tree.build);
     self->reads_more = reads_undeclared_files(self);
@@ -204,6 +212,7 @@ void fk_sort_targets(fk_session *session, const fk_changed_files *changed, fk_st
   json_decref(self.configured);
   json_decref(self.owners);
   json_decref(self.commands);
+  free(self.edits);
   json_decref(self.normal);
   json_decref(self.includes);
 }

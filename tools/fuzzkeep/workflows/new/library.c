@@ -2,6 +2,7 @@
 #include "core/commands.h"
 #include "core/words.h"
 #include "instrument/flags.h"
+#include "instrument/refused.h"
 #include "output/console.h"
 #include "run/signals.h"
 #include "store/commands.h"
@@ -69,6 +70,7 @@ void fk_library_command(const fk_library *library, const fk_strings *folders, fk
     fk_command_add(command, "-I", folders->items[i], NULL);
   }
   fk_command_add(command, "-Wno-everything", "-x", library->cxx ? "c++" : "c", NULL);
+  fk_strings_adopt(&command->environment, fk_clang_edits(library->tree));
   command->directory = library->tree;
   command->timeout_ms = library->session->settings.build_time_ms;
 }
@@ -225,6 +227,15 @@ static void read_linking(fk_library *self, const char *probe) {
   }
 }
 
+/* The build has not met the flags of a program that links the library. */
+static bool meets_refused_flags(const fk_library *self) {
+  FK_COMMAND(clang);
+  fk_library_command(self, &(fk_strings){0}, &clang);
+  fk_command_add(&clang, "-fsyntax-only", "/dev/null", NULL);
+  return !fk_command_run(&clang, FK_IGNORED) &&
+         fk_note_refused_flags(self->tree, fk_bytes_text(&clang.output));
+}
+
 /* Some may be for another system, or need another header before them. */
 static void read_headers(fk_library *self, const fk_strings *public) {
   FK_COMMAND(compiler);
@@ -233,7 +244,7 @@ static void read_headers(fk_library *self, const fk_strings *public) {
   for (size_t i = 0; i < FK_MIN(public->count, (size_t)MOST_HEADERS); i++) {
     FK_STRINGS(included);
     if ((self->cxx || fk_ends_with(public->items[i], ".h")) &&
-        !fk_list_dependencies(&compiler.arguments, self->tree, public->items[i], &included)) {
+        !fk_list_dependencies(&compiler, public->items[i], &included)) {
       fk_strings_add(&unread, public->items[i]);
     }
     for (size_t k = 0; k < included.count; k++) {
@@ -299,6 +310,8 @@ void fk_library_inspect(fk_library *library, const fk_session *session, const fk
     }
   }
   choose_compiler(library);
+  while (meets_refused_flags(library)) {
+  }
   read_headers(library, &public);
 }
 

@@ -2,6 +2,7 @@
 #include "core/dictionary.h"
 #include "core/words.h"
 #include "instrument/flags.h"
+#include "instrument/refused.h"
 #include "output/console.h"
 #include "run/signals.h"
 #include "support/read.h"
@@ -171,6 +172,7 @@ bool fk_rig_link(fk_rig *rig, const fk_strings *words, json_t *missing, fk_bytes
                  "-o", NULL);
   fk_strings_printf(&clang.arguments, "%s/drafts", rig->folder);
   fk_strings_add(&clang.environment, "LC_ALL=C");
+  fk_strings_adopt(&clang.environment, fk_clang_edits(rig->tree->build));
   bool ok = run_tool(rig, &clang, output);
   write_dictionary(rig, words);
   for (size_t i = 0; i < FK_COUNT(marks); i++) {

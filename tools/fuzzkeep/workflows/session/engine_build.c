@@ -1,4 +1,5 @@
 #include "workflows/session/engine_build.h"
+#include "instrument/refused.h"
 #include "instrument/relink.h"
 #include "os/files.h"
 #include "output/console.h"
@@ -17,7 +18,8 @@ enum {
   MAX_RELINK_FILE = 16 * 1024 * 1024
 };
 
-static bool relink(fk_session *session, const char *harness, const char *output, fk_error *error) {
+static bool relink(const fk_session_target *target, const char *harness, const char *output,
+                   fk_error *error) {
   FK_AUTO char *path = fk_format("%s" FK_RELINK_SUFFIX, harness);
   FK_BYTES(words);
   FK_COMMAND(link);
@@ -29,14 +31,16 @@ static bool relink(fk_session *session, const char *harness, const char *output,
     fk_command_add(&link, words.data + at, NULL);
   }
   fk_command_add(&link, output, NULL);
-  return fk_session_run_build(session, &link, error);
+  fk_strings_adopt(&link.environment, fk_clang_edits(target->tree.build));
+  return fk_session_run_build(target->session, &link, error);
 }
 
 /* The result has the time of change of the harness that it was made from, and is current for as
  * long as that is the same. */
-static bool link_with_libfuzzer(fk_session *session, fk_target *built, fk_error *error) {
+static bool link_with_libfuzzer(const fk_session_target *target, fk_target *built,
+                                fk_error *error) {
   FK_AUTO char *harness = built->executable;
-  FK_AUTO char *partial = fk_format("%s.libfuzzer-%s", harness, session->run.id);
+  FK_AUTO char *partial = fk_format("%s.libfuzzer-%s", harness, target->session->run.id);
   struct stat own = {0};
   struct stat linked = {0};
   built->executable = fk_format("%s.libfuzzer", harness);
@@ -46,7 +50,7 @@ static bool link_with_libfuzzer(fk_session *session, fk_target *built, fk_error 
       linked.st_mtim.tv_nsec == own.st_mtim.tv_nsec) {
     return true;
   }
-  bool ok = relink(session, harness, partial, error) &&
+  bool ok = relink(target, harness, partial, error) &&
             ((utimensat(AT_FDCWD, partial, (struct timespec[]){own.st_atim, own.st_mtim}, 0) == 0 &&
               rename(partial, built->executable) == 0) ||
              fk_fail(error, "cannot write %s: %s", built->executable, strerror(errno)));
@@ -88,7 +92,7 @@ bool fk_build_for_engine(fk_session_target *target, fk_engine_id engine, bool sh
   if (engine != FK_LIBFUZZER) {
     return true;
   }
-  bool linked = link_with_libfuzzer(target->session, built, error);
+  bool linked = link_with_libfuzzer(target, built, error);
   fk_pin_harness(target->session, built);
   return linked;
 }
