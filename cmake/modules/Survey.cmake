@@ -118,7 +118,7 @@ function(_fuzzkeep_survey_library library own hands_on)
     set_property(TARGET fuzzkeep_probe_${library} APPEND PROPERTY LINK_LIBRARIES ${library})
     set_target_properties(
       fuzzkeep_probe_${library} PROPERTIES EXPORT_COMPILE_COMMANDS ON UNITY_BUILD OFF
-                                           CXX_SCAN_FOR_MODULES OFF)
+                                           CXX_SCAN_FOR_MODULES OFF DISABLE_PRECOMPILE_HEADERS ON)
     # The drafts are linked by its command, but in another folder.
     set_target_properties(
       fuzzkeep_probe_${library} PROPERTIES BUILD_RPATH_USE_ORIGIN OFF SKIP_BUILD_RPATH OFF

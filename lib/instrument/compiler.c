@@ -29,24 +29,6 @@ typedef struct command {
   bool drop_value; /* the linker's next word belongs to one that was dropped */
 } command;
 
-/* These strip, link statically or optimize across files, or hide the sanitizers' own functions. */
-static const char *const harmful_to_driver[] = {"-s",
-                                                "-static",
-                                                "-static-pie",
-                                                "-flto*",
-                                                "-fwhole-program*",
-                                                "-fprofile-use*",
-                                                "-fno-sanitize-link*",
-                                                "-fno-sanitize-coverage=*",
-                                                "-fsanitize-coverage=*",
-                                                "-fsanitize-recover*",
-                                                "-fsanitize-trap*",
-                                                "-fsanitize-undefined-trap-on-error",
-                                                "-fsanitize-minimal-runtime",
-                                                "-shared-lib?san",
-                                                "-gsplit-dwarf*",
-                                                "-fdebug-prefix-map=*",
-                                                NULL};
 static const char *const harmful_to_linker[] = {
     "-[sSx]", "--strip-*", "--discard-all", "--no-undefined", "--fatal-warnings", "--icf=*", NULL};
 
@@ -86,8 +68,7 @@ static size_t add_flag(command *self, char **words) {
   } else if (fk_starts_with(flag, "-ffile-prefix-map=")) { /* a stack must lead to its source */
     fk_strings_printf(&self->project, "-fmacro-prefix-map%s", strchr(flag, '='));
   } else if ((!self->choose_checks && strstr(flag, "sanitize") != NULL) ||
-             (!fk_sort_checks(flag, &self->checks, NULL) &&
-              !fk_matches_any(flag, harmful_to_driver))) {
+             (!fk_sort_checks(flag, &self->checks, NULL) && !fk_harms_driver(flag))) {
     fk_strings_add(&self->project, flag);
   }
   return 1;

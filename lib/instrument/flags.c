@@ -38,6 +38,27 @@ bool fk_matches_any(const char *word, const char *const *globs) {
   return *globs != NULL;
 }
 
+bool fk_harms_driver(const char *flag) {
+  static const char *const harmful[] = {"-s",
+                                        "-static",
+                                        "-static-pie",
+                                        "-flto*",
+                                        "-fwhole-program*",
+                                        "-fprofile-use*",
+                                        "-fno-sanitize-link*",
+                                        "-fno-sanitize-coverage=*",
+                                        "-fsanitize-coverage=*",
+                                        "-fsanitize-recover*",
+                                        "-fsanitize-trap*",
+                                        "-fsanitize-undefined-trap-on-error",
+                                        "-fsanitize-minimal-runtime",
+                                        "-shared-lib?san",
+                                        "-gsplit-dwarf*",
+                                        "-fdebug-prefix-map=*",
+                                        NULL};
+  return fk_matches_any(flag, harmful);
+}
+
 bool fk_last_is(const fk_strings *flags, const char *flag, const char *opposite) {
   size_t at = flags->count;
   while (at > 0 && !fk_equal(flags->items[at - 1], flag) &&

@@ -91,6 +91,19 @@ target_compile_options(lib INTERFACE -fipa-pta)'
   expect_verdict PASS
 }
 
+test_new_works_with_sanitizers_a_static_link_and_a_precompiled_header_and_without_exceptions() {
+  put lib.h '#pragma once\nint parse(const char *text);\n'
+  put lib.cpp '#include "lib.h"\nstatic volatile int seen;\nint parse(const char *text) { if (*text == 1) seen = 1; return 0; }\n'
+  project CXX <<<'add_compile_options($<IF:$<CXX_COMPILER_ID:GNU>,-fno-exceptions,-fsanitize=address>)
+add_link_options(-static -static-libubsan)
+add_library(lib lib.cpp)
+target_precompile_headers(lib PUBLIC lib.h)'
+  configure
+  put data/sample '\001'
+  fuzzkeep new --write
+  expect_output 'Added these lines.* COMPILE_OPTIONS -fexceptions'
+}
+
 test_a_strict_c89_project_builds_replays_and_fuzzes() {
   cat >CMakeLists.txt <<EOF
 cmake_minimum_required(VERSION 3.5)

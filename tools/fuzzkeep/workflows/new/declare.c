@@ -59,8 +59,9 @@ static bool run_cmake(fk_session *session, const char *goal, fk_bytes *output) {
 /* Returns whether there is anything new to try. */
 static bool learn_needs(fk_lines *lines, const char *output) {
   bool *need = fk_is_one_of(output, "*undefined?reference* *undefined?symbol*") ? &lines->needs_math
-               : fk_contains(output, "[-Werror") ? &lines->needs_quiet
-                                                 : NULL;
+               : fk_contains(output, "exception handling disabled") ? &lines->needs_exceptions
+               : fk_contains(output, "[-Werror")                    ? &lines->needs_quiet
+                                                                    : NULL;
   bool is_new = need != NULL && !*need;
   if (is_new) {
     *need = true;

@@ -242,13 +242,14 @@ static void read_headers(fk_library *self, const fk_strings *public) {
   FK_STRINGS(unread);
   fk_library_command(self, &self->private_folders, &compiler);
   for (size_t i = 0; i < FK_MIN(public->count, (size_t)MOST_HEADERS); i++) {
+    FK_AUTO char *header = fk_real_path(public->items[i]);
     FK_STRINGS(included);
     if ((self->cxx || fk_ends_with(public->items[i], ".h")) &&
         !fk_list_dependencies(&compiler, public->items[i], &included)) {
       fk_strings_add(&unread, public->items[i]);
     }
     for (size_t k = 0; k < included.count; k++) {
-      fk_set_add(fk_json_member(self->headers, included.items[0], json_object), included.items[k]);
+      fk_set_add(fk_json_member(self->headers, header, json_object), included.items[k]);
     }
   }
   if (unread.count > json_object_size(self->headers) && fk_interrupts() == 0) {

@@ -130,7 +130,10 @@ char *fk_print_lines(const fk_lines *self) {
   if (library->standard != NULL) {
     fk_bytes_printf(&lines, "\n    COMPILE_FEATURES cxx_std_%s", library->standard);
   }
-  fk_bytes_add_text(&lines, self->needs_quiet ? "\n    COMPILE_OPTIONS -w" : "");
+  if (self->needs_quiet || self->needs_exceptions) {
+    fk_bytes_printf(&lines, "\n    COMPILE_OPTIONS%s%s", self->needs_quiet ? " -w" : "",
+                    self->needs_exceptions ? " -fexceptions" : "");
+  }
   add_paths(&lines, library, "DICTIONARY", &dictionary);
   add_paths(&lines, library, "SEEDS", &self->seeds);
   fk_bytes_add_text(&lines, ")\nendif()\n");

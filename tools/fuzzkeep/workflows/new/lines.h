@@ -18,9 +18,10 @@ typedef struct fk_lines {
   fk_strings sources;
   fk_strings folders;
   fk_strings seeds;
-  bool needs_math;  /* which a trial gets with its sanitizers */
-  bool needs_quiet; /* a trial is built without the project's warnings */
-  bool is_refused;  /* by the user's own build, and taken back */
+  bool needs_math;       /* which a trial gets with its sanitizers */
+  bool needs_quiet;      /* a trial is built without the project's warnings */
+  bool needs_exceptions; /* the project may switch them off only for its own compiler */
+  bool is_refused;       /* by the user's own build, and taken back */
 } fk_lines;
 
 void fk_lines_free(fk_lines *lines);

@@ -164,7 +164,11 @@ bool fk_rig_link(fk_rig *rig, const fk_strings *words, json_t *missing, fk_bytes
   for (size_t i = 0; i < FK_COUNT(driver); i++) {
     fk_strings_printf(&clang.arguments, "%s/%s.o", rig->folder, fk_base_name(driver[i]));
   }
-  fk_strings_add_all(&clang.arguments, words);
+  for (size_t i = 0; i < words->count; i++) {
+    bool is_for_linker = i > 0 && fk_equal(words->items[i - 1], "-Xlinker");
+    fk_command_add(
+        &clang, !is_for_linker && fk_harms_driver(words->items[i]) ? NULL : words->items[i], NULL);
+  }
   fk_add_libfuzzer_libraries(words, &clang.arguments);
   fk_command_add(&clang, "-fsanitize=address,fuzzer", "-rdynamic",
                  "-Wl,--wrap=__sanitizer_cov_8bit_counters_init,--wrap=__sanitizer_cov_pcs_init",
@@ -174,6 +178,9 @@ bool fk_rig_link(fk_rig *rig, const fk_strings *words, json_t *missing, fk_bytes
   fk_strings_add(&clang.environment, "LC_ALL=C");
   fk_strings_adopt(&clang.environment, fk_clang_edits(rig->tree->build));
   bool ok = run_tool(rig, &clang, output);
+  if (!ok && fk_note_refused_flags(rig->tree->build, fk_bytes_text(output))) {
+    return fk_rig_link(rig, words, missing, output);
+  }
   write_dictionary(rig, words);
   for (size_t i = 0; i < FK_COUNT(marks); i++) {
     for (const char *at = fk_bytes_text(output); (at = strstr(at, marks[i])) != NULL;) {
