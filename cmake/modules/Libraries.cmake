@@ -22,6 +22,12 @@ function(_fuzzkeep_remember_imported harness)
   endforeach()
 endfunction()
 
+# Appends to `lines` one with `key` for each object of `target`. CMake counts a precompiled header as one.
+function(_fuzzkeep_list_objects key target)
+  set(objects "$<FILTER:$<TARGET_OBJECTS:${target}>,EXCLUDE,[.][gp]ch$>")
+  set(lines "${lines}${key} $<JOIN:${objects},\n${key} >\n" PARENT_SCOPE)
+endfunction()
+
 # Appends to `lines` each library of `harness` that this tree does not compile, with the files that it
 # may be. ExternalProject_Add() makes those later, so the program looks into them after the build.
 function(_fuzzkeep_list_outside_libraries harness targets others)
@@ -120,7 +126,7 @@ function(_fuzzkeep_describe_libraries harnesses)
         string(APPEND lines "generated_target ${target}\n")
       endif()
       if(target IN_LIST open AND _FUZZKEEP_TREE_FLAVOR MATCHES "^(memory|coverage|survey)$")
-        string(APPEND lines "object $<JOIN:$<TARGET_OBJECTS:${target}>,\nobject >\n")
+        _fuzzkeep_list_objects(object ${target})
       endif()
       if(target IN_LIST open)
         get_target_property(wanted ${target} FUZZKEEP_INSTRUMENT)

@@ -46,7 +46,10 @@ endfunction()
 function(_fuzzkeep_program_sources)
   set(file "${CMAKE_BINARY_DIR}/_fuzzkeep/programs/${name}-$<CONFIG>.c")
   set(code "extern const char *const fk_program_words[];\n")
-  if(NOT CMAKE_C_COMPILER_LOADED)
+  # It gets the options and precompiled headers that the program gets, so it has the same language.
+  get_property(sources TARGET ${arg_PROGRAM} PROPERTY SOURCES)
+  if(NOT CMAKE_C_COMPILER_LOADED OR (CMAKE_CXX_COMPILER_LOADED
+                                     AND sources MATCHES "[.](C|cc|cpp|cxx|c[+][+])(>|;|$)"))
     string(APPEND file pp)
   endif()
   string(APPEND code "const char *const fk_program_words[] = {\n")

@@ -43,6 +43,7 @@ bool fk_harms_driver(const char *flag) {
                                         "-static",
                                         "-static-pie",
                                         "-flto*",
+                                        "-pg",
                                         "-fwhole-program*",
                                         "-fprofile-use*",
                                         "-fno-sanitize-link*",

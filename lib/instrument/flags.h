@@ -16,8 +16,8 @@ void fk_split_words(const char *text, fk_strings *words);
 /* Whether `word` matches one of the globs, which end with NULL. */
 bool fk_matches_any(const char *word, const char *const *globs);
 
-/* Whether it strips, links statically or optimizes across files, or hides the sanitizers' own
- * functions. */
+/* Whether it strips, profiles, links statically or optimizes across files, or hides the sanitizers'
+ * own functions. */
 bool fk_harms_driver(const char *flag);
 
 /* Whether `flags` has `flag`, and no `opposite` after it. */

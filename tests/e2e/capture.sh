@@ -45,6 +45,7 @@ test_what_the_tests_pass_to_the_function_becomes_seeds() {
   put broken.c '#error not with this compiler\n'
   project <<'END'
 add_library(doc SHARED doc.c)
+target_compile_options(doc PRIVATE -pg)
 add_executable(unit unit.c)
 target_link_libraries(unit doc)
 add_test(NAME unit COMMAND unit)

@@ -136,6 +136,23 @@ test_signals_reports_and_limits_fail_a_program_that_reads_standard_input() {
   expect_json '.targets[0].findings[] | select(.kind == "timeout") | .frames[0].function == "main"'
 }
 
+test_a_program_in_cxx_is_built_and_measured_with_a_precompiled_header_and_options_that_are_not_for_c() {
+  put lib.cpp 'int one() { return 1; }\n'
+  put app.cpp 'int one();\nint main() { return std::vector<int>(1).size() - one(); }\n'
+  project C CXX <<<'add_library(lib lib.cpp)
+target_compile_options(lib PUBLIC -Werror -fno-rtti)
+target_precompile_headers(lib PUBLIC <vector>)
+add_executable(app app.cpp)
+target_link_libraries(app lib)
+add_fuzz_target(t PROGRAM app)'
+  configure
+  build
+  cases
+  expect_case t/@empty Passed
+  fuzzkeep coverage t
+  expect_verdict PASS
+}
+
 test_a_wrong_program_is_refused() {
   local call
   tool tool.c ''

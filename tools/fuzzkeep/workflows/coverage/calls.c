@@ -127,8 +127,7 @@ bool fk_calls_add_new(json_t *graph, json_t *read, const char *objdump, const fk
                       fk_call_detail detail, fk_error *error) {
   for (size_t i = 0; i < objects->count; i++) {
     fk_show_progress("reading object %zu of %zu", i + 1, objects->count);
-    bool is_header = fk_is_one_of(objects->items[i], "*.pch *.gch"); /* CMake lists those too */
-    if (!is_header && fk_exists(objects->items[i]) && fk_set_add(read, objects->items[i]) &&
+    if (fk_exists(objects->items[i]) && fk_set_add(read, objects->items[i]) &&
         !fk_calls_add(graph, objdump, objects->items[i], detail, error)) {
       return false;
     }
