@@ -767,7 +767,11 @@ static int scan(const char *text, int most, int fails) {
 }
 int row_parse(const char *text, const char *mark, int field_size) { return scan(text, 99, field_size > 100); }
 int cell_parse(const char *text, mode how) { return scan(text, 99, how == STRICT); }
-int word_parse(const char *text, int limit) { return scan(text, limit, 1); }
+int word_parse(const char *text, int limit) {
+  unsigned sum = 0; /* no search gets past this, so the crash is far beyond what inputs pass */
+  for (int i = 0; i < 4 && text[i]; i++) sum = (sum + text[i]) * 1000003;
+  return sum == $(((((((1000003 + 2) * 1000003 + 3) & 0xffffffff) * 1000003 + 4) & 0xffffffff) * 1000003 & 0xffffffff))u ? scan(text, limit, 1) : 0;
+}
 END
   put README '    row_parse(text, ";", 256);\n'
   put data/sample "$(printf '\\%03o' {1..60})"

@@ -208,6 +208,21 @@ static void note_unreached(const fk_candidates *candidates, const fk_candidate *
   }
 }
 
+static void note_trial(const fk_candidates *candidates, const fk_candidate *candidate,
+                       const char *source) {
+  const fk_trial *sampled = trial_for_seeds(candidates, candidate);
+  if (candidate->trial.grade != FK_PASSES) {
+    fk_say("  note: %s %s%s", fk_shown_path(source), candidate->trial.why,
+           candidate->trial.grade >= FK_UNUSABLE ? WHOSE_FAULT : "");
+  }
+  if (sampled->costly.count > 0) {
+    note_costly(&sampled->costly);
+  }
+  if (candidate->function != NULL) {
+    note_unreached(candidates, candidate);
+  }
+}
+
 bool fk_offer(const fk_candidates *candidates, fk_candidate *candidate, bool declare) {
   fk_session *session = candidates->rig.session;
   FK_AUTO char *name = fk_target_name(candidate);
@@ -246,15 +261,8 @@ bool fk_offer(const fk_candidates *candidates, fk_candidate *candidate, bool dec
   if (candidate->function == NULL) {
     fk_find_folders(&library, &candidate->folders, &lines.sources, &lines.folders);
   }
-  if (ready && candidate->trial.grade != FK_PASSES) {
-    fk_say("  note: %s %s%s", fk_shown_path(lines.sources.items[0]), candidate->trial.why,
-           candidate->trial.grade >= FK_UNUSABLE ? WHOSE_FAULT : "");
-  }
-  if (ready && sampled->costly.count > 0) {
-    note_costly(&sampled->costly);
-  }
-  if (ready && candidate->function != NULL) {
-    note_unreached(candidates, candidate);
+  if (ready) {
+    note_trial(candidates, candidate, lines.sources.items[0]);
   }
   lines.library = &library;
   bool failed = declare && ready && !fk_declare_target(session, lists, &lines, &error);
