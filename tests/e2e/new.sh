@@ -1789,5 +1789,6 @@ void peek(const char *text) { seen = text[(*text == 1) * 31]; }"
   fuzzkeep new --function peek
   expect_output 'No draft works as it is.* it fails on data/sample'
   fuzzkeep new --write
-  expect_output 'note: it does not reach read_image.., which leads to more code Added'
+  expect_output 'note: it does not reach read_image.., which leads to more code$'
+  expect_output 'The best draft for peek fails on data/sample'
 }
