@@ -228,12 +228,14 @@ static void read_linking(fk_library *self, const char *probe) {
 }
 
 /* The build has not met the flags of a program that links the library. */
-static bool meets_refused_flags(const fk_library *self) {
-  FK_COMMAND(clang);
-  fk_library_command(self, &(fk_strings){0}, &clang);
-  fk_command_add(&clang, "-fsyntax-only", "/dev/null", NULL);
-  return !fk_command_run(&clang, FK_IGNORED) &&
-         fk_note_refused_flags(self->tree, fk_bytes_text(&clang.output));
+static void learn_refused_flags(const fk_library *self) {
+  for (bool has_new = true; has_new;) {
+    FK_COMMAND(clang);
+    fk_library_command(self, &(fk_strings){0}, &clang);
+    fk_command_add(&clang, "-fsyntax-only", "/dev/null", NULL);
+    has_new = !fk_command_run(&clang, FK_IGNORED) &&
+              fk_note_refused_flags(self->tree, fk_bytes_text(&clang.output));
+  }
 }
 
 /* Some may be for another system, or need another header before them. */
@@ -311,8 +313,7 @@ void fk_library_inspect(fk_library *library, const fk_session *session, const fk
     }
   }
   choose_compiler(library);
-  while (meets_refused_flags(library)) {
-  }
+  learn_refused_flags(library);
   read_headers(library, &public);
 }
 

@@ -116,8 +116,7 @@ static void list_functions(const fk_candidates *candidates, json_t *report) {
       continue;
     }
     ++*(each->trial.grade == FK_DANGEROUS ? &dangerous : &failed);
-    if ((ready == 0 || each->trial.edges > most_edges || each->trial.grade == FK_CRASHES ||
-         each->trial.grade == FK_FINDS) &&
+    if ((ready == 0 || each->trial.edges > most_edges || fk_may_show_a_bug(&each->trial)) &&
         shown++ < SHOWN_FAILURES) {
       fk_say("The best draft for %s %s.", each->function->qualified, fault_of(each));
     }

@@ -163,8 +163,7 @@ static double value_of(const fk_attempt *self, const fk_attempt *best) {
   if (trial->grade == FK_FINDS && fk_ends_in_parser(&self->move.outline)) {
     value *= 2.2;
   }
-  if ((best->item.trial.grade == FK_FINDS || best->item.trial.grade == FK_CRASHES) &&
-      evades(self, best)) {
+  if (fk_may_show_a_bug(&best->item.trial) && evades(self, best)) {
     return 0;
   }
   value *= (trial->prints ? 0.7 : 1) * (1 - 0.3 * trial->unended * trial->unended);
@@ -243,7 +242,7 @@ static void note_dropped(fk_climber *owner, const fk_attempt *self, const fk_att
   const fk_outline *outline = &self->move.outline;
   const char *value = strchr(self->move.name, '=');
   if (former->item.trial.grade != FK_PASSES || trial->failure[0] == '\0' ||
-      (trial->grade != FK_CRASHES && trial->grade != FK_FINDS)) {
+      !fk_may_show_a_bug(trial)) {
     return;
   }
   const fk_outline *base = &former->move.outline;

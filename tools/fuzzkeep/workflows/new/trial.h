@@ -67,6 +67,11 @@ typedef struct fk_trial {
   fk_samples samples;
 } fk_trial;
 
+/* Whether it fails only on some inputs, so that the fault may be the library's. */
+static inline bool fk_may_show_a_bug(const fk_trial *trial) {
+  return trial->grade == FK_CRASHES || trial->grade == FK_FINDS;
+}
+
 void fk_trial_free(fk_trial *trial);
 /* Makes it untried again. */
 void fk_trial_reset(fk_trial *trial);

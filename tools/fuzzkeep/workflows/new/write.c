@@ -209,8 +209,7 @@ static void note_unreached(const fk_candidates *candidates, const fk_candidate *
 }
 
 static void note_trial(const fk_candidates *candidates, const fk_candidate *candidate,
-                       const char *source) {
-  const fk_trial *sampled = trial_for_seeds(candidates, candidate);
+                       const fk_trial *sampled, const char *source) {
   if (candidate->trial.grade != FK_PASSES) {
     fk_say("  note: %s %s%s", fk_shown_path(source), candidate->trial.why,
            candidate->trial.grade >= FK_UNUSABLE ? WHOSE_FAULT : "");
@@ -262,7 +261,7 @@ bool fk_offer(const fk_candidates *candidates, fk_candidate *candidate, bool dec
     fk_find_folders(&library, &candidate->folders, &lines.sources, &lines.folders);
   }
   if (ready) {
-    note_trial(candidates, candidate, lines.sources.items[0]);
+    note_trial(candidates, candidate, sampled, lines.sources.items[0]);
   }
   lines.library = &library;
   bool failed = declare && ready && !fk_declare_target(session, lists, &lines, &error);
