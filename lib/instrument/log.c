@@ -36,6 +36,12 @@ void fk_refused_flags(const char *log, fk_strings *flags) {
     FK_AUTO char *flag = fk_format("-%.*s%.*s", GROUP(at, 2), GROUP(at, 1));
     fk_strings_add_once(flags, flag);
   }
+  /* It may be that of -march, which changes what is compiled, and so is not dropped. */
+  for (const char *at = log; find(at, "error: unknown target CPU '([^' ]+)'") != NULL;
+       at += groups[0].rm_eo) {
+    FK_AUTO char *flag = fk_format("-mtune=%.*s", GROUP(at, 1));
+    fk_strings_add_once(flags, flag);
+  }
   for (const char *at = log; find(at, whole) != NULL; at += groups[0].rm_eo) {
     FK_AUTO char *flag = fk_format("%.*s", GROUP(at, 2));
     fk_strings_add_once(flags, flag);

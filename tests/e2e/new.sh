@@ -1788,7 +1788,42 @@ void peek(const char *text) { seen = text[(*text == 1) * 31]; }"
   configure
   fuzzkeep new --function peek
   expect_output 'No draft works as it is.* it fails on data/sample'
+  cp CMakeLists.txt without-target
   fuzzkeep new --write
   expect_output 'note: it does not reach read_image.., which leads to more code$'
   expect_output 'The best draft for peek fails on data/sample'
+  cp without-target CMakeLists.txt
+  fuzzkeep new
+  expect_output 'add_fuzz_target\(read_header SOURCES fuzz/read_header_fuzz.c'
+  rm -r fuzz
+  fuzzkeep new
+  expect_output '^The first does not reach read_image.., which leads to more code$'
+}
+
+test_a_draft_gains_nothing_by_a_failed_call_or_a_writer_s_end_and_names_an_argument_that_it_gives_up() {
+  put lib.h 'typedef struct { char *name; int kind; } item;
+int item_decode(const char *text, int mode, item *out);\nvoid item_format(const item *self);
+void item_close_read(item *self);\nvoid item_close_write(item *self);\n'
+  put lib.c "#include \"lib.h\"\n#include <stdlib.h>\nstatic volatile int seen;
+int item_decode(const char *text, int mode, item *out) {
+  if (mode == 7) abort();
+  out->kind = *text;
+  if (*text < 1 || *text > 60) return -1;
+  out->name = malloc(1);
+  return 1;
+}
+void item_format(const item *self) { switch (self->kind) { $(cases_of 1 70) } }
+void item_close_read(item *self) { free(self->name); }
+void item_close_write(item *self) { switch (self->kind) { $(cases_of 1 30) } free(self->name); }"
+  put README '    item_decode(text, 7, &found);\n    item_format(&found);\n'
+  local kind
+  for kind in {1..70}; do
+    put "data/$kind" "$(printf '\\%03o' "$kind")"
+  done
+  project <<<'add_library(lib lib.c)'
+  configure
+  fuzzkeep new --write
+  expect_output 'note: it leaves out the argument 7, with which it fails on the empty input .abort.'
+  run cat fuzz/item_decode_fuzz.c
+  expect_output 'if .item_decode.* >=? 0. . item_format.* item_close_read'
 }

@@ -88,7 +88,7 @@ void fk_bare_command(const char *command, bool instrumented, fk_strings *words) 
       ours = fk_equal(word, FK_FLAGS_BEGIN);
     } else if (fk_equal(word, "-o") || fk_equal(word, "-c")) {
       i++;
-    } else if (!ours || instrumented) {
+    } else if ((!ours || instrumented) && !fk_starts_with(word, "-save-temps")) {
       fk_strings_add(words, word);
     }
   }

@@ -15,7 +15,7 @@ typedef struct fk_compilation {
 void fk_compilation_parse(fk_compilation *compilation, const char *command);
 void fk_compilation_free(fk_compilation *compilation);
 
-/* Appends the words of such a command, less its input, its output, and FuzzKeep's flags unless
+/* Appends the words of such a command, less its input, its outputs, and FuzzKeep's flags unless
  * `instrumented`. */
 void fk_bare_command(const char *command, bool instrumented, fk_strings *words);
 /* Appends the files in what a compiler printed for -M -MT -. */

@@ -87,15 +87,16 @@ static bool is_used(const fk_draft *draft, const fk_object *object) {
 static const char *choose_control(fk_call *call, bool is_entry) {
   fk_draft *draft = call->draft;
   const fk_function *function = call->function;
-  bool tested = is_entry || call->on_success.count > 0;
+  bool fills = false; /* an object that a later step takes */
   bool repeats = (!call->takes_input || call->holder != NULL) && draft->depth == 0 &&
                  !draft->loops && !(function->hints & FK_HINT_WRITES);
   FK_STRINGS(tests);
   FK_STRINGS(options);
   for (size_t i = call->first_object; draft->second && i < draft->object_count; i++) {
-    tested = tested || (!draft->objects[i].made && is_used(draft, &draft->objects[i]));
+    fills = fills || (!draft->objects[i].made && is_used(draft, &draft->objects[i]));
   }
-  tested = tested && draft->depth == 0; /* what makes an object seldom fails */
+  /* What makes an object seldom fails. */
+  bool tested = (is_entry || fills || call->on_success.count > 0) && draft->depth == 0;
   fk_list_tests(&function->result, &tests);
   fk_strings_add_many(&options, tested && tests.count > 0 ? NULL : "", NULL);
   for (size_t i = 0; i < tests.count; i++) {
@@ -114,7 +115,9 @@ static const char *choose_control(fk_call *call, bool is_entry) {
                 (is_entry || call->first_object < draft->object_count);
     draft->untested = open ? label : NULL;
   }
-  return fk_text(draft, "%s", options.items[fk_choose(draft, label, &options, FK_GUESSES)]);
+  size_t chosen = fk_choose(draft, label, &options, FK_GUESSES);
+  draft->ignores_failure |= fills && chosen > 0 && options.items[chosen][0] == '\0';
+  return fk_text(draft, "%s", options.items[chosen]);
 }
 
 const char *fk_discard(const fk_function *function) {

@@ -106,6 +106,7 @@ typedef struct fk_draft {
 
   fk_intake intake;
   bool passes_null;     /* for want of anything better, or for a number that the call may set */
+  bool ignores_failure; /* of a call, and goes on with what that was to fill in */
   json_t *choices;      /* by label: "options", their "kind", and the one that is "chosen" */
   const char *untested; /* the label of a test of success on which nothing depends yet, or NULL */
   fk_strings open;      /* what no option provides; with any, the harness does not compile */

@@ -140,7 +140,8 @@ static void rank_destructors(const fk_call *call, const fk_object *object, ranki
     for (size_t i = 0; i < each->parameter_count; i++) {
       takes = takes || is_freed_through(draft->api, &each->parameters[i].type, &object->type);
     }
-    if (takes &&
+    bool ends_writing = each->hints & FK_HINT_WRITES && call->function->hints & FK_HINT_PARSES;
+    if (takes && !ends_writing &&
         (named || (each->frees_memory && each->parameter_count == 1 &&
                    each->result.base == FK_TYPE_VOID && each->result.pointers == 0)) &&
         call_to_free(draft, each, object) != NULL) {

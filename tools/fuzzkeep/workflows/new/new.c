@@ -4,6 +4,7 @@
 #include "workflows/new/declare.h"
 #include "workflows/new/existing.h"
 #include "workflows/new/improve.h"
+#include "workflows/new/notes.h"
 #include "workflows/new/write.h"
 #include "workflows/session/select.h"
 
@@ -21,13 +22,6 @@ static const char *intake_of(const fk_candidate *candidate) {
   FK_DRAFT draft = {0};
   fk_write_draft(candidate, &candidate->outline, 0, &draft);
   return intakes[draft.intake];
-}
-
-static const char *fault_of(const fk_candidate *candidate) {
-  const fk_trial *trial = &candidate->trial;
-  return trial->grade == FK_UNTRIED  ? "was not tried"
-         : trial->grade == FK_PASSES ? "reaches nothing that depends on the input"
-                                     : trial->why;
 }
 
 static void add_to_report(json_t *report, const fk_candidate *candidate) {
@@ -60,7 +54,7 @@ static void list_existing(const fk_candidates *candidates, bool writes, json_t *
     add_to_report(report, each);
     if (each->trial.grade < FK_DANGEROUS ||
         (!fk_is_ready(each) && (writes || each->trial.grade >= FK_FINDS))) {
-      fk_say("%s is a harness that no target uses. It %s.", path, fault_of(each));
+      fk_say("%s is a harness that no target uses. It %s.", path, fk_fault_of(each));
       continue;
     }
     fk_say(each->trial.grade >= FK_UNUSABLE
@@ -118,7 +112,7 @@ static void list_functions(const fk_candidates *candidates, json_t *report) {
     ++*(each->trial.grade == FK_DANGEROUS ? &dangerous : &failed);
     if ((ready == 0 || each->trial.edges > most_edges || fk_may_show_a_bug(&each->trial)) &&
         shown++ < SHOWN_FAILURES) {
-      fk_say("The best draft for %s %s.", each->function->qualified, fault_of(each));
+      fk_say("The best draft for %s %s.", each->function->qualified, fk_fault_of(each));
     }
   }
   const struct {
@@ -250,6 +244,9 @@ static bool act(fk_session *session, const fk_new_request *request, fk_candidate
   bool lists = !writes || (request->function == NULL && best->function != NULL);
   if (lists) {
     list_functions(candidates, report);
+  }
+  if (!writes && best != NULL && best->function != NULL && fk_is_ready(best)) {
+    fk_say_unreached(candidates, best, "The first");
   }
   if (!writes) {
     list_programs(&candidates->programs, report);

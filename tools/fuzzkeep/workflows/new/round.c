@@ -119,22 +119,28 @@ void fk_propose(fk_contest *self, fk_climber *owner, size_t quota) {
   fk_moves_free(moves);
 }
 
-/* The other's failure may be the library's. A draft that keeps away from that code, or from a valid
- * argument, is no repair. */
-static bool evades(const fk_attempt *self, const fk_attempt *failed) {
+/* A valid argument of the other's draft that this one does not pass, or NULL. */
+static const char *changed_value(const fk_attempt *self, const fk_attempt *other) {
   const char *label = NULL;
   json_t *choice = NULL;
   FK_AUTO char *of_entry = fk_format("%s ", self->move.outline.entry->symbol);
-  json_object_foreach(failed->item.draft.choices, label, choice) {
+  json_object_foreach(other->item.draft.choices, label, choice) {
     const json_t *own = json_object_get(self->item.draft.choices, label);
     if (fk_json_get_count(choice, "kind") == FK_VALUES &&
         fk_json_get_count(choice, "chosen") == 0 &&
         (own != NULL ? fk_json_get_count(own, "chosen") > 0 : fk_starts_with(label, of_entry))) {
-      return true;
+      return json_string_value(json_array_get(json_object_get(choice, "options"), 0));
     }
   }
-  return self->move.outline.count >= failed->move.outline.count &&
-         self->item.trial.given_reach < 0.9 * failed->item.trial.given_reach;
+  return NULL;
+}
+
+/* The other's failure may be the library's. A draft that keeps away from that code, or from a valid
+ * argument, is no repair. */
+static bool evades(const fk_attempt *self, const fk_attempt *failed) {
+  return changed_value(self, failed) != NULL ||
+         (self->move.outline.count >= failed->move.outline.count &&
+          self->item.trial.given_reach < 0.9 * failed->item.trial.given_reach);
 }
 
 /* Each step and each unusual choice has to pay for itself. */
@@ -166,6 +172,7 @@ static double value_of(const fk_attempt *self, const fk_attempt *best) {
   if (fk_may_show_a_bug(&best->item.trial) && evades(self, best)) {
     return 0;
   }
+  value *= self->item.draft.ignores_failure ? 0.7 : 1;
   value *= (trial->prints ? 0.7 : 1) * (1 - 0.3 * trial->unended * trial->unended);
   return value * (trial->leaked > 0 && trial->leaked < best->item.trial.leaked ? 1.1 : 1);
 }
@@ -263,6 +270,22 @@ static void note_dropped(fk_climber *owner, const fk_attempt *self, const fk_att
   }
 }
 
+/* A draft that crashes on any input may have an invalid argument, or show a bug with a valid one. */
+static void note_displaced(fk_climber *owner, const fk_attempt *former, const fk_attempt *best) {
+  const char *value = changed_value(best, former);
+  if (former->item.trial.failure[0] == '\0') {
+    return;
+  }
+  if (value != NULL) {
+    FK_AUTO char *word = fk_equal(value, "default") ? fk_copy("a default argument")
+                                                    : fk_format("the argument %s", value);
+    fk_note_dropped(owner->candidate, word, former->item.trial.why);
+  }
+  if (best->item.trial.reach == 0) {
+    fk_add_move(&owner->displaced, &former->move.outline, NULL, 0);
+  }
+}
+
 /* The first of the attempts is that of the best outline so far. */
 static void judge(fk_climber *owner, fk_attempt **attempts, size_t count) {
   fk_candidate *candidate = owner->candidate;
@@ -297,9 +320,7 @@ static void judge(fk_climber *owner, fk_attempt **attempts, size_t count) {
   qsort(attempts, count, sizeof *attempts, most_valuable_first);
   if (attempts[0] != former) {
     forgive_losses(owner);
-    if (former->item.trial.failure[0] != '\0' && attempts[0]->item.trial.reach == 0) {
-      fk_add_move(&owner->displaced, &former->move.outline, NULL, 0);
-    }
+    note_displaced(owner, former, attempts[0]);
     owner->confirmed = false;
   }
   suggest_merges(owner, attempts, count, former);

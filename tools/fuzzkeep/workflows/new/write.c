@@ -4,6 +4,7 @@
 #include "support/read.h"
 #include "workflows/new/declare.h"
 #include "workflows/new/lines.h"
+#include "workflows/new/notes.h"
 #include "workflows/new/seeds.h"
 
 #include <errno.h>
@@ -12,39 +13,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#define WHOSE_FAULT "; that is a bug, or the harness breaks a rule of the library"
-
 enum {
   SHOWN_OUTPUT = 2000,
   LARGEST_FILE = 16 * 1024 * 1024
 };
-
-void fk_list_todo(const fk_candidate *candidate, fk_strings *todo) {
-  const fk_trial *trial = &candidate->trial;
-  FK_DRAFT draft = {0};
-  if (fk_is_ready(candidate)) {
-    return;
-  }
-  if (candidate->function != NULL) {
-    fk_write_draft(candidate, &candidate->outline, 0, &draft);
-    fk_strings_add_all(todo, &draft.open);
-    fk_strings_add_all(todo, &draft.nulls);
-  }
-  if (trial->grade == FK_DANGEROUS) {
-    fk_strings_printf(todo, "it %s; make sure that no input can make it do so", trial->why);
-  } else if (trial->grade == FK_PASSES) {
-    fk_strings_add(todo,
-                   "nothing that it reaches depends on the input; add the calls that read that");
-  } else if (draft.open.count == 0) {
-    fk_strings_printf(todo, "it %s%s", trial->grade == FK_UNTRIED ? "was not tried" : trial->why,
-                      trial->grade >= FK_CRASHES ? WHOSE_FAULT : "");
-  }
-  for (char *at = todo->count > 0 ? todo->items[todo->count - 1] : ""; *at != '\0'; at++) {
-    if (strchr("\"\\", *at) != NULL || (uint8_t)*at < ' ') { /* it goes into a string */
-      *at = '\'';
-    }
-  }
-}
 
 static void print_harness(const fk_candidate *candidate, const fk_draft *draft,
                           const fk_strings *todo, fk_bytes *out) {
@@ -104,20 +76,6 @@ static bool compiles_alone(const fk_candidate *candidate, const fk_draft *draft,
   return ok;
 }
 
-static void note_failures(const fk_candidate *candidate, fk_draft *draft) {
-  const char *word = NULL;
-  json_t *why = NULL;
-  FK_BYTES(code);
-  fk_draft_print(draft, &(fk_strings){0}, &code);
-  json_object_foreach(candidate->dropped, word, why) {
-    if (!fk_contains(code.data, word)) {
-      FK_AUTO char *text = fk_replace_all(json_string_value(why), "*/", "* /");
-      fk_strings_printf(&draft->notes, "it leaves out %s, with which it %s" WHOSE_FAULT, word,
-                        text);
-    }
-  }
-}
-
 /* Sets `ready` to whether it has no TODO. */
 static bool write_harness(const fk_candidate *candidate, const char *path, fk_strings *folders,
                           bool *ready, fk_error *error) {
@@ -126,7 +84,7 @@ static bool write_harness(const fk_candidate *candidate, const char *path, fk_st
   FK_BYTES(text);
   bool created = false;
   fk_write_draft(candidate, &candidate->outline, 0, &draft);
-  note_failures(candidate, &draft);
+  fk_add_dropped_notes(candidate, &draft);
   fk_list_todo(candidate, &todo);
   if (!compiles_alone(candidate, &draft, folders)) {
     fk_strings_add(&todo, "it does not compile by itself");
@@ -180,48 +138,6 @@ static const fk_trial *trial_for_seeds(const fk_candidates *candidates,
   return &candidate->trial;
 }
 
-static void note_costly(const fk_strings *samples) {
-  FK_AUTO char *more = fk_format(" and %zu more", samples->count - 1);
-  fk_say("  note: %s%s took a trial too much time or memory for a seed; that may be a bug",
-         fk_shown_path(samples->items[0]), samples->count > 1 ? more : "");
-}
-
-/* A green target must not be taken for a test of what it never enters. */
-static void note_unreached(const fk_candidates *candidates, const fk_candidate *chosen) {
-  json_auto_t *reached = fk_reached_by(chosen->library->graph, &chosen->trial);
-  const fk_candidate *largest = NULL;
-  size_t most = chosen->trial.code_size;
-  for (const fk_candidate *each = candidates->items; each < candidates->items + candidates->count;
-       each++) {
-    if (each->function == NULL || each->covered ||
-        each->function->hints & (FK_HINT_WRITES | FK_HINT_PRIVATE | FK_HINT_BUNDLED)) {
-      continue;
-    }
-    size_t size = fk_size_beyond(each->library->graph, each->function->symbol, reached);
-    largest = size > most ? each : largest;
-    most = FK_MAX(most, size);
-  }
-  if (largest != NULL) {
-    const char *why = largest->trial.why;
-    fk_say("  note: it does not reach %s(), which leads to more code%s%s",
-           largest->function->qualified, why[0] != '\0' ? "; the best draft for that " : "", why);
-  }
-}
-
-static void note_trial(const fk_candidates *candidates, const fk_candidate *candidate,
-                       const fk_trial *sampled, const char *source) {
-  if (candidate->trial.grade != FK_PASSES) {
-    fk_say("  note: %s %s%s", fk_shown_path(source), candidate->trial.why,
-           candidate->trial.grade >= FK_UNUSABLE ? WHOSE_FAULT : "");
-  }
-  if (sampled->costly.count > 0) {
-    note_costly(&sampled->costly);
-  }
-  if (candidate->function != NULL) {
-    note_unreached(candidates, candidate);
-  }
-}
-
 bool fk_offer(const fk_candidates *candidates, fk_candidate *candidate, bool declare) {
   fk_session *session = candidates->rig.session;
   FK_AUTO char *name = fk_target_name(candidate);
@@ -261,7 +177,7 @@ bool fk_offer(const fk_candidates *candidates, fk_candidate *candidate, bool dec
     fk_find_folders(&library, &candidate->folders, &lines.sources, &lines.folders);
   }
   if (ready) {
-    note_trial(candidates, candidate, sampled, lines.sources.items[0]);
+    fk_say_notes(candidates, candidate, sampled, lines.sources.items[0]);
   }
   lines.library = &library;
   bool failed = declare && ready && !fk_declare_target(session, lists, &lines, &error);

@@ -4,9 +4,6 @@
 
 #include "workflows/new/candidates.h"
 
-/* Appends what keeps its draft from being ready, as tasks. */
-void fk_list_todo(const fk_candidate *candidate, fk_strings *todo);
-
 /* Writes the harness, unless that is there, and shows the lines of its target. With `declare`, adds
  * them to the root CMakeLists.txt if it is ready. A harness that is there and that the user's own
  * build refuses is then no longer ready. On false the session has its verdict. */
