@@ -1691,7 +1691,7 @@ test_a_parser_that_shows_nothing_at_first_gets_a_long_search_and_a_header_may_ne
   put include/aid.h 'API RESULT doc_aid(void);\n'
   put include/doc.h '#include <stddef.h>\n#define API extern\ntypedef struct doc *RESULT;
 API RESULT doc_load(const char *text);\nAPI void doc_unload(RESULT self);\n'
-  put lib.c "#include \"doc.h\"\n#include <stdlib.h>\nstatic volatile int seen, calls;
+  put lib.c "#include \"doc.h\"\n#include \"aid.h\"\n#include <stdlib.h>\nstatic volatile int seen, calls;
 void doc_unload(RESULT self) { free(self); }
 RESULT doc_load(const char *text) {
   switch (++calls > 10000 ? *text : 0) { $(cases_of 1 30) }
@@ -1703,6 +1703,23 @@ target_include_directories(lib PUBLIC include)'
   fuzzkeep new --write
   expect_output 'Added these lines.*add_fuzz_target\(doc_load '
   expect grep -q 'doc_unload(' fuzz/doc_load_fuzz.c
+}
+
+test_a_header_comes_after_those_that_every_source_includes_before_it() {
+  put include/doc/all.h '#pragma once\n#include "base.h"\n#include "util.h"\n'
+  put include/doc/base.h '#pragma once\n#include "all.h"\ntypedef char letter;\n'
+  put include/doc/util.h '#pragma once\n#include "base.h"\nAPI int doc_parse(const letter *text);\n'
+  put include/doc/extra.h '#define EXTRA 1\n'
+  put include/doc/export.h '#define API extern\n'
+  put lib.c "\xef\xbb\xbf#include <doc/export.h>\r\n#ifdef _WIN32\n#include <doc/extra.h>\n#endif
+# include \"doc/all.h\"\n#include \"doc/util.h\"\nstatic volatile int seen;
+int doc_parse(const char *text) { switch (*text) { $(cases_of 1 30) } return 0; }"
+  put tool/main.c '#include "../include/doc/export.h"\n#include "doc/extra.h"\n#include "doc/all.h"\n#include "doc/util.h"\n'
+  project <<<'add_library(lib lib.c)
+target_include_directories(lib PUBLIC include)'
+  configure
+  adopt doc_parse
+  expect_equal "$(grep -o 'doc/[a-z]*' fuzz/doc_parse_fuzz.c | xargs)" 'doc/export doc/all doc/util'
 }
 
 test_a_parser_that_takes_the_input_itself_is_not_put_behind_another_call() {

@@ -1,6 +1,7 @@
 #include "workflows/new/batch.h"
 #include "run/signals.h"
 #include "workflows/draft/examples.h"
+#include "workflows/new/includes.h"
 
 #include <string.h>
 

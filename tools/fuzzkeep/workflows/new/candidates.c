@@ -6,6 +6,7 @@
 #include "workflows/coverage/measure.h"
 #include "workflows/draft/examples.h"
 #include "workflows/draft/ways.h"
+#include "workflows/new/includes.h"
 #include "workflows/session/build.h"
 
 #include <stdlib.h>
@@ -285,6 +286,7 @@ static bool read_library(finder *self, fk_library *library, const json_t *comman
     return true;
   }
   fk_error error;
+  fk_read_include_order(library, &self->found->repository.code);
   if (!fk_library_syntax(library, &dump, &error)) { /* a harness that is there needs none */
     fk_say("No draft is tried for %s: %s.", library->name, error.text);
     return true;

@@ -13,8 +13,7 @@
 
 enum {
   DRAFTS_STANDARD = 11,
-  MOST_HEADERS = 400,
-  LEAST_UNDER_UMBRELLA = 4
+  MOST_HEADERS = 400
 };
 
 static const fk_field fields[] = {
@@ -49,6 +48,7 @@ void fk_library_free(fk_library *library) {
   fk_strings_free(&library->folders);
   fk_strings_free(&library->private_folders);
   json_decref(library->headers);
+  json_decref(library->earlier);
 }
 
 bool fk_library_defines(const fk_library *library, const char *symbol) {
@@ -315,58 +315,4 @@ void fk_library_inspect(fk_library *library, const fk_session *session, const fk
   choose_compiler(library);
   learn_refused_flags(library);
   read_headers(library, &public);
-}
-
-static size_t count_public(const fk_library *self, const json_t *included) {
-  const char *path = NULL;
-  json_t *unused = NULL;
-  size_t count = 0;
-  json_object_foreach(self->headers, path, unused) {
-    count += fk_set_has(included, path);
-  }
-  return count;
-}
-
-/* A header that includes most of the others is the one that users are meant to include. */
-static const char *umbrella_over(const fk_library *self, const char *path) {
-  size_t most = FK_MAX(json_object_size(self->headers) / 2, (size_t)LEAST_UNDER_UMBRELLA - 1);
-  const char *best = path;
-  const char *header = NULL;
-  json_t *included = NULL;
-  json_object_foreach(self->headers, header, included) {
-    if (fk_set_has(included, path) && count_public(self, included) > most) {
-      most = count_public(self, included);
-      best = header;
-    }
-  }
-  return best;
-}
-
-char *fk_library_include(const fk_library *library, const char *path) {
-  const char *header = umbrella_over(library, path);
-  const fk_strings *const lists[] = {&library->folders, &library->private_folders};
-  const char *shortest = header;
-  for (size_t i = 0; i < FK_COUNT(lists) && shortest == header; i++) {
-    for (size_t k = 0; k < lists[i]->count; k++) {
-      const char *below = fk_path_below(lists[i]->items[k], header);
-      shortest = strlen(below) < strlen(shortest) ? below : shortest;
-    }
-  }
-  return fk_copy(shortest);
-}
-
-void fk_library_add_includes(const fk_library *library, const fk_strings *paths,
-                             fk_strings *includes) {
-  for (size_t i = 0; i < paths->count; i++) {
-    bool is_brought = false;
-    for (size_t k = 0; k < i; k++) {
-      const json_t *included =
-          json_object_get(library->headers, umbrella_over(library, paths->items[k]));
-      is_brought = is_brought || fk_set_has(included, paths->items[i]);
-    }
-    if (!is_brought) {
-      FK_AUTO char *include = fk_library_include(library, paths->items[i]);
-      fk_strings_add_once(includes, include);
-    }
-  }
 }

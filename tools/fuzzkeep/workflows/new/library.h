@@ -42,6 +42,7 @@ typedef struct fk_library {
   fk_api api;
   json_t *graph; /* of its objects and those that it links; see coverage/calls.h */
   json_t *examples;
+  json_t *earlier; /* by a public header, the set of those that every source includes before it */
 } fk_library;
 
 /* Fills a zeroed library. Free it even after an error. */
@@ -68,14 +69,6 @@ void fk_library_command(const fk_library *library, const fk_strings *folders, fk
 
 /* The message of the first error in a compiler's output. The caller frees it. */
 char *fk_first_error(const char *output);
-
-/* The header to include for what the header at `path` declares, as a harness writes it. The caller
- * frees it. */
-char *fk_library_include(const fk_library *library, const char *path);
-
-/* Adds fk_library_include() of each of the `paths` that no earlier one includes. */
-void fk_library_add_includes(const fk_library *library, const fk_strings *paths,
-                             fk_strings *includes);
 
 /* public.c: appends those that the project installs; or else those that a harness finds; or else
  * those in the folders `beside` its sources. */

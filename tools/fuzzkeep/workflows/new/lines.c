@@ -80,7 +80,8 @@ char *fk_target_name(const fk_candidate *candidate) {
     file = fk_starts_with(file, "main.") ? fk_base_name(folder) : file;
     size_t size = strcspn(file, ".");
     /* One that `new` wrote keeps the name that it was offered with. */
-    bool is_written = fk_equal(fk_base_name(folder), "fuzz") && fk_is_one_of(file, "?*_fuzz.c ?*_fuzz.cpp");
+    bool is_written =
+        fk_equal(fk_base_name(folder), "fuzz") && fk_is_one_of(file, "?*_fuzz.c ?*_fuzz.cpp");
     name = fk_copy_n(file, is_written ? strlen(file) - strlen(strrchr(file, '_')) : size);
   } else if (function->calling == FK_CALL_METHOD) {
     const char *colon = strrchr(function->parameters[0].type.name, ':');

@@ -59,7 +59,8 @@ static void say_costly(const fk_strings *samples) {
 }
 
 /* A green target must not be taken for a test of what it never enters. */
-void fk_say_unreached(const fk_candidates *candidates, const fk_candidate *chosen, const char *subject) {
+void fk_say_unreached(const fk_candidates *candidates, const fk_candidate *chosen,
+                      const char *subject) {
   json_auto_t *reached = fk_reached_by(chosen->library->graph, &chosen->trial);
   const fk_candidate *largest = NULL;
   size_t most = chosen->trial.code_size;
@@ -81,7 +82,7 @@ void fk_say_unreached(const fk_candidates *candidates, const fk_candidate *chose
 }
 
 void fk_say_notes(const fk_candidates *candidates, const fk_candidate *candidate,
-                       const fk_trial *sampled, const char *source) {
+                  const fk_trial *sampled, const char *source) {
   if (candidate->trial.grade != FK_PASSES) {
     fk_say("  note: %s %s%s", fk_shown_path(source), candidate->trial.why,
            candidate->trial.grade >= FK_UNUSABLE ? WHOSE_FAULT : "");

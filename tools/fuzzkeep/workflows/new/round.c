@@ -270,7 +270,8 @@ static void note_dropped(fk_climber *owner, const fk_attempt *self, const fk_att
   }
 }
 
-/* A draft that crashes on any input may have an invalid argument, or show a bug with a valid one. */
+/* A draft that crashes on any input may have an invalid argument, or show a bug with a valid one.
+ */
 static void note_displaced(fk_climber *owner, const fk_attempt *former, const fk_attempt *best) {
   const char *value = changed_value(best, former);
   if (former->item.trial.failure[0] == '\0') {

@@ -1,6 +1,6 @@
 /* Has clang dump the syntax tree of a library's public headers. */
 #include "support/read.h"
-#include "workflows/new/library.h"
+#include "workflows/new/includes.h"
 
 #include <string.h>
 
@@ -36,11 +36,6 @@ static void add_system_includes(const fk_library *self, const char *path, json_t
   }
 }
 
-/* Whether a header includes nothing. It may be the base of the others, or need one before it. */
-static bool is_bare(const json_t *included) {
-  return json_object_size(included) == 1;
-}
-
 static bool is_included_by_another(const fk_library *self, const char *path) {
   const char *header = NULL;
   json_t *included = NULL;
@@ -58,30 +53,21 @@ static bool write_lines(const char *path, const fk_strings *lines, fk_error *err
 }
 
 /* Writes an #include for each public header that no other includes. */
-static bool write_includes(const fk_library *self, const char *path, bool bare_last,
-                           fk_error *error) {
-  FK_STRINGS(lines);
-  FK_STRINGS(last);
-  FK_BYTES(definitions);
+static bool write_includes(const fk_library *self, const char *path, fk_error *error) {
+  FK_STRINGS(headers);
+  FK_BYTES(text);
   const char *header = NULL;
-  json_t *included = NULL;
-  fk_library_print_definitions(self, &definitions);
-  fk_strings_add(&lines, fk_bytes_text(&definitions));
-  json_object_foreach(self->headers, header, included) {
+  json_t *unused = NULL;
+  json_object_foreach(self->headers, header, unused) {
     if (!is_included_by_another(self, header)) {
-      fk_strings_printf(bare_last && is_bare(included) ? &last : &lines, "#include \"%s\"\n",
-                        header);
+      fk_add_in_order(self, header, &headers);
     }
   }
-  fk_strings_add_all(&lines, &last);
-  return write_lines(path, &lines, error);
-}
-
-static void begin_reading(const fk_library *self, const char *precompiled, const char *source,
-                          fk_command *clang) {
-  fk_library_command(self, &self->private_folders, clang);
-  fk_command_add(clang, "-include-pch", precompiled, "-Xclang", "-fallow-pch-with-compiler-errors",
-                 "-fsyntax-only", source, NULL);
+  fk_library_print_definitions(self, &text);
+  for (size_t i = 0; i < headers.count; i++) {
+    fk_bytes_printf(&text, "#include \"%s\"\n", headers.items[i]);
+  }
+  return fk_write_file(path, &text, FK_SCRATCH, error);
 }
 
 typedef struct sieve {
@@ -116,35 +102,28 @@ bool fk_library_syntax(const fk_library *library, json_t **dump, fk_error *error
   FK_AUTO char *precompiled = fk_format("%s.pch", system);
   FK_AUTO char *source = fk_format("%s/public.h", library->session->run.folder);
   FK_STRINGS(system_lines);
-  bool order_matters = false;
   const char *header = NULL;
   json_t *included = NULL;
   fk_strings_add(&system_lines, "#include <stddef.h>\n#include <stdint.h>\n#include <stdio.h>\n");
   json_object_foreach(library->headers, header, included) {
     add_system_includes(library, header, included, &system_lines);
-    order_matters = order_matters || is_bare(included);
   }
   FK_COMMAND(precompile);
-  FK_COMMAND(check);
   FK_COMMAND(clang);
   fk_library_command(library, &library->private_folders, &precompile);
   fk_command_add(&precompile, "-x", library->cxx ? "c++-header" : "c-header", "-c", system, "-o",
                  precompiled, "-Xclang", "-fallow-pch-with-compiler-errors", NULL);
-  begin_reading(library, precompiled, source, &check);
-  begin_reading(library, precompiled, source, &clang);
-  fk_command_add(&clang, "-ferror-limit=0", "-Xclang", "-ast-dump=json", NULL);
+  fk_library_command(library, &library->private_folders, &clang);
+  fk_command_add(&clang, "-include-pch", precompiled, "-Xclang", "-fallow-pch-with-compiler-errors",
+                 "-fsyntax-only", source, "-ferror-limit=0", "-Xclang", "-ast-dump=json", NULL);
   sieve state = {0};
   clang.parsed = true;
   clang.sift = sift;
   clang.sieve = &state;
-  if (!write_lines(system, &system_lines, error) || !write_includes(library, source, true, error)) {
+  if (!write_lines(system, &system_lines, error) || !write_includes(library, source, error)) {
     return false;
   }
   fk_command_run(&precompile, error);
-  if (order_matters && !fk_command_run(&check, FK_IGNORED) &&
-      !write_includes(library, source, false, error)) {
-    return false;
-  }
   /* One header's error does not spoil the declarations of the others. */
   fk_command_run(&clang, error);
   sift(&state, "\n", 1, &clang.output);

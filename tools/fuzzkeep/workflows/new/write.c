@@ -3,6 +3,7 @@
 #include "output/console.h"
 #include "support/read.h"
 #include "workflows/new/declare.h"
+#include "workflows/new/includes.h"
 #include "workflows/new/lines.h"
 #include "workflows/new/notes.h"
 #include "workflows/new/seeds.h"

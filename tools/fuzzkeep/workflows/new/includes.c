@@ -1,0 +1,142 @@
+#include "workflows/new/includes.h"
+#include "support/read.h"
+#include "workflows/new/repository.h"
+
+#include <string.h>
+
+enum {
+  LEAST_UNDER_UMBRELLA = 4
+};
+
+/* The public header that the rest of an #include line names, or NULL if not just one has that name.
+ */
+static const char *header_named(const fk_library *self, const char *rest) {
+  rest += strspn(rest, " \t\"<./");
+  FK_AUTO char *ending = fk_format("/%.*s", (int)strcspn(rest, "\">"), rest);
+  const char *found = NULL;
+  const char *header = NULL;
+  json_t *unused = NULL;
+  size_t count = 0;
+  json_object_foreach(self->headers, header, unused) {
+    if (fk_ends_with(header, ending)) {
+      found = header;
+      count++;
+    }
+  }
+  return count == 1 ? found : NULL;
+}
+
+/* What is under an #if may be for another system. */
+static void read_source(fk_library *self, const char *path) {
+  FK_BYTES(text);
+  json_auto_t *before = json_object();
+  int depth = 0;
+  fk_read_file(path, FK_LARGEST_HEADER, &text, FK_IGNORED);
+  for (char *rest = text.data; rest != NULL;) {
+    const char *line = strsep(&rest, "\n");
+    line += strspn(line, " \t\xef\xbb\xbf");
+    line = line[0] == '#' ? line + 1 + strspn(line + 1, " \t") : "";
+    depth += fk_starts_with(line, "if") - fk_starts_with(line, "endif");
+    const char *header = depth == 0 && fk_starts_with(line, "include")
+                             ? header_named(self, line + strlen("include"))
+                             : NULL;
+    if (header == NULL) {
+      continue;
+    }
+    if (!fk_set_has(self->earlier, header)) {
+      json_object_set_new(self->earlier, header, json_copy(before));
+    }
+    json_t *earlier = json_object_get(self->earlier, header);
+    const char *other = NULL;
+    json_t *unused = NULL;
+    void *next = NULL;
+    json_object_foreach_safe(earlier, next, other, unused) {
+      if (!fk_set_has(before, other)) {
+        json_object_del(earlier, other);
+      }
+    }
+    fk_set_add(before, header);
+  }
+}
+
+void fk_read_include_order(fk_library *library, const fk_strings *code) {
+  library->earlier = json_object();
+  for (size_t i = 0; i < code->count; i++) {
+    if (fk_is_source(code->items[i])) {
+      read_source(library, code->items[i]);
+    }
+  }
+}
+
+/* Of two that include each other, only one may work as the first. */
+void fk_add_in_order(const fk_library *library, const char *header, fk_strings *paths) {
+  const char *other = NULL;
+  json_t *unused = NULL;
+  json_object_foreach(json_object_get(library->earlier, header), other, unused) {
+    if (!fk_set_has(json_object_get(library->headers, header), other) ||
+        fk_set_has(json_object_get(library->headers, other), header)) {
+      fk_strings_add_once(paths, other);
+    }
+  }
+  fk_strings_add_once(paths, header);
+}
+
+static size_t count_public(const fk_library *self, const json_t *included) {
+  const char *path = NULL;
+  json_t *unused = NULL;
+  size_t count = 0;
+  json_object_foreach(self->headers, path, unused) {
+    count += fk_set_has(included, path);
+  }
+  return count;
+}
+
+/* A header that includes most of the others is the one that users are meant to include. */
+static const char *umbrella_over(const fk_library *self, const char *path) {
+  size_t most = FK_MAX(json_object_size(self->headers) / 2, (size_t)LEAST_UNDER_UMBRELLA - 1);
+  const char *best = path;
+  const char *header = NULL;
+  json_t *included = NULL;
+  json_object_foreach(self->headers, header, included) {
+    if (fk_set_has(included, path) && count_public(self, included) > most) {
+      most = count_public(self, included);
+      best = header;
+    }
+  }
+  return best;
+}
+
+static const char *as_written(const fk_library *library, const char *header) {
+  const fk_strings *const lists[] = {&library->folders, &library->private_folders};
+  const char *shortest = header;
+  for (size_t i = 0; i < FK_COUNT(lists) && shortest == header; i++) {
+    for (size_t k = 0; k < lists[i]->count; k++) {
+      const char *below = fk_path_below(lists[i]->items[k], header);
+      shortest = strlen(below) < strlen(shortest) ? below : shortest;
+    }
+  }
+  return shortest;
+}
+
+char *fk_library_include(const fk_library *library, const char *path) {
+  return fk_copy(as_written(library, umbrella_over(library, path)));
+}
+
+void fk_library_add_includes(const fk_library *library, const fk_strings *paths,
+                             fk_strings *includes) {
+  FK_STRINGS(headers);
+  for (size_t i = 0; i < paths->count; i++) {
+    bool is_brought = false;
+    for (size_t k = 0; k < i; k++) {
+      const json_t *included =
+          json_object_get(library->headers, umbrella_over(library, paths->items[k]));
+      is_brought = is_brought || fk_set_has(included, paths->items[i]);
+    }
+    if (!is_brought) {
+      fk_add_in_order(library, umbrella_over(library, paths->items[i]), &headers);
+    }
+  }
+  for (size_t i = 0; i < headers.count; i++) {
+    fk_strings_add_once(includes, as_written(library, headers.items[i]));
+  }
+}
