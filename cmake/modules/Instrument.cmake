@@ -311,12 +311,14 @@ function(_fuzzkeep_instrument_targets flavor compiler launcher tree harnesses)
   endif()
 endfunction()
 
-# Lists the binary folders of the external projects that opt out, for scripts/External.cmake, and the
-# stamps that say of the others that they are built, for scripts/InstrumentedTree.cmake.
+# Lists the binary folders of the external projects that opt out, for scripts/External.cmake. For
+# scripts/InstrumentedExternals.cmake, it lists the source folders of all, and how the names of their
+# stamps in this tree begin. A local one is an instrumented CMake project that is not downloaded.
 function(_fuzzkeep_list_externals)
   _fuzzkeep_targets_of_type(targets UTILITY)
-  set(plain "")
-  set(stamps "")
+  foreach(list plain external_sources external_stamps local_stamps code)
+    set(${list} "")
+  endforeach()
   foreach(target IN LISTS targets)
     get_target_property(wanted ${target} FUZZKEEP_INSTRUMENT)
     foreach(key SOURCE_DIR BINARY_DIR STAMP_DIR SOURCE_SUBDIR)
@@ -324,15 +326,22 @@ function(_fuzzkeep_list_externals)
     endforeach()
     cmake_path(IS_PREFIX CMAKE_BINARY_DIR "${its_STAMP_DIR}" own_stamps)
     cmake_path(IS_PREFIX CMAKE_BINARY_DIR "${its_SOURCE_DIR}" downloaded)
+    list(APPEND external_sources ${its_SOURCE_DIR})
+    if(own_stamps)
+      list(APPEND external_stamps "${its_STAMP_DIR}/${target}")
+    endif()
     if(NOT wanted AND NOT wanted STREQUAL "wanted-NOTFOUND")
       list(APPEND plain ${its_BINARY_DIR})
     elseif(own_stamps AND NOT downloaded AND EXISTS
                                              "${its_SOURCE_DIR}${its_SOURCE_SUBDIR}/CMakeLists.txt")
-      list(APPEND stamps "${its_STAMP_DIR}/${target}-build")
+      list(APPEND local_stamps "${its_STAMP_DIR}/${target}")
     endif()
   endforeach()
+  foreach(list external_sources external_stamps local_stamps)
+    _fuzzkeep_append_set(code ${list} "${${list}}")
+  endforeach()
   file(WRITE "${CMAKE_BINARY_DIR}/_fuzzkeep/plain-externals" "${plain}")
-  file(WRITE "${CMAKE_BINARY_DIR}/_fuzzkeep/external-stamps" "${stamps}")
+  file(WRITE "${CMAKE_BINARY_DIR}/_fuzzkeep/externals.cmake" "${code}")
 endfunction()
 
 function(_fuzzkeep_instrument_tree harnesses)

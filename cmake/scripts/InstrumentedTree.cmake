@@ -3,6 +3,7 @@
 # its cache.
 
 include("${CMAKE_CURRENT_LIST_DIR}/../modules/Tools.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/InstrumentedExternals.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/InstrumentedGuard.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/InstrumentedInputs.cmake")
 
@@ -161,17 +162,12 @@ function(configure_tree key)
   set(failure "${failure}" PARENT_SCOPE)
 endfunction()
 
-# CMake builds an external project once, and misses later changes to its sources. And Ninja notices
-# a library that such a project has installed only the next time. Sets `externals` if there are any.
+# Sets `external_sources` if the project has external ones.
 macro(build_tree)
   list(TRANSFORM TARGETS APPEND _fuzz_harness OUTPUT_VARIABLE harnesses)
-  set(externals "")
-  if(EXISTS "${tree}/_fuzzkeep/external-stamps")
-    file(READ "${tree}/_fuzzkeep/external-stamps" externals)
-  endif()
-  if(externals)
-    file(REMOVE ${externals})
-    run_step(build "${CMAKE_COMMAND}" --build "${tree}" --target ${harnesses})
+  read_externals()
+  if(external_sources)
+    build_externals()
   endif()
   if(NOT failure)
     run_step(build "${CMAKE_COMMAND}" --build "${tree}" --target ${harnesses})
@@ -179,10 +175,8 @@ macro(build_tree)
   if(flavor STREQUAL "capture" AND NOT failure)
     build_tests()
   endif()
-  # An installed file's time is cut to the second. So a change in this second would look older than
-  # what was just built, and be missed for good.
-  if(externals)
-    execute_process(COMMAND "${CMAKE_COMMAND}" -E sleep 1)
+  if(external_sources AND NOT failure)
+    note_update_of_externals(${began})
   endif()
 endmacro()
 
@@ -227,7 +221,9 @@ function(update_tree)
   toolchain_file(toolchain)
   string(SHA1 toolchain_key "${toolchain}${fuzzkeep_generator}${flavor_cache}")
   string(SHA1 key "${toolchain_key}${cache}${fuzzkeep_targets}")
-  if(NOT EXISTS "${tree}/toolchain-${toolchain_key}")
+  # What was fetched anew may be older than the objects that this tree has of it.
+  steps_behind(fetched download)
+  if(fetched OR NOT EXISTS "${tree}/toolchain-${toolchain_key}")
     file(REMOVE_RECURSE "${tree}")
     file(WRITE "${tree}/toolchain.cmake" "${toolchain}")
     file(TOUCH "${tree}/toolchain-${toolchain_key}" "${tree}/build.log")
@@ -240,7 +236,7 @@ function(update_tree)
     build_tree()
   endif()
   file(STRINGS "${tree}/build.log" idle REGEX "^ninja: no work to do" LIMIT_COUNT 1)
-  if(configuring OR externals)
+  if(configuring OR external_sources)
     set(idle FALSE)
   endif()
   end_guard("${idle}")

@@ -162,20 +162,63 @@ test_an_external_cmake_project_is_instrumented() {
   expect_output 'warning: magic is prebuilt'
 }
 
-test_a_change_to_an_external_project_in_the_second_of_the_last_link_is_built() {
-  external_project 'CMAKE_ARGS "-DCMAKE_INSTALL_PREFIX=${DEPS_ROOT}"' '${DEPS_ROOT}/lib/libmagic.a'
-  put next_second.sh 'now=$(date +%s)\nwhile [ "$(date +%s)" = "$now" ]; do sleep 0.01; done\n'
-  printf '\n%s\n' 'add_custom_command(TARGET t_fuzz_harness PRE_LINK COMMAND sh "${CMAKE_SOURCE_DIR}/next_second.sh")' \
-    >>fuzz/CMakeLists.txt
+# expect_next_build_sees <command>...: the bug that it brings back makes the first ctest red.
+expect_next_build_sees() {
   cp "$FK_ROOT"/harnesses/examples/magic_fixed.c lib/magic.c
   put corpus/t/crash-1 'Go!?'
   configure
   build
   cases
   expect_case t/crash-1 Passed
-  cp "$FK_ROOT"/harnesses/examples/magic_buggy.c lib/magic.c
+  "$@"
   cases
   expect_case t/crash-1 Failed
+}
+
+test_a_change_to_an_external_project_in_the_second_of_the_last_link_is_built() {
+  external_project 'CMAKE_ARGS "-DCMAKE_INSTALL_PREFIX=${DEPS_ROOT}"' '${DEPS_ROOT}/lib/libmagic.a'
+  put next_second.sh 'now=$(date +%s)\nwhile [ "$(date +%s)" = "$now" ]; do sleep 0.01; done\n'
+  printf '\n%s\n' 'add_custom_command(TARGET t_fuzz_harness PRE_LINK COMMAND sh "${CMAKE_SOURCE_DIR}/next_second.sh")' \
+    >>fuzz/CMakeLists.txt
+  expect_next_build_sees cp "$FK_ROOT"/harnesses/examples/magic_buggy.c lib/magic.c
+}
+
+test_a_header_of_an_external_project_that_is_saved_during_the_build_is_built_the_next_time() {
+  external_project 'CMAKE_ARGS "-DCMAKE_INSTALL_PREFIX=${DEPS_ROOT}"' '${DEPS_ROOT}/lib/libmagic.a'
+  put lib/inline.h '#define LAST 0\n'
+  printf '\n%s\n' 'install(FILES inline.h DESTINATION include)' >>lib/CMakeLists.txt
+  harness t.c '#include "inline.h"
+    sink = size > 0 ? data[size - 1 + LAST] : 0;'
+  put save.sh 'if grep -q 0 "$1"; then echo "#define LAST 1" >"$1" && touch -r "$2" "$1"; fi\n'
+  printf '\n%s\n' 'target_include_directories(t_fuzz_harness PRIVATE "${DEPS_ROOT}/include")
+    add_dependencies(t_fuzz_harness outer)
+    if(FUZZKEEP_INSTRUMENT)
+      add_custom_command(TARGET t_fuzz_harness PRE_LINK
+        COMMAND env -u LD_PRELOAD sh "${CMAKE_SOURCE_DIR}/save.sh" "${CMAKE_SOURCE_DIR}/lib/inline.h" $<TARGET_OBJECTS:t_fuzz_harness>)
+    endif()' >>fuzz/CMakeLists.txt
+  expect_next_build_sees true
+}
+
+test_an_external_project_of_another_build_system_is_tested_as_it_was_last_built() {
+  external_project 'CONFIGURE_COMMAND "" BUILD_COMMAND make -f <SOURCE_DIR>/Makefile VPATH=<SOURCE_DIR> CC=${CMAKE_C_COMPILER}
+    CFLAGS=$<$<BOOL:${FUZZKEEP_INSTRUMENT}>:-fsanitize=address>
+    INSTALL_DIR ${DEPS_ROOT} INSTALL_COMMAND install -D libmagic.a ${DEPS_ROOT}/lib/libmagic.a' '${DEPS_ROOT}/lib/libmagic.a'
+  rm lib/CMakeLists.txt
+  put lib/Makefile 'libmagic.a: magic.o\n\tar rc $@ $^\n'
+  expect_next_build_sees rebuild_with_bug "$BUILD/outer-prefix/src/outer-stamp/outer-build"
+}
+
+test_an_external_project_that_the_normal_build_has_fetched_again_is_fetched_again() {
+  external_project 'CMAKE_ARGS "-DCMAKE_INSTALL_PREFIX=${DEPS_ROOT}"' '${DEPS_ROOT}/lib/libmagic.a'
+  sed -i 's/outer SOURCE_DIR/outer URL/' CMakeLists.txt
+  expect_next_build_sees rebuild_with_bug "$BUILD/outer-prefix/src/outer-stamp/outer-download"
+}
+
+# rebuild_with_bug <the stamp of the step to run again>
+rebuild_with_bug() {
+  cp "$FK_ROOT"/harnesses/examples/magic_buggy.c lib/magic.c
+  rm "$1"
+  build
 }
 
 test_an_external_project_that_installs_into_the_source_tree_stays_the_users() {
