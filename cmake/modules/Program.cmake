@@ -42,17 +42,15 @@ in ${folder}/CMakeLists.txt")
   endforeach()
 endfunction()
 
-# Sets `arg_SOURCES`. lib/entry/program.h declares what the first of them holds.
+# Sets `out` to the path of the source and the object with a target's ARGS, less the extension.
+function(_fuzzkeep_program_words out name)
+  set(${out} "${CMAKE_BINARY_DIR}/_fuzzkeep/programs/${name}-$<CONFIG>" PARENT_SCOPE)
+endfunction()
+
+# Sets `arg_SOURCES`, none of which is compiled, and writes the source of what lib/entry/program.h
+# declares. Runtime.cmake compiles that, so the project's options cannot break it.
 function(_fuzzkeep_program_sources)
-  set(file "${CMAKE_BINARY_DIR}/_fuzzkeep/programs/${name}-$<CONFIG>.c")
-  set(code "extern const char *const fk_program_words[];\n")
-  # It gets the options and precompiled headers that the program gets, so it has the same language.
-  get_property(sources TARGET ${arg_PROGRAM} PROPERTY SOURCES)
-  if(NOT CMAKE_C_COMPILER_LOADED OR (CMAKE_CXX_COMPILER_LOADED
-                                     AND sources MATCHES "[.](C|cc|cpp|cxx|c[+][+])(>|;|$)"))
-    string(APPEND file pp)
-  endif()
-  string(APPEND code "const char *const fk_program_words[] = {\n")
+  set(code "const char *const fk_program_words[] = {\n")
   string(REGEX MATCHALL "@@(\\.[^/,:; >]*)?" marks "${arg_ARGS}")
   list(REMOVE_DUPLICATES marks)
   if(marks MATCHES ";")
@@ -66,14 +64,14 @@ name, such as out.txt.")
     string(REGEX REPLACE "[\\\"?]" "\\\\\\0" word "${word}")
     string(APPEND code "\"${word}\",\n")
   endforeach()
-  string(APPEND code "#ifdef __cplusplus\n__null\n#else\n0\n#endif\n};\n")
-  file(GENERATE OUTPUT "${file}" CONTENT "${code}")
-  set(arg_SOURCES "${file}" "$<TARGET_OBJECTS:${arg_PROGRAM}>" PARENT_SCOPE)
+  _fuzzkeep_program_words(words ${name})
+  file(GENERATE OUTPUT "${words}.c" CONTENT "${code}0};\n")
+  _fuzzkeep_recall(root)
+  set(arg_SOURCES "${root}/lib/entry/program.h" "$<TARGET_OBJECTS:${arg_PROGRAM}>" PARENT_SCOPE)
 endfunction()
 
 # The harness would compile them too, and have them twice.
-function(_fuzzkeep_refuse_handed_sources harness program)
-  string(REGEX REPLACE "_fuzz_harness$" "" name ${harness})
+function(_fuzzkeep_refuse_handed_sources program)
   _fuzzkeep_linked(targets others ${program})
   foreach(target IN LISTS targets)
     get_property(sources TARGET ${target} PROPERTY INTERFACE_SOURCES)
@@ -90,7 +88,9 @@ function(_fuzzkeep_link_as_program harness)
   if(NOT program)
     return()
   endif()
-  set_property(GLOBAL PROPERTY _FUZZKEEP_HAS_PROGRAM TRUE)
+  string(REGEX REPLACE "_fuzz_harness$" "" name ${harness})
+  _fuzzkeep_program_words(words ${name})
+  set_property(GLOBAL APPEND PROPERTY _FUZZKEEP_PROGRAM_WORDS "${words}")
   get_property(sources TARGET ${program} PROPERTY SOURCES)
   get_target_property(folder ${program} SOURCE_DIR)
   list(FILTER sources INCLUDE REGEX "^[^/<>][^<>]*\\.o$")
@@ -99,7 +99,7 @@ function(_fuzzkeep_link_as_program harness)
     TARGET ${harness} APPEND
     PROPERTY SOURCES ${sources} "$<FILTER:$<TARGET_PROPERTY:${program},SOURCES>,INCLUDE,^/.*[.]o$>")
   add_dependencies(${harness} ${program})
-  _fuzzkeep_refuse_handed_sources(${harness} ${program})
+  _fuzzkeep_refuse_handed_sources(${program})
   foreach(key LINK_LIBRARIES LINK_OPTIONS LINK_DIRECTORIES LINK_DEPENDS BUILD_RPATH)
     get_property(value TARGET ${program} PROPERTY ${key})
     set_property(TARGET ${harness} APPEND PROPERTY ${key} ${value})
@@ -116,7 +116,7 @@ function(_fuzzkeep_link_as_program harness)
     endif()
   endforeach()
   get_property(libraries TARGET ${harness} PROPERTY LINK_LIBRARIES)
-  set_property(TARGET ${harness} PROPERTY LINK_LIBRARIES fuzzkeep_forking ${libraries}
+  set_property(TARGET ${harness} PROPERTY LINK_LIBRARIES "${words}.o" fuzzkeep_forking ${libraries}
                                           -Wl,-Map=/dev/null) # or it would overwrite the program's
   target_link_options(${harness} PRIVATE -Wl,--wrap=main,--undefined=fk_runs_a_program
                       -Wl,--wrap=_exit,--wrap=_Exit,--wrap=quick_exit)

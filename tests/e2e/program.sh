@@ -142,15 +142,25 @@ test_a_program_in_cxx_is_built_and_measured_with_a_precompiled_header_and_option
   project C CXX <<<'add_library(lib lib.cpp)
 target_compile_options(lib PUBLIC -Werror -fno-rtti)
 target_precompile_headers(lib PUBLIC <vector>)
-add_executable(app app.cpp)
+add_executable(app)
 target_link_libraries(app lib)
-add_fuzz_target(t PROGRAM app)'
+add_fuzz_target(t PROGRAM app)
+target_sources(app PRIVATE app.cpp)
+add_library(objects OBJECT app.cpp)
+target_link_libraries(objects lib)
+add_executable(other $<TARGET_OBJECTS:objects>)
+target_link_libraries(other lib)
+add_compile_options(-Werror -Wstrict-prototypes)
+add_fuzz_target(u PROGRAM other)'
   configure
   build
   cases
   expect_case t/@empty Passed
+  expect_case u/@empty Passed
   fuzzkeep coverage t
   expect_verdict PASS
+  configure -DFUZZKEEP_ENABLE=OFF
+  build
 }
 
 test_a_wrong_program_is_refused() {

@@ -224,7 +224,9 @@ static void compare_commands(comparison *self) {
   FK_STRINGS(targets);
   json_t *instrumented = load_commands(self, self->built->build, &targets);
   json_t *normal = load_commands(self, self->target->normal.build, &self->known);
-  fk_strings_printf(&targets, "%s_fuzz_harness", self->built->declared);
+  if (!fk_is_set(self->built->program)) { /* or else the harness compiles nothing */
+    fk_strings_printf(&targets, "%s_fuzz_harness", self->built->declared);
+  }
   fk_add_missing(&self->uncompared, &targets, &self->known);
   const char *key = NULL;
   json_t *flags = NULL;
@@ -340,9 +342,7 @@ void fk_warn_about_differences(fk_session_target *target, const fk_target *built
   read_extra_flags(&self);
   fk_strings_add_all(&target->result->checks_off, &self.checks_off);
   for (size_t i = 0; !target->in_place && i < self.generated.count; i++) {
-    if (!fk_contains(self.generated.items[i], "_fuzzkeep/programs/")) { /* ARGS, with paths */
-      compare_generated(&self, self.generated.items[i], 0);
-    }
+    compare_generated(&self, self.generated.items[i], 0);
   }
   warn(&self, "only the instrumented build compiles", &self.added_sources, why);
   warn(&self, "only your build compiles", &self.removed_sources, why);
