@@ -28,7 +28,20 @@ static const char *find(const char *text, const char *pattern) {
 
 #define GROUP(text, i) (int)(groups[i].rm_eo - groups[i].rm_so), (text) + groups[i].rm_so
 
-void fk_refused_flags(const char *log, fk_strings *flags) {
+static char *without_colors(const char *log) {
+  FK_BYTES(plain);
+  for (const char *at = log; *at != '\0'; at++) {
+    if (fk_starts_with(at, "\033[") && strspn(at + 2 + strspn(at + 2, "0123456789;"), "mK") > 0) {
+      at += 2 + strspn(at + 2, "0123456789;");
+    } else {
+      fk_bytes_add(&plain, at, 1);
+    }
+  }
+  return fk_copy(fk_bytes_text(&plain));
+}
+
+void fk_refused_flags(const char *output, fk_strings *flags) {
+  FK_AUTO char *log = without_colors(output);
   static const char value[] = "error: unsupported argument '([^' ]+)' to option '-?([^' ]+[=,])'";
   static const char whole[] =
       "error: (unknown argument:?|unsupported option|invalid [a-z ]*value '[^']*' in) '(-[^' ]+)'";
@@ -125,17 +138,10 @@ static const char *known_advice(const char *detail) {
 }
 
 void fk_explain_log(const char *log, const char *path, const char *step, const char *compiler) {
-  FK_BYTES(plain);
+  FK_AUTO char *plain = without_colors(log);
   FK_BYTES(detail);
   FK_BYTES(headline);
-  for (const char *at = log; *at != '\0'; at++) {
-    if (fk_starts_with(at, "\033[") && strspn(at + 2 + strspn(at + 2, "0123456789;"), "mK") > 0) {
-      at += 2 + strspn(at + 2, "0123456789;");
-    } else {
-      fk_bytes_add(&plain, at, 1);
-    }
-  }
-  FK_AUTO char *error = first_error(fk_bytes_text(&plain), &detail);
+  FK_AUTO char *error = first_error(plain, &detail);
   FK_AUTO char *general = fk_format(
       "Make the project %s with this compiler too%s", step,
       fk_starts_with(compiler, "Clang") ? ", or name another clang with -DFUZZKEEP_CLANG=" : "");

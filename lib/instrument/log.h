@@ -5,7 +5,7 @@
 #include "support/bytes.h"
 
 /* Appends the flags that clang has refused, unless `flags` has them. */
-void fk_refused_flags(const char *log, fk_strings *flags);
+void fk_refused_flags(const char *output, fk_strings *flags);
 
 /* Prints one line with the first error and what to do about it, and then that part of the log.
  * `step` is "configure" or "build". */

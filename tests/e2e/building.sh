@@ -82,8 +82,9 @@ test_an_awkward_project_is_fuzzed_and_keeps_its_hashes_with_make() {
 test_a_flag_that_only_gcc_knows_stops_neither_libfuzzer_nor_new() {
   put lib.h 'static inline int parse(const char *text) { return *text == 1 ? (text[1] == 2 ? 3 : 4) : 0; }\n'
   project <<<'add_library(lib INTERFACE)
-target_compile_options(lib INTERFACE -fipa-pta -mtune=intel -save-temps=obj)'
-  CFLAGS=-fconserve-stack configure -DFUZZKEEP_ENGINE=libfuzzer
+target_compile_options(lib INTERFACE -fipa-pta -mtune=intel -save-temps=obj -fsanitize=undefined,bounds-strict)
+target_link_options(lib INTERFACE -fsanitize=undefined,bounds-strict)'
+  FK_GENERATOR='Unix Makefiles' CFLAGS='-fconserve-stack -fdiagnostics-color=always' configure -DFUZZKEEP_ENGINE=libfuzzer
   put data/sample '\001\002'
   fuzzkeep new --write
   expect_output '^Added these lines'

@@ -755,7 +755,9 @@ END
 test_a_crash_on_the_only_sample_is_not_evaded_by_another_argument() {
   put lib.h 'typedef enum { STRICT, LOOSE } mode;
 int row_parse(const char *text, const char *mark, int field_size);
-int cell_parse(const char *text, mode how);\nint word_parse(const char *text, int limit);\n'
+int cell_parse(const char *text, mode how);\nint word_parse(const char *text, int limit);
+int flag_parse(const char *text, int flags);\nint line_parse(const char *text, int *error_at);
+typedef struct { int level; } settings;\nint list_parse(const char *text, const settings *how);\n'
   cat >lib.c <<END
 #include "lib.h"
 #include <stdlib.h>
@@ -767,6 +769,9 @@ static int scan(const char *text, int most, int fails) {
 }
 int row_parse(const char *text, const char *mark, int field_size) { return scan(text, 99, field_size > 100); }
 int cell_parse(const char *text, mode how) { return scan(text, 99, how == STRICT); }
+int flag_parse(const char *text, int flags) { return scan(text, 99, flags == 0); }
+int line_parse(const char *text, int *error_at) { return scan(text, 99, error_at != NULL); }
+int list_parse(const char *text, const settings *how) { return scan(text, 99, how != NULL); }
 int word_parse(const char *text, int limit) {
   unsigned sum = 0; /* no search gets past this, so the crash is far beyond what inputs pass */
   for (int i = 0; i < 4 && text[i]; i++) sum = (sum + text[i]) * 1000003;
@@ -778,11 +783,13 @@ END
   project <<<'add_library(lib lib.c)'
   configure
   local function
-  for function in row_parse cell_parse word_parse; do
+  for function in row_parse cell_parse word_parse flag_parse line_parse; do
     fuzzkeep new --function "$function"
     expect_output "^(  note: fuzz/${function}_fuzz.c|  - it) fails on .*abort"
   done
   expect grep -q '";", 256' fuzz/row_parse_fuzz.c
+  fuzzkeep new --function list_parse # zeros may not be valid settings
+  expect_output '^  note: it leaves out list_parse.*, &how., with which it fails on data/sample .abort'
 }
 
 test_what_crashes_on_one_file_and_works_on_others_is_kept_and_the_file_is_a_seed() {
@@ -1705,6 +1712,20 @@ target_include_directories(lib PUBLIC include)'
   expect grep -q 'doc_unload(' fuzz/doc_load_fuzz.c
 }
 
+test_a_static_library_stands_for_its_object_libraries_and_may_have_only_generated_sources() {
+  put lib.h 'int doc_parse(const char *text);\n'
+  put lib.c.in "static volatile int seen;\nint doc_parse(const char *text) { switch (*text) { $(cases_of 1 30) } return 0; }"
+  project <<<'configure_file(lib.c.in lib.c)
+add_library(part OBJECT ${CMAKE_BINARY_DIR}/lib.c)
+file(CONFIGURE OUTPUT version.c CONTENT "int version;")
+add_library(lib STATIC ${CMAKE_BINARY_DIR}/version.c)
+target_include_directories(part PUBLIC .)
+target_link_libraries(lib PRIVATE part)'
+  BUILD=$PWD/out/fuzz configure
+  BUILD=$PWD/out/fuzz fuzzkeep new
+  expect_output '^doc_parse +lib '
+}
+
 test_a_header_comes_after_those_that_every_source_includes_before_it() {
   put include/doc/all.h '#pragma once\n#include "base.h"\n#include "util.h"\n'
   put include/doc/base.h '#pragma once\n#include "all.h"\ntypedef char letter;\n'
@@ -1778,11 +1799,17 @@ int doc_load_builtin(void) { for (int i = 0; i < 60; i++) switch (seen = i) { $(
 
 test_a_result_that_converts_to_bool_is_tested_and_a_large_sample_is_a_seed() {
   put lib.h '#include <cstddef>
-struct Layer { const char *at; int number; explicit operator bool() const { return at; } int read_features(); };
-class Tile { const char *at, *end; int count = 0; public: Tile(const char *data, size_t size); Layer next_layer(); };\n'
+struct Part { const char *at; explicit operator bool() const { return at; } };
+struct Layer : Part { int number; int read_features(); };
+struct Opened { const char *at; explicit operator bool() const { return !at; } int decode(); };
+Opened open_blob(const char *data, size_t size);
+class Tile { const char *at, *end; int count = 0;
+public: Tile(const char *data, size_t size); Layer next_layer(); explicit operator bool() const { return count; } };\n'
   put lib.cpp "#include \"lib.h\"\n#include <cstdlib>\nstatic volatile int seen;
 Tile::Tile(const char *data, size_t size) : at(data), end(data + size) {}
-Layer Tile::next_layer() { return {end - at > 1 && *at == 1 ? (at += 2) - 1 : nullptr, count++}; }
+Opened open_blob(const char *data, size_t size) { return {size > 1 && *data == 1 ? data + size - 1 : nullptr}; }
+int Opened::decode() { switch (*at) { $(cases_of 2 20) case 0: if (getenv(\"BUG\")) abort(); } return 0; }
+Layer Tile::next_layer() { return {{end - at > 1 && *at == 1 ? (at += 2) - 1 : nullptr}, count++}; }
 int Layer::read_features() { switch (*at * (number > 0)) { $(cases_of 2 40) case 41: if (getenv(\"BUG\")) abort(); } return 0; }"
   put data/sample "$(printf '\\001\\%03o' {2..41})" && truncate -s 300K data/sample
   project CXX <<<'add_library(lib lib.cpp)'
@@ -1790,7 +1817,8 @@ int Layer::read_features() { switch (*at * (number > 0)) { $(cases_of 2 40) case
   adopt Tile
   refute_output 'does not reach'
   expect grep -q 'SEEDS data/sample' CMakeLists.txt
-  expect_sample_shows_bug Tile
+  adopt open_blob
+  expect_sample_shows_bug Tile open_blob
 }
 
 test_a_larger_function_without_an_input_is_named_and_so_is_a_crash_behind_a_draft_without_reach() {
@@ -1840,7 +1868,7 @@ void item_close_write(item *self) { switch (self->kind) { $(cases_of 1 30) } fre
   project <<<'add_library(lib lib.c)'
   configure
   fuzzkeep new --write
-  expect_output 'note: it leaves out the argument 7, with which it fails on the empty input .abort.'
+  expect_output 'note: it leaves out item_decode.*, 7, &out., with which it fails on the empty input .abort.'
   run cat fuzz/item_decode_fuzz.c
   expect_output 'if .item_decode.* >=? 0. . item_format.* item_close_read'
 }

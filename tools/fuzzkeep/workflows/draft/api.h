@@ -139,7 +139,7 @@ bool fk_has_public_destructor(const fk_type *type);
 bool fk_can_declare(const fk_type *type);
 bool fk_is_abstract(const fk_type *type);
 /* Whether it is a pointer, or a class that converts to bool as one does. */
-bool fk_may_be_null(const fk_type *type);
+bool fk_may_be_null(fk_api *api, const fk_type *type);
 /* Returns an array of the declarations that a subclass must override. Each has its "scope". */
 json_t *fk_pure_methods(fk_api *api, const fk_type *type);
 /* Whether the record has constructors of its own. */

@@ -69,8 +69,8 @@ static const char *pass_number(fk_call *call, size_t index) {
   if (each->count > 1 && each->count <= MOST_ENUMERATORS && is_listed) {
     fk_strings_add(&options, "each");
   }
-  const char *value =
-      options.count > 0 ? choose(call, index, &options, is_listed ? FK_VALUES : kind) : NULL;
+  kind = is_listed || fk_has_word(parameter->name, "flag* opt*") ? FK_VALUES : kind;
+  const char *value = options.count > 0 ? choose(call, index, &options, kind) : NULL;
   if (value == NULL || !fk_equal(value, "each")) {
     return value;
   }

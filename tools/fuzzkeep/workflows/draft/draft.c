@@ -67,6 +67,8 @@ static const char *find_arguments(fk_call *call, bool is_entry) {
     if (i > 0 && call->arguments[i][0] != '\0' && call->arguments[i - 1][0] == '\0') {
       fk_strings_printf(&draft->open, "pass a valid %s", fk_parameter_name(draft, function, i - 1));
     }
+    draft->null_count += fk_equal(call->arguments[i], fk_null(draft)) &&
+                         function->parameters[i].type.base != FK_TYPE_RECORD;
     if (i >= is_method && call->arguments[i][0] != '\0') {
       fk_bytes_printf(&list, "%s%s", list.size > 0 ? ", " : "", spell_argument(call, i));
     }
@@ -194,12 +196,28 @@ static const char *open_loop(fk_draft *draft) {
   return more;
 }
 
+/* What comes before the object in the test that it can be used, or NULL for no test. As a bool, a
+ * class may say that it is valid, that it is an error, or that it has done its work. */
+static const char *choose_guard(fk_draft *draft, const fk_object *object, bool is_returned) {
+  if (object->type.pointers > 0 || !fk_may_be_null(draft->api, &object->type)) {
+    return object->type.pointers > 0 ? "" : NULL;
+  }
+  const char *label = fk_text(draft, "%s guard", object->key);
+  FK_STRINGS(options);
+  fk_strings_add_many(&options, is_returned ? FK_IF_TRUE : "",
+                      is_returned ? FK_IF_FALSE : FK_IF_TRUE, NULL);
+  draft->untested = fk_set_has(draft->outline->choices, label) ? draft->untested : label;
+  const char *way = options.items[fk_choose(draft, label, &options, FK_GUESSES)];
+  return way[0] == '\0' ? NULL : fk_equal(way, FK_IF_TRUE) ? "" : "!";
+}
+
 /* Returns whether the later calls come within what it has opened. */
 static bool write_call(fk_draft *draft, const fk_function *function, bool is_entry) {
   fk_call call = {draft, function, .first_object = draft->object_count};
   const char *expression = find_arguments(&call, is_entry);
   const char *control = choose_control(&call, is_entry);
   draft->call_count++;
+  json_object_set_new(draft->calls, function->symbol, fk_json_text(expression));
   const char *more = control[0] == 'w' ? open_loop(draft) : NULL;
   const char *test = control + strspn(control, "ifwhle");
   fk_prepare_call(&call);
@@ -215,7 +233,7 @@ static bool write_call(fk_draft *draft, const fk_function *function, bool is_ent
     fk_open_block(draft, fk_text(draft, "if (%s)", more), "");
   } else if (result != NULL) {
     fk_line(draft, "%s",
-            more != NULL && fk_may_be_null(&function->result)
+            more != NULL && fk_may_be_null(draft->api, &function->result)
                 ? fk_text(draft, "%s = !!%s;", more, result)
                 : "");
   } else if (control[0] == '\0' || test[0] == '?') {
@@ -236,9 +254,11 @@ static bool write_call(fk_draft *draft, const fk_function *function, bool is_ent
     if (object->made) {
       continue;
     }
-    if (fk_may_be_null(&object->type) && (used || draft->number > 0)) {
+    const char *guard = choose_guard(
+        draft, object, object->name == result && function->calling != FK_CALL_CONSTRUCTOR);
+    if (guard != NULL && (used || draft->number > 0)) {
       size_t count = draft->pending_count;
-      fk_open_block(draft, fk_text(draft, "if (%s)", object->name), NULL);
+      fk_open_block(draft, fk_text(draft, "if (%s%s)", guard, object->name), NULL);
       fk_close_to(draft, used ? draft->pending_count : count);
     } else if (!used && object->name == result &&
                !fk_set_has(draft->used, fk_text(draft, "%s freed", object->key))) {
@@ -281,6 +301,7 @@ static void initialize_library(fk_draft *draft) {
 
 static void write_steps(fk_draft *draft) {
   draft->choices = json_object();
+  draft->calls = json_object();
   initialize_library(draft);
   for (draft->step = 0; draft->step < draft->outline->count; draft->step++) {
     const fk_function *function = draft->outline->steps[draft->step];
@@ -329,5 +350,6 @@ void fk_draft_free(fk_draft *draft) {
   fk_bytes_free(&draft->functions);
   fk_bytes_free(&draft->body);
   json_decref(draft->choices);
+  json_decref(draft->calls);
   json_decref(draft->used);
 }

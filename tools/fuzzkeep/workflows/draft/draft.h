@@ -18,6 +18,9 @@ enum {
 
 /* For the choice "<symbol> then": the first option that repeats the call. */
 #define FK_ANY_LOOP "while"
+/* The two likeliest options of a test of success. */
+#define FK_IF_FALSE "if == 0"
+#define FK_IF_TRUE "if > 0"
 /* For the choice "input": the first option that passes a path. */
 #define FK_ANY_PATH "path"
 
@@ -115,6 +118,8 @@ typedef struct fk_draft {
   fk_strings headers;
   fk_object objects[FK_MOST_OBJECTS];
   size_t object_count;
+  json_t *calls;     /* the expression of each, by its symbol */
+  size_t null_count; /* of its arguments, where no object belongs */
   size_t call_count; /* of its steps and of what makes their objects */
 
   size_t step;

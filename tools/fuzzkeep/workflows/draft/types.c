@@ -228,15 +228,6 @@ bool fk_has_public_destructor(const fk_type *type) {
   return true;
 }
 
-bool fk_may_be_null(const fk_type *type) {
-  bool may = type->pointers > 0;
-  const json_t *member = NULL;
-  for (size_t i = 0; !may && (member = fk_child(type->declaration, i)) != NULL; i++) {
-    may = fk_equal(fk_json_get_text(member, "name"), "operator bool") && is_usable(member);
-  }
-  return may;
-}
-
 bool fk_can_declare(const fk_type *type) {
   const json_t *node = type->declaration;
   const json_t *data = json_object_get(node, "definitionData");
@@ -294,6 +285,25 @@ static bool inherits(fk_api *api, const json_t *record, const json_t *base, int 
 bool fk_is_a(fk_api *api, const fk_type *type, const fk_type *base) {
   return type->base == FK_TYPE_RECORD && base->base == FK_TYPE_RECORD &&
          inherits(api, type->declaration, base->declaration, 0);
+}
+
+static bool converts_to_bool(fk_api *api, const json_t *record, int depth) {
+  const json_t *bases = json_object_get(record, "bases");
+  const json_t *member = NULL;
+  bool converts = false;
+  for (size_t i = 0; (member = fk_child(record, i)) != NULL; i++) {
+    converts |= fk_equal(fk_json_get_text(member, "name"), "operator bool") && is_usable(member);
+  }
+  for (size_t i = 0; !converts && depth < MOST_TYPEDEFS && i < json_array_size(bases); i++) {
+    json_t *each = json_array_get(bases, i);
+    converts = fk_equal(fk_json_get_text(each, "access"), "public") &&
+               converts_to_bool(api, declaration_of(api, record, each), depth + 1);
+  }
+  return converts;
+}
+
+bool fk_may_be_null(fk_api *api, const fk_type *type) {
+  return type->pointers > 0 || converts_to_bool(api, type->declaration, 0);
 }
 
 /* `seen` has the methods of the subclasses, which may have overridden some. */

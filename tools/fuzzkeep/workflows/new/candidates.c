@@ -315,6 +315,25 @@ static int by_rank(const void *a, const void *b) {
   return distance != 0 ? (int)distance : strcmp(one->name, other->name);
 }
 
+/* A static library offers all that its object libraries do, of which it may have dozens. It is
+ * sorted before them. */
+static void leave_out_parts(fk_candidates *found) {
+  json_auto_t *parts = json_object();
+  size_t count = 0;
+  for (fk_library *each = found->libraries; each < found->libraries + found->library_count;
+       each++) {
+    if (fk_set_has(parts, each->name)) {
+      fk_library_free(each);
+      continue;
+    }
+    for (size_t i = 0; fk_equal(each->type, "STATIC_LIBRARY") && i < each->parts.count; i++) {
+      fk_set_add(parts, each->parts.items[i]);
+    }
+    found->libraries[count++] = *each;
+  }
+  found->library_count = count;
+}
+
 static bool load_libraries(finder *self, const char *wanted) {
   fk_candidates *found = self->found;
   FK_AUTO char *folder = fk_format("%s/_fuzzkeep/survey", found->tree.build);
@@ -341,6 +360,7 @@ static bool load_libraries(finder *self, const char *wanted) {
     }
   }
   qsort(found->libraries, found->library_count, sizeof *found->libraries, by_rank);
+  leave_out_parts(found);
   if (found->library_count == 0 && (wanted != NULL || found->programs.count == 0)) {
     FK_AUTO char *choices = fk_strings_join(&found->others, ", ");
     fk_fail(&self->error, "%s%s; choose one with --library: %s",

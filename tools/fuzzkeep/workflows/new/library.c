@@ -69,7 +69,8 @@ void fk_library_command(const fk_library *library, const fk_strings *folders, fk
   for (size_t i = 0; i < folders->count; i++) {
     fk_command_add(command, "-I", folders->items[i], NULL);
   }
-  fk_command_add(command, "-Wno-everything", "-x", library->cxx ? "c++" : "c", NULL);
+  fk_command_add(command, "-Wno-everything", "-fno-color-diagnostics", "-x",
+                 library->cxx ? "c++" : "c", NULL);
   fk_strings_adopt(&command->environment, fk_clang_edits(library->tree));
   command->directory = library->tree;
   command->timeout_ms = library->session->settings.build_time_ms;
@@ -186,7 +187,8 @@ static void choose_compiler(fk_library *self) {
   fk_bare_command(fk_json_get_text(probe, "command"), false, &words);
   fk_strings_add(&self->compiler, self->clang);
   for (size_t i = 1; i < words.count; i++) {
-    if (!self->lacks_language || !fk_starts_with(words.items[i], "-std=")) {
+    if (!fk_sort_checks(words.items[i], &self->compiler, NULL) &&
+        !(self->lacks_language && fk_starts_with(words.items[i], "-std="))) {
       fk_strings_add(&self->compiler, words.items[i]);
     }
   }

@@ -107,7 +107,7 @@ static void add_step(const fk_draft *draft, const fk_function *function, size_t 
                      fk_moves *moves) {
   const fk_outline *outline = draft->outline;
   const char *untested = at == outline->count ? draft->untested : NULL;
-  const char *const tests[] = {"if == 0", "if > 0"};
+  const char *const tests[] = {FK_IF_FALSE, FK_IF_TRUE};
   const char *const loops[] = {NULL, FK_ANY_LOOP, "while > 0"};
   bool may_repeat = at == outline->count && !draft->loops && function->hints & FK_HINT_PARSES;
   size_t loop_count = !may_repeat ? 1 : function->result.base == FK_TYPE_INTEGER ? 3 : 2;

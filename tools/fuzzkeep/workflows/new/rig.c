@@ -132,8 +132,8 @@ bool fk_rig_compile(fk_rig *rig, const fk_library *library, json_t *graph, const
   fk_strings_add_all(&clang.arguments, &library->instrumenting);
   fk_strings_add_all(&clang.arguments, flags);
   fk_command_add(&clang, "-O0", "-fvisibility=default", "-ferror-limit=0", "-fno-caret-diagnostics",
-                 "-fno-color-diagnostics", "-ftemplate-backtrace-limit=2", "-fshow-overloads=best",
-                 "-c", source, "-o", object, NULL);
+                 "-ftemplate-backtrace-limit=2", "-fshow-overloads=best", "-c", source, "-o",
+                 object, NULL);
   return run_tool(rig, &clang, output) &&
          fk_calls_add(graph, rig->objdump, object, FK_WITHOUT_LINES, &rig->error);
 }
@@ -166,8 +166,10 @@ bool fk_rig_link(fk_rig *rig, const fk_strings *words, json_t *missing, fk_bytes
   }
   for (size_t i = 0; i < words->count; i++) {
     bool is_for_linker = i > 0 && fk_equal(words->items[i - 1], "-Xlinker");
-    fk_command_add(
-        &clang, !is_for_linker && fk_harms_driver(words->items[i]) ? NULL : words->items[i], NULL);
+    if (is_for_linker || (!fk_sort_checks(words->items[i], &clang.arguments, NULL) &&
+                          !fk_harms_driver(words->items[i]))) {
+      fk_command_add(&clang, words->items[i], NULL);
+    }
   }
   fk_add_libfuzzer_libraries(words, &clang.arguments);
   fk_command_add(&clang, "-fsanitize=address,fuzzer", "-rdynamic",

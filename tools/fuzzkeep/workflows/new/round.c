@@ -119,8 +119,8 @@ void fk_propose(fk_contest *self, fk_climber *owner, size_t quota) {
   fk_moves_free(moves);
 }
 
-/* A valid argument of the other's draft that this one does not pass, or NULL. */
-static const char *changed_value(const fk_attempt *self, const fk_attempt *other) {
+/* Whether it lacks an argument of the other's draft that is valid. */
+static bool changes_argument(const fk_attempt *self, const fk_attempt *other) {
   const char *label = NULL;
   json_t *choice = NULL;
   FK_AUTO char *of_entry = fk_format("%s ", self->move.outline.entry->symbol);
@@ -129,16 +129,17 @@ static const char *changed_value(const fk_attempt *self, const fk_attempt *other
     if (fk_json_get_count(choice, "kind") == FK_VALUES &&
         fk_json_get_count(choice, "chosen") == 0 &&
         (own != NULL ? fk_json_get_count(own, "chosen") > 0 : fk_starts_with(label, of_entry))) {
-      return json_string_value(json_array_get(json_object_get(choice, "options"), 0));
+      return true;
     }
   }
-  return NULL;
+  return self->item.draft.call_count <= other->item.draft.call_count &&
+         self->item.draft.null_count > other->item.draft.null_count;
 }
 
 /* The other's failure may be the library's. A draft that keeps away from that code, or from a valid
  * argument, is no repair. */
 static bool evades(const fk_attempt *self, const fk_attempt *failed) {
-  return changed_value(self, failed) != NULL ||
+  return changes_argument(self, failed) ||
          (self->move.outline.count >= failed->move.outline.count &&
           self->item.trial.given_reach < 0.9 * failed->item.trial.given_reach);
 }
@@ -270,20 +271,31 @@ static void note_dropped(fk_climber *owner, const fk_attempt *self, const fk_att
   }
 }
 
-/* A draft that crashes on any input may have an invalid argument, or show a bug with a valid one.
- */
+/* Notes the calls by which a draft that crashed differs from the one that replaces it, unless the
+ * crash is plainly the draft's own. */
 static void note_displaced(fk_climber *owner, const fk_attempt *former, const fk_attempt *best) {
-  const char *value = changed_value(best, former);
-  if (former->item.trial.failure[0] == '\0') {
+  const fk_trial *trial = &former->item.trial;
+  const fk_outline *outline = &former->move.outline;
+  if (trial->failure[0] == '\0') {
     return;
   }
-  if (value != NULL) {
-    FK_AUTO char *word = fk_equal(value, "default") ? fk_copy("a default argument")
-                                                    : fk_format("the argument %s", value);
-    fk_note_dropped(owner->candidate, word, former->item.trial.why);
-  }
   if (best->item.trial.reach == 0) {
-    fk_add_move(&owner->displaced, &former->move.outline, NULL, 0);
+    fk_add_move(&owner->displaced, outline, NULL, 0);
+  }
+  if (!fk_may_show_a_bug(trial) && !changes_argument(best, former)) {
+    return;
+  }
+  FK_DRAFT failed = {0};
+  FK_DRAFT next = {0};
+  fk_write_draft(owner->candidate, outline, 0, &failed);
+  fk_write_draft(owner->candidate, &best->move.outline, 0, &next);
+  for (size_t i = 0; i < outline->count; i++) {
+    const fk_function *step = outline->steps[i];
+    const char *call = fk_json_get_text(failed.calls, step->symbol);
+    if (!fk_equal(call, fk_json_get_text(next.calls, step->symbol))) {
+      fk_note_dropped(owner->candidate, fk_is_step(&best->move.outline, step) ? call : step->name,
+                      trial->why);
+    }
   }
 }
 
