@@ -31,8 +31,8 @@ endfunction()
 # Appends to `lines` each library of `harness` that this tree does not compile, with the files that it
 # may be. ExternalProject_Add() makes those later, so the program looks into them after the build.
 function(_fuzzkeep_list_outside_libraries harness targets others)
-  set(system
-      "^(-l|.*/lib)?(c|m|dl|rt|pthread|atomic|util|stdc\\+\\+(fs)?|gcov|[gi]?omp5?)(\\.(a|so))?$")
+  set(system "c|m|dl|rt|pthread|atomic|util|(std)?c\\+\\+(fs|abi)?|gcov|[gi]?omp5?")
+  set(system "^(-l|.*/lib)?(${system})(\\.(a|so))?$")
   _fuzzkeep_remember_imported(${harness})
   get_property(imported TARGET ${harness} PROPERTY _FUZZKEEP_IMPORTED)
   _fuzzkeep_recall(without_code)

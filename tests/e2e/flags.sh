@@ -168,10 +168,11 @@ test_a_project_on_libcxx_fuzzes() {
   harness t.cc 'try { throw std::runtime_error(std::string(data, data + size)); } catch (const std::exception &) {}
     if (STARTS("Go")) throw std::logic_error("no");' '#include <stdexcept>
     #include <string>'
-  project CXX <<<'add_fuzz_target(t SOURCES t.cc TIME 2m)'
+  project CXX <<<'add_fuzz_target(t SOURCES t.cc LIBRARIES c++ TIME 2m)'
   configure -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_CXX_FLAGS=-stdlib=libc++
   fuzz
   expect_verdict FAIL
+  refute_output prebuilt
   expect_equal "$(cat "$(regressions)")" Go
   expect_json '.targets[0].findings[0] | .kind == "uncaught-exception" and (.signature | contains("std::logic_error"))'
 }

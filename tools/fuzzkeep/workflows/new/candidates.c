@@ -272,7 +272,7 @@ static void add_candidates(finder *self, fk_library *library) {
   }
 }
 
-static bool read_library(finder *self, fk_library *library, const json_t *commands) {
+static bool read_library(finder *self, fk_library *library, json_t *commands) {
   json_auto_t *read = json_object();
   json_t *dump = NULL;
   fk_show_progress("reading the library %s", library->name);
@@ -286,7 +286,7 @@ static bool read_library(finder *self, fk_library *library, const json_t *comman
     return true;
   }
   fk_error error;
-  fk_read_include_order(library, &self->found->repository.code);
+  fk_read_include_order(library, commands);
   if (!fk_library_syntax(library, &dump, &error)) { /* a harness that is there needs none */
     fk_say("No draft is tried for %s: %s.", library->name, error.text);
     return true;

@@ -16,6 +16,10 @@ enum {
   ALL_MS = 60000
 };
 
+static bool is_source(const char *path) {
+  return !fk_is_one_of(path, "*.h *.hh *.h??");
+}
+
 /* Whether it has the name, a list of parameters and a body. A comment or #endif may come between.
  */
 static bool defines(const char *path, const char *name) {
@@ -167,7 +171,7 @@ static const char *find_helper(const builder *self, const json_t *missing) {
     const char *path = code->items[i];
     const char *symbol = NULL;
     json_t *unused = NULL;
-    if (!fk_path_within(folder, path) || !fk_is_source(path) ||
+    if (!fk_path_within(folder, path) || !is_source(path) ||
         fk_strings_has(&self->candidate->sources, path)) {
       continue;
     }
@@ -258,7 +262,7 @@ void fk_try_existing(fk_candidates *candidates) {
   for (size_t i = 0; i < repository->code.count && fk_interrupts() == 0; i++) {
     const char *path = repository->code.items[i];
     const char *below = fk_path_below(repository->source, path);
-    if (!fk_is_source(path) || fk_strings_has(&candidates->used, path) ||
+    if (!is_source(path) || fk_strings_has(&candidates->used, path) ||
         fk_has_word(below, FK_BUNDLED_FOLDERS) || !defines(path, "LLVMFuzzerTestOneInput")) {
       continue;
     }

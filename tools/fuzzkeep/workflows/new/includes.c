@@ -1,6 +1,5 @@
 #include "workflows/new/includes.h"
 #include "support/read.h"
-#include "workflows/new/repository.h"
 
 #include <string.h>
 
@@ -59,24 +58,23 @@ static void read_source(fk_library *self, const char *path) {
   }
 }
 
-void fk_read_include_order(fk_library *library, const fk_strings *code) {
+void fk_read_include_order(fk_library *library, json_t *commands) {
+  const char *target = NULL;
+  json_t *entries = NULL;
   library->earlier = json_object();
-  for (size_t i = 0; i < code->count; i++) {
-    if (fk_is_source(code->items[i])) {
-      read_source(library, code->items[i]);
+  json_object_foreach(commands, target, entries) {
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+      read_source(library, fk_json_get_text(json_array_get(entries, i), "file"));
     }
   }
 }
 
-/* Of two that include each other, only one may work as the first. */
+/* Also one that it includes itself: headers that include each other may work in only one order. */
 void fk_add_in_order(const fk_library *library, const char *header, fk_strings *paths) {
   const char *other = NULL;
   json_t *unused = NULL;
   json_object_foreach(json_object_get(library->earlier, header), other, unused) {
-    if (!fk_set_has(json_object_get(library->headers, header), other) ||
-        fk_set_has(json_object_get(library->headers, other), header)) {
-      fk_strings_add_once(paths, other);
-    }
+    fk_strings_add_once(paths, other);
   }
   fk_strings_add_once(paths, header);
 }

@@ -4,8 +4,9 @@
 
 #include "workflows/new/library.h"
 
-/* Sets the library's `earlier` by the repository's `code`. */
-void fk_read_include_order(fk_library *library, const fk_strings *code);
+/* Sets the library's `earlier` by the sources that the project compiles. `commands` is from
+ * fk_commands_by_target(). */
+void fk_read_include_order(fk_library *library, json_t *commands);
 /* Adds the paths of the headers that are to come before this one, and then its own. */
 void fk_add_in_order(const fk_library *library, const char *header, fk_strings *paths);
 

@@ -44,10 +44,6 @@ bool fk_is_project_file(const char *path) {
            "COPYING* CHANGE* Change* NEWS* AUTHORS* CONTRIBUTING*");
 }
 
-bool fk_is_source(const char *path) {
-  return !fk_is_one_of(path, "*.h *.hh *.h??");
-}
-
 static char *kind_of(const char *path) {
   const char *dot = strrchr(fk_base_name(path), '.');
   unsigned char start[SNIFFED] = {0};

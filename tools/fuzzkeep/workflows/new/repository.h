@@ -21,7 +21,5 @@ void fk_repository_free(fk_repository *repository);
 
 /* Whether the name is that of something that builds or describes a project. */
 bool fk_is_project_file(const char *path);
-/* Whether a file of the code is no header. */
-bool fk_is_source(const char *path);
 
 #endif
