@@ -1726,15 +1726,18 @@ target_link_libraries(lib PRIVATE part)'
   expect_output '^doc_parse +lib '
 }
 
-test_a_header_comes_after_those_that_every_source_includes_before_it() {
+test_a_header_comes_after_those_that_every_source_includes_before_it_or_through_the_one_that_it_wants() {
   put include/doc/all.h '#pragma once\n#include "base.h"\n#include "util.h"\n'
   put include/doc/base.h '#pragma once\n#include "all.h"\ntypedef char letter;\n'
   put include/doc/util.h '#pragma once\n#include "base.h"\nletter doc_first(void);\n'
   put include/doc/parse.h '#include "base.h"\nAPI int doc_parse(const letter *text);\n'
   put include/doc/extra.h '#define EXTRA 1\n'
+  put include/doc/tags.h '#define INSIDE\n#include "tag.h"\n'
+  put include/doc/tag.h '#ifndef INSIDE\n#error include tags.h\n#endif\nint tag_parse(const char *text);\n'
   put include/doc/export.h '#define API extern\n'
   put lib.c "\xef\xbb\xbf#include <doc/export.h>\r\n#ifdef _WIN32\n#include <doc/extra.h>\n#endif
 # include \"doc/all.h\"\n#include \"doc/parse.h\"\nstatic volatile int seen;
+int tag_parse(const char *text) { switch (*text) { $(cases_of 1 9) } return 0; }
 int doc_parse(const char *text) { switch (*text) { $(cases_of 1 30) } return 0; }"
   put tool/main.c '#include "../include/doc/export.h"\n#include "doc/extra.h"\n#include "doc/all.h"\n#include "doc/parse.h"
 int main(void) { return 0; }\n'
@@ -1744,7 +1747,7 @@ add_executable(tool tool/main.c)
 target_link_libraries(tool lib)
 target_include_directories(lib PUBLIC include)'
   configure
-  adopt doc_parse
+  adopt doc_parse tag_parse
   expect_equal "$(grep -o 'doc/[a-z]*' fuzz/doc_parse_fuzz.c | xargs)" 'doc/export doc/all doc/parse'
 }
 

@@ -7,6 +7,11 @@ enum {
   LEAST_UNDER_UMBRELLA = 4
 };
 
+static bool stands_alone(const fk_library *self, const char *path) {
+  const json_t *included = json_object_get(self->headers, path);
+  return included == NULL || json_object_size(included) > 0;
+}
+
 /* The public header that the rest of an #include line names, or NULL if not just one has that name.
  */
 static const char *header_named(const fk_library *self, const char *rest) {
@@ -22,7 +27,7 @@ static const char *header_named(const fk_library *self, const char *rest) {
       count++;
     }
   }
-  return count == 1 ? found : NULL;
+  return count == 1 && stands_alone(self, found) ? found : NULL;
 }
 
 /* What is under an #if may be for another system. */
@@ -91,7 +96,7 @@ static size_t count_public(const fk_library *self, const json_t *included) {
 
 /* A header that includes most of the others is the one that users are meant to include. */
 static const char *umbrella_over(const fk_library *self, const char *path) {
-  size_t most = FK_MAX(json_object_size(self->headers) / 2, (size_t)LEAST_UNDER_UMBRELLA - 1);
+  size_t most = stands_alone(self, path) ? FK_MAX(json_object_size(self->headers) / 2, (size_t)LEAST_UNDER_UMBRELLA - 1) : 0;
   const char *best = path;
   const char *header = NULL;
   json_t *included = NULL;

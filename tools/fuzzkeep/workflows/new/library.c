@@ -240,9 +240,21 @@ static void learn_refused_flags(const fk_library *self) {
   }
 }
 
-/* Some may be for another system, or need another header before them. */
+static bool is_included(const fk_library *self, const char *path) {
+  const char *header = NULL;
+  json_t *included = NULL;
+  bool found = false;
+  json_object_foreach(self->headers, header, included) {
+    found = found || fk_set_has(included, path);
+  }
+  return found;
+}
+
+/* Some may be for another system, need another header before them, or insist on being included by
+ * another. */
 static void read_headers(fk_library *self, const fk_strings *public) {
   FK_COMMAND(compiler);
+  FK_STRINGS(refusing);
   FK_STRINGS(unread);
   fk_library_command(self, &self->private_folders, &compiler);
   for (size_t i = 0; i < FK_MIN(public->count, (size_t)MOST_HEADERS); i++) {
@@ -250,10 +262,17 @@ static void read_headers(fk_library *self, const fk_strings *public) {
     FK_STRINGS(included);
     if ((self->cxx || fk_ends_with(public->items[i], ".h")) &&
         !fk_list_dependencies(&compiler, public->items[i], &included)) {
-      fk_strings_add(&unread, public->items[i]);
+      fk_strings_add(&refusing, header);
     }
     for (size_t k = 0; k < included.count; k++) {
       fk_set_add(fk_json_member(self->headers, header, json_object), included.items[k]);
+    }
+  }
+  for (size_t i = 0; i < refusing.count; i++) {
+    if (is_included(self, refusing.items[i])) {
+      json_object_set_new(self->headers, refusing.items[i], json_object());
+    } else {
+      fk_strings_add(&unread, refusing.items[i]);
     }
   }
   if (unread.count > json_object_size(self->headers) && fk_interrupts() == 0) {

@@ -29,7 +29,9 @@ typedef struct fk_library {
   fk_strings instrumenting;   /* FuzzKeep's flags for compiling */
   fk_strings folders;         /* that a harness searches by linking it */
   fk_strings private_folders; /* more that may hold its headers */
-  json_t *headers;   /* by the path of each public one, the set of all files that it includes */
+  /* By the path of each public one, the set of all files that it includes. That is empty if only
+   * another can include it. */
+  json_t *headers;
   fk_strings macros; /* by which a header also defines what it declares */
 
   /* For the language of a harness. */
