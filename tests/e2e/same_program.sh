@@ -195,23 +195,52 @@ test_a_header_of_an_external_project_that_is_saved_during_the_build_is_built_the
     if(FUZZKEEP_INSTRUMENT)
       add_custom_command(TARGET t_fuzz_harness PRE_LINK
         COMMAND env -u LD_PRELOAD sh "${CMAKE_SOURCE_DIR}/save.sh" "${CMAKE_SOURCE_DIR}/lib/inline.h" $<TARGET_OBJECTS:t_fuzz_harness>)
-    endif()' >>fuzz/CMakeLists.txt
-  expect_next_build_sees true
+    endif()
+    add_fuzz_target(other SOURCES ../other.c TIME 10x)' >>fuzz/CMakeLists.txt
+  harness other.c 'sink = size > 3;'
+  expect_next_build_sees update_twice_for_other
+}
+
+update_twice_for_other() {
+  sleep 3 # so that the second is far from the change
+  fuzzkeep run other
+  fuzzkeep run other
 }
 
 test_an_external_project_of_another_build_system_is_tested_as_it_was_last_built() {
-  external_project 'CONFIGURE_COMMAND "" BUILD_COMMAND make -f <SOURCE_DIR>/Makefile VPATH=<SOURCE_DIR> CC=${CMAKE_C_COMPILER}
+  external_project 'CONFIGURE_COMMAND cp -r <SOURCE_DIR>/. . BUILD_COMMAND make CC=${CMAKE_C_COMPILER}
     CFLAGS=$<$<BOOL:${FUZZKEEP_INSTRUMENT}>:-fsanitize=address>
     INSTALL_DIR ${DEPS_ROOT} INSTALL_COMMAND install -D libmagic.a ${DEPS_ROOT}/lib/libmagic.a' '${DEPS_ROOT}/lib/libmagic.a'
   rm lib/CMakeLists.txt
   put lib/Makefile 'libmagic.a: magic.o\n\tar rc $@ $^\n'
-  expect_next_build_sees rebuild_with_bug "$BUILD/outer-prefix/src/outer-stamp/outer-build"
+  expect_next_build_sees rebuild_with_bug "$BUILD/outer-prefix/src/outer-stamp/outer-configure"
 }
 
 test_an_external_project_that_the_normal_build_has_fetched_again_is_fetched_again() {
   external_project 'CMAKE_ARGS "-DCMAKE_INSTALL_PREFIX=${DEPS_ROOT}"' '${DEPS_ROOT}/lib/libmagic.a'
   sed -i 's/outer SOURCE_DIR/outer URL/' CMakeLists.txt
   expect_next_build_sees rebuild_with_bug "$BUILD/outer-prefix/src/outer-stamp/outer-download"
+}
+
+test_an_external_project_follows_an_update_of_the_normal_build_s_clone() {
+  external_project 'UPDATE_DISCONNECTED ON STEP_TARGETS update BUILD_ALWAYS ON GIT_TAG origin/main
+    CMAKE_ARGS "-DCMAKE_INSTALL_PREFIX=${DEPS_ROOT}"' '${DEPS_ROOT}/lib/libmagic.a'
+  sed -i 's/outer SOURCE_DIR/outer GIT_REPOSITORY/' CMakeLists.txt
+  git -C lib init -qb main
+  commit_library magic_fixed.c
+  expect_next_build_sees update_with_bug
+}
+
+commit_library() {
+  cp "$FK_ROOT/harnesses/examples/$1" lib/magic.c
+  git -C lib add .
+  git -C lib -c user.name=test -c user.email=test@example.invalid commit -qm "$1"
+}
+
+update_with_bug() {
+  commit_library magic_buggy.c
+  expect cmake --build "$BUILD" --target outer-update
+  build
 }
 
 # rebuild_with_bug <the stamp of the step to run again>
