@@ -27,12 +27,11 @@ function(_fuzzkeep_add_harness)
   set(harness ${name}_fuzz_harness)
   if(NOT FUZZKEEP_ENABLE) # it still exists, for the project's target_*() calls
     add_executable(${harness} EXCLUDE_FROM_ALL ${arg_SOURCES})
-    if(DEFINED arg_PROGRAM) # whose objects may not be known yet
-      get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
-      list(FILTER languages INCLUDE REGEX "^C(XX)?$")
-      list(POP_BACK languages language)
-      set_property(TARGET ${harness} PROPERTY LINKER_LANGUAGE ${language})
-    endif()
+    foreach(language C CXX)
+      if(DEFINED arg_PROGRAM AND CMAKE_${language}_COMPILER_LOADED) # its objects may come later
+        set_property(TARGET ${harness} PROPERTY LINKER_LANGUAGE ${language})
+      endif()
+    endforeach()
     return()
   endif()
   if(NOT TARGET fuzzkeep_runtime)

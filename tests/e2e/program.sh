@@ -163,6 +163,16 @@ add_fuzz_target(u PROGRAM other)'
   build
 }
 
+test_a_program_s_target_is_switched_off_in_a_folder_that_lacks_a_language_of_the_project() {
+  put other/CMakeLists.txt 'enable_language(CXX)\n'
+  put app/CMakeLists.txt 'add_executable(app app.c)\nadd_fuzz_target(t PROGRAM app)\n'
+  put app/app.c 'int main(void) { return 0; }\n'
+  project <<<'add_subdirectory(other)
+add_subdirectory(app)'
+  FK_GENERATOR='Unix Makefiles' configure -DFUZZKEEP_ENABLE=OFF
+  build
+}
+
 test_a_wrong_program_is_refused() {
   local call
   tool tool.c ''
