@@ -1712,18 +1712,21 @@ target_include_directories(lib PUBLIC include)'
   expect grep -q 'doc_unload(' fuzz/doc_load_fuzz.c
 }
 
-test_a_static_library_stands_for_its_object_libraries_and_may_have_only_generated_sources() {
-  put lib.h 'int doc_parse(const char *text);\n'
-  put lib.c.in "static volatile int seen;\nint doc_parse(const char *text) { switch (*text) { $(cases_of 1 30) } return 0; }"
+test_an_object_library_of_generated_sources_keeps_its_own_header_which_needs_no_other() {
+  put parser/lib.h 'int doc_parse(const char *text);\n'
+  put parser/table.h 'int table[4] = {1};\n'
+  put support/other.h 'extern int version;\n'
+  put lib.c.in "#include \"table.h\"\n#include \"lib.h\"\nstatic volatile int seen;\nint doc_parse(const char *text) { switch (*text) { $(cases_of 1 30) } return 0; }"
   project <<<'configure_file(lib.c.in lib.c)
 add_library(part OBJECT ${CMAKE_BINARY_DIR}/lib.c)
 file(CONFIGURE OUTPUT version.c CONTENT "int version;")
 add_library(lib STATIC ${CMAKE_BINARY_DIR}/version.c)
-target_include_directories(part PUBLIC .)
+target_include_directories(part PUBLIC parser)
+target_include_directories(lib PUBLIC support)
 target_link_libraries(lib PRIVATE part)'
   BUILD=$PWD/out/fuzz configure
   BUILD=$PWD/out/fuzz fuzzkeep new
-  expect_output '^doc_parse +lib '
+  expect_output '^doc_parse +part '
 }
 
 test_a_header_comes_after_those_that_every_source_includes_before_it_or_through_the_one_that_it_wants() {
@@ -1811,11 +1814,13 @@ struct Part { const char *at; explicit operator bool() const { return at; } };
 struct Layer : Part { int number; int read_features(); };
 struct Opened { const char *at; explicit operator bool() const { return !at; } int decode(); };
 Opened open_blob(const char *data, size_t size);
+class Row { const char *at; public: Row(const char *text) : at(text) {} explicit operator bool() const { return true; } int parse(); };
 class Tile { const char *at, *end; int count = 0;
 public: Tile(const char *data, size_t size); Layer next_layer(); explicit operator bool() const { return count; } };\n'
   put lib.cpp "#include \"lib.h\"\n#include <cstdlib>\nstatic volatile int seen;
 Tile::Tile(const char *data, size_t size) : at(data), end(data + size) {}
 Opened open_blob(const char *data, size_t size) { return {size > 1 && *data == 1 ? data + size - 1 : nullptr}; }
+int Row::parse() { switch (*at) { $(cases_of 1 20) } return 0; }
 int Opened::decode() { switch (*at) { $(cases_of 2 20) case 0: if (getenv(\"BUG\")) abort(); } return 0; }
 Layer Tile::next_layer() { return {{end - at > 1 && *at == 1 ? (at += 2) - 1 : nullptr}, count++}; }
 int Layer::read_features() { switch (*at * (number > 0)) { $(cases_of 2 40) case 41: if (getenv(\"BUG\")) abort(); } return 0; }"
@@ -1825,7 +1830,8 @@ int Layer::read_features() { switch (*at * (number > 0)) { $(cases_of 2 40) case
   adopt Tile
   refute_output 'does not reach'
   expect grep -q 'SEEDS data/sample' CMakeLists.txt
-  adopt open_blob
+  adopt open_blob Row
+  expect grep -q 'if (row)' fuzz/Row_fuzz.cpp
   expect_sample_shows_bug Tile open_blob
 }
 

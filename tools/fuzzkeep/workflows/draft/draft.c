@@ -198,17 +198,15 @@ static const char *open_loop(fk_draft *draft) {
 
 /* What comes before the object in the test that it can be used, or NULL for no test. As a bool, a
  * class may say that it is valid, that it is an error, or that it has done its work. */
-static const char *choose_guard(fk_draft *draft, const fk_object *object, bool is_returned) {
+static const char *choose_guard(fk_draft *draft, const fk_object *object) {
   if (object->type.pointers > 0 || !fk_may_be_null(draft->api, &object->type)) {
     return object->type.pointers > 0 ? "" : NULL;
   }
   const char *label = fk_text(draft, "%s guard", object->key);
   FK_STRINGS(options);
-  fk_strings_add_many(&options, is_returned ? FK_IF_TRUE : "",
-                      is_returned ? FK_IF_FALSE : FK_IF_TRUE, NULL);
+  fk_strings_add_many(&options, FK_IF_TRUE, FK_IF_FALSE, NULL);
   draft->untested = fk_set_has(draft->outline->choices, label) ? draft->untested : label;
-  const char *way = options.items[fk_choose(draft, label, &options, FK_GUESSES)];
-  return way[0] == '\0' ? NULL : fk_equal(way, FK_IF_TRUE) ? "" : "!";
+  return fk_choose(draft, label, &options, FK_GUESSES) == 0 ? "" : "!";
 }
 
 /* Returns whether the later calls come within what it has opened. */
@@ -254,8 +252,7 @@ static bool write_call(fk_draft *draft, const fk_function *function, bool is_ent
     if (object->made) {
       continue;
     }
-    const char *guard = choose_guard(
-        draft, object, object->name == result && function->calling != FK_CALL_CONSTRUCTOR);
+    const char *guard = choose_guard(draft, object);
     if (guard != NULL && (used || draft->number > 0)) {
       size_t count = draft->pending_count;
       fk_open_block(draft, fk_text(draft, "if (%s%s)", guard, object->name), NULL);

@@ -1,4 +1,5 @@
 #include "workflows/new/candidates.h"
+#include "core/commands.h"
 #include "core/words.h"
 #include "output/console.h"
 #include "store/commands.h"
@@ -272,6 +273,19 @@ static void add_candidates(finder *self, fk_library *library) {
   }
 }
 
+/* Whether it is a part of a static library that has all its headers too. That is read before its
+ * parts, of which it may have dozens. */
+static bool adds_nothing(const fk_candidates *found, const fk_library *library) {
+  for (const fk_library *whole = found->libraries; whole < library; whole++) {
+    FK_STRINGS(own);
+    if (fk_equal(whole->type, "STATIC_LIBRARY") && fk_strings_has(&whole->parts, library->name)) {
+      fk_add_missing(&own, &library->public, &whole->public);
+      return own.count == 0;
+    }
+  }
+  return false;
+}
+
 static bool read_library(finder *self, fk_library *library, json_t *commands) {
   json_auto_t *read = json_object();
   json_t *dump = NULL;
@@ -281,6 +295,9 @@ static bool read_library(finder *self, fk_library *library, json_t *commands) {
   if (!read_objects(self, library->graph, read, &library->objects) ||
       !read_objects(self, library->graph, read, &library->linked_objects)) {
     return false;
+  }
+  if (!adds_nothing(self->found, library)) {
+    fk_library_read_headers(library);
   }
   if (json_object_size(library->headers) == 0) {
     return true;
@@ -315,25 +332,6 @@ static int by_rank(const void *a, const void *b) {
   return distance != 0 ? (int)distance : strcmp(one->name, other->name);
 }
 
-/* A static library offers all that its object libraries do, of which it may have dozens. It is
- * sorted before them. */
-static void leave_out_parts(fk_candidates *found) {
-  json_auto_t *parts = json_object();
-  size_t count = 0;
-  for (fk_library *each = found->libraries; each < found->libraries + found->library_count;
-       each++) {
-    if (fk_set_has(parts, each->name)) {
-      fk_library_free(each);
-      continue;
-    }
-    for (size_t i = 0; fk_equal(each->type, "STATIC_LIBRARY") && i < each->parts.count; i++) {
-      fk_set_add(parts, each->parts.items[i]);
-    }
-    found->libraries[count++] = *each;
-  }
-  found->library_count = count;
-}
-
 static bool load_libraries(finder *self, const char *wanted) {
   fk_candidates *found = self->found;
   FK_AUTO char *folder = fk_format("%s/_fuzzkeep/survey", found->tree.build);
@@ -360,7 +358,6 @@ static bool load_libraries(finder *self, const char *wanted) {
     }
   }
   qsort(found->libraries, found->library_count, sizeof *found->libraries, by_rank);
-  leave_out_parts(found);
   if (found->library_count == 0 && (wanted != NULL || found->programs.count == 0)) {
     FK_AUTO char *choices = fk_strings_join(&found->others, ", ");
     fk_fail(&self->error, "%s%s; choose one with --library: %s",

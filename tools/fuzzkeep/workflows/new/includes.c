@@ -67,6 +67,7 @@ void fk_read_include_order(fk_library *library, json_t *commands) {
   const char *target = NULL;
   json_t *entries = NULL;
   library->earlier = json_object();
+  library->tried_alone = json_object();
   json_object_foreach(commands, target, entries) {
     for (size_t i = 0; i < json_array_size(entries); i++) {
       read_source(library, fk_json_get_text(json_array_get(entries, i), "file"));
@@ -96,7 +97,9 @@ static size_t count_public(const fk_library *self, const json_t *included) {
 
 /* A header that includes most of the others is the one that users are meant to include. */
 static const char *umbrella_over(const fk_library *self, const char *path) {
-  size_t most = stands_alone(self, path) ? FK_MAX(json_object_size(self->headers) / 2, (size_t)LEAST_UNDER_UMBRELLA - 1) : 0;
+  size_t most = stands_alone(self, path)
+                    ? FK_MAX(json_object_size(self->headers) / 2, (size_t)LEAST_UNDER_UMBRELLA - 1)
+                    : 0;
   const char *best = path;
   const char *header = NULL;
   json_t *included = NULL;
@@ -125,6 +128,22 @@ char *fk_library_include(const fk_library *library, const char *path) {
   return fk_copy(as_written(library, umbrella_over(library, path)));
 }
 
+/* A source may include a private header first, which needs others or defines something. So those
+ * before a header are forgotten once it has compiled alone. */
+static void try_alone(const fk_library *self, const char *header) {
+  FK_COMMAND(clang);
+  if (json_object_size(json_object_get(self->earlier, header)) == 0 ||
+      !fk_set_add(self->tried_alone, header)) {
+    return;
+  }
+  fk_library_command(self, &self->private_folders, &clang);
+  fk_command_add(&clang, "-include", "stddef.h", "-include", "stdint.h", "-include", "stdio.h",
+                 "-fsyntax-only", header, NULL);
+  if (fk_command_run(&clang, FK_IGNORED)) {
+    json_object_del(self->earlier, header);
+  }
+}
+
 void fk_library_add_includes(const fk_library *library, const fk_strings *paths,
                              fk_strings *includes) {
   FK_STRINGS(headers);
@@ -136,7 +155,9 @@ void fk_library_add_includes(const fk_library *library, const fk_strings *paths,
       is_brought = is_brought || fk_set_has(included, paths->items[i]);
     }
     if (!is_brought) {
-      fk_add_in_order(library, umbrella_over(library, paths->items[i]), &headers);
+      const char *header = umbrella_over(library, paths->items[i]);
+      try_alone(library, header);
+      fk_add_in_order(library, header, &headers);
     }
   }
   for (size_t i = 0; i < headers.count; i++) {

@@ -46,9 +46,11 @@ void fk_library_free(fk_library *library) {
   fk_strings_free(&library->linking);
   fk_strings_free(&library->macros);
   fk_strings_free(&library->folders);
+  fk_strings_free(&library->public);
   fk_strings_free(&library->private_folders);
   json_decref(library->headers);
   json_decref(library->earlier);
+  json_decref(library->tried_alone);
 }
 
 bool fk_library_defines(const fk_library *library, const char *symbol) {
@@ -252,7 +254,8 @@ static bool is_included(const fk_library *self, const char *path) {
 
 /* Some may be for another system, need another header before them, or insist on being included by
  * another. */
-static void read_headers(fk_library *self, const fk_strings *public) {
+void fk_library_read_headers(fk_library *self) {
+  const fk_strings *public = &self->public;
   FK_COMMAND(compiler);
   FK_STRINGS(refusing);
   FK_STRINGS(unread);
@@ -306,7 +309,7 @@ void fk_library_inspect(fk_library *library, const fk_session *session, const fk
   const json_t *probes = json_object_get(commands, probe);
   FK_STRINGS(words);
   FK_STRINGS(beside);
-  FK_STRINGS(public);
+  fk_strings *public = &library->public;
   library->session = session;
   library->tree = tree->build;
   library->clang = tree->clang;
@@ -317,23 +320,22 @@ void fk_library_inspect(fk_library *library, const fk_session *session, const fk
   fk_bare_command(fk_json_get_text(json_array_get(probes, 0), "command"), false, &words);
   add_searched_folders(&words, &(fk_strings){0}, &library->folders);
   library->own_standard = read_sources(library, commands, &beside);
-  fk_list_public_headers(library, &beside, &public);
+  fk_list_public_headers(library, &beside, public);
   /* No other folder of its sources is searched: it could hide a standard header. */
-  for (size_t i = 0; i < public.count; i++) {
-    FK_AUTO char *folder = include_folder_of(session->project.source, public.items[i]);
+  for (size_t i = 0; i < public->count; i++) {
+    FK_AUTO char *folder = include_folder_of(session->project.source, public->items[i]);
     bool is_found = is_within_any(&library->folders, folder) ||
                     is_within_any(&library->private_folders, folder);
     fk_strings_add_many(&library->private_folders, is_found ? NULL : folder, NULL);
   }
   if (library->parts.count == 0) {
-    library->cxx = looks_like_cxx(&public) || is_cxx(json_array_get(probes, 0));
-    for (size_t i = 0; i < public.count; i++) {
+    library->cxx = looks_like_cxx(public) || is_cxx(json_array_get(probes, 0));
+    for (size_t i = 0; i < public->count; i++) {
       FK_BYTES(text);
-      fk_read_file(public.items[i], FK_LARGEST_HEADER, &text, FK_IGNORED);
+      fk_read_file(public->items[i], FK_LARGEST_HEADER, &text, FK_IGNORED);
       fk_find_tested_macros(fk_bytes_text(&text), "*_IMPLEMENTATION", &library->macros);
     }
   }
   choose_compiler(library);
   learn_refused_flags(library);
-  read_headers(library, &public);
 }

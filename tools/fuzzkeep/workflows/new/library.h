@@ -29,8 +29,9 @@ typedef struct fk_library {
   fk_strings instrumenting;   /* FuzzKeep's flags for compiling */
   fk_strings folders;         /* that a harness searches by linking it */
   fk_strings private_folders; /* more that may hold its headers */
-  /* By the path of each public one, the set of all files that it includes. That is empty if only
-   * another can include it. */
+  fk_strings public;          /* headers */
+  /* By the path of each of those that can be read, the set of all files that it includes. That is
+   * empty if only another can include it. */
   json_t *headers;
   fk_strings macros; /* by which a header also defines what it declares */
 
@@ -45,6 +46,7 @@ typedef struct fk_library {
   json_t *graph; /* of its objects and those that it links; see coverage/calls.h */
   json_t *examples;
   json_t *earlier; /* by a public header, the set of those that every source includes before it */
+  json_t *tried_alone; /* the set of the headers for which that was checked */
 } fk_library;
 
 /* Fills a zeroed library. Free it even after an error. */
@@ -52,6 +54,8 @@ bool fk_library_load(fk_library *library, const char *manifest, fk_error *error)
 /* `commands` is from fk_commands_by_target(). */
 void fk_library_inspect(fk_library *library, const fk_session *session, const fk_instrumented *tree,
                         const json_t *commands);
+/* Fills its `headers`. */
+void fk_library_read_headers(fk_library *self);
 void fk_library_free(fk_library *library);
 
 /* A copy for a harness in another language. It shares all else, so free only that part. */
