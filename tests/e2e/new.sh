@@ -1717,6 +1717,7 @@ test_an_object_library_of_generated_sources_keeps_its_own_header_which_needs_no_
   put parser/table.h 'int table[4] = {1};\n'
   put support/other.h 'extern int version;\n'
   put lib.c.in "#include \"table.h\"\n#include \"lib.h\"\nstatic volatile int seen;\nint doc_parse(const char *text) { switch (*text) { $(cases_of 1 30) } return 0; }"
+  # shellcheck disable=SC2016
   project <<<'configure_file(lib.c.in lib.c)
 add_library(part OBJECT ${CMAKE_BINARY_DIR}/lib.c)
 file(CONFIGURE OUTPUT version.c CONTENT "int version;")
