@@ -1730,6 +1730,24 @@ target_link_libraries(lib PRIVATE part)'
   expect_output '^doc_parse +part '
 }
 
+test_a_library_gets_another_that_it_calls_and_what_is_dangerous_there_is_not_tried() {
+  put core/lib.h 'int doc_parse(const char *text);\nint doc_load(const char *text);\n'
+  put core/lib.c "static volatile int seen;\nint port_init(void), port_tidy(void);
+int doc_load(const char *text) { return *text == 1 ? port_tidy() : 0; }
+int doc_parse(const char *text) { port_init(); switch (*text) { $(cases_of 1 30) } return 0; }"
+  put port/port.c '#include <stdio.h>\nint port_init(void) { return 0; }\nint port_tidy(void) { return remove("none"); }\n'
+  harness own.c 'char text[2] = {size > 0 ? (char)*data : 0}; doc_parse(text);' '#include "lib.h"'
+  project <<<'add_library(core core/lib.c)
+add_library(port port/port.c)'
+  configure
+  fuzzkeep new
+  expect_output 'add_fuzz_target\(own SOURCES own.c LIBRARIES core port '
+  fuzzkeep new --function doc_load
+  expect_output 'it can remove a file'
+  adopt doc_parse
+  expect grep -q 'LIBRARIES core port$' CMakeLists.txt
+}
+
 test_a_header_comes_after_those_that_every_source_includes_before_it_or_through_the_one_that_it_wants() {
   put include/doc/all.h '#pragma once\n#include "base.h"\n#include "util.h"\n'
   put include/doc/base.h '#pragma once\n#include "all.h"\ntypedef char letter;\n'

@@ -139,18 +139,33 @@ static bool compile(fk_rig *rig, fk_batch_item *const *items, size_t count, cons
   return false;
 }
 
+/* Gives the library each other one that it turns out to need. */
+static bool link_drafts(fk_rig *rig, fk_library *library, const char *object, json_t *missing,
+                        fk_bytes *output) {
+  FK_STRINGS(words);
+  fk_strings_add(&words, object);
+  fk_strings_add_all(&words, &library->linking);
+  json_object_clear(missing);
+  bool linked = fk_rig_link(rig, &words, missing, output);
+  const fk_library *needed = fk_find_definer(rig, missing, &library->linked_names);
+  if (needed == NULL) {
+    return linked;
+  }
+  fk_strings_add(&library->linked_names, needed->name);
+  fk_strings_add_all(&library->linking, &needed->linking);
+  json_object_update_missing(library->graph, needed->graph);
+  return link_drafts(rig, library, object, missing, output);
+}
+
 void fk_build_batch(fk_rig *rig, fk_batch_item *const *items, size_t count) {
   fk_library *library = items[0]->library;
   FK_AUTO char *object = fk_format("%s/%zu.o", rig->folder, items[0]->trial.number);
   json_auto_t *missing = json_object();
-  FK_STRINGS(words);
   FK_BYTES(output);
   if (!compile(rig, items, count, object)) {
     return;
   }
-  fk_strings_add(&words, object);
-  fk_strings_add_all(&words, &library->linking);
-  bool linked = fk_rig_link(rig, &words, missing, &output);
+  bool linked = link_drafts(rig, library, object, missing, &output);
   for (size_t i = 0; i < count; i++) {
     fk_trial *trial = &items[i]->trial;
     if (trial->grade == FK_UNTRIED && !linked) {

@@ -394,8 +394,10 @@ static bool find(finder *self, const char *wanted) {
     return true;
   }
   fk_repository_read(&found->repository, &self->session->project);
-  found->rig = (fk_rig){self->session, &found->tree, &found->repository,
-                        .objdump = fk_clang_tool(found->tree.clang, "llvm-objdump")};
+  found->rig =
+      (fk_rig){self->session,        &found->tree,
+               &found->repository,   found->libraries,
+               found->library_count, .objdump = fk_clang_tool(found->tree.clang, "llvm-objdump")};
   json_auto_t *commands = fk_commands_by_target(found->tree.build);
   json_auto_t *graph = json_object();
   json_auto_t *read = json_object();
@@ -406,8 +408,7 @@ static bool find(finder *self, const char *wanted) {
   for (size_t i = 0; ok && i < found->library_count; i++) {
     ok = read_library(self, &found->libraries[i], commands);
   }
-  return ok && (fk_rig_open(&found->rig, found->libraries) ||
-                fk_fail(&self->error, "%s", found->rig.error.text));
+  return ok && (fk_rig_open(&found->rig) || fk_fail(&self->error, "%s", found->rig.error.text));
 }
 
 bool fk_find_candidates(fk_session *session, const char *library, fk_candidates *candidates) {

@@ -193,6 +193,13 @@ static void link_and_try(builder *self) {
     fk_strings_add_all(&words, &self->objects);
     find_libraries(self, &words);
     bool linked = fk_rig_link(rig, &words, missing, &self->output);
+    for (const fk_library *needed = NULL;
+         (needed = fk_find_definer(rig, missing, &candidate->libraries)) != NULL;) {
+      fk_strings_add(&candidate->libraries, needed->name);
+      fk_strings_add_all(&words, &needed->linking);
+      json_object_clear(missing);
+      linked = fk_rig_link(rig, &words, missing, &self->output);
+    }
     const char *helper =
         candidate->sources.count <= MOST_HELPERS ? find_helper(self, missing) : NULL;
     more = helper != NULL && compile(self, helper);

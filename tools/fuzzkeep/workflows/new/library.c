@@ -44,6 +44,7 @@ void fk_library_free(fk_library *library) {
   json_decref(library->examples);
   fk_strings_free(&library->instrumenting);
   fk_strings_free(&library->linking);
+  fk_strings_free(&library->linked_names);
   fk_strings_free(&library->macros);
   fk_strings_free(&library->folders);
   fk_strings_free(&library->public);
@@ -316,6 +317,7 @@ void fk_library_inspect(fk_library *library, const fk_session *session, const fk
   library->probes = json_incref((json_t *)probes);
   library->headers = json_object();
   read_linking(library, probe);
+  fk_strings_add(&library->linked_names, library->name);
   read_instrumenting(library, json_array_get(probes, 0));
   fk_bare_command(fk_json_get_text(json_array_get(probes, 0), "command"), false, &words);
   add_searched_folders(&words, &(fk_strings){0}, &library->folders);

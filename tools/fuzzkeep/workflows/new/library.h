@@ -26,6 +26,7 @@ typedef struct fk_library {
   json_t *probes;             /* their compile commands */
   long own_standard;          /* the highest C++ of its sources, as a year */
   fk_strings linking;         /* what a harness's link gets by it */
+  fk_strings linked_names;    /* the libraries in that: itself, and those that batch.c has added */
   fk_strings instrumenting;   /* FuzzKeep's flags for compiling */
   fk_strings folders;         /* that a harness searches by linking it */
   fk_strings private_folders; /* more that may hold its headers */

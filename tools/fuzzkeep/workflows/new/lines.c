@@ -111,8 +111,8 @@ char *fk_print_lines(const fk_lines *self) {
   FK_STRINGS(dictionary);
   FK_BYTES(lines);
   if (!fk_equal(library->name, FK_HEADERS_LIBRARY)) {
-    fk_strings_add_many(&libraries, candidate->function != NULL ? library->name : NULL, NULL);
-    fk_strings_add_all(&libraries, &candidate->libraries);
+    fk_strings_add_all(&libraries, candidate->function != NULL ? &library->linked_names
+                                                               : &candidate->libraries);
   }
   fk_strings_add_many(&libraries, self->needs_math ? "m" : NULL, NULL);
   fk_strings_add_many(&dictionary, fk_find_dictionary(self->repository, self->sources.items[0]),

@@ -85,11 +85,11 @@ static void pack_samples(fk_rig *rig) {
   }
 }
 
-bool fk_rig_open(fk_rig *rig, const fk_library *library) {
+bool fk_rig_open(fk_rig *rig) {
   FK_COMMAND(clang);
   rig->folder = fk_format("%s/trials", rig->session->run.folder);
   pack_samples(rig);
-  begin_command(rig, library, &clang);
+  begin_command(rig, rig->libraries, &clang);
   fk_command_add(&clang, "-O2", "-w", "-fPIC", "-D_GNU_SOURCE", "-DFK_IN_EXECUTABLE", "-c", NULL);
   fk_strings_printf(&clang.arguments, "-I%s/lib", rig->session->project.root);
   for (size_t i = 0; i < FK_COUNT(driver); i++) {
@@ -192,6 +192,30 @@ bool fk_rig_link(fk_rig *rig, const fk_strings *words, json_t *missing, fk_bytes
     }
   }
   return ok;
+}
+
+/* Also if it is hidden there. Another copy of that library would be no help. */
+static bool is_in_any(const fk_rig *rig, const fk_strings *names, const char *symbol) {
+  bool found = false;
+  for (const fk_library *each = rig->libraries; each < rig->libraries + rig->library_count;
+       each++) {
+    found = found || (fk_strings_has(names, each->name) && fk_set_has(each->graph, symbol));
+  }
+  return found;
+}
+
+const fk_library *fk_find_definer(const fk_rig *rig, json_t *missing, const fk_strings *linked) {
+  for (const fk_library *each = rig->libraries; each < rig->libraries + rig->library_count;
+       each++) {
+    const char *symbol = NULL;
+    json_t *unused = NULL;
+    json_object_foreach(missing, symbol, unused) {
+      if (fk_library_defines(each, symbol) && !is_in_any(rig, linked, symbol)) {
+        return each;
+      }
+    }
+  }
+  return NULL;
 }
 
 json_t *fk_reached_by(const json_t *graph, const fk_trial *trial) {

@@ -4,7 +4,7 @@
 
 #include "workflows/new/trial.h"
 
-bool fk_rig_open(fk_rig *rig, const fk_library *library);
+bool fk_rig_open(fk_rig *rig);
 void fk_rig_close(fk_rig *rig);
 /* Whether it has had no error and no interrupt. */
 bool fk_rig_works(const fk_rig *rig);
@@ -15,6 +15,10 @@ bool fk_rig_compile(fk_rig *rig, const fk_library *library, json_t *graph, const
                     const char *object, const fk_strings *flags, fk_bytes *output);
 /* Links the driver with `words`, and adds the symbols that are not defined to the set `missing`. */
 bool fk_rig_link(fk_rig *rig, const fk_strings *words, json_t *missing, fk_bytes *output);
+/* The first of the project's libraries that defines one of the symbols which none of the `linked`
+ * has, or NULL. A library may leave it to its users to link another, such as its layer for the
+ * system. */
+const fk_library *fk_find_definer(const fk_rig *rig, json_t *missing, const fk_strings *linked);
 /* The set of the symbols that the trial's function leads to. */
 json_t *fk_reached_by(const json_t *graph, const fk_trial *trial);
 /* The bytes of code in a node of a call graph; 0 for the C++ library's. */

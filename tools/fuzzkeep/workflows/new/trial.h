@@ -77,11 +77,13 @@ void fk_trial_free(fk_trial *trial);
 void fk_trial_reset(fk_trial *trial);
 void fk_refuse(fk_trial *trial, fk_grade grade, const char *format, ...) FK_PRINTF(3, 4);
 
-/* What all trials share; see rig.h. Set the first three members, and the rest to zero. */
+/* What all trials share; see rig.h. Set the first group of members, and the rest to zero. */
 typedef struct fk_rig {
   fk_session *session;
   const fk_instrumented *tree;
   const fk_repository *repository;
+  const fk_library *libraries;
+  size_t library_count;
 
   char *folder;
   char *objdump;
