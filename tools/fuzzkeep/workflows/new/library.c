@@ -243,14 +243,15 @@ static void learn_refused_flags(const fk_library *self) {
   }
 }
 
-static bool is_included(const fk_library *self, const char *path) {
+bool fk_is_included_by_another(const fk_library *self, const char *path) {
   const char *header = NULL;
   json_t *included = NULL;
-  bool found = false;
   json_object_foreach(self->headers, header, included) {
-    found = found || fk_set_has(included, path);
+    if (fk_set_has(included, path) && !fk_set_has(json_object_get(self->headers, path), header)) {
+      return true;
+    }
   }
-  return found;
+  return false;
 }
 
 /* Some may be for another system, need another header before them, or insist on being included by
@@ -273,7 +274,7 @@ void fk_library_read_headers(fk_library *self) {
     }
   }
   for (size_t i = 0; i < refusing.count; i++) {
-    if (is_included(self, refusing.items[i])) {
+    if (fk_is_included_by_another(self, refusing.items[i])) {
       json_object_set_new(self->headers, refusing.items[i], json_object());
     } else {
       fk_strings_add(&unread, refusing.items[i]);

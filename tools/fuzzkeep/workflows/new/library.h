@@ -57,6 +57,8 @@ void fk_library_inspect(fk_library *library, const fk_session *session, const fk
                         const json_t *commands);
 /* Fills its `headers`. */
 void fk_library_read_headers(fk_library *self);
+/* Whether one of those includes the header, and is not included by it. */
+bool fk_is_included_by_another(const fk_library *self, const char *path);
 void fk_library_free(fk_library *library);
 
 /* A copy for a harness in another language. It shares all else, so free only that part. */

@@ -36,17 +36,6 @@ static void add_system_includes(const fk_library *self, const char *path, json_t
   }
 }
 
-static bool is_included_by_another(const fk_library *self, const char *path) {
-  const char *header = NULL;
-  json_t *included = NULL;
-  json_object_foreach(self->headers, header, included) {
-    if (fk_set_has(included, path) && !fk_set_has(json_object_get(self->headers, path), header)) {
-      return true;
-    }
-  }
-  return false;
-}
-
 static bool write_lines(const char *path, const fk_strings *lines, fk_error *error) {
   FK_AUTO char *text = fk_strings_join(lines, "");
   return fk_write_file(path, &(fk_bytes){text, strlen(text), 0}, FK_SCRATCH, error);
@@ -59,7 +48,7 @@ static bool write_includes(const fk_library *self, const char *path, fk_error *e
   const char *header = NULL;
   json_t *unused = NULL;
   json_object_foreach(self->headers, header, unused) {
-    if (!is_included_by_another(self, header)) {
+    if (!fk_is_included_by_another(self, header)) {
       fk_add_in_order(self, header, &headers);
     }
   }
